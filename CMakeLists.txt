@@ -1,0 +1,59 @@
+cmake_minimum_required(VERSION 3.25)
+project(troupe VERSION 0.1.0 LANGUAGES C CXX)
+
+option(TROUPE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TROUPE_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+
+if(TROUPE_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(cmake/dependencies.cmake)
+add_subdirectory(messages/proto)
+
+# Below the generated code, which is not ours to keep free of warnings. Designated initialisers may leave fields out.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TROUPE_WERROR}>:-Werror>)
+include_directories(${PROJECT_SOURCE_DIR})
+
+# The sources below `folder`, without the program's entry point.
+function(troupe_sources variable folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+troupe_sources(sources messages)
+add_library(troupe_messages STATIC ${sources})
+target_link_libraries(troupe_messages PUBLIC
+  absl::btree absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::node_hash_map absl::strings absl::time
+  fmt::fmt PkgConfig::re2)
+
+troupe_sources(sources actors)
+add_library(troupe_actors STATIC ${sources})
+target_link_libraries(troupe_actors PUBLIC troupe_messages ${CAF_CORE_LIBRARY} Threads::Threads)
+
+troupe_sources(sources runtime)
+add_library(troupe_runtime STATIC ${sources})
+target_compile_definitions(troupe_runtime PUBLIC TROUPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(troupe_runtime PUBLIC
+  troupe_actors troupe_proto CLI11::CLI11 nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::httplib spdlog::spdlog
+  yaml-cpp ${GRPC_REFLECTION_LIBRARY})
+
+add_executable(troupe runtime/main.cpp)
+# The sanitizers bring their own allocator.
+target_link_libraries(troupe PRIVATE $<$<NOT:$<BOOL:${TROUPE_SANITIZE}>>:mimalloc> troupe_runtime)
+
+add_subdirectory(bench)
+
+enable_testing()
+add_subdirectory(tests)

@@ -1,0 +1,1 @@
+#include "actors/partition/placement.hpp"

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "messages/acl.hpp"
+#include "messages/queue_policy.hpp"
+#include "messages/resources.hpp"
+
+namespace re2 {
+class RE2;
+}
+
+// A validated queue configuration. Actors share it as an immutable snapshot.
+namespace troupe {
+
+// Empty resources and a count of 0 mean "not set".
+struct Quota {
+  Resources max;
+  Resources guaranteed;
+  std::uint64_t max_applications = 0;
+
+  bool operator==(const Quota&) const = default;
+};
+
+struct Limit {
+  std::vector<std::string> users;  // names, or `*`
+  std::vector<std::string> groups;
+  Resources max_resources;
+  std::uint64_t max_applications = 0;
+
+  bool operator==(const Limit&) const = default;
+};
+
+struct QueueTemplate {
+  Quota quota;
+  Properties properties;
+};
+
+struct QueueConfig {
+  std::string name;  // one level, in lower case
+  bool leaf = true;
+  Quota quota;
+  Properties properties;  // as written, without the inherited ones
+  Acl submit_acl;
+  Acl admin_acl;
+  std::optional<QueueTemplate> child_template;  // only a non-empty one, and only on a parent
+  std::vector<Limit> limits;                    // the root's include the partition's
+  std::vector<QueueConfig> children;
+};
+
+// The users or the groups of a filter: a list of names, or one regular expression.
+struct NameMatcher {
+  std::vector<std::string> names;
+  std::shared_ptr<const re2::RE2> pattern;
+};
+
+struct PlacementFilter {
+  bool allow = true;
+  NameMatcher users;
+  NameMatcher groups;
+};
+
+struct PlacementRule {
+  enum class Kind : std::uint8_t { Provided, User, Fixed, Tag };
+
+  Kind kind = Kind::Provided;
+  std::string value;
+  bool create = false;
+  std::optional<PlacementFilter> filter;
+  std::shared_ptr<const PlacementRule> parent;
+};
+
+struct NodeOrder {
+  bool binpacking = false;
+  std::map<ResourceType, double> weights{{ResourceType::Vcore, 1}, {ResourceType::Memory, 1}};
+
+  bool operator==(const NodeOrder&) const = default;
+};
+
+struct PartitionConfig {
+  std::string name;
+  QueueConfig root;
+  std::vector<PlacementRule> rules;  // never empty
+  bool queue_preemption = true;
+  bool quota_preemption = false;
+  NodeOrder node_order;
+};
+
+struct Configuration {
+  std::vector<PartitionConfig> partitions;
+  bool resolve_groups_from_os = false;
+  std::string text;  // as received; for an empty one, the built-in document
+  std::string checksum;
+};
+
+}  // namespace troupe

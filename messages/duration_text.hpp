@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "messages/time.hpp"
+
+namespace troupe {
+
+// Reads `500ms`, `30s`, `1h30m`, and so on. It may be zero or negative.
+std::optional<Duration> parse_duration(std::string_view text);
+
+// Writes `0s`, `500ms`, `1m30s`, `2h0m0s`, as the REST API shows delays.
+std::string format_duration(Duration duration);
+
+}  // namespace troupe

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "messages/time.hpp"
+
+namespace troupe {
+
+using Properties = std::map<std::string, std::string, std::less<>>;
+
+// What a queue's properties mean.
+struct QueuePolicy {
+  bool fair = false;  // applications by usage, not by age
+  bool priority_first = true;
+  bool priority_fence = false;
+  std::int32_t priority_offset = 0;
+  bool preemption_fence = false;
+  bool preemption_disabled = false;
+  Duration preemption_delay = std::chrono::seconds(30);
+  std::optional<Duration> quota_preemption_delay;
+  std::uint64_t backoff_asks = 0;  // 0 is off
+  Duration backoff_delay = std::chrono::seconds(30);
+
+  bool operator==(const QueuePolicy&) const = default;
+};
+
+// The properties in force on a configured queue, from those in force on its parent and those written on it.
+Properties inherit_properties(const Properties& parent, const Properties& own);
+
+// A value that cannot be read means the default.
+QueuePolicy read_policy(const Properties& properties);
+
+}  // namespace troupe

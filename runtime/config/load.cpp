@@ -1,0 +1,1 @@
+#include "runtime/config/load.hpp"

@@ -1,0 +1,11 @@
+troupe_sources(sources tests)
+list(FILTER sources EXCLUDE REGEX "/tests/bench/")
+add_library(troupe_test_main OBJECT main.cpp)
+target_link_libraries(troupe_test_main PUBLIC doctest::doctest)
+
+add_executable(troupe-tests ${sources})
+target_compile_definitions(troupe-tests PRIVATE TROUPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# Tests spend their time in the libraries, and compile twice as fast unoptimised.
+target_compile_options(troupe-tests PRIVATE -O0)
+target_link_libraries(troupe-tests PRIVATE troupe_test_main troupe_runtime)
+add_test(NAME troupe-tests COMMAND troupe-tests)
