@@ -1,0 +1,65 @@
+#include "messages/queue_policy.hpp"
+
+#include <absl/strings/numbers.h>
+
+#include "messages/duration_text.hpp"
+#include "messages/names.hpp"
+
+namespace troupe {
+namespace {
+
+constexpr std::string_view priority_policy = "priority.policy";
+constexpr std::string_view priority_offset = "priority.offset";
+constexpr std::string_view preemption_policy = "preemption.policy";
+
+std::string_view value_of(const Properties& properties, std::string_view key) {
+  const auto found = properties.find(key);
+  return found == properties.end() ? std::string_view() : found->second;
+}
+
+template <class Integer>
+Integer integer_or_zero(std::string_view text) {
+  Integer value = 0;
+  return absl::SimpleAtoi({text.data(), text.size()}, &value) ? value : 0;
+}
+
+std::optional<Duration> positive_duration(std::string_view text) {
+  const auto duration = parse_duration(text);
+  return duration > Duration::zero() ? duration : std::nullopt;
+}
+
+// A fence or an offset acts on a subtree as a whole, so repeating it on every level would change its meaning.
+std::string_view as_inherited(std::string_view key, std::string_view value) {
+  if (key == priority_offset) return "0";
+  if (key == priority_policy || (key == preemption_policy && lower_case(value) != "disabled")) return "default";
+  return value;
+}
+
+}  // namespace
+
+Properties inherit_properties(const Properties& parent, const Properties& own) {
+  Properties properties = own;
+  for (const auto& [key, value] : parent) properties.try_emplace(key, as_inherited(key, value));
+  return properties;
+}
+
+QueuePolicy read_policy(const Properties& properties) {
+  const auto value = [&](std::string_view key) { return value_of(properties, key); };
+  const std::string preemption = lower_case(value(preemption_policy));
+  const QueuePolicy defaults;
+  return {
+      .fair = value("application.sort.policy") == "fair",
+      .priority_first = lower_case(value("application.sort.priority")) != "disabled",
+      .priority_fence = lower_case(value(priority_policy)) == "fence",
+      .priority_offset = integer_or_zero<std::int32_t>(value(priority_offset)),
+      .preemption_fence = preemption == "fence",
+      .preemption_disabled = preemption == "disabled",
+      .preemption_delay = positive_duration(value("preemption.delay")).value_or(defaults.preemption_delay),
+      .quota_preemption_delay = positive_duration(value("quota.preemption.delay")),
+      .backoff_asks = integer_or_zero<std::uint64_t>(value("application.unschedasks.backoff")),
+      .backoff_delay =
+          positive_duration(value("application.unschedasks.backoff.delay")).value_or(defaults.backoff_delay),
+  };
+}
+
+}  // namespace troupe
