@@ -25,6 +25,9 @@ struct LoadedConfig {
 // Queue YAML as a shim sends it. An empty text is the built-in configuration.
 LoadedConfig load_config(std::string_view text);
 
+// The errors that `load_config` would find. Leaves no trace: loading registers resource types for good.
+std::vector<ConfigError> validate_config(std::string_view text);
+
 // A file of queue YAML, or of a ConfigMap manifest that holds it. Lines count from the top of the file.
 LoadedConfig load_config_file(const std::filesystem::path& file);
 

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "messages/configuration.hpp"
+#include "runtime/config/error_list.hpp"
+
+// A queue configuration as it was written, with line numbers. The checks work on this form, and it is what the REST
+// API shows. Resource types are still names here, so that a refused text leaves nothing in the process's type table.
+namespace troupe::config {
+
+struct Quantity {
+  std::string text;
+  std::int64_t stored = 0;
+  int line = 0;
+
+  bool operator==(const Quantity& other) const { return stored == other.stored; }
+};
+
+using Quantities = std::map<std::string, Quantity, std::less<>>;  // by resource type
+
+bool all_zero(const Quantities& quantities);
+// Nothing for a `max` or `guaranteed` of only zeros, which counts as not set.
+const Quantities& in_force(const Quantities& quantities);
+
+struct WrittenQuota {
+  Quantities max;
+  Quantities guaranteed;
+  std::optional<std::uint64_t> max_applications = 0;  // empty if unreadable, which has been reported
+  int max_applications_line = 0;
+};
+
+struct WrittenLimit {
+  int line = 0;
+  bool readable = true;  // if not, it may lack what it was meant to hold
+  std::string description;
+  std::vector<std::string> users;
+  std::vector<std::string> groups;
+  Quantities max_resources;
+  std::uint64_t max_applications = 0;
+};
+
+struct WrittenTemplate {
+  WrittenQuota quota;
+  Properties properties;
+};
+
+struct WrittenQueue {
+  int line = 0;
+  std::string name;
+  bool parent = false;  // by its flag, by having children, or by being the root
+  WrittenQuota quota;
+  Properties properties;
+  std::string submit_acl;
+  std::string admin_acl;
+  WrittenTemplate child_template;  // empty on a leaf
+  std::vector<WrittenLimit> limits;
+  std::vector<WrittenQueue> children;
+};
+
+struct WrittenRule {
+  int line = 0;
+  std::string name;
+  std::optional<PlacementRule::Kind> kind;  // empty if the name is unknown, which has been reported
+  std::string value;
+  bool create = false;
+  std::string filter_type;
+  PlacementFilter filter;
+  std::unique_ptr<WrittenRule> parent;
+};
+
+struct WrittenPartition {
+  int line = 0;
+  std::string name;   // with the default filled in
+  WrittenQueue root;  // supplied if the text has none; without limits of its own it has the partition's
+  std::vector<WrittenRule> rules;
+  std::vector<WrittenLimit> limits;
+  std::optional<bool> queue_preemption;
+  std::optional<bool> quota_preemption;
+  std::string node_sort_policy;
+  std::map<std::string, double> weights;
+  std::string resolver;
+};
+
+struct Document {
+  std::string_view text;  // the one that was read, or the built-in one that stands for it
+  std::vector<WrittenPartition> partitions;
+  std::set<std::string, std::less<>> resource_types;
+};
+
+// Reports what is wrong with the YAML, the schema, or a single value. Whatever could be read is returned.
+Document read_document(std::string_view text, ErrorList& errors);
+
+}  // namespace troupe::config

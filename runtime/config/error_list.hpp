@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/config/load.hpp"
+
+namespace troupe::config {
+
+class ErrorList {
+ public:
+  void add(int line, std::string_view queue, std::string cause);
+  std::size_t count() const { return count_; }
+  // In the order of their lines. Past `max_errors`, one last entry says how many are left out.
+  std::vector<ConfigError> sorted() const;
+
+ private:
+  std::vector<ConfigError> kept_;
+  std::size_t count_ = 0;
+};
+
+// Reports errors against one queue, or against none. The path must outlive it.
+class Reporter {
+ public:
+  explicit Reporter(ErrorList& errors, std::string_view queue = {}) : errors_(&errors), queue_(queue) {}
+
+  void operator()(int line, std::string cause) const { errors_->add(line, queue_, std::move(cause)); }
+  std::size_t count() const { return errors_->count(); }
+
+ private:
+  ErrorList* errors_;
+  std::string_view queue_;
+};
+
+// The path to report for a child of `parent`, even if its name is malformed.
+std::string child_path(std::string_view parent, std::string_view name);
+
+}  // namespace troupe::config

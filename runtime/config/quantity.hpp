@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "messages/resources.hpp"
+
+namespace troupe::config {
+
+struct ParsedQuantity {
+  std::int64_t stored = 0;   // vcore in thousandths, every other type in ones
+  std::string_view problem;  // empty if the text is good; else it completes "the quantity ..."
+};
+
+ParsedQuantity parse_quantity(std::string_view type, std::string_view text);
+
+// The shortest exact spelling of a stored amount: `3Gi`, `250M`, `1500m`.
+std::string format_quantity(std::string_view type, Amount stored);
+
+}  // namespace troupe::config

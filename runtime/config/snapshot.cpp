@@ -1,0 +1,84 @@
+#include "runtime/config/snapshot.hpp"
+
+#include <algorithm>
+
+#include "messages/names.hpp"
+#include "runtime/config/checksum.hpp"
+
+namespace troupe::config {
+namespace {
+
+Resources to_resources(const Quantities& quantities) {
+  Resources resources;
+  for (const auto& [type, quantity] : quantities) resources.set(intern_resource_type(type).value(), quantity.stored);
+  return resources;
+}
+
+Quota to_quota(const WrittenQuota& quota) {
+  return {.max = to_resources(in_force(quota.max)),
+          .guaranteed = to_resources(in_force(quota.guaranteed)),
+          .max_applications = quota.max_applications.value()};
+}
+
+QueueConfig to_queue(const WrittenQueue& written) {
+  QueueConfig queue{.name = lower_case(written.name),
+                    .leaf = !written.parent,
+                    .quota = to_quota(written.quota),
+                    .properties = written.properties,
+                    .submit_acl = Acl::parse(written.submit_acl).value(),
+                    .admin_acl = Acl::parse(written.admin_acl).value()};
+  QueueTemplate child_template{to_quota(written.child_template.quota), written.child_template.properties};
+  if (child_template.quota != Quota() || !child_template.properties.empty()) {
+    queue.child_template = std::move(child_template);
+  }
+  for (const WrittenLimit& limit : written.limits) {
+    queue.limits.push_back({limit.users, limit.groups, to_resources(limit.max_resources), limit.max_applications});
+  }
+  queue.children.reserve(written.children.size());
+  for (const WrittenQueue& child : written.children) queue.children.push_back(to_queue(child));
+  return queue;
+}
+
+bool names_anyone(const NameMatcher& matcher) { return matcher.pattern || !matcher.names.empty(); }
+
+PlacementRule to_rule(const WrittenRule& written) {
+  // A value is a queue path or a tag's name, and case matters in neither.
+  PlacementRule rule{.kind = written.kind.value(), .value = lower_case(written.value), .create = written.create};
+  const PlacementFilter& filter = written.filter;
+  if (!filter.allow || names_anyone(filter.users) || names_anyone(filter.groups)) rule.filter = filter;
+  if (written.parent) rule.parent = std::make_shared<const PlacementRule>(to_rule(*written.parent));
+  return rule;
+}
+
+PartitionConfig to_partition(const WrittenPartition& written) {
+  PartitionConfig partition{.name = written.name,
+                            .root = to_queue(written.root),
+                            .queue_preemption = written.queue_preemption.value_or(true),
+                            .quota_preemption = written.quota_preemption.value_or(false)};
+  for (const WrittenRule& rule : written.rules) partition.rules.push_back(to_rule(rule));
+  if (partition.rules.empty()) partition.rules.push_back({.kind = PlacementRule::Kind::Provided});
+
+  NodeOrder& order = partition.node_order;
+  order.binpacking = written.node_sort_policy == "binpacking";
+  if (!written.weights.empty()) order.weights.clear();
+  for (const auto& [type, weight] : written.weights) order.weights[intern_resource_type(type).value()] = weight;
+  return partition;
+}
+
+}  // namespace
+
+std::shared_ptr<const Configuration> make_snapshot(const Document& document) {
+  for (const std::string& type : document.resource_types) {
+    if (!intern_resource_type(type)) return nullptr;
+  }
+  Configuration configuration{.text = std::string(document.text), .checksum = checksum_of(document.text)};
+  for (const WrittenPartition& partition : document.partitions)
+    configuration.partitions.push_back(to_partition(partition));
+
+  const auto chooser = std::find_if(document.partitions.begin(), document.partitions.end(),
+                                    [](const WrittenPartition& partition) { return !partition.resolver.empty(); });
+  configuration.resolve_groups_from_os = chooser != document.partitions.end() && chooser->resolver == "os";
+  return std::make_shared<const Configuration>(std::move(configuration));
+}
+
+}  // namespace troupe::config

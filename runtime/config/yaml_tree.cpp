@@ -1,0 +1,247 @@
+#include "runtime/config/yaml_tree.hpp"
+
+#include <algorithm>
+#include <sstream>
+#include <stdexcept>
+#include <unordered_map>
+#include <unordered_set>
+
+#include <absl/strings/ascii.h>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include "messages/names.hpp"
+#include "runtime/config/bounds.hpp"
+
+namespace troupe::config {
+namespace {
+
+using Kind = YamlNode::Kind;
+
+// The only way to stop the parser from inside an event.
+struct Refusal : std::runtime_error {
+  Refusal(int line, const std::string& cause) : std::runtime_error(cause), line(line) {}
+  int line;
+};
+
+Refusal too_many_nodes(int line) {
+  return {line,
+          fmt::format("the text is over the limit of {} YAML nodes, counted with aliases expanded", max_yaml_nodes)};
+}
+
+// Names and properties end up in REST answers, so the JSON writer is the judge.
+bool is_utf8(const std::string& text) {
+  if (std::all_of(text.begin(), text.end(), absl::ascii_isascii)) return true;
+  try {
+    return !nlohmann::json(text).dump().empty();
+  } catch (const nlohmann::json::type_error&) {
+    return false;
+  }
+}
+
+bool is_merge_key(const YamlNode& key) { return key.text == "<<" && !key.is_string; }
+
+class TreeBuilder : public YAML::EventHandler {
+ public:
+  TreeBuilder(std::deque<YamlNode>& nodes, std::vector<const YamlNode*>& documents, ErrorList& errors)
+      : nodes_(nodes), documents_(documents), report_(errors) {}
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    // At a token that can begin no value, such as a stray comma, the parser yields empty documents for ever.
+    if (mark.pos == document_start_) throw Refusal(mark.line + 1, "not valid YAML: unexpected character");
+    document_start_ = mark.pos;
+    anchors_.clear();
+  }
+  void OnDocumentEnd() override {}
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    open(Kind::Null, mark, anchor);
+    close();
+  }
+
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& value) override {
+    if (!is_utf8(value))
+      throw Refusal(mark.line + 1, fmt::format("{} is not UTF-8; save the text as UTF-8", excerpt(value)));
+    YamlNode& node = open(Kind::Scalar, mark, anchor);
+    node.text = value;
+    node.is_string = tag == "!" || tag == "tag:yaml.org,2002:str";
+    charge({.bytes = value.size()}, node.line);
+    close();
+  }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) throw Refusal(mark.line + 1, "an alias refers to the value that contains it");
+    const Finished& target = found->second;
+    check_depth(target.height, mark.line + 1);
+    charge(target.size, mark.line + 1);
+    attach(target);
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value) override {
+    open(Kind::List, mark, anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+
+  void OnMapStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value) override {
+    open(Kind::Map, mark, anchor);
+  }
+  void OnMapEnd() override {
+    pair_up(*open_.back().node);
+    close();
+  }
+
+ private:
+  struct Size {
+    std::size_t nodes = 0;
+    std::size_t bytes = 0;
+  };
+  struct Open {
+    YamlNode* node;
+    YAML::anchor_t anchor;
+    Size total_before;
+    std::size_t height = 1;
+  };
+  struct Finished {
+    const YamlNode* node;
+    Size size;
+    std::size_t height;
+  };
+
+  void charge(Size size, int line) {
+    total_.nodes += size.nodes;
+    total_.bytes += size.bytes;
+    if (total_.nodes > max_yaml_nodes) throw too_many_nodes(line);
+    if (total_.bytes > max_expanded_bytes) {
+      throw Refusal(line, fmt::format("with aliases expanded, the text is over the limit of {} MiB",
+                                      max_expanded_bytes / mebibyte));
+    }
+  }
+
+  void check_depth(std::size_t height, int line) const {
+    if (open_.size() + height > max_yaml_depth) {
+      throw Refusal(line, fmt::format("YAML nesting is over the limit of {} levels (queues may have {})",
+                                      max_yaml_depth, max_queue_depth));
+    }
+  }
+
+  YamlNode& open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
+    YamlNode& node = nodes_.emplace_back(YamlNode{.kind = kind, .line = mark.line + 1, .column = mark.column});
+    check_depth(1, node.line);
+    open_.push_back({&node, anchor, total_});
+    charge({.nodes = 1}, node.line);
+    return node;
+  }
+
+  void close() {
+    const Open last = open_.back();
+    open_.pop_back();
+    const Finished finished{
+        last.node, {total_.nodes - last.total_before.nodes, total_.bytes - last.total_before.bytes}, last.height};
+    if (last.anchor != YAML::NullAnchor) anchors_[last.anchor] = finished;
+    attach(finished);
+  }
+
+  void attach(const Finished& child) {
+    if (open_.empty()) {
+      if (!child.node->is_null()) documents_.push_back(child.node);
+      return;
+    }
+    open_.back().node->items.push_back(child.node);
+    open_.back().height = std::max(open_.back().height, child.height + 1);
+  }
+
+  // Turns a map's alternating keys and values into entries. Its own keys outrank merged ones, wherever they stand.
+  void pair_up(YamlNode& map) {
+    const std::vector<const YamlNode*> items = std::exchange(map.items, {});
+    std::unordered_set<std::string_view> keys;
+    std::vector<const YamlNode*> sources;
+    for (std::size_t at = 0; at + 1 < items.size(); at += 2) {
+      const YamlNode& key = *items[at];
+      const YamlNode* value = items[at + 1];
+      if (key.kind != Kind::Scalar) {
+        report_(key.line, "a key must be text, not null, a list or a map");
+      } else if (!keys.insert(key.text).second) {
+        report_(key.line, fmt::format("key {} is given twice", excerpt(key.text)));
+      } else if (is_merge_key(key)) {
+        sources = value->kind == Kind::List ? value->items : std::vector{value};
+      } else {
+        map.entries.push_back({&key, value});
+      }
+    }
+    for (const YamlNode* source : sources) {
+      if (source->kind != Kind::Map) report_(map.line, "a merge key (<<) takes a map or a list of maps");
+      charge({.nodes = source->entries.size()}, map.line);  // nested merges copy an entry once per level
+      for (const YamlNode::Entry& entry : source->entries) {
+        if (keys.insert(entry.key->text).second) map.entries.push_back(entry);
+      }
+    }
+  }
+
+  std::deque<YamlNode>& nodes_;
+  std::vector<const YamlNode*>& documents_;
+  Reporter report_;
+  std::vector<Open> open_;
+  std::unordered_map<YAML::anchor_t, Finished> anchors_;
+  Size total_;
+  int document_start_ = -1;
+};
+
+void check_size(std::string_view text) {
+  if (text.size() > max_text_bytes) {
+    throw Refusal(0, fmt::format("the text is over the limit of {} MiB", max_text_bytes / mebibyte));
+  }
+  // The parser buffers all tokens of a bracketed value before its first event, so the events would count too late.
+  const auto node_starts = std::count_if(text.begin(), text.end(),
+                                         [](char letter) { return letter == '[' || letter == '{' || letter == ','; });
+  if (static_cast<std::size_t>(node_starts) > max_yaml_nodes) throw too_many_nodes(0);
+}
+
+// yaml-cpp overlooks an unclosed quote if the last line is blank, and takes the rest of the text for one value.
+std::string with_last_line_filled(std::string_view text) {
+  const std::string_view trimmed = text.substr(0, text.find_last_not_of(" \t") + 1);
+  return trimmed.ends_with('\n') ? std::string(trimmed) + '#' : std::string(text);
+}
+
+// Some of the parser's messages end in a piece of the input.
+std::string syntax_error(const YAML::Exception& error) {
+  if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) return "not valid YAML: a quote is never closed";
+  if (error.msg == YAML::ErrorMsg::ALIAS_NOT_FOUND) return "not valid YAML: a lone * must be written in quotes";
+  const std::string safe = excerpt(error.msg);
+  return "not valid YAML: " + safe.substr(1, safe.size() - 2);
+}
+
+}  // namespace
+
+const YamlNode& YamlNode::operator[](std::string_view key) const {
+  static const YamlNode absent;
+  for (const Entry& entry : entries) {
+    if (entry.key->text == key) return *entry.value;
+  }
+  return absent;
+}
+
+YamlTree::YamlTree(std::string_view text, ErrorList& errors) {
+  try {
+    check_size(text);
+    std::istringstream stream(with_last_line_filled(text));
+    YAML::Parser parser(stream);
+    std::vector<const YamlNode*> documents;
+    TreeBuilder builder(nodes_, documents, errors);
+    while (parser.HandleNextDocument(builder)) {
+    }
+    documents_ = std::move(documents);
+  } catch (const Refusal& refusal) {
+    errors.add(refusal.line, {}, refusal.what());
+  } catch (const YAML::Exception& error) {
+    errors.add(error.mark.line + 1, {}, syntax_error(error));
+  }
+}
+
+}  // namespace troupe::config
