@@ -43,6 +43,7 @@ add_library(troupe_actors STATIC ${sources})
 target_link_libraries(troupe_actors PUBLIC troupe_messages ${CAF_CORE_LIBRARY} Threads::Threads)
 
 troupe_sources(sources runtime)
+list(FILTER sources EXCLUDE REGEX "/runtime/csv/")
 add_library(troupe_runtime STATIC ${sources})
 target_compile_definitions(troupe_runtime PUBLIC TROUPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(troupe_runtime PUBLIC

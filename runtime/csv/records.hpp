@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace troupe::csv {
+
+struct Record {
+  std::size_t line = 1;  // where it starts: a quoted cell may hold line breaks
+  std::vector<std::string> cells;
+};
+
+struct Records {
+  std::vector<Record> complete;
+  std::optional<Record> unclosed;  // ends just before the cell whose quote is never closed
+};
+
+// UTF-8 without a byte order mark, from UTF-8 or from UTF-16 with one. Nothing if the UTF-16 is malformed.
+std::optional<std::string> decode(std::string_view bytes);
+
+// Cells are trimmed. Empty ones at the end of a record are dropped, and so are records that have no others.
+Records split_records(std::string_view text, char separator);
+
+}  // namespace troupe::csv

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace troupe::csv {
+
+// Its message starts with the file's name, and has the line and column where there is one.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// What the rows of one table share.
+struct Header {
+  std::string file;
+  std::map<std::string, std::size_t> positions;
+};
+
+// One row below the header. Columns go by the names that the table was read with.
+class Row {
+ public:
+  Row(std::shared_ptr<const Header> header, std::size_t line, std::vector<std::string> cells)
+      : header_(std::move(header)), line_(line), cells_(std::move(cells)) {}
+
+  std::size_t line() const { return line_; }
+
+  // Both throw if the cell is empty.
+  const std::string& text(std::string_view column) const;
+  std::int64_t whole_number(std::string_view column, std::int64_t largest) const;
+
+  [[noreturn]] void reject(std::string_view column, std::string_view problem) const;
+
+ private:
+  std::shared_ptr<const Header> header_;
+  std::size_t line_;
+  std::vector<std::string> cells_;
+};
+
+// The rows below the first line that names all `columns`, in any order and letter case, between commas, semicolons or
+// tabs. Other columns and blank rows are left out. `file` names the source in errors.
+std::vector<Row> parse_table(std::string_view bytes, const std::string& file, const std::vector<std::string>& columns);
+
+std::vector<Row> read_table(const std::string& file, const std::vector<std::string>& columns);
+
+}  // namespace troupe::csv
