@@ -1,1 +1,23 @@
 # The load harness.
+find_library(CSV_LIBRARY csv REQUIRED)
+troupe_sources(sources runtime/csv)
+add_library(troupe_csv STATIC ${sources})
+target_link_libraries(troupe_csv PRIVATE absl::cleanup absl::strings fmt::fmt ${CSV_LIBRARY})
+
+troupe_sources(sources bench)
+add_library(troupe_bench STATIC ${sources})
+target_link_libraries(troupe_bench
+  PUBLIC troupe_csv troupe_proto absl::flat_hash_map absl::strings fmt::fmt
+  PRIVATE nlohmann_json::nlohmann_json)
+
+add_executable(troupe-bench main.cpp)
+target_link_libraries(troupe-bench PRIVATE troupe_bench CLI11::CLI11)
+# Nothing in these is measured, and their libraries compile twice as fast unoptimised.
+set_source_files_properties(main.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+troupe_sources(sources tests/bench)
+add_executable(troupe-bench-tests ${sources})
+target_compile_options(troupe-bench-tests PRIVATE -O0)
+target_link_libraries(troupe-bench-tests PRIVATE troupe_test_main troupe_bench)
+enable_testing()
+add_test(NAME troupe-bench-tests COMMAND troupe-bench-tests)

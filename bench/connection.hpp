@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "bench/model.hpp"
+
+namespace troupe::bench {
+
+// A resource manager's line to a scheduler. All work happens in the caller's thread, inside receive(), so that no
+// hand-over between threads adds to a latency. A refused call or a broken stream throws Failure.
+class Connection {
+ public:
+  virtual ~Connection() = default;
+
+  // Registers, then opens the three streams.
+  virtual void open(const std::string& registration, Clock::time_point deadline) = 0;
+
+  // Never blocks: messages queue behind those of the same stream.
+  virtual void send(Message message) = 0;
+
+  // Nothing if the deadline comes first.
+  virtual std::optional<Message> receive(Clock::time_point deadline) = 0;
+};
+
+// Waits until `address` answers. Calls `while_waiting` now and then, which may throw to give up early.
+std::unique_ptr<Connection> connect_grpc(const std::string& address, Clock::time_point deadline,
+                                         const std::function<void()>& while_waiting);
+
+}  // namespace troupe::bench

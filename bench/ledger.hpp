@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "bench/model.hpp"
+
+namespace troupe::bench {
+
+// The harness's own books of what runs where. Each decision of the scheduler is checked as it arrives, so that a node
+// that is overfilled only for a moment is caught too. A broken rule throws Failure.
+class Ledger {
+ public:
+  void add_node(const Node& node);
+
+  // `request` is the caller's number for the request that carries the ask; place() gives it back.
+  void add_ask(const Ask& ask, std::size_t request);
+  std::size_t place(const Placement& placement);
+
+  // Frees the room and forgets the key, so that the books stay as small as what is in flight.
+  void release(const Release& release);
+
+  bool is_placed(const std::string& key) const;
+  Size used() const;
+
+ private:
+  static constexpr std::size_t nowhere = -1;
+
+  struct NodeEntry {
+    Node node;
+    Size used;
+  };
+  struct AskEntry {
+    Size size;
+    std::size_t request = 0;
+    std::size_t node = nowhere;
+    std::size_t reported_node = nowhere;
+    bool placeholder = false;
+    bool preemptable = false;
+  };
+
+  std::vector<NodeEntry> nodes_;
+  absl::flat_hash_map<std::string, std::size_t> node_numbers_;
+  absl::flat_hash_map<std::string, AskEntry> asks_;
+};
+
+}  // namespace troupe::bench

@@ -1,0 +1,130 @@
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "bench/process_meter.hpp"
+#include "bench/run.hpp"
+#include "bench/server_process.hpp"
+
+namespace troupe::bench {
+namespace {
+
+constexpr int workload_failed = 1;
+constexpr int could_not_run = 2;
+
+struct Options {
+  std::vector<std::string> workloads;
+  Target target;
+  double scale = 1;
+  double patience = Target().patience.count();
+  std::string nodes_file;
+  std::string pods_file;
+  bool json = false;
+};
+
+std::string help_footer() {
+  std::string text = "Workloads, at scale 1:\n";
+  for (const Workload& workload : all_workloads()) text += fmt::format("  {:<12}{}\n", workload.name, workload.summary);
+  return text + R"(
+Examples:
+  troupe-bench burst latency --scale 0.2
+  troupe-bench openb --nodes openb_node_list_all_node.csv --pods openb_pod_list_default.csv
+  troupe-bench --address 127.0.0.1:9090 --pid 4242 --json
+
+Exit status: 0 if every run passed its checks, 1 if one did not, 2 for bad arguments or files.)";
+}
+
+// CLI::Range lets "nan" through.
+CLI::Validator positive_up_to(double largest) {
+  const auto check = [largest](const std::string& text) {
+    const double value = std::strtod(text.c_str(), nullptr);
+    return value > 0 && value <= largest ? "" : fmt::format("{} is not a number above 0 and up to {}", text, largest);
+  };
+  return {check, ""};
+}
+
+void declare(CLI::App& app, Options& options) {
+  app.add_option("workloads", options.workloads, "Default: all but churn; openb only with --nodes and --pods")
+      ->type_name("NAME");
+  auto* address = app.add_option("--address", options.target.address,
+                                 "Drive a scheduler that already runs. Each workload replaces its whole state")
+                      ->type_name("HOST:PORT");
+  app.add_option("--pid", options.target.pid, "That scheduler's process, for the CPU and memory figures")
+      ->type_name("PID")
+      ->check(positive_up_to(1 << 22))
+      ->needs(address);
+  app.add_option("--server", options.target.command,
+                 "Start this for each workload; {grpc} and {http} become loopback addresses.\n"
+                 "Default: troupe serve, from the folder of this program")
+      ->type_name("COMMAND")
+      ->excludes(address);
+  app.add_option("--scale", options.scale, "Multiplies nodes, applications and pods. Default: 1")
+      ->type_name("FACTOR")
+      ->check(positive_up_to(1000));
+  app.add_option("--patience", options.patience, "How long one phase of a workload may take. Default: 120")
+      ->type_name("SECONDS")
+      ->check(positive_up_to(86'400));
+  auto* nodes = app.add_option("--nodes", options.nodes_file, "The node list for openb, as CSV")->type_name("FILE");
+  app.add_option("--pods", options.pods_file, "The pod list for openb, as CSV")->type_name("FILE")->needs(nodes);
+  nodes->needs("--pods");
+  app.add_flag("--json", options.json, "Print one JSON object a line instead of a table");
+  app.footer(help_footer());
+}
+
+Target checked_target(const Options& options) {
+  Target target = options.target;
+  target.patience = Seconds(options.patience);
+  if (target.command.empty()) target.command = default_server_command();
+  if (target.command.find("{grpc}") == std::string::npos)
+    throw std::invalid_argument("--server needs {grpc} where the command takes the address to listen on");
+  if (target.pid && !ProcessMeter(target.pid).cpu_time())
+    throw std::invalid_argument(fmt::format("--pid: there is no process {}", *target.pid));
+  return target;
+}
+
+int run(const Options& options) {
+  const Target target = checked_target(options);
+  Inputs inputs{.scale = options.scale};
+  if (!options.nodes_file.empty()) inputs.trace = read_openb_trace(options.nodes_file, options.pods_file);
+
+  Progress progress(std::cerr, isatty(STDERR_FILENO) != 0);
+  std::vector<Result> results;
+  for (const Workload& workload : select_workloads(options.workloads, inputs)) {
+    results.push_back(run_workload(workload, inputs, target, progress));
+    if (options.json) std::cout << format_json(results.back()) << '\n' << std::flush;
+  }
+  if (!options.json) std::cout << format_table(results);
+  const auto passed = [](const Result& result) { return result.measurement.has_value(); };
+  return std::all_of(results.begin(), results.end(), passed) ? 0 : workload_failed;
+}
+
+int parse_and_run(int argc, char** argv) {
+  CLI::App app("Puts load on a scheduler through the scheduler interface, checks its decisions and reports its speed.",
+               "troupe-bench");
+  Options options;
+  declare(app, options);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : could_not_run;
+  }
+  return run(options);
+}
+
+}  // namespace
+}  // namespace troupe::bench
+
+int main(int argc, char** argv) {
+  try {
+    return troupe::bench::parse_and_run(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "troupe-bench: " << error.what() << '\n';
+    return troupe::bench::could_not_run;
+  }
+}

@@ -1,0 +1,49 @@
+#include "bench/run.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "bench/connection.hpp"
+#include "bench/driver.hpp"
+#include "bench/server_process.hpp"
+
+namespace troupe::bench {
+namespace {
+
+std::unique_ptr<Connection> connect_to(const Target& target, const std::optional<ServerProcess>& server) {
+  // One that already runs has no reason to be slow, and a mistyped address should not cost minutes.
+  const Seconds wait = server ? target.patience : std::min(target.patience, Seconds(5));
+  const auto deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(wait);
+  return connect_grpc(server ? server->grpc_address() : target.address, deadline, [&server] {
+    if (server) server->require_running();
+  });
+}
+
+}  // namespace
+
+Result run_workload(const Workload& workload, const Inputs& inputs, const Target& target, Progress& progress) {
+  const auto start = Clock::now();
+  progress.start(workload.name, start);
+  std::optional<ServerProcess> server;
+  if (target.address.empty()) server.emplace(target.command);
+  const ProcessMeter meter(server ? server->pid() : target.pid);
+
+  Result result{.workload = std::string(workload.name)};
+  try {
+    const auto connection = connect_to(target, server);
+    Driver driver(*connection, meter, progress, target.patience);
+    result.measurement = workload.run(driver, inputs);
+    progress.note(fmt::format("passed in {:.1f} s", Seconds(Clock::now() - start).count()));
+  } catch (const Failure& failure) {
+    result.error = failure.what();
+    progress.note(fmt::format("failed: {}", result.error));
+    std::string output = server ? server->last_output() : "";
+    if (output.ends_with('\n')) output.pop_back();
+    if (!output.empty()) progress.note(fmt::format("the server's last output:\n{}", output));
+  }
+  result.peak_mib = meter.peak_mib();
+  return result;
+}
+
+}  // namespace troupe::bench
