@@ -7,7 +7,7 @@ target_link_libraries(troupe_csv PRIVATE absl::cleanup absl::strings fmt::fmt ${
 troupe_sources(sources bench)
 add_library(troupe_bench STATIC ${sources})
 target_link_libraries(troupe_bench
-  PUBLIC troupe_csv troupe_proto absl::flat_hash_map absl::strings fmt::fmt
+  PUBLIC troupe_csv troupe_proto absl::strings fmt::fmt
   PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(troupe-bench main.cpp)

@@ -2,9 +2,8 @@
 
 #include <cstddef>
 #include <string>
+#include <unordered_map>
 #include <vector>
-
-#include <absl/container/flat_hash_map.h>
 
 #include "bench/model.hpp"
 
@@ -43,8 +42,8 @@ class Ledger {
   };
 
   std::vector<NodeEntry> nodes_;
-  absl::flat_hash_map<std::string, std::size_t> node_numbers_;
-  absl::flat_hash_map<std::string, AskEntry> asks_;
+  std::unordered_map<std::string, std::size_t> node_numbers_;
+  std::unordered_map<std::string, AskEntry> asks_;
 };
 
 }  // namespace troupe::bench

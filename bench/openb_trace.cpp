@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include <absl/strings/match.h>
 #include <fmt/core.h>
 
 #include "runtime/csv/table.hpp"
@@ -19,6 +20,9 @@ std::vector<csv::Row> read_named_rows(const std::string& file, const std::vector
   if (rows.empty()) throw csv::Error(fmt::format("{}: no rows below the header", file));
   std::map<std::string, std::size_t> lines;
   for (const csv::Row& row : rows) {
+    // It would pass for one huge node or pod.
+    if (absl::EqualsIgnoreCase(row.text(columns.front()), "total"))
+      row.reject(columns.front(), "this looks like a row of totals; delete it");
     const auto [first, is_new] = lines.emplace(row.text(columns.front()), row.line());
     if (!is_new) row.reject(columns.front(), fmt::format("'{}' is already on line {}", first->first, first->second));
   }

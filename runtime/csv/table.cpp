@@ -75,7 +75,7 @@ const std::string& Row::text(std::string_view column) const {
 }
 
 std::int64_t Row::whole_number(std::string_view column, std::int64_t largest) const {
-  const std::string_view digits = without_zero_fraction(text(column));
+  const std::string digits(without_zero_fraction(text(column)));
   const char* const end = digits.data() + digits.size();
   std::int64_t number = 0;
   const auto [stop, error] = std::from_chars(digits.data(), end, number);

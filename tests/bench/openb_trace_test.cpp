@@ -49,6 +49,7 @@ TEST_CASE("a trace that no scheduler could take is refused before the run") {
   CHECK_THROWS_WITH(read_with_pods("a,0,0,0,0\n"),
                     doctest::Contains("line 2, column 2 (cpu_milli): the pod asks for no"));
   CHECK_THROWS_WITH(read_with_pods("a,1,1,1,1001\n"), doctest::Contains("line 2, column 5 (gpu_milli)"));
+  CHECK_THROWS_WITH(read_with_pods("a,1,1,0,0\nTotal,1,1,0,0\n"), doctest::Contains("a row of totals"));
   CHECK_THROWS_WITH(read_with_pods(""), doctest::Contains("no rows below the header"));
 }
 
