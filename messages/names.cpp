@@ -47,7 +47,7 @@ std::string lower_case(std::string_view text) { return absl::AsciiStrToLower({te
 
 std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 100;
-  const std::string escaped = absl::CHexEscape({text.data(), std::min(text.size(), longest)});
+  const std::string escaped = absl::CHexEscape(std::string(text.substr(0, longest)));
   return '"' + escaped + (text.size() > longest ? "...\"" : "\"");
 }
 

@@ -120,6 +120,9 @@ int check_config(const std::filesystem::path& file, std::ostream& out, std::ostr
     err << file.string() << " is not a valid configuration:\n" << describe(loaded.errors) << '\n';
     return 1;
   }
+  if (loaded.configuration->checksum == load_config("").configuration->checksum) {
+    out << "This is the built-in configuration, which an empty file stands for.\n";
+  }
   const std::vector<PartitionConfig>& partitions = loaded.configuration->partitions;
   for (const PartitionConfig& partition : partitions) print_partition(out, partition);
   out << (partitions.empty() ? "The configuration is valid, but has no partitions, so nothing can run.\n"

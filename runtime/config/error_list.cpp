@@ -1,7 +1,5 @@
 #include "runtime/config/error_list.hpp"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "messages/names.hpp"
@@ -10,13 +8,13 @@
 namespace troupe::config {
 
 void ErrorList::add(int line, std::string_view queue, std::string cause) {
-  if (++count_ <= max_errors) kept_.push_back({line, std::string(queue), std::move(cause)});
+  if (++count_ <= max_errors) kept_.emplace(line, ConfigError{line, std::string(queue), std::move(cause)});
 }
 
 std::vector<ConfigError> ErrorList::sorted() const {
-  std::vector<ConfigError> errors = kept_;
-  std::stable_sort(errors.begin(), errors.end(),
-                   [](const ConfigError& left, const ConfigError& right) { return left.line < right.line; });
+  std::vector<ConfigError> errors;
+  errors.reserve(kept_.size() + 1);
+  for (const auto& [line, error] : kept_) errors.push_back(error);
   if (count_ > max_errors) errors.push_back({.cause = fmt::format("and {} more errors", count_ - max_errors)});
   return errors;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,7 +18,7 @@ class ErrorList {
   std::vector<ConfigError> sorted() const;
 
  private:
-  std::vector<ConfigError> kept_;
+  std::multimap<int, ConfigError> kept_;  // by line
   std::size_t count_ = 0;
 };
 

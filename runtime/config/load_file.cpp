@@ -56,10 +56,7 @@ std::string queues_key(const Nodes& config_maps) {
 
 // Only a literal block (`|`) has the same lines in the file as in its value.
 bool is_literal_block(const YamlNode& scalar, std::string_view file_text) {
-  std::size_t line_start = 0;
-  for (int line = 1; line < scalar.line; ++line) line_start = file_text.find('\n', line_start) + 1;
-  const std::size_t at = line_start + scalar.column;
-  return at < file_text.size() && file_text[at] == '|';
+  return config::line_of(file_text, scalar.line).find('|', scalar.column) == static_cast<std::size_t>(scalar.column);
 }
 
 LoadedConfig load_manifest(const Nodes& documents, std::string_view file_text) {

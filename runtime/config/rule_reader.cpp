@@ -23,7 +23,7 @@ std::optional<Kind> kind_named(std::string_view name) {
 std::shared_ptr<const RE2> compile(const std::string& pattern) {
   RE2::Options options;
   options.set_log_errors(false);
-  options.set_max_mem(mebibyte);
+  options.set_max_mem(max_compiled_pattern_bytes);
   return std::make_shared<const RE2>(pattern, options);
 }
 
@@ -98,7 +98,11 @@ NameMatcher RuleReader::read_matcher(const Fields& filter, std::string_view key,
   }
   if (!admit_pattern(entry, line)) return {};
   auto pattern = compile(entry);
-  if (!pattern->ok()) {
+  if (pattern->error_code() == RE2::ErrorPatternTooLarge) {
+    report_(line, fmt::format("filter {}: compiled, {} is over the limit of {} MiB", key, excerpt(entry),
+                              max_compiled_pattern_bytes / mebibyte));
+    gave_up_on_patterns_ = true;
+  } else if (!pattern->ok()) {
     // After the colon, RE2 repeats a piece of the pattern.
     const std::string problem = pattern->error().substr(0, pattern->error().find(':'));
     report_(line, fmt::format("filter {}: {} is not a valid regular expression: {}", key, excerpt(entry), problem));
@@ -107,15 +111,15 @@ NameMatcher RuleReader::read_matcher(const Fields& filter, std::string_view key,
 }
 
 bool RuleReader::admit_pattern(std::string_view pattern, int line) {
-  const auto within_bounds = [&] { return patterns_ <= max_patterns && pattern_bytes_ <= max_pattern_bytes; };
-  if (!within_bounds()) return false;
+  if (gave_up_on_patterns_) return false;
   ++patterns_;
   pattern_bytes_ += pattern.size();
-  if (!within_bounds()) {
+  gave_up_on_patterns_ = patterns_ > max_patterns || pattern_bytes_ > max_pattern_bytes;
+  if (gave_up_on_patterns_) {
     report_(line, fmt::format("the filters are over the limit of {} regular expressions or {} bytes of them",
                               max_patterns, max_pattern_bytes));
   }
-  return within_bounds();
+  return !gave_up_on_patterns_;
 }
 
 }  // namespace troupe::config

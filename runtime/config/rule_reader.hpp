@@ -27,6 +27,7 @@ class RuleReader {
   Reporter report_;
   std::size_t patterns_ = 0;
   std::size_t pattern_bytes_ = 0;
+  bool gave_up_on_patterns_ = false;  // a bound was broken, so compiling more would only delay the refusal
 };
 
 }  // namespace troupe::config

@@ -209,15 +209,33 @@ std::string with_last_line_filled(std::string_view text) {
   return trimmed.ends_with('\n') ? std::string(trimmed) + '#' : std::string(text);
 }
 
-// Some of the parser's messages end in a piece of the input.
-std::string syntax_error(const YAML::Exception& error) {
-  if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) return "not valid YAML: a quote is never closed";
-  if (error.msg == YAML::ErrorMsg::ALIAS_NOT_FOUND) return "not valid YAML: a lone * must be written in quotes";
-  const std::string safe = excerpt(error.msg);
-  return "not valid YAML: " + safe.substr(1, safe.size() - 2);
+// The parser's own messages rarely name what a person did wrong; the line itself often shows it.
+std::string syntax_problem(const YAML::Exception& error, std::string_view text) {
+  if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) return "a quote is never closed";
+  if (error.msg == YAML::ErrorMsg::ALIAS_NOT_FOUND) return "a lone * must be written in quotes";
+  if (error.msg.starts_with(YAML::ErrorMsg::INVALID_UNICODE)) {
+    return R"(a \u escape is no whole character; write the character itself, or use \U with eight digits)";
+  }
+  const std::string_view line = line_of(text, error.mark.line + 1);
+  if (line.starts_with('\t')) return "the line is indented with a tab; use spaces";
+  if (line.find('\r') != std::string_view::npos)
+    return "lines end in a bare carriage return; save them with LF or CRLF";
+  const std::string message = excerpt(error.msg);  // it may end in a piece of the input
+  return message.substr(1, message.size() - 2) + (line.empty() ? "" : ", at or before " + excerpt(line));
 }
 
 }  // namespace
+
+std::string_view line_of(std::string_view text, int number) {
+  for (; number > 1; --number) {
+    const auto end = text.find('\n');
+    if (end == std::string_view::npos) return {};
+    text.remove_prefix(end + 1);
+  }
+  text = text.substr(0, text.find('\n'));
+  if (text.ends_with('\r')) text.remove_suffix(1);
+  return text;
+}
 
 const YamlNode& YamlNode::operator[](std::string_view key) const {
   static const YamlNode absent;
@@ -240,7 +258,7 @@ YamlTree::YamlTree(std::string_view text, ErrorList& errors) {
   } catch (const Refusal& refusal) {
     errors.add(refusal.line, {}, refusal.what());
   } catch (const YAML::Exception& error) {
-    errors.add(error.mark.line + 1, {}, syntax_error(error));
+    errors.add(error.mark.line + 1, {}, "not valid YAML: " + syntax_problem(error, text));
   }
 }
 

@@ -31,6 +31,9 @@ struct YamlNode {
   bool is_null() const { return kind == Kind::Null; }
 };
 
+// Counted from 1, and without its line break. Empty past the end.
+std::string_view line_of(std::string_view text, int number);
+
 // The documents of one text. yaml-cpp's own tree would let repeated keys, cycles and alias bombs through, and has
 // no merge keys, so this one is built from the parser's events.
 class YamlTree {

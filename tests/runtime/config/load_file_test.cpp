@@ -90,6 +90,12 @@ The configuration is valid.
 )");
 }
 
+TEST_CASE("check-config says what an empty file stands for") {
+  std::ostringstream out;
+  CHECK(check_config(TemporaryFile("").path(), out, out) == 0);
+  CHECK(out.str().starts_with("This is the built-in configuration"));
+}
+
 TEST_CASE("check-config prints every error of a bad file") {
   const std::string text = queues("{name: a, parent: 2}, {name: a}");
   const TemporaryFile file(text);

@@ -49,6 +49,9 @@ partitions:
 
 TEST_CASE("broken YAML is refused with a cause") {
   check_refused("partitions: [", "not valid YAML");
+  check_refused("partitions:\n\t- queues: []\n", "line 2: not valid YAML: the line is indented with a tab");
+  check_refused("partitions:\r- name: a\r  queues: []\r", "carriage return");
+  check_refused("partitions: []\r\na: b: c\r\n", R"(at or before "a: b: c")");
   check_refused(",", "not valid YAML");
   check_refused("partitions:\n- queues:\n  - name: a\n    submitacl: \"ann\n", "never closed");
   check_refused("partitions:\n- queues:\n  - name: a\n    submitacl: *\n", "line 4: not valid YAML: a lone *");
@@ -79,6 +82,9 @@ TEST_CASE("each size limit is named when it is broken") {
   check_refused(
       partition("queues: [], placementrules: [" + repeated("{name: user, filter: {users: [a+]}},", 1010) + "]"),
       "limit of 1000 regular expressions");
+  check_refused(partition("queues: [], placementrules: [" +
+                          repeated(R"({name: user, filter: {users: ['\pL{1000}']}},)", 5) + "]"),
+                "limit of 1 MiB");
 }
 
 TEST_CASE("queues and rules may nest up to their limits") {
