@@ -25,6 +25,22 @@ add_subdirectory(messages/proto)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TROUPE_WERROR}>:-Werror>)
 include_directories(${PROJECT_SOURCE_DIR})
 
+# Most compile time goes on library headers, so each folder is one translation unit, and the actors' shells, which
+# alone include CAF, are another. Names in anonymous namespaces must therefore differ within a folder.
+option(CMAKE_UNITY_BUILD "Compile each folder as one translation unit" ON)
+function(troupe_group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    if(source MATCHES "_actor\\.cpp$")
+      set(group shells)
+    endif()
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # The sources below `folder`, without the program's entry point.
 function(troupe_sources variable folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
@@ -34,17 +50,20 @@ endfunction()
 
 troupe_sources(sources messages)
 add_library(troupe_messages STATIC ${sources})
+troupe_group_by_folder(troupe_messages)
 target_link_libraries(troupe_messages PUBLIC
   absl::btree absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::node_hash_map absl::strings absl::time
   fmt::fmt PkgConfig::re2)
 
 troupe_sources(sources actors)
 add_library(troupe_actors STATIC ${sources})
+troupe_group_by_folder(troupe_actors)
 target_link_libraries(troupe_actors PUBLIC troupe_messages ${CAF_CORE_LIBRARY} Threads::Threads)
 
 troupe_sources(sources runtime)
 list(FILTER sources EXCLUDE REGEX "/runtime/csv/")
 add_library(troupe_runtime STATIC ${sources})
+troupe_group_by_folder(troupe_runtime)
 target_compile_definitions(troupe_runtime PUBLIC TROUPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(troupe_runtime PUBLIC
   troupe_actors troupe_proto CLI11::CLI11 nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::httplib spdlog::spdlog

@@ -6,6 +6,7 @@ target_link_libraries(troupe_csv PRIVATE absl::cleanup absl::strings fmt::fmt ${
 
 troupe_sources(sources bench)
 add_library(troupe_bench STATIC ${sources})
+troupe_group_by_folder(troupe_bench)
 target_link_libraries(troupe_bench
   PUBLIC troupe_csv troupe_proto absl::strings fmt::fmt
   PRIVATE nlohmann_json::nlohmann_json)
@@ -17,6 +18,7 @@ set_source_files_properties(main.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 troupe_sources(sources tests/bench)
 add_executable(troupe-bench-tests ${sources})
+troupe_group_by_folder(troupe-bench-tests)
 target_compile_options(troupe-bench-tests PRIVATE -O0)
 target_link_libraries(troupe-bench-tests PRIVATE troupe_test_main troupe_bench)
 enable_testing()

@@ -9,7 +9,7 @@
 namespace troupe {
 
 // The name of a resource, interned to a small integer for the life of the process.
-enum class ResourceType : std::uint16_t { Vcore, Memory };
+enum class ResourceType : std::uint16_t { Vcore, Memory };  // NOLINT(performance-enum-size): more are interned
 
 inline constexpr std::size_t max_resource_types = 4096;
 

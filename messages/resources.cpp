@@ -12,7 +12,8 @@ Resources::Resources(std::initializer_list<Entry> entries) {
 }
 
 void Resources::set(ResourceType type, Amount amount) {
-  auto* place = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& entry) { return entry.type() >= type; });
+  auto* place =
+      std::find_if(entries_.begin(), entries_.end(), [&](const Entry& entry) { return entry.type() >= type; });
   if (place != entries_.end() && place->type() == type) {
     *place = {type, amount};
   } else {

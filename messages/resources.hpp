@@ -29,6 +29,12 @@ constexpr double to_double(Amount amount) {
   return narrow == amount ? static_cast<double>(narrow) : static_cast<double>(amount);  // the wide form is a call
 }
 
+// GCC 12 takes Abseil's copy of an empty inline buffer for a read of uninitialised memory.
+#if !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
 // Amounts by type. A type may be absent, which in a limit is not the same as zero.
 class Resources {
  public:
@@ -66,6 +72,7 @@ class Resources {
   Amount operator[](ResourceType type) const { return find(type).value_or(0); }
   // Keeps a zero.
   void set(ResourceType type, Amount amount);
+  void clear() { entries_.clear(); }
 
   // Arithmetic on totals: a type that comes to zero is dropped.
   void add(const Resources& other, int times);
@@ -90,8 +97,9 @@ class Resources {
   }
   // The same for a limit, where an absent type means any amount.
   bool within(const Resources& limit) const {
-    return std::all_of(limit.begin(), limit.end(),
-                       [&](const Entry& entry) { return (*this)[entry.type()] <= std::max<Amount>(entry.amount(), 0); });
+    return std::all_of(limit.begin(), limit.end(), [&](const Entry& entry) {
+      return (*this)[entry.type()] <= std::max<Amount>(entry.amount(), 0);
+    });
   }
   // Whether both have a positive amount of some type.
   bool overlaps(const Resources& other) const;
@@ -111,6 +119,10 @@ class Resources {
  private:
   absl::InlinedVector<Entry, 4> entries_;  // ordered by type
 };
+
+#if !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
 
 // The size of an ask. Equal sizes usually share one object, so its address makes a cheap cache key.
 using Shape = std::shared_ptr<const Resources>;

@@ -4,6 +4,7 @@ add_library(troupe_test_main OBJECT main.cpp)
 target_link_libraries(troupe_test_main PUBLIC doctest::doctest)
 
 add_executable(troupe-tests ${sources})
+troupe_group_by_folder(troupe-tests)
 target_compile_definitions(troupe-tests PRIVATE TROUPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Tests spend their time in the libraries, and compile twice as fast unoptimised.
 target_compile_options(troupe-tests PRIVATE -O0)

@@ -7,12 +7,12 @@
 namespace troupe::bench {
 namespace {
 
-constexpr std::int64_t pods_per_application = 10;
+constexpr std::int64_t pods_per_preemption_job = 10;
 
 // For the pods from `first_pod`, a multiple of ten, up to `end_pod`.
 void add_applications(Driver& driver, const std::string& queue, std::int64_t first_pod, std::int64_t end_pod) {
-  const std::int64_t count = (end_pod - first_pod + pods_per_application - 1) / pods_per_application;
-  std::vector<Application> applications = team_applications(count, first_pod / pods_per_application);
+  const std::int64_t count = (end_pod - first_pod + pods_per_preemption_job - 1) / pods_per_preemption_job;
+  std::vector<Application> applications = team_applications(count, first_pod / pods_per_preemption_job);
   for (Application& application : applications) application.queue = queue;
   driver.add(applications);
 }
@@ -21,7 +21,7 @@ void fill_nodes(Driver& driver, std::int64_t nodes) {
   std::vector<Ask> asks(nodes * pods_per_node);
   add_applications(driver, "root.borrower", 0, std::ssize(asks));
   for (std::int64_t pod = 0; pod < std::ssize(asks); ++pod) {
-    asks[pod] = pod_ask(pod / pods_per_application, pod);
+    asks[pod] = pod_ask(pod / pods_per_preemption_job, pod);
     asks[pod].running_on = node_id(pod % nodes);
     asks[pod].preemptable = true;
   }
@@ -34,7 +34,7 @@ Requests prepare_claims(Driver& driver, std::int64_t first_pod, std::int64_t cou
   const auto created = a_minute_ago();
   std::vector<Ask> asks;
   for (std::int64_t pod = first_pod; pod < first_pod + count; ++pod) {
-    Ask& ask = asks.emplace_back(pod_ask(pod / pods_per_application, pod));
+    Ask& ask = asks.emplace_back(pod_ask(pod / pods_per_preemption_job, pod));
     ask.may_preempt = true;
     ask.created = created;
   }
@@ -53,7 +53,7 @@ Measurement run_preemption(Driver& driver, const Inputs& inputs) {
   driver.add(standard_nodes(nodes));
   fill_nodes(driver, nodes);
   // Numbered well clear of the borrower's pods and applications.
-  Requests claims = prepare_claims(driver, running * pods_per_application, claimed);
+  Requests claims = prepare_claims(driver, running * pods_per_preemption_job, claimed);
 
   const Mark start = driver.start_clock();
   driver.send(std::move(claims));

@@ -10,5 +10,6 @@ foreach(stem si/v1/si troupe/v1/control)
 endforeach()
 
 add_library(troupe_proto STATIC ${generated})
+set_target_properties(troupe_proto PROPERTIES UNITY_BUILD OFF)
 target_include_directories(troupe_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(troupe_proto PUBLIC protobuf::libprotobuf PkgConfig::grpc)

@@ -11,10 +11,9 @@
 namespace troupe::config {
 namespace {
 
-using Kind = PlacementRule::Kind;
-
-std::optional<Kind> kind_named(std::string_view name) {
-  for (const Kind kind : {Kind::Provided, Kind::User, Kind::Fixed, Kind::Tag}) {
+std::optional<PlacementRule::Kind> kind_named(std::string_view name) {
+  for (const PlacementRule::Kind kind : {PlacementRule::Kind::Provided, PlacementRule::Kind::User,
+                                         PlacementRule::Kind::Fixed, PlacementRule::Kind::Tag}) {
     if (rule_name(kind) == lower_case(name)) return kind;
   }
   return std::nullopt;
@@ -29,7 +28,7 @@ std::shared_ptr<const RE2> compile(const std::string& pattern) {
 
 }  // namespace
 
-std::string_view rule_name(Kind kind) {
+std::string_view rule_name(PlacementRule::Kind kind) {
   constexpr std::array<std::string_view, 4> names{"provided", "user", "fixed", "tag"};
   return names.at(static_cast<std::size_t>(kind));
 }
@@ -60,8 +59,9 @@ WrittenRule RuleReader::read(const YamlNode& node, std::size_t depth) {
 }
 
 void RuleReader::check_value(const WrittenRule& rule, int line) const {
-  if (rule.kind == Kind::Tag && rule.value.empty()) report_(line, "a tag rule needs the tag's name as its value");
-  if (rule.kind != Kind::Fixed) return;
+  if (rule.kind == PlacementRule::Kind::Tag && rule.value.empty())
+    report_(line, "a tag rule needs the tag's name as its value");
+  if (rule.kind != PlacementRule::Kind::Fixed) return;
   if (rule.value.empty()) {
     report_(line, "a fixed rule needs a queue as its value");
   } else if (!is_queue_path(rule.value)) {
