@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <tuple>
+
+#include "messages/ids.hpp"
+#include "messages/resources.hpp"
+#include "messages/tags.hpp"
+#include "messages/time.hpp"
+
+namespace troupe {
+
+// The facts of one pod that do not depend on where it is. A resize makes a new object with the same ID.
+struct Ask {
+  std::string key;
+  std::string application;
+  std::string task_group;
+  std::string required_node;
+  Tags tags;
+  Shape shape;
+  std::int32_t priority = 0;
+  bool placeholder = false;
+  bool originator = false;
+  bool may_be_preempted = false;
+  bool may_preempt = false;
+  bool foreign = false;
+
+  // The partition fills these in on arrival, the time only if the shim gave none.
+  Time created = never;
+  AskId id{};
+  ApplicationId owner{};
+  QueueId queue{};
+
+  const Resources& size() const { return *shape; }
+};
+
+using AskPtr = std::shared_ptr<const Ask>;
+
+// The order of an application's asks.
+inline bool goes_before(const Ask& left, const Ask& right) {
+  return std::tie(right.priority, left.created, left.id) < std::tie(left.priority, right.created, right.id);
+}
+
+enum class Termination : std::uint8_t { StoppedByShim, Timeout, Preempted, PlaceholderReplaced };
+
+}  // namespace troupe

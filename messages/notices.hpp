@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "messages/application_state.hpp"
+#include "messages/node.hpp"
+
+// What the scheduler tells a shim. Every string_view is of a literal.
+namespace troupe {
+
+struct NodeVerdict {
+  std::string node;
+  std::string refusal;  // empty if accepted
+};
+
+struct ApplicationVerdict {
+  std::string application;
+  std::string refusal;  // empty if accepted
+};
+
+struct StateChange {
+  std::string application;
+  ApplicationState state{};
+  Time time;
+  std::string_view message;
+};
+
+struct Placed {
+  AskPtr ask;
+  NodeRef node;
+};
+
+struct Released {
+  AskPtr ask;
+  Termination type{};
+  std::string_view message;
+};
+
+struct AskRefused {
+  AskPtr ask;
+  std::string reason;
+};
+
+// More nodes would let this ask run. The gRPC protocol has no place for it.
+struct ScaleUpWanted {
+  AskPtr ask;
+};
+
+using Notice = std::variant<NodeVerdict, ApplicationVerdict, StateChange, Placed, Released, AskRefused, ScaleUpWanted>;
+
+struct Notices {
+  std::string partition;
+  std::vector<Notice> items;
+  std::size_t inputs_done = 0;  // inputs whose round has ended; the shim's edge may take in as many more
+};
+
+// A new registration has begun: notices that were not sent are void.
+struct StartedOver {};
+
+}  // namespace troupe

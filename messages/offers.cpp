@@ -1,0 +1,52 @@
+#include "messages/offers.hpp"
+
+namespace troupe {
+namespace {
+
+void exchange_total(Resources& total, const Resources& before, const Resources& after) {
+  if (before == after) return;
+  total += after;
+  total -= before;
+}
+
+void lower(Shape& smallest, const Shape& shape) {
+  if (!shape || smallest == shape || (smallest && smallest->fits_in(*shape))) return;
+  if (!smallest || shape->fits_in(*smallest)) {
+    smallest = shape;
+    return;
+  }
+  Resources common = *smallest;
+  common.lower_to(*shape);
+  smallest = std::make_shared<const Resources>(std::move(common));
+}
+
+}  // namespace
+
+void Books::exchange(const Books& before, const Books& after) {
+  exchange_total(allocated, before.allocated, after.allocated);
+  exchange_total(pending, before.pending, after.pending);
+  exchange_total(preempting, before.preempting, after.preempting);
+  exchange_total(awaiting, before.awaiting, after.awaiting);
+}
+
+void DemandSummary::add(const WaitingAsk& waiting) {
+  const Ask& ask = *waiting.ask;
+  lower(smallest, ask.shape);
+  oldest = std::min(oldest, ask.created);
+  any_requires_node |= !ask.required_node.empty();
+  any_may_preempt |= ask.may_preempt && !waiting.caused_preemption;
+  any_without_scale_up |= !waiting.caused_scale_up && ask.required_node.empty();
+}
+
+void DemandSummary::add(const RankedApplication& application) { add(application.offer->summary); }
+
+void DemandSummary::add(const DemandSummary& other) {
+  lower(smallest, other.smallest);
+  oldest = std::min(oldest, other.oldest);
+  any_requires_node |= other.any_requires_node;
+  any_may_preempt |= other.any_may_preempt;
+  any_without_scale_up |= other.any_without_scale_up;
+  any_application_started |= other.any_application_started;
+}
+
+}  // namespace troupe

@@ -1,0 +1,134 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "messages/application_state.hpp"
+#include "messages/node.hpp"
+#include "messages/ordering.hpp"
+#include "messages/priority_tally.hpp"
+#include "messages/queue_settings.hpp"
+#include "messages/sorted_chunks.hpp"
+
+// Immutable snapshots that applications and queues send up the tree, and from which the partition plans.
+namespace troupe {
+
+// The steps of a decision, in the order in which they are tried. Each has its own list of asks.
+enum class Step : std::uint8_t {
+  Reserved,
+  Relocation,  // real asks that may not use their placeholder's node
+  Ordinary,    // the reserved ones are here too, as they may still preempt
+};
+
+inline constexpr std::array all_steps{Step::Reserved, Step::Relocation, Step::Ordinary};
+
+template <class Value>
+class PerStep {
+ public:
+  Value& operator[](Step step) { return values_[static_cast<std::size_t>(step)]; }
+  const Value& operator[](Step step) const { return values_[static_cast<std::size_t>(step)]; }
+
+ private:
+  std::array<Value, all_steps.size()> values_{};
+};
+
+struct Books {
+  Resources allocated;  // placeholders and unconfirmed releases too
+  Resources pending;
+  Resources preempting;  // the part of `allocated` whose eviction is under way
+  Resources awaiting;    // the part of `pending` that waits for its victims
+
+  // Puts `after` in the place of `before`, which was added earlier.
+  void exchange(const Books& before, const Books& after);
+};
+
+struct Reservation {
+  NodeRef node;  // null if there is none
+  Time since;
+  bool awaits_victims = false;
+};
+
+struct WaitingAsk {
+  AskPtr ask;
+  Reservation reservation;
+  bool caused_preemption = false;
+  bool caused_scale_up = false;
+};
+
+struct AskOrder {
+  bool operator()(const WaitingAsk& left, const WaitingAsk& right) const { return goes_before(*left.ask, *right.ask); }
+};
+
+struct RankedApplication;
+
+// Bounds on a set of waiting asks: what rules out the bound rules out each of them.
+struct DemandSummary {
+  Shape smallest;  // no ask has less of any type; null if there are no asks
+  Time oldest = never;
+  bool any_requires_node = false;
+  bool any_may_preempt = false;
+  bool any_without_scale_up = false;
+  bool any_application_started = false;  // one that no application count can hold back
+
+  void add(const WaitingAsk& waiting);
+  void add(const RankedApplication& application);
+  void add(const DemandSummary& other);
+};
+
+using AskChunks = ChunkList<WaitingAsk, DemandSummary>;
+
+// A task group whose real asks are held back for its placeholders.
+struct GroupOffer {
+  std::string name;
+  std::size_t idle_placeholders = 0;
+  AskChunks held;
+};
+
+struct ApplicationOffer {
+  ApplicationId id{};
+  ApplicationState state = ApplicationState::New;
+  Time since;
+  Books books;
+  Resources real;  // allocated, without placeholders
+  std::size_t allocations = 0;
+  bool holds_queue_slot = false;  // it counts towards its queues' `maxapplications`
+  bool holds_user_slot = false;   // and towards its user's and group's
+  Time backoff_until;
+  PriorityTally priorities;  // of all waiting asks, held ones too
+  PerStep<AskChunks> asks;
+  DemandSummary summary;  // of the ordinary step
+  std::vector<GroupOffer> groups;
+};
+
+using ApplicationOfferPtr = std::shared_ptr<const ApplicationOffer>;
+
+struct RankedApplication {
+  ApplicationRank rank;
+  ApplicationOfferPtr offer;
+};
+
+using ApplicationChunks = ChunkList<RankedApplication, DemandSummary>;
+
+struct QueueOffer;
+using QueueOfferPtr = std::shared_ptr<const QueueOffer>;
+
+struct QueueOffer {
+  QueueId id{};
+  QueueSettingsPtr settings;
+  Quota quota;
+  Books books;
+  Resources headroom;  // under its own maximum
+  std::uint64_t running = 0;
+  PriorityTally priorities;  // of a leaf's asks, or of a parent's children
+  Time quota_deadline = never;
+  PerStep<bool> has_asks;
+  PerStep<ApplicationChunks> applications;  // of a leaf, in order
+  std::vector<QueueOfferPtr> children;      // of a parent, those with waiting asks
+
+  std::int32_t priority() const { return queue_priority(settings->policy, priorities); }
+};
+
+}  // namespace troupe

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "messages/time.hpp"
+
+namespace troupe {
+
+// Fixed for the life of the process.
+struct SchedulerOptions {
+  Duration completing_timeout = std::chrono::seconds(30);
+  bool reservations = true;
+  Duration clock_offset{};  // Unix time minus the actor system's monotonic time
+};
+
+}  // namespace troupe

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+
+#include <absl/container/inlined_vector.h>
+
+#include "messages/ids.hpp"
+#include "messages/priority_tally.hpp"
+#include "messages/queue_policy.hpp"
+#include "messages/resources.hpp"
+
+// Orders that a queue keeps and that the planner continues as its decisions change them.
+namespace troupe {
+
+// A priority from inside a queue, as it looks from outside.
+std::int32_t lift_priority(const QueuePolicy& policy, std::int32_t priority);
+
+inline std::int32_t queue_priority(const QueuePolicy& policy, const PriorityTally& waiting) {
+  return waiting.empty() ? no_priority : lift_priority(policy, waiting.highest());
+}
+
+using UsageRatios = absl::InlinedVector<double, 3>;
+
+// Each type of `real` over the leaf's guarantee, largest first.
+UsageRatios usage_ratios(const Resources& real, const Resources& guaranteed);
+
+struct ApplicationRank {
+  std::int32_t priority = 0;
+  Time since;
+  ApplicationId id{};
+  UsageRatios usage;  // only in a fair leaf
+};
+
+struct ApplicationOrder {
+  bool fair = false;
+  bool priority_first = true;
+
+  bool operator()(const ApplicationRank& left, const ApplicationRank& right) const {
+    if (priority_first && left.priority != right.priority) return left.priority > right.priority;
+    if (fair && left.usage != right.usage) return left.usage < right.usage;
+    if (!fair && left.since != right.since) return left.since < right.since;
+    if (left.priority != right.priority) return left.priority > right.priority;
+    return left.id < right.id;
+  }
+};
+
+}  // namespace troupe

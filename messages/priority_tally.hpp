@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <utility>
+
+#include <absl/container/inlined_vector.h>
+
+namespace troupe {
+
+// The priority of something for which nothing waits.
+inline constexpr std::int32_t no_priority = std::numeric_limits<std::int32_t>::min();
+
+// How many things wait at each priority, so that the highest is known as they go.
+class PriorityTally {
+ public:
+  bool empty() const { return counts_.empty(); }
+  std::int32_t highest() const { return empty() ? no_priority : counts_.back().first; }
+
+  void add(std::int32_t priority, std::int64_t count) {
+    auto* place = std::partition_point(counts_.begin(), counts_.end(),
+                                       [&](const Count& known) { return known.first < priority; });
+    if (place == counts_.end() || place->first != priority) place = counts_.insert(place, {priority, 0});
+    place->second += count;
+    if (place->second == 0) counts_.erase(place);
+  }
+
+  // Puts `after` in the place of `before`, which was added earlier.
+  void exchange(const PriorityTally& before, const PriorityTally& after) {
+    for (const auto& [priority, count] : after.counts_) add(priority, count);
+    for (auto gone = before.counts_.rbegin(); gone != before.counts_.rend(); ++gone) add(gone->first, -gone->second);
+  }
+
+ private:
+  using Count = std::pair<std::int32_t, std::int64_t>;
+  absl::InlinedVector<Count, 1> counts_;  // ascending, as the highest changes most
+};
+
+}  // namespace troupe

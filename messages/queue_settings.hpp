@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "messages/configuration.hpp"
+
+namespace troupe {
+
+// What the configuration makes of one queue, with inheritance and templates worked out.
+struct QueueSettings {
+  std::string path;
+  bool leaf = true;
+  bool draining = false;
+  Quota quota;  // of a dynamic queue, only the first: tags may change it
+  Properties properties;
+  QueuePolicy policy;
+  bool quota_preemption = false;
+  std::shared_ptr<const QueueTemplate> child_template;  // its own or the nearest ancestor's
+  std::shared_ptr<const QueueConfig> config;            // null for a dynamic queue
+
+  bool dynamic() const { return config == nullptr; }
+  // A queue that the configuration has dropped has none.
+  std::span<const Limit> limits() const { return dynamic() || draining ? std::span<const Limit>() : config->limits; }
+  // The entry that names the user, or else the one for `*`; null if there is neither.
+  const Limit* user_limit(std::string_view user) const;
+  // Only the entry for that very name.
+  const Limit* group_limit(std::string_view group) const;
+};
+
+using QueueSettingsPtr = std::shared_ptr<const QueueSettings>;
+
+}  // namespace troupe

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "messages/ask.hpp"
+#include "messages/configuration.hpp"
+#include "messages/notices.hpp"
+#include "messages/user.hpp"
+
+// What a shim tells the scheduler.
+namespace troupe {
+
+struct AddNode {
+  std::string node;
+  Tags attributes;
+  Shape capacity;
+  bool drained = false;
+};
+
+struct ResizeNode {
+  std::string node;
+  Shape capacity;
+};
+
+struct DrainNode {
+  std::string node;
+  bool drained = true;
+};
+
+struct RemoveNode {
+  std::string node;
+};
+
+struct ApplicationSpec {
+  std::string name;
+  std::string queue;
+  User user;
+  Tags tags;
+  Resources gang;  // the placeholders' total; empty if it is no gang
+  bool hard = false;
+  Duration placeholder_timeout{};  // not positive: the default
+  std::optional<Time> created;
+  bool forced = false;
+  Quota queue_quota;    // what its tags give a dynamic queue
+  std::string refusal;  // set if the edge found it unfit
+};
+
+using ApplicationSpecPtr = std::shared_ptr<const ApplicationSpec>;
+
+struct AddApplication {
+  ApplicationSpecPtr spec;
+};
+
+struct RemoveApplication {
+  std::string application;
+};
+
+// An ask, a running allocation or a resize, depending on the key and on whether a node is named.
+struct PutAllocation {
+  std::shared_ptr<Ask> ask;  // the only reference, until the partition has filled it in
+  std::string node;
+};
+
+struct ReleaseAllocation {
+  std::string application;
+  std::string key;  // empty: all of the application's
+  Termination type{};
+};
+
+// An input that the edge could not read, and the answer that it is owed.
+struct Unreadable {
+  Notice refusal;
+};
+
+using Input = std::variant<PutAllocation, ReleaseAllocation, AddApplication, RemoveApplication, AddNode, ResizeNode,
+                           DrainNode, RemoveNode, Unreadable>;
+
+// The part of one request that concerns one partition. It is applied in one round.
+struct Request {
+  std::string partition;
+  std::vector<Input> inputs;
+};
+
+// The rejection of `input`, for the kinds that get a verdict.
+std::optional<Notice> refusal_of(Input input, std::string reason);
+
+}  // namespace troupe

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "messages/offers.hpp"
+#include "messages/requests.hpp"
+
+// Questions about the state, and the copies of it that answer them.
+namespace troupe {
+
+struct NodeView {
+  NodeRef node;
+  NodeRoom room;
+  Resources allocated;
+  Resources occupied;  // by foreign allocations
+  std::vector<Occupant> occupants;
+};
+
+using NodeViewPtr = std::shared_ptr<const NodeView>;
+
+struct PlaceholderCounts {
+  Shape size;
+  std::uint64_t sent = 0;
+  std::uint64_t replaced = 0;
+  std::uint64_t timed_out = 0;
+};
+
+struct AllocationView {
+  Occupant occupant;
+  NodeRef node;
+};
+
+struct ApplicationView {
+  ApplicationSpecPtr spec;
+  std::string queue;  // empty if it could not be placed
+  ApplicationState state = ApplicationState::New;
+  std::vector<std::pair<Time, ApplicationState>> state_log;
+  std::string refusal;
+  Time since;
+  Time backoff_until;
+  Resources real;
+  Resources pending;
+  Resources peak;
+  std::int32_t priority = no_priority;
+  std::vector<WaitingAsk> asks;
+  std::vector<AllocationView> allocations;
+  std::map<std::string, PlaceholderCounts> placeholders;  // by task group
+};
+
+using ApplicationViewPtr = std::shared_ptr<const ApplicationView>;
+
+// An application that counts for its user.
+struct UsageView {
+  ApplicationSpecPtr spec;
+  QueueSettingsPtr queue;
+  std::string group;  // the one it is charged to, if any
+  ApplicationOfferPtr offer;
+};
+
+struct Query {
+  // Everything, or the one with this name.
+  struct Selection {
+    bool wanted = false;
+    std::optional<std::string> name;
+  };
+
+  std::string partition;
+  Selection nodes;
+  Selection applications;               // live ones
+  std::optional<std::string> in_queue;  // narrows the applications
+  bool totals = false;
+  bool queues = false;
+  bool history = false;  // completed, failed and rejected applications
+  bool usage = false;
+};
+
+struct PartitionView {
+  std::shared_ptr<const PartitionConfig> config;  // null if there is no such partition
+  Time started;
+  Resources capacity;
+
+  // With `totals`.
+  Resources allocated;
+  std::size_t node_count = 0;
+  std::size_t allocation_count = 0;
+  std::map<ApplicationState, std::size_t> state_counts;
+
+  std::vector<QueueOfferPtr> queues;  // a parent before its children
+  std::vector<NodeViewPtr> nodes;
+  std::vector<ApplicationViewPtr> applications;
+  std::vector<ApplicationViewPtr> history;
+  std::vector<UsageView> usage;
+};
+
+}  // namespace troupe
