@@ -1,0 +1,256 @@
+#include "actors/application/application.hpp"
+
+#include <stdexcept>
+
+namespace troupe {
+namespace {
+
+using namespace std::chrono_literals;
+using Phase = Task::Phase;
+using Stage = Occupant::Stage;
+
+Duration placeholder_timeout(const ApplicationSpec& spec, Time now) {
+  const Duration timeout = spec.placeholder_timeout > 0ns ? spec.placeholder_timeout : 15min;
+  const Duration age = std::max(now - spec.created.value_or(now), 0ns);
+  return std::max<Duration>(timeout - age, 1ms);
+}
+
+Termination termination_of(Stage stage) {
+  if (stage == Stage::Replacing) return Termination::PlaceholderReplaced;
+  return stage == Stage::Evicting ? Termination::Preempted : Termination::Timeout;
+}
+
+}  // namespace
+
+Application::Application(ApplicationId id, ApplicationSpecPtr spec, std::string queue, Duration completing_timeout,
+                         Time now)
+    : id_(id),
+      spec_(std::move(spec)),
+      queue_(std::move(queue)),
+      completing_timeout_(completing_timeout),
+      placeholder_timeout_(placeholder_timeout(*spec_, now)),
+      now_(now),
+      since_(now) {}
+
+ApplicationReport Application::apply(ApplicationWork work) {
+  now_ = work.now;
+  report_.notices.reserve(work.events.size());
+  for (ApplicationEvent& event : work.events) std::visit([this](auto& each) { handle(each); }, event);
+  match_placeholders();
+  report_.offer = offer();
+  report_.node_changes = holdings_.take_node_changes();
+  report_.ended = removed_ || !is_live(state_);
+  report_.awaits_pass = revived_ && !report_.ended;
+  if (!is_live(state_) && !removed_) report_.record = std::make_shared<const ApplicationView>(view());
+  return std::exchange(report_, {});
+}
+
+ApplicationView Application::view() const {
+  ApplicationView view{.spec = spec_,
+                       .queue = queue_,
+                       .state = state_,
+                       .state_log = state_log_,
+                       .refusal = refusal_,
+                       .since = since_,
+                       .backoff_until = backoff_until_};
+  holdings_.fill(view);
+  return view;
+}
+
+void Application::handle(to_application::Admit& event) {
+  refusal_ = std::move(event.refusal);
+  report_.notices.emplace_back(ApplicationVerdict{spec_->name, refusal_});
+  if (!refusal_.empty()) settle(Cause::Rejection);
+}
+
+void Application::handle(to_application::Put& event) {
+  if (!is_live(state_)) {
+    report_.notices.emplace_back(AskRefused{std::move(event.ask), "the application has ended"});
+    return;
+  }
+  Task* task = holdings_.find(event.ask->key);
+  if (task == nullptr) {
+    add(std::move(event.ask), std::move(event.running_on));
+    return;
+  }
+  if (task->ask().size() != event.ask->size()) resize(*task, event.ask->shape);
+  if (event.running_on && task->phase != Phase::Allocated) {
+    cancel_replacement(*task);
+    holdings_.change(*task, [&](Task& placed) { run_on(placed, std::move(event.running_on)); });
+    report_.usage_reported = true;
+    note_allocated(*task);
+  }
+  settle();
+}
+
+void Application::add(AskPtr ask, NodeRef running_on) {
+  since_ = std::min(since_, ask->created);
+  Task fresh{.waiting = {std::move(ask)}};
+  if (running_on) run_on(fresh, std::move(running_on));
+  Task& task = holdings_.add(std::move(fresh));
+  if (task.ask().placeholder) {
+    PlaceholderCounts& counts = holdings_.group_of(task).counts;
+    if (counts.sent++ == 0) counts.size = task.ask().shape;
+  }
+  if (task.node) {
+    report_.usage_reported = true;
+    note_allocated(task);
+  } else if (state_ == ApplicationState::Completing) {
+    revived_ = true;
+    completing_deadline_ = never;
+    completing_timeout_over_ = false;
+  }
+  if (state_ == ApplicationState::Failing) {
+    time_out(task, "the application is failing");
+  } else if (completing_timeout_over_ && task.ask().placeholder) {
+    time_out(task, "the application has completed");
+  }
+  settle();
+}
+
+void Application::resize(Task& task, Shape shape) {
+  // Room that was set aside for the old size does not cover a larger one.
+  const bool grew = !shape->fits_in(task.ask().size());
+  auto resized = std::make_shared<Ask>(task.ask());
+  resized->shape = std::move(shape);
+  if (task.partner != nullptr) {
+    const bool still_fits = resized->placeholder ? task.partner->ask().size().fits_in(resized->size())
+                                                 : resized->size().fits_in(task.partner->ask().size());
+    if (!still_fits || (grew && task.stage == Stage::Incoming)) cancel_replacement(task);
+  }
+  holdings_.change(task, [&](Task& changed) {
+    changed.waiting.ask = std::move(resized);
+    if (grew) changed.waiting.reservation = {};
+  });
+  if (task.phase == Phase::Allocated) report_.usage_reported = true;
+}
+
+void Application::handle(to_application::Release& event) {
+  // Any other type is a confirmation, which is never echoed and means nothing for an ask.
+  const bool stopped = event.type == Termination::StoppedByShim;
+  const std::string_view echo = stopped ? "released by the resource manager" : "";
+  if (event.key.empty()) {
+    settle(free_all(echo));
+    return;
+  }
+  Task* task = holdings_.find(event.key);
+  if (task == nullptr || (!stopped && task->phase != Phase::Allocated)) return;
+  if (event.type == Termination::PlaceholderReplaced && task->partner != nullptr) {
+    finish_replacement(*task);
+    settle();
+  } else {
+    settle(free(*task, echo));
+  }
+}
+
+void Application::handle(to_application::Remove& /*event*/) {
+  free_all("the application was removed");
+  removed_ = is_live(state_);
+}
+
+void Application::handle(to_application::LosePartition& /*event*/) {
+  settle(Cause::PartitionRemoved);
+  settle(free_all("the partition was removed"));
+}
+
+void Application::handle(to_application::LoseNode& event) {
+  constexpr std::string_view why = "the node was removed";
+  Task* task = holdings_.find(event.ask->key);
+  if (task == nullptr) return;
+  if (task->waiting.reservation.node == event.node) {
+    holdings_.change(*task, [](Task& reserved) { reserved.waiting.reservation = {}; });
+  } else if (task->node != event.node) {
+    return;
+  } else if (task->phase == Phase::InFlight) {
+    cancel_replacement(*task);
+  } else if (task->partner != nullptr && task->partner->node) {
+    report_.notices.emplace_back(Released{task->waiting.ask, Termination::StoppedByShim, why});
+    finish_replacement(*task);
+    settle();
+  } else {
+    settle(free(*task, why));
+  }
+}
+
+void Application::handle(to_application::Grant& event) {
+  Task& task = task_of(event.ask);
+  if (event.relocation) {
+    begin_relocation(task, std::move(event.node));
+    return;
+  }
+  holdings_.change_unseen(task, [&](Task& placed) { run_on(placed, std::move(event.node)); });
+  note_allocated(task);
+  settle();
+}
+
+void Application::handle(to_application::Reserve& event) {
+  holdings_.change(task_of(event.ask), [&](Task& task) {
+    Reservation& reservation = task.waiting.reservation;
+    const Time since = reservation.node == event.node ? reservation.since : now_;
+    reservation = {std::move(event.node), since, event.awaits_victims};
+    task.waiting.caused_preemption |= event.caused_preemption;
+  });
+}
+
+void Application::handle(to_application::Evict& event) {
+  begin_release(task_of(event.ask), Stage::Evicting, event.why);
+}
+
+void Application::handle(to_application::BackOff& event) { backoff_until_ = event.until; }
+
+void Application::handle(to_application::WantScaleUp& event) {
+  holdings_.change_unseen(task_of(event.ask), [](Task& task) { task.waiting.caused_scale_up = true; });
+  report_.notices.emplace_back(ScaleUpWanted{std::move(event.ask)});
+}
+
+void Application::handle(to_application::EndPass& /*event*/) { settle(Cause::PassEnded); }
+
+void Application::run_on(Task& task, NodeRef node) const {
+  task.phase = Phase::Allocated;
+  task.stage = Stage::Running;
+  task.node = std::move(node);
+  task.requested = task.ask().created;
+  task.allocated = now_;
+}
+
+void Application::note_allocated(Task& task) {
+  report_.notices.emplace_back(Placed{task.waiting.ask, task.node});
+  holds_user_slot_ = true;
+  if (task.ask().placeholder && placeholder_deadline_ == never) {
+    placeholder_deadline_ = later(now_, placeholder_timeout_);
+  }
+}
+
+void Application::begin_release(Task& task, Stage stage, std::string_view why) {
+  if (!task.runs()) throw std::logic_error("releasing " + task.ask().key + " twice");
+  holdings_.change(task, [&](Task& leaving) { leaving.stage = stage; });
+  report_.notices.emplace_back(Released{task.waiting.ask, termination_of(stage), why});
+}
+
+// Forgets a task in any phase. An allocation is reported as stopped, with `echo` as the message, unless that is empty.
+Cause Application::free(Task& task, std::string_view echo) {
+  cancel_replacement(task);
+  const bool allocated = task.phase == Phase::Allocated;
+  const bool real = !task.ask().placeholder;
+  if (allocated && !echo.empty()) {
+    report_.notices.emplace_back(Released{task.waiting.ask, Termination::StoppedByShim, echo});
+  }
+  if (allocated && !real) ++holdings_.group_of(task).counts.timed_out;
+  holdings_.remove(task);
+  return allocated && real ? Cause::RealAllocationWent : Cause::AskOrPlaceholderWent;
+}
+
+Cause Application::free_all(std::string_view echo) {
+  const std::vector<Task*> tasks = holdings_.all();
+  for (Task* task : tasks) free(*task, echo);
+  return tasks.empty() ? Cause::None : Cause::AskOrPlaceholderWent;
+}
+
+Task& Application::task_of(const AskPtr& ask) const {
+  Task* task = holdings_.find(ask->key);
+  if (task == nullptr || task->ask().id != ask->id)
+    throw std::logic_error("a decision for the unknown ask " + ask->key);
+  return *task;
+}
+
+}  // namespace troupe

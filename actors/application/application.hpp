@@ -1,0 +1,82 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "actors/application/holdings.hpp"
+#include "messages/lifecycle.hpp"
+#include "messages/work.hpp"
+
+namespace troupe {
+
+// The life of one application: events and the time go in, notices and changes to nodes come out.
+class Application {
+ public:
+  Application(ApplicationId id, ApplicationSpecPtr spec, std::string queue, Duration completing_timeout, Time now);
+
+  ApplicationReport apply(ApplicationWork work);
+  // When it next needs a RunTimers event.
+  Time deadline() const { return std::min(placeholder_deadline_, completing_deadline_); }
+  ApplicationView view() const;
+
+ private:
+  // application.cpp: the shim's requests and the planner's decisions.
+  void handle(to_application::Admit& event);
+  void handle(to_application::Put& event);
+  void handle(to_application::Release& event);
+  void handle(to_application::Remove& event);
+  void handle(to_application::LosePartition& event);
+  void handle(to_application::LoseNode& event);
+  void handle(to_application::Grant& event);
+  void handle(to_application::Reserve& event);
+  void handle(to_application::Evict& event);
+  void handle(to_application::BackOff& event);
+  void handle(to_application::WantScaleUp& event);
+  void handle(to_application::EndPass& event);
+  void add(AskPtr ask, NodeRef running_on);
+  void resize(Task& task, Shape shape);
+  void run_on(Task& task, NodeRef node) const;
+  void note_allocated(Task& task);
+  void begin_release(Task& task, Occupant::Stage stage, std::string_view why);
+  Cause free(Task& task, std::string_view echo);
+  Cause free_all(std::string_view echo);
+  Task& task_of(const AskPtr& ask) const;
+
+  // replacement.cpp
+  void match_placeholders();
+  void match(TaskGroup& group, Task& real);
+  void begin_replacement(Task& placeholder, Task& real, NodeRef other_node);
+  void begin_relocation(Task& real, NodeRef node);
+  void finish_replacement(Task& placeholder);
+  void cancel_replacement(Task& either);
+
+  // states.cpp: transitions and the timers that drive them.
+  void handle(to_application::RunTimers& event);
+  void settle(Cause cause = Cause::None);
+  void enter(const Transition& transition);
+  void time_out_placeholders();
+  void time_out(Task& task, std::string_view why);
+  ApplicationOfferPtr offer();
+
+  ApplicationId id_;
+  ApplicationSpecPtr spec_;
+  std::string queue_;
+  Duration completing_timeout_;
+  Duration placeholder_timeout_;
+  Time now_;
+  Time since_;
+  Time backoff_until_;
+  Time placeholder_deadline_ = never;
+  Time completing_deadline_ = never;
+  ApplicationState state_ = ApplicationState::New;
+  bool revived_ = false;
+  bool completing_timeout_over_ = false;
+  bool holds_user_slot_ = false;
+  bool removed_ = false;
+  std::string refusal_;
+  std::vector<std::pair<Time, ApplicationState>> state_log_;
+  Holdings holdings_;
+  ApplicationReport report_;
+};
+
+}  // namespace troupe

@@ -1,0 +1,62 @@
+#include <memory>
+
+#include "actors/application/application.hpp"
+#include "actors/shell.hpp"
+#include "actors/spawn.hpp"
+
+namespace troupe {
+namespace {
+
+class ApplicationActor : public Shell<ApplicationHandle> {
+ public:
+  ApplicationActor(caf::actor_config& config, const Surroundings& surroundings, QueueHandle queue,
+                   const ApplicationWork& first, std::string queue_path)
+      : Shell(config, surroundings.options.clock_offset),
+        partition_(surroundings.partition),
+        queue_(std::move(queue)),
+        id_(first.id),
+        application_(std::make_unique<Application>(first.id, first.joins, std::move(queue_path),
+                                                   surroundings.options.completing_timeout, first.now)) {}
+
+  const char* name() const override { return "application"; }
+
+  // A timer that has yet to fire keeps the actor in memory.
+  void on_exit() override { application_.reset(); }
+
+ protected:
+  behavior_type make_behavior() override {
+    send(partition_, Introduce{id_, this});
+    return {
+        [this](ApplicationWork& work) {
+          send(queue_, application_->apply(std::move(work)));
+          tick_by(application_->deadline());
+        },
+        [this](Describe) { send(partition_, application_->view()); },
+        [this](Tick) {
+          note_tick();
+          if (application_->deadline() <= now()) {
+            send(partition_, TimerDue{id_});
+          } else {
+            tick_by(application_->deadline());
+          }
+        },
+        [this](Stop) { quit(); },
+    };
+  }
+
+ private:
+  PartitionHandle partition_;
+  QueueHandle queue_;
+  ApplicationId id_;
+  std::unique_ptr<Application> application_;
+};
+
+}  // namespace
+
+ApplicationHandle spawn_application(caf::local_actor& parent, const Surroundings& surroundings, QueueHandle queue,
+                                    const ApplicationWork& first, std::string queue_path) {
+  return parent.spawn<ApplicationActor, caf::monitored + caf::lazy_init>(surroundings, std::move(queue), first,
+                                                                         std::move(queue_path));
+}
+
+}  // namespace troupe

@@ -1,0 +1,92 @@
+// An application's transitions, the timers that drive them, and what its state means for scheduling.
+#include "actors/application/application.hpp"
+
+namespace troupe {
+namespace {
+
+// An application that goes idle and comes back for months must not grow without end.
+constexpr std::size_t max_logged_states = 256;
+
+}  // namespace
+
+void Application::settle(Cause cause) {
+  LifecycleFacts facts = holdings_.facts();
+  if (facts.placeholders == 0) placeholder_deadline_ = never;
+  if (facts.asks + facts.placeholders + facts.real_allocations == 0) {
+    holds_user_slot_ = false;
+    // The ask that revived it was withdrawn before any pass saw it.
+    if (std::exchange(revived_, false)) completing_deadline_ = later(now_, completing_timeout_);
+  }
+  facts.cause = cause;
+  facts.gang_complete = facts.placeholders > 0 && holdings_.placeholder_total() == spec_->gang;
+  while (true) {
+    facts.revived = revived_;
+    facts.completing_timeout_over = completing_timeout_over_;
+    const Transition* transition = next_transition(state_, facts);
+    if (transition == nullptr) return;
+    enter(*transition);
+    facts.cause = Cause::None;
+  }
+}
+
+void Application::enter(const Transition& transition) {
+  state_ = transition.to;
+  if (state_log_.size() == max_logged_states) state_log_.erase(state_log_.begin());
+  state_log_.emplace_back(now_, state_);
+  if (!transition.message.empty()) {
+    report_.notices.emplace_back(StateChange{spec_->name, state_, now_, transition.message});
+  }
+  revived_ = false;
+  completing_timeout_over_ = false;
+  completing_deadline_ = state_ == ApplicationState::Completing ? later(now_, completing_timeout_) : never;
+}
+
+void Application::handle(to_application::RunTimers& /*event*/) {
+  if (placeholder_deadline_ <= now_) {
+    placeholder_deadline_ = never;
+    time_out_placeholders();
+  }
+  if (completing_deadline_ <= now_) {
+    completing_deadline_ = never;
+    completing_timeout_over_ = true;
+    for (Task* unused : holdings_.all()) time_out(*unused, "the application has completed");
+    settle();
+  }
+}
+
+void Application::time_out_placeholders() {
+  const bool never_started = state_ == ApplicationState::Accepted;
+  settle(spec_->hard ? Cause::HardTimeout : Cause::SoftTimeout);
+  for (Task* task : holdings_.all()) {
+    if (never_started || task->ask().placeholder) time_out(*task, "the placeholder timeout ran out");
+  }
+  settle();
+}
+
+// An ask goes at once; an allocation waits for the shim, and is not released a second time.
+void Application::time_out(Task& task, std::string_view why) {
+  if (task.runs()) {
+    begin_release(task, Occupant::Stage::TimingOut, why);
+  } else if (task.phase != Task::Phase::Allocated) {
+    report_.notices.emplace_back(Released{task.waiting.ask, Termination::Timeout, why});
+    if (task.ask().placeholder) ++holdings_.group_of(task).counts.timed_out;
+    free(task, "");
+  }
+}
+
+ApplicationOfferPtr Application::offer() {
+  using enum ApplicationState;
+  auto offer = std::make_shared<ApplicationOffer>();
+  offer->id = id_;
+  offer->state = state_;
+  offer->since = since_;
+  offer->backoff_until = backoff_until_;
+  holdings_.fill(*offer);
+  const bool starting = (state_ == Accepted || state_ == Resuming) && offer->allocations > 0;
+  offer->holds_queue_slot = !removed_ && (state_ == Running || starting);
+  offer->holds_user_slot = !removed_ && holds_user_slot_;
+  offer->summary.any_application_started = offer->holds_queue_slot;
+  return offer;
+}
+
+}  // namespace troupe

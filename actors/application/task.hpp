@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+
+#include "messages/offers.hpp"
+
+namespace troupe {
+
+// One key of an application, from its ask to its release.
+struct Task {
+  enum class Phase : std::uint8_t {
+    Pending,
+    Held,      // a real ask that waits for a placeholder of its task group
+    InFlight,  // a real ask whose placeholder has been released for it
+    Allocated,
+  };
+
+  WaitingAsk waiting;
+  Phase phase = Phase::Pending;
+  Occupant::Stage stage = Occupant::Stage::Running;
+  bool replaced_placeholder = false;
+  NodeRef node;             // where it takes room: once allocated, or in flight to another node
+  Task* partner = nullptr;  // the other half of a replacement in flight
+  Time requested;
+  Time allocated;
+
+  const Ask& ask() const { return *waiting.ask; }
+  bool waits() const { return phase == Phase::Pending || phase == Phase::Held; }
+  // Allocated, and no release has begun.
+  bool runs() const { return phase == Phase::Allocated && stage == Occupant::Stage::Running; }
+  Hold hold() const { return {waiting.ask, waiting.caused_preemption}; }
+  Occupant occupant() const { return {waiting.ask, requested, allocated, stage, replaced_placeholder}; }
+};
+
+}  // namespace troupe

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <absl/container/btree_map.h>
+
+#include "messages/work.hpp"
+
+namespace troupe {
+
+// One node's room and the only list of what takes it up.
+class Node {
+ public:
+  explicit Node(NodeRef identity) : identity_(std::move(identity)) {}
+
+  NodeReport apply(NodeWork work);
+  NodeView view() const;
+
+ private:
+  void occupy(Occupant occupant);
+  void vacate(AskId ask);
+  std::vector<AskPtr> everything_held() const;
+
+  NodeRef identity_;
+  NodeRoom room_;
+  absl::btree_map<AskId, Occupant> occupants_;
+};
+
+}  // namespace troupe

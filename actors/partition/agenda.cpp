@@ -1,0 +1,52 @@
+#include "actors/partition/agenda.hpp"
+
+namespace troupe {
+
+void Agenda::post(NodeRef node, NodeEvent event) {
+  if (node->slot >= node_places_.size()) node_places_.resize(node->slot + 1);
+  std::size_t& place = node_places_[node->slot];
+  if (place == 0) {
+    nodes_.push_back({std::move(node)});
+    place = nodes_.size();
+  }
+  nodes_[place - 1].events.push_back(std::move(event));
+}
+
+ApplicationWork& Agenda::work_for(const ApplicationEntry& application) {
+  const auto [known, added] = application_places_.try_emplace(application.id);
+  ApplicationPlace& place = known->second;
+  if (added) {
+    place.queue = place_of(*application.queue);
+    std::vector<ApplicationWork>& siblings = queues_[place.queue].work.applications;
+    place.index = siblings.size();
+    siblings.push_back({application.id});
+  }
+  return queues_[place.queue].work.applications[place.index];
+}
+
+std::size_t Agenda::place_of(const QueueEntry& queue) {
+  if (const auto known = queue_places_.find(queue.id); known != queue_places_.end()) return known->second;
+  const std::size_t parent = queue.parent == nullptr ? 0 : place_of(*queue.parent);
+  queues_.push_back({{queue.id}, parent});
+  return queue_places_[queue.id] = queues_.size() - 1;
+}
+
+std::vector<NodeWork> Agenda::take_node_work() {
+  for (const NodeWork& work : nodes_) node_places_[work.node->slot] = 0;
+  return std::exchange(nodes_, {});
+}
+
+std::optional<QueueWork> Agenda::take_queue_work(Time now) {
+  if (queues_.empty()) return std::nullopt;
+  for (std::size_t place = queues_.size() - 1; place > 0; --place) {
+    queues_[queues_[place].parent].work.children.push_back(std::move(queues_[place].work));
+  }
+  QueueWork root = std::move(queues_.front().work);
+  root.now = now;
+  queues_.clear();
+  queue_places_.clear();
+  application_places_.clear();
+  return root;
+}
+
+}  // namespace troupe

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "actors/partition/application_directory.hpp"
+#include "messages/work.hpp"
+
+namespace troupe {
+
+// Events on their way out, gathered into one batch for each actor.
+class Agenda {
+ public:
+  void post(NodeRef node, NodeEvent event);
+  void post(const ApplicationEntry& application, ApplicationEvent event) {
+    work_for(application).events.push_back(std::move(event));
+  }
+  // These references last until the next call.
+  ApplicationWork& work_for(const ApplicationEntry& application);
+  QueueWork& work_for(const QueueEntry& queue) { return queues_[place_of(queue)].work; }
+
+  std::vector<NodeWork> take_node_work();
+  // The root's work, with all the rest nested in it.
+  std::optional<QueueWork> take_queue_work(Time now);
+
+ private:
+  struct QueuePart {
+    QueueWork work;
+    std::size_t parent = 0;
+  };
+  struct ApplicationPlace {
+    std::size_t queue = 0;
+    std::size_t index = 0;
+  };
+
+  std::size_t place_of(const QueueEntry& queue);
+
+  std::vector<NodeWork> nodes_;
+  std::vector<std::size_t> node_places_;  // by slot, counted from 1
+  std::vector<QueuePart> queues_;         // a parent before its children
+  absl::flat_hash_map<QueueId, std::size_t> queue_places_;
+  absl::flat_hash_map<ApplicationId, ApplicationPlace> application_places_;
+};
+
+}  // namespace troupe

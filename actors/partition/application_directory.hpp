@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/node_hash_map.h>
+
+#include "actors/partition/allowances.hpp"
+#include "messages/requests.hpp"
+
+namespace troupe {
+
+struct ApplicationEntry {
+  ApplicationId id{};
+  ApplicationSpecPtr spec;
+  QueueEntry* queue = nullptr;
+  ApplicationOfferPtr offer;  // the latest
+  Charges charges;
+};
+
+// A partition's applications: where each is, and what it is charged to.
+class ApplicationDirectory {
+ public:
+  ApplicationEntry& add(ApplicationSpecPtr spec, QueueEntry& queue);
+  // Frees the name ahead of the application's last answer.
+  void unname(const ApplicationEntry& application);
+  void erase(ApplicationEntry& application);
+
+  ApplicationEntry* find(std::string_view name) const;
+  ApplicationEntry* find(ApplicationId id);
+  ApplicationEntry& at(ApplicationId id) { return entries_.at(id); }
+  // Oldest first.
+  std::vector<ApplicationEntry*> all();
+
+  static void take(ApplicationEntry& application, ApplicationOfferPtr offer);
+  // After a reload.
+  void charge_anew();
+
+ private:
+  IdSource<ApplicationId> ids_;
+  absl::node_hash_map<ApplicationId, ApplicationEntry> entries_;
+  absl::flat_hash_map<std::string_view, ApplicationEntry*> by_name_;
+  Allowances allowances_;
+};
+
+}  // namespace troupe

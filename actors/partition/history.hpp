@@ -1,0 +1,39 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "messages/views.hpp"
+
+namespace troupe {
+
+// Applications that have ended, oldest first, until they expire or newer ones push them out.
+class History {
+ public:
+  static constexpr Duration retention = std::chrono::hours(72);
+  static constexpr std::size_t capacity = 50'000;
+
+  void add(ApplicationViewPtr record) {
+    if (records_.size() == capacity) records_.pop_front();
+    records_.push_back(std::move(record));
+  }
+
+  Time next_expiry() const {
+    return records_.empty() ? never : later(records_.front()->state_log.back().first, retention);
+  }
+
+  // Null if none has expired.
+  ApplicationViewPtr take_expired(Time now) {
+    if (next_expiry() > now) return nullptr;
+    ApplicationViewPtr record = std::move(records_.front());
+    records_.pop_front();
+    return record;
+  }
+
+  const std::deque<ApplicationViewPtr>& records() const { return records_; }
+
+ private:
+  std::deque<ApplicationViewPtr> records_;
+};
+
+}  // namespace troupe

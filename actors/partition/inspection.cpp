@@ -1,0 +1,71 @@
+#include "actors/partition/inspection.hpp"
+
+namespace troupe {
+
+Inspection::Inspection(const Query& query, Directory& directory)
+    : view_{.config = directory.config, .started = directory.started, .capacity = directory.nodes.capacity()} {
+  if (query.nodes.wanted) select_nodes(query, directory.nodes);
+  if (query.applications.wanted) select_applications(query, directory);
+  if (query.totals) add_totals(directory);
+  if (query.queues) {
+    for (const QueueEntry* queue : directory.queues.all()) view_.queues.push_back(queue->offer);
+  }
+  if (query.history) {
+    for (const History* history : {&directory.finished, &directory.rejected}) {
+      view_.history.insert(view_.history.end(), history->records().begin(), history->records().end());
+    }
+  }
+  if (query.usage) {
+    for (const ApplicationEntry* each : directory.applications.all()) {
+      if (!each->offer->holds_user_slot) continue;
+      view_.usage.push_back({each->spec, each->queue->settings, each->charges.group, each->offer});
+    }
+  }
+}
+
+void Inspection::select_nodes(const Query& query, const NodeIndex& nodes) {
+  if (query.nodes.name) {
+    if (const NodeIndex::Entry* entry = nodes.find(*query.nodes.name)) nodes_.push_back(entry->node);
+    return;
+  }
+  for (const NodeIndex::Entry& entry : nodes.slots()) {
+    if (entry.node) nodes_.push_back(entry.node);
+  }
+}
+
+void Inspection::select_applications(const Query& query, Directory& directory) {
+  const auto& name = query.applications.name;
+  const QueueEntry* queue = query.in_queue ? directory.queues.find(*query.in_queue) : nullptr;
+  for (const ApplicationEntry* each :
+       name ? std::vector{directory.applications.find(*name)} : directory.applications.all()) {
+    if (each != nullptr && (!query.in_queue || each->queue == queue)) applications_.push_back(each->id);
+  }
+}
+
+void Inspection::add_totals(Directory& directory) {
+  view_.allocated = directory.queues.root().offer->books.allocated;
+  view_.node_count = directory.nodes.size();
+  for (const ApplicationEntry* application : directory.applications.all()) {
+    view_.allocation_count += application->offer->allocations;
+    ++view_.state_counts[application->offer->state];
+  }
+  for (const History* history : {&directory.finished, &directory.rejected}) {
+    for (const ApplicationViewPtr& record : history->records()) ++view_.state_counts[record->state];
+  }
+}
+
+Visits Inspection::next_visits(Directory& directory) {
+  Visits visits;
+  for (; !nodes_.empty() && visits.size() < slice; nodes_.pop_back()) {
+    if (directory.nodes.has(nodes_.back())) visits.nodes.push_back(nodes_.back()->slot);
+  }
+  for (; !applications_.empty() && visits.size() < slice; applications_.pop_back()) {
+    if (directory.applications.find(applications_.back()) != nullptr)
+      visits.applications.push_back(applications_.back());
+  }
+  return visits;
+}
+
+PartitionView Inspection::finish() { return std::move(view_); }
+
+}  // namespace troupe

@@ -1,0 +1,182 @@
+#include "actors/partition/intake.hpp"
+
+#include <fmt/format.h>
+
+#include "actors/partition/placement.hpp"
+
+namespace troupe {
+namespace {
+
+template <class... Kinds>
+bool is(const Input& input) {
+  return (std::holds_alternative<Kinds>(input) || ...);
+}
+
+bool concerns_applications(const Input& input) {
+  return is<PutAllocation, ReleaseAllocation, AddApplication, RemoveApplication>(input);
+}
+
+// Empty if it has none.
+std::string_view flaw_of(const Ask& ask) {
+  if (ask.key.empty()) return "the allocation key is empty";
+  if (ask.size().any_negative()) return "a resource amount is negative";
+  if (!ask.size().any_positive()) return "the resources are empty or all zero";
+  if (ask.placeholder && ask.task_group.empty()) return "a placeholder needs a task group name";
+  return {};
+}
+
+}  // namespace
+
+void Intake::begin_round(Time now) {
+  now_ = now;
+  removed_a_node_ = false;
+  named_an_application_ = false;
+  unsettled_names_.clear();
+}
+
+bool Intake::take(Request& request) {
+  if (must_wait(request)) return false;
+  for (Input& input : request.inputs) {
+    named_an_application_ |= concerns_applications(input);
+    std::visit([this](auto& each) { handle(each); }, input);
+  }
+  return true;
+}
+
+// A removed node's answer reaches the applications after their own inputs, so the two never share a round.
+bool Intake::must_wait(const Request& request) const {
+  return std::any_of(request.inputs.begin(), request.inputs.end(), [this](const Input& input) {
+    if (is<RemoveNode>(input)) return named_an_application_;
+    if (removed_a_node_) return concerns_applications(input);
+    return is<AddApplication>(input) && unsettled_names_.contains(std::get<AddApplication>(input).spec->name);
+  });
+}
+
+void Intake::handle(AddNode& input) {
+  NodeVerdict verdict{input.node};
+  if (input.node.empty()) {
+    verdict.refusal = "the node ID is empty";
+  } else if (directory_.nodes.find(input.node) != nullptr) {
+    verdict.refusal = "a node with this ID exists already";
+  } else {
+    const NodeRef node = directory_.nodes.add(std::move(input.node), std::move(input.attributes));
+    agenda_.post(node, to_node::SetCapacity{std::move(input.capacity)});
+    if (input.drained) agenda_.post(node, to_node::SetDrained{true});
+  }
+  notices_.emplace_back(std::move(verdict));
+}
+
+void Intake::handle(ResizeNode& input) { post_to_node(input.node, to_node::SetCapacity{std::move(input.capacity)}); }
+
+void Intake::handle(DrainNode& input) { post_to_node(input.node, to_node::SetDrained{input.drained}); }
+
+void Intake::handle(RemoveNode& input) {
+  const NodeIndex::Entry* entry = directory_.nodes.find(input.node);
+  if (entry == nullptr) return;
+  const NodeRef node = entry->node;
+  agenda_.post(node, to_node::Remove{});
+  directory_.nodes.remove(node);
+  removed_a_node_ = true;
+}
+
+void Intake::post_to_node(const std::string& name, NodeEvent event) {
+  if (const NodeIndex::Entry* entry = directory_.nodes.find(name)) agenda_.post(entry->node, std::move(event));
+}
+
+void Intake::handle(AddApplication& input) {
+  const ApplicationSpec& spec = *input.spec;
+  if (spec.name.empty() || directory_.applications.find(spec.name) != nullptr) {
+    notices_.emplace_back(ApplicationVerdict{
+        spec.name, spec.name.empty() ? "the application ID is empty" : "an application with this ID is live"});
+    return;
+  }
+  QueueDirectory& queues = directory_.queues;
+  const auto lookup = [&](std::string_view path) -> std::optional<QueueFacts> {
+    const QueueEntry* queue = queues.find(path);
+    if (queue == nullptr) return std::nullopt;
+    return QueueFacts{queue->settings->leaf, queue->settings->draining, queue->settings->config.get()};
+  };
+  Placement placement{.refusal = spec.refusal};
+  if (placement.refusal.empty()) {
+    placement = place_application(directory_.config->rules, {spec.queue, spec.user, spec.tags, spec.forced}, lookup);
+  }
+  if (!placement.refusal.empty()) {
+    reject(std::move(input.spec), std::move(placement.refusal));
+    return;
+  }
+  for (const QueueEntry* created : queues.create(placement.queue))
+    agenda_.work_for(*created).settings = created->settings;
+  QueueEntry& leaf = *queues.find(placement.queue);
+  queues.add_application(leaf);
+  if (!spec.gang.empty()) unsettled_names_.insert(spec.name);
+  ApplicationWork& work = agenda_.work_for(directory_.applications.add(input.spec, leaf));
+  work.joins = std::move(input.spec);
+  work.events.emplace_back(to_application::Admit{});
+}
+
+void Intake::reject(ApplicationSpecPtr spec, std::string reason) {
+  notices_.emplace_back(ApplicationVerdict{spec->name, reason});
+  directory_.rejected.add(
+      std::make_shared<const ApplicationView>(ApplicationView{.spec = std::move(spec),
+                                                              .state = ApplicationState::Rejected,
+                                                              .state_log = {{now_, ApplicationState::Rejected}},
+                                                              .refusal = std::move(reason),
+                                                              .since = now_}));
+}
+
+void Intake::handle(RemoveApplication& input) {
+  const ApplicationEntry* application = directory_.applications.find(input.application);
+  if (application == nullptr) return;
+  agenda_.post(*application, to_application::Remove{});
+  directory_.applications.unname(*application);
+  unsettled_names_.insert(std::move(input.application));
+}
+
+void Intake::handle(PutAllocation& input) {
+  Ask& ask = *input.ask;
+  const auto refuse = [&](std::string reason) { notices_.emplace_back(AskRefused{input.ask, std::move(reason)}); };
+  const ApplicationEntry* application = ask.foreign ? nullptr : directory_.applications.find(ask.application);
+  const NodeIndex::Entry* node = input.node.empty() ? nullptr : directory_.nodes.find(input.node);
+  if (ask.created == never) ask.created = now_;
+  ask.id = ask_ids_.next();
+  if (!ask.foreign && application == nullptr) {
+    refuse("the application is unknown, or has ended");
+  } else if (const std::string_view flaw = flaw_of(ask); !flaw.empty()) {
+    refuse(std::string(flaw));
+  } else if (node == nullptr && !input.node.empty()) {
+    refuse(fmt::format("the node {} is unknown", input.node));
+  } else if (application != nullptr) {
+    ask.owner = application->id;
+    ask.queue = application->queue->id;
+    agenda_.post(*application, to_application::Put{std::move(input.ask), node == nullptr ? nullptr : node->node});
+  } else if (node == nullptr) {
+    refuse("a foreign allocation needs a node");
+  } else {
+    put_foreign(std::move(input.ask), node->node);
+  }
+}
+
+void Intake::put_foreign(std::shared_ptr<Ask> ask, const NodeRef& node) {
+  Foreign& known = foreign_[ask->key];
+  if (known.ask) {
+    Shape shape = std::move(ask->shape);
+    *ask = *known.ask;
+    ask->shape = std::move(shape);
+  } else {
+    known.node = node;
+  }
+  known.ask = std::move(ask);
+  agenda_.post(known.node, to_node::Occupy{{known.ask, known.ask->created, known.ask->created}});
+}
+
+void Intake::handle(ReleaseAllocation& input) {
+  if (input.application.empty()) {
+    if (const auto known = foreign_.extract(input.key)) {
+      agenda_.post(known.mapped().node, to_node::Vacate{known.mapped().ask->id});
+    }
+  } else if (const ApplicationEntry* application = directory_.applications.find(input.application)) {
+    agenda_.post(*application, to_application::Release{std::move(input.key), input.type});
+  }
+}
+
+}  // namespace troupe

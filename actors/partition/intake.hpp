@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include "actors/partition/agenda.hpp"
+#include "actors/partition/directory.hpp"
+
+namespace troupe {
+
+// Checks a shim's inputs against the directory, in order of arrival, and turns each into an event for its owner or
+// a refusal.
+class Intake {
+ public:
+  Intake(Directory& directory, Agenda& agenda, std::vector<Notice>& notices)
+      : directory_(directory), agenda_(agenda), notices_(notices) {}
+
+  void begin_round(Time now);
+  // Returns false, and leaves it alone, if the request depends on how this round ends and must start the next.
+  bool take(Request& request);
+  void forget_foreign(const Ask& ask) { foreign_.erase(ask.key); }
+
+ private:
+  struct Foreign {
+    AskPtr ask;
+    NodeRef node;
+  };
+
+  bool must_wait(const Request& request) const;
+  void handle(AddNode& input);
+  void handle(ResizeNode& input);
+  void handle(DrainNode& input);
+  void handle(RemoveNode& input);
+  void handle(AddApplication& input);
+  void handle(RemoveApplication& input);
+  void handle(PutAllocation& input);
+  void handle(ReleaseAllocation& input);
+  void handle(Unreadable& input) { notices_.push_back(std::move(input.refusal)); }
+  void put_foreign(std::shared_ptr<Ask> ask, const NodeRef& node);
+  void reject(ApplicationSpecPtr spec, std::string reason);
+  void post_to_node(const std::string& name, NodeEvent event);
+
+  Directory& directory_;
+  Agenda& agenda_;
+  std::vector<Notice>& notices_;
+  IdSource<AskId> ask_ids_;
+  absl::flat_hash_map<std::string, Foreign> foreign_;  // where each key is; the node keeps the books
+
+  // Of this round.
+  Time now_;
+  bool removed_a_node_ = false;
+  bool named_an_application_ = false;
+  absl::flat_hash_set<std::string> unsettled_names_;  // removed, or awaiting gang admission
+};
+
+}  // namespace troupe

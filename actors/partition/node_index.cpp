@@ -1,0 +1,135 @@
+#include "actors/partition/node_index.hpp"
+
+namespace troupe {
+namespace {
+
+constexpr std::size_t max_remembered_shapes = 1U << 16U;
+
+}  // namespace
+
+void NodeIndex::set_order(const NodeOrder& order) {
+  if (order == order_) return;
+  order_ = order;
+  for (NodeSlot slot = 0; slot < entries_.size(); ++slot) relist(slot);
+}
+
+NodeRef NodeIndex::add(std::string name, Tags attributes) {
+  if (unused_slots_.empty()) {
+    unused_slots_.push_back(static_cast<NodeSlot>(entries_.size()));
+    entries_.emplace_back();
+  }
+  const NodeSlot slot = unused_slots_.back();
+  unused_slots_.pop_back();
+  auto node = std::make_shared<const NodeIdentity>(NodeIdentity{std::move(name), std::move(attributes), slot});
+  by_name_.emplace(node->name, slot);
+  return entries_[slot].node = std::move(node);
+}
+
+void NodeIndex::remove(const NodeRef& node) {
+  open_.erase(node->slot);
+  by_name_.erase(node->name);
+  capacity_ -= entries_[node->slot].room.capacity;
+  largest_capacity_.reset();
+  entries_[node->slot] = {};
+}
+
+void NodeIndex::forget(const NodeRef& node) { unused_slots_.push_back(node->slot); }
+
+const NodeIndex::Entry* NodeIndex::find(std::string_view name) const {
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? nullptr : &entries_[found->second];
+}
+
+bool NodeIndex::update(NodeSlot slot, NodeRoom room) {
+  NodeRoom& known = entries_[slot].room;
+  if (room == known) return false;
+  const bool resized = room.capacity != known.capacity;
+  const bool grew = resized || !room.free.fits_in(known.free) || room.drained != known.drained ||
+                    room.reservations != known.reservations;
+  if (resized) {
+    capacity_ += room.capacity;
+    capacity_ -= known.capacity;
+    largest_capacity_.reset();
+  }
+  known = std::move(room);
+  relist(slot);
+  if (grew) note_growth(slot);
+  return grew;
+}
+
+void NodeIndex::take_room(NodeSlot slot, const Resources& size) {
+  entries_[slot].room.free -= size;
+  relist(slot);
+}
+
+void NodeIndex::reserve(NodeSlot slot, Hold hold) {
+  entries_[slot].room.reserve(std::move(hold));
+  open_.erase(slot);
+}
+
+void NodeIndex::unreserve(NodeSlot slot, AskId ask) {
+  entries_[slot].room.unreserve(ask);
+  relist(slot);
+  note_growth(slot);
+}
+
+// Runs `all`, unless the shape failed lately: then only the nodes that have grown since can help.
+template <class Accepts, class Search>
+std::optional<NodeSlot> NodeIndex::search(Failures& failures, const Shape& shape, const Accepts& accepts,
+                                          const Search& all) {
+  const auto failure = failures.find(shape);
+  std::optional<NodeSlot> best;
+  if (failure != failures.end() && growths_ - failure->second <= grown_.size()) {
+    for (std::uint64_t growth = failure->second; growth < growths_; ++growth) {
+      const NodeSlot slot = grown_[growth % grown_.size()];
+      if (is_open(slot) && accepts(slot) && (!best || goes_before(slot, *best))) best = slot;
+    }
+  } else {
+    best = all();
+  }
+  if (best) return best;
+  if (failures.size() >= max_remembered_shapes) failures.clear();
+  failures[shape] = growths_;
+  return std::nullopt;
+}
+
+std::optional<NodeSlot> NodeIndex::first_with_room(const Shape& shape) {
+  if (!may_have_room(*shape)) return std::nullopt;
+  const auto has_room = [&](NodeSlot slot) { return shape->fits_in(entries_[slot].room.free); };
+  return search(no_room_, shape, has_room, [&] { return open_.first(*shape, has_room); });
+}
+
+bool NodeIndex::any_large_enough(const Shape& shape) {
+  if (!may_be_large_enough(*shape)) return false;
+  const auto large_enough = [&](NodeSlot slot) { return shape->fits_in(entries_[slot].room.capacity); };
+  return search(too_large_, shape, large_enough, [&] { return open_.first({}, large_enough); }).has_value();
+}
+
+const Resources& NodeIndex::largest_capacity() {
+  if (!largest_capacity_) {
+    largest_capacity_.emplace();
+    for (const Entry& entry : entries_) largest_capacity_->raise_to(entry.room.capacity);
+  }
+  return *largest_capacity_;
+}
+
+void NodeIndex::relist(NodeSlot slot) {
+  open_.erase(slot);
+  const auto& [node, room] = entries_[slot];
+  if (node && !room.drained && room.reservations.empty()) open_.insert(slot, score_of(room), node->name, room.free);
+}
+
+double NodeIndex::score_of(const NodeRoom& room) const {
+  double used = 0;
+  double weights = 0;
+  for (const auto& [type, weight] : order_.weights) {
+    const Amount capacity = room.capacity[type];
+    if (capacity == 0 || weight == 0) continue;
+    used += weight * (1 - to_double(room.free[type]) / to_double(capacity));
+    weights += weight;
+  }
+  const double usage = weights == 0 ? 0 : used / weights;
+  return order_.binpacking ? -usage : usage;
+}
+
+}  // namespace troupe

@@ -1,0 +1,140 @@
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+#include <caf/typed_response_promise.hpp>
+
+#include "actors/partition/partition.hpp"
+#include "actors/shell.hpp"
+#include "actors/spawn.hpp"
+
+namespace troupe {
+namespace {
+
+class PartitionActor : public Shell<PartitionHandle> {
+ public:
+  PartitionActor(caf::actor_config& config, const SchedulerOptions& options, LinkHandle link, Epoch epoch,
+                 std::shared_ptr<const PartitionConfig> partition)
+      : Shell(config, options.clock_offset),
+        options_(options),
+        link_(std::move(link)),
+        epoch_(epoch),
+        partition_(std::make_unique<Partition>(std::move(partition), options)) {}
+
+  const char* name() const override { return "partition"; }
+
+  void on_exit() override {
+    if (root_) send(std::exchange(root_, nullptr), Stop{});
+    for (const NodeHandle& node : std::exchange(nodes_, {})) {
+      if (node) send(node, Stop{});
+    }
+    applications_.clear();
+    queries_.clear();
+    reloads_.clear();
+    partition_.reset();
+  }
+
+ protected:
+  behavior_type make_behavior() override {
+    root_ = spawn_queue(*this, {options_, this}, this);
+    advance();
+    return {
+        [this](NodeReport& report) {
+          if (report.removed) send(std::exchange(nodes_[report.node->slot], nullptr), Stop{});
+          take(report);
+        },
+        [this](QueueReport& report) {
+          for (const ApplicationReport& application : report.applications) {
+            if (application.ended) applications_.erase(application.offer->id);
+          }
+          take(report);
+        },
+        [this](Request& request) {
+          partition_->submit(std::move(request));
+          advance();
+        },
+        [this](Introduce& introduction) { applications_[introduction.id] = std::move(introduction.application); },
+        [this](NodeView& view) { take(view); },
+        [this](ApplicationView& view) { take(view); },
+        [this](TimerDue due) {
+          partition_->wake(due.application);
+          advance();
+        },
+        [this](Tick) {
+          note_tick();
+          advance();
+        },
+        [this](Query& query) {
+          auto promise = queries_.emplace_back(make_response_promise<PartitionView>());
+          partition_->inspect(std::move(query));
+          advance();
+          return promise;
+        },
+        [this](ReconfigurePartition& reload) {
+          auto promise = reloads_.emplace_back(make_response_promise<Done>());
+          partition_->reload(std::move(reload.config));
+          advance();
+          return promise;
+        },
+        [this](Stop) { quit(); },
+    };
+  }
+
+ private:
+  template <class Answer>
+  void take(Answer& answer) {
+    partition_->take(std::move(answer));
+    advance();
+  }
+
+  void advance() {
+    if (partition_->awaits_answers()) return;
+    Dispatch dispatch = partition_->advance(now());
+    if (!dispatch.notices.items.empty() || dispatch.notices.inputs_done > 0) {
+      send(link_, PartitionOutput{epoch_, std::move(dispatch.notices)});
+    }
+    for (NodeWork& work : dispatch.node_work) {
+      const NodeHandle& node = handle_of(work.node);
+      send(node, std::move(work));
+    }
+    if (dispatch.queue_work) send(root_, std::move(*dispatch.queue_work));
+    for (const NodeSlot slot : dispatch.visits.nodes) send(nodes_[slot], Describe{});
+    for (const ApplicationId id : dispatch.visits.applications) send(applications_.at(id), Describe{});
+    for (PartitionView& answer : dispatch.answers) answer_oldest(queries_, std::move(answer));
+    for (std::size_t done = 0; done < dispatch.reloads_done; ++done) answer_oldest(reloads_, Done{});
+    if (!partition_->awaits_answers()) tick_by(partition_->deadline());
+  }
+
+  const NodeHandle& handle_of(const NodeRef& node) {
+    if (node->slot >= nodes_.size()) nodes_.resize(node->slot + 1);
+    NodeHandle& handle = nodes_[node->slot];
+    if (!handle) handle = spawn_node(*this, {options_, this}, node);
+    return handle;
+  }
+
+  template <class Answer>
+  static void answer_oldest(std::deque<caf::typed_response_promise<Answer>>& promises, Answer answer) {
+    promises.front().deliver(std::move(answer));
+    promises.pop_front();
+  }
+
+  SchedulerOptions options_;
+  LinkHandle link_;
+  Epoch epoch_;
+  std::unique_ptr<Partition> partition_;
+  QueueHandle root_;
+  std::vector<NodeHandle> nodes_;  // by slot
+  absl::flat_hash_map<ApplicationId, ApplicationHandle> applications_;
+  std::deque<caf::typed_response_promise<PartitionView>> queries_;
+  std::deque<caf::typed_response_promise<Done>> reloads_;
+};
+
+}  // namespace
+
+PartitionHandle spawn_partition(caf::local_actor& parent, const SchedulerOptions& options, LinkHandle link, Epoch epoch,
+                                std::shared_ptr<const PartitionConfig> config) {
+  return parent.spawn<PartitionActor, caf::monitored>(options, std::move(link), epoch, std::move(config));
+}
+
+}  // namespace troupe

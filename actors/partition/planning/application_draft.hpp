@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "actors/partition/application_directory.hpp"
+#include "actors/partition/planning/queue_draft.hpp"
+
+namespace troupe {
+
+// What is left of a user's or a group's allowance after the decisions of this plan so far.
+struct AllowanceDraft {
+  explicit AllowanceDraft(const Allowance& allowance)
+      : headroom(allowance.max_resources),
+        applications(allowance.applications),
+        max_applications(allowance.max_applications) {
+    headroom.use_up(allowance.usage);
+  }
+
+  Resources headroom;
+  std::uint64_t applications;
+  std::uint64_t max_applications;
+};
+
+// An application as it will be once the decisions of this plan so far are committed.
+class ApplicationDraft {
+ public:
+  ApplicationDraft(const ApplicationEntry& entry, QueueDraft& leaf, ApplicationRank rank,
+                   std::vector<AllowanceDraft*> allowances);
+
+  const ApplicationEntry& entry() const { return entry_; }
+  const ApplicationOffer& offer() const { return *entry_.offer; }
+  QueueDraft& leaf() const { return leaf_; }
+  const ApplicationRank& rank() const { return rank_; }
+
+  // Whether no application count holds it back.
+  bool may_run() const;
+  bool within_limits(const Resources& size) const;
+
+  // Charges the ask to the application, its queues, its user and its group.
+  void allocate(const WaitingAsk& waiting);
+  // Charges the queues, the user and the group, and changes no order but the shares.
+  void use_headroom(const Resources& size);
+  // For a held ask: whether its task group has a placeholder to spare, and setting that one aside.
+  bool has_idle_placeholder(const Ask& real);
+  void take_idle_placeholder(const Ask& real);
+
+ private:
+  struct GroupDraft {
+    const GroupOffer* offer = nullptr;
+    std::size_t idle = 0;
+    std::size_t chunk = 0;  // the first real ask that is still held
+    std::size_t item = 0;
+  };
+
+  GroupDraft* group_of(const Ask& ask);
+  void stop_waiting(const Ask& ask);
+  void foresee_replacement(const Ask& placeholder);
+
+  const ApplicationEntry& entry_;
+  QueueDraft& leaf_;
+  ApplicationRank rank_;
+  std::vector<AllowanceDraft*> allowances_;
+  bool holds_queue_slot_;
+  bool holds_user_slot_;
+  std::optional<PriorityTally> priorities_;  // copied at the first change
+  Resources granted_;                        // real asks only
+  std::vector<GroupDraft> groups_;
+};
+
+}  // namespace troupe

@@ -1,0 +1,88 @@
+#include "actors/partition/planning/draft.hpp"
+
+namespace troupe {
+
+QueueDraft& Draft::queue(QueueId id) {
+  if (const auto known = queues_.find(id); known != queues_.end()) return known->second;
+  const QueueEntry& entry = directory_.queues.at(id);
+  QueueDraft* parent = entry.parent == nullptr ? nullptr : &queue(entry.parent->id);
+  return queues_.try_emplace(id, *entry.offer, parent, directory_.nodes.capacity()).first->second;
+}
+
+ApplicationDraft Draft::application(const RankedApplication& listed, QueueDraft& leaf) {
+  const ApplicationEntry& entry = directory_.applications.at(listed.rank.id);
+  std::vector<AllowanceDraft*> allowances;
+  allowances.reserve(entry.charges.allowances.size());
+  for (const Allowance* each : entry.charges.allowances) {
+    allowances.push_back(&allowances_.try_emplace(each, *each).first->second);
+  }
+  return {entry, leaf, listed.rank, std::move(allowances)};
+}
+
+void Draft::grant(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node) {
+  if (const NodeRef& reserved = waiting.reservation.node) open(reserved->slot, waiting.ask->id);
+  application.allocate(waiting);
+  commit(waiting.ask, node, Occupant::Stage::Running);
+  tell(application, to_application::Grant{waiting.ask, nodes()[node].node});
+}
+
+void Draft::relocate(ApplicationDraft& application, const AskPtr& ask, NodeSlot node) {
+  application.take_idle_placeholder(*ask);
+  commit(ask, node, Occupant::Stage::Incoming);
+  tell(application, to_application::Grant{ask, nodes()[node].node, true});
+}
+
+void Draft::commit(const AskPtr& ask, NodeSlot node, Occupant::Stage stage) {
+  ++grants_;
+  nodes().take_room(node, ask->size());
+  occupancy_.invalidate(node);
+  plan_.node_changes.push_back({nodes()[node].node, to_node::Commit{{ask, ask->created, now_, stage}}});
+}
+
+void Draft::reserve(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node, bool claims,
+                    const std::vector<Candidate*>& victims, std::string_view why) {
+  const Reservation& before = waiting.reservation;
+  if (before.node && before.node->slot != node) {
+    open(before.node->slot, waiting.ask->id);
+    stop();
+  }
+  for (Candidate* victim : victims) evict(*victim, why);
+  if (claims && !before.awaits_victims) application.leaf().count_awaiting(waiting.ask->size(), 1);
+  nodes().reserve(node, {waiting.ask, waiting.caused_preemption || !victims.empty()});
+  tell(application, to_application::Reserve{waiting.ask, nodes()[node].node, claims, !victims.empty()});
+}
+
+void Draft::end_reservation(const AskPtr& ask, NodeSlot node) {
+  tell_owner(*ask, to_application::Reserve{ask});
+  open(node, ask->id);
+  stop();
+}
+
+// The node hears of it ahead of the application, in time for any grant of this plan that needs it open.
+void Draft::open(NodeSlot node, AskId ask) {
+  nodes().unreserve(node, ask);
+  plan_.node_changes.push_back({nodes()[node].node, to_node::Unreserve{ask}});
+  opened_a_node_ = true;
+}
+
+void Draft::evict(Candidate& victim, std::string_view why) {
+  victim.evicted = true;
+  occupancy_[victim.node].leaving += victim.ask->size();
+  queue(victim.ask->queue).count_eviction(victim.ask->size(), 1);
+  tell_owner(*victim.ask, to_application::Evict{victim.ask, why});
+}
+
+void Draft::tell(const ApplicationDraft& application, ApplicationEvent event) {
+  plan_.decisions.push_back({&application.entry(), std::move(event)});
+}
+
+void Draft::tell_owner(const Ask& ask, ApplicationEvent event) {
+  plan_.decisions.push_back({&directory_.applications.at(ask.owner), std::move(event)});
+}
+
+Plan Draft::finish(Time deadline) {
+  plan_.deadline = deadline;
+  return std::move(plan_);
+}
+
+}  // namespace troupe

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include <absl/container/node_hash_map.h>
+
+#include "actors/partition/directory.hpp"
+#include "actors/partition/planning/application_draft.hpp"
+#include "actors/partition/planning/occupancy.hpp"
+#include "actors/partition/planning/plan.hpp"
+
+namespace troupe {
+
+// A plan in the making. Each decision is charged here as it is taken, so the next one sees its result and a batch
+// comes out as one decision at a time would.
+class Draft {
+ public:
+  Draft(Directory& directory, Occupancy& occupancy, Time now)
+      : directory_(directory), occupancy_(occupancy), now_(now) {}
+
+  Time now() const { return now_; }
+  const Directory& directory() const { return directory_; }
+  NodeIndex& nodes() { return directory_.nodes; }
+  Occupancy& occupancy() { return occupancy_; }
+  QueueDraft& root() { return queue(directory_.queues.root().id); }
+  QueueDraft& queue(QueueId id);
+  ApplicationDraft application(const RankedApplication& listed, QueueDraft& leaf);
+
+  void grant(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node);
+  // Takes room for a held ask; its queue pays for the placeholder already.
+  void relocate(ApplicationDraft& application, const AskPtr& ask, NodeSlot node);
+  // Moves the ask's reservation if it has one. With `claims`, it counts against its guarantee while it waits.
+  void reserve(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node, bool claims = false,
+               const std::vector<Candidate*>& victims = {}, std::string_view why = {});
+  void end_reservation(const AskPtr& ask, NodeSlot node);
+  void evict(Candidate& victim, std::string_view why);
+  void tell(const ApplicationDraft& application, ApplicationEvent event);
+  void note_quota_enforced(QueueId queue) { plan_.quotas_enforced.push_back(queue); }
+
+  // What was passed over may deserve another look, so no later ask may go first: this plan ends, and the next starts
+  // from the top.
+  void stop() { stopped_ = true; }
+  void stop_for_occupants() { stopped_ = plan_.wants_occupants = true; }
+  bool stopped() const { return stopped_ || plan_.full(); }
+  bool decided() const { return plan_.decided(); }
+  std::size_t grants() const { return grants_; }
+  // Whether a reservation has ended.
+  bool opened_a_node() const { return opened_a_node_; }
+
+  // The ask being considered may fare differently from `time` on.
+  void retry_at(Time time) { retry_ = std::min(retry_, time); }
+  // Whether `time` has come; if not, the ask is retried when it does.
+  bool has_come(Time time) {
+    if (time > now_) retry_at(time);
+    return time <= now_;
+  }
+  Time take_retry() { return std::exchange(retry_, never); }
+
+  Plan finish(Time deadline);
+
+ private:
+  void commit(const AskPtr& ask, NodeSlot node, Occupant::Stage stage);
+  void open(NodeSlot node, AskId ask);
+  void tell_owner(const Ask& ask, ApplicationEvent event);
+
+  Directory& directory_;
+  Occupancy& occupancy_;
+  Time now_;
+  absl::node_hash_map<QueueId, QueueDraft> queues_;
+  absl::node_hash_map<const Allowance*, AllowanceDraft> allowances_;
+  Plan plan_;
+  Time retry_ = never;
+  std::size_t grants_ = 0;
+  bool stopped_ = false;
+  bool opened_a_node_ = false;
+};
+
+}  // namespace troupe

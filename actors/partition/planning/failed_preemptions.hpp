@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <tuple>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "messages/node.hpp"
+
+namespace troupe {
+
+// Searches for victims that failed, so that equal asks do not repeat them. One is made again after a pause that
+// doubles, and only if some node has changed since.
+class FailedPreemptions {
+ public:
+  // The leaf, the size, the priority and the node that the ask has reserved, if any.
+  using Key = std::tuple<QueueId, Shape, std::int32_t, NodeRef>;
+
+  void note_change() { ++changes_; }
+  void clear() { failures_.clear(); }
+  void forget(const Key& key) { failures_.erase(key); }
+
+  // Returns when to try again.
+  Time add(const Key& key, Time now) {
+    if (failures_.size() >= capacity) clear();
+    Failure& failure = failures_[key];
+    failure.pause = std::clamp(2 * failure.pause, first_pause, longest_pause);
+    failure.changes = changes_;
+    return failure.until = now + failure.pause;
+  }
+
+  // When to look again, unless a search is due now.
+  std::optional<Time> paused_until(const Key& key, Time now) {
+    const auto known = failures_.find(key);
+    if (known == failures_.end()) return std::nullopt;
+    if (known->second.until > now) return known->second.until;
+    if (known->second.changes == changes_) return add(key, now);
+    return std::nullopt;
+  }
+
+ private:
+  static constexpr Duration first_pause = std::chrono::seconds(1);
+  static constexpr Duration longest_pause = std::chrono::seconds(12);
+  static constexpr std::size_t capacity = 1U << 18U;
+
+  struct Failure {
+    Time until;
+    Duration pause{};
+    std::uint64_t changes = 0;
+  };
+
+  absl::flat_hash_map<Key, Failure> failures_;
+  std::uint64_t changes_ = 0;
+};
+
+}  // namespace troupe

@@ -1,0 +1,48 @@
+#include "actors/partition/planning/occupancy.hpp"
+
+namespace troupe {
+
+bool is_better_victim(const Candidate& left, const Candidate& right) {
+  const Ask& first = *left.ask;
+  const Ask& second = *right.ask;
+  return std::tie(second.may_be_preempted, first.originator, second.created, second.id) <
+         std::tie(first.may_be_preempted, second.originator, first.created, first.id);
+}
+
+void Occupancy::invalidate(NodeSlot slot) { reset(slot, State::Stale); }
+
+void Occupancy::remove(NodeSlot slot) { reset(slot, State::Unused); }
+
+void Occupancy::take(const NodeView& view) {
+  const NodeSlot slot = view.node->slot;
+  reset(slot, State::Fresh);
+  OfNode& list = nodes_[slot].list;
+  for (const Occupant& occupant : view.occupants) {
+    const Ask& ask = *occupant.ask;
+    if (occupant.leaving()) list.leaving += ask.size();
+    if (occupant.stage == Occupant::Stage::Running && !ask.foreign && ask.required_node.empty()) {
+      list.candidates.push_back({occupant.ask, slot});
+    }
+  }
+  std::sort(list.candidates.begin(), list.candidates.end(), is_better_victim);
+}
+
+std::vector<NodeSlot> Occupancy::stale() const {
+  std::vector<NodeSlot> slots;
+  for (NodeSlot slot = 0; slots.size() < stale_; ++slot) {
+    if (nodes_[slot].state == State::Stale) slots.push_back(slot);
+  }
+  return slots;
+}
+
+void Occupancy::reset(NodeSlot slot, State state) {
+  if (slot >= nodes_.size()) nodes_.resize(slot + 1);
+  Entry& node = nodes_[slot];
+  if (node.state == State::Stale) --stale_;
+  node.list.candidates.clear();
+  node.list.leaving.clear();
+  if (state == State::Stale) ++stale_;
+  node.state = state;
+}
+
+}  // namespace troupe

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <vector>
+
+#include "messages/views.hpp"
+
+namespace troupe {
+
+// An allocation that could be evicted: not foreign, not tied to its node, and not being released.
+struct Candidate {
+  AskPtr ask;
+  NodeSlot node = 0;
+  bool evicted = false;  // by this plan
+};
+
+// Those that did not opt out first, then those that are no originator, then the newest.
+bool is_better_victim(const Candidate& left, const Candidate& right);
+
+// Copies of the nodes' occupant lists, fetched only when preemption needs them and kept until the node changes.
+class Occupancy {
+ public:
+  struct OfNode {
+    std::vector<Candidate> candidates;  // the best victim first
+    Resources leaving;                  // what will be free once the shim has confirmed its releases
+  };
+
+  void invalidate(NodeSlot slot);
+  void remove(NodeSlot slot);
+  void take(const NodeView& view);
+
+  bool fresh(NodeSlot slot) const { return nodes_[slot].state == State::Fresh; }
+  bool all_fresh() const { return stale_ == 0; }
+  std::vector<NodeSlot> stale() const;
+
+  OfNode& operator[](NodeSlot slot) { return nodes_[slot].list; }
+  // The candidates of every node that `accepts` takes, in no order.
+  template <class Accepts>
+  std::vector<Candidate*> select(const Accepts& accepts) {
+    std::vector<Candidate*> selected;
+    for (Entry& node : nodes_) {
+      for (Candidate& candidate : node.list.candidates) {
+        if (!candidate.evicted && accepts(*candidate.ask)) selected.push_back(&candidate);
+      }
+    }
+    return selected;
+  }
+
+ private:
+  enum class State : std::uint8_t { Unused, Stale, Fresh };
+  struct Entry {
+    State state = State::Unused;
+    OfNode list;
+  };
+
+  void reset(NodeSlot slot, State state);
+
+  std::vector<Entry> nodes_;
+  std::size_t stale_ = 0;
+};
+
+}  // namespace troupe

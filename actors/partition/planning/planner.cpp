@@ -1,0 +1,77 @@
+#include "actors/partition/planning/planner.hpp"
+
+#include "actors/partition/planning/quota_preemption.hpp"
+#include "actors/partition/planning/rules.hpp"
+
+namespace troupe {
+
+Plan Planner::plan(Time now) {
+  if (directory_.nodes.capacity().empty()) return {};
+  Plan plan = decide(now);
+  if (plan.decided() || plan.wants_occupants) return plan;
+  if (std::exchange(changed_, false) && directory_.queues.root().offer->has_asks[Step::Ordinary]) {
+    scale_up_due_ = std::min(scale_up_due_, now + scale_up_interval);
+  }
+  if (scale_up_due_ <= now) {
+    const Time deadline = plan.deadline;
+    plan = report_scale_up(now);
+    plan.deadline = deadline;
+    if (!plan.full()) scale_up_due_ = never;
+  }
+  plan.deadline = std::min(plan.deadline, scale_up_due_);
+  return plan;
+}
+
+Plan Planner::decide(Time now) {
+  if (std::exchange(loosened_, false)) settled_.clear();
+  Draft draft(directory_, occupancy_, now);
+  Time deadline = enforce_quotas(draft);
+  const auto walk = [&](Step step, AskRule&& rule) {
+    if (!draft.decided() && !draft.stopped()) deadline = std::min(deadline, Walk(draft, step, rule, settled_).run());
+  };
+  walk(Step::Reserved, ReservedRule(draft));
+  walk(Step::Relocation, RelocationRule(draft));
+  walk(Step::Ordinary, OrdinaryRule(draft, failed_preemptions_, reservations_));
+  loosened_ = draft.opened_a_node();
+  return draft.finish(deadline);
+}
+
+Plan Planner::report_scale_up(Time now) {
+  Draft draft(directory_, occupancy_, now);
+  ScaleUpRule rule(draft);
+  Settled nothing;
+  Walk(draft, Step::Ordinary, rule, nothing).run();
+  return draft.finish(never);
+}
+
+void Planner::note_node(NodeSlot slot, bool grew) {
+  occupancy_.invalidate(slot);
+  failed_preemptions_.note_change();
+  loosened_ |= grew;
+  changed_ = true;
+}
+
+void Planner::note_node_removed(NodeSlot slot) {
+  occupancy_.remove(slot);
+  failed_preemptions_.note_change();
+  loosened_ = changed_ = true;  // a type that no node has any more is no longer limited by the root
+}
+
+void Planner::note_application(const ApplicationOffer& before, const ApplicationOffer& after) {
+  loosened_ |=
+      !before.books.allocated.fits_in(after.books.allocated) || !before.books.awaiting.fits_in(after.books.awaiting) ||
+      before.books.preempting != after.books.preempting || (before.holds_queue_slot && !after.holds_queue_slot) ||
+      (before.holds_user_slot && !after.holds_user_slot);
+  changed_ = true;
+}
+
+void Planner::note_queue(const QueueOffer& before, const QueueOffer& after) {
+  if (before.quota != after.quota) note_reload();
+}
+
+void Planner::note_reload() {
+  failed_preemptions_.clear();
+  loosened_ = changed_ = true;
+}
+
+}  // namespace troupe

@@ -1,0 +1,99 @@
+#include "actors/partition/planning/quota_preemption.hpp"
+
+#include <absl/container/flat_hash_map.h>
+
+namespace troupe {
+namespace {
+
+using Candidates = absl::flat_hash_map<QueueId, std::vector<Candidate*>>;
+
+Resources above_guarantee(const QueueDraft& queue) { return (queue.staying() - queue.guaranteed()).positive(); }
+
+Resources excess_of(const QueueDraft& queue) {
+  const Resources staying = queue.staying();
+  Resources excess;
+  for (const auto& limit : queue.max()) excess.set(limit.type(), staying[limit.type()] - limit.amount());
+  for (const QueueDraft* level = &queue; level != nullptr; level = level->parent())
+    excess.lower_to(above_guarantee(*level));
+  return excess.positive();
+}
+
+// amount × part / whole, rounded down.
+Amount portion(Amount amount, Amount part, Amount whole) {
+  Amount product = 0;
+  if (!__builtin_mul_overflow(amount, part, &product)) return product / whole;
+  return static_cast<Amount>(static_cast<long double>(amount) / static_cast<long double>(whole) *
+                             static_cast<long double>(part));
+}
+
+void evict_from_leaf(Draft& draft, std::vector<Candidate*>& candidates, Resources excess) {
+  const auto key = [&](const Candidate* candidate) {
+    const Ask& ask = *candidate->ask;
+    const auto in_excess = std::count_if(ask.size().begin(), ask.size().end(),
+                                         [&](const Resources::Entry& held) { return excess[held.type()] > 0; });
+    const double fraction = static_cast<double>(in_excess) / static_cast<double>(ask.size().size());
+    const auto hour = std::chrono::floor<std::chrono::hours>(ask.created).time_since_epoch();
+    return std::tuple(!ask.may_be_preempted, ask.originator, -fraction, ask.priority, -hour, ask.size().sum(), ask.id);
+  };
+  std::erase_if(candidates, [](const Candidate* each) { return each->evicted; });
+  std::sort(candidates.begin(), candidates.end(), [&](auto* left, auto* right) { return key(left) < key(right); });
+  for (Candidate* candidate : candidates) {
+    const Resources& size = candidate->ask->size();
+    if (!size.overlaps(excess) || !size.within(excess)) continue;
+    excess.use_up(size);
+    draft.evict(*candidate, "its queue is above its maximum");
+  }
+}
+
+void evict_below(Draft& draft, const QueueEntry& queue, const Resources& excess, Candidates& candidates) {
+  if (excess.empty()) return;
+  if (queue.children.empty()) {
+    evict_from_leaf(draft, candidates[queue.id], excess);
+    return;
+  }
+  std::vector<std::pair<const QueueEntry*, Resources>> parts;
+  Resources whole;
+  for (const auto& [name, child] : queue.children) {
+    whole += parts.emplace_back(child, above_guarantee(draft.queue(child->id))).second;
+  }
+  for (const auto& [child, part] : parts) {
+    Resources share;
+    for (const auto& over : excess) {
+      const Amount own = part[over.type()];
+      if (own > 0) share.set(over.type(), std::min(own, portion(over.amount(), own, whole[over.type()])));
+    }
+    evict_below(draft, *child, share.positive(), candidates);
+  }
+}
+
+}  // namespace
+
+Time enforce_quotas(Draft& draft) {
+  const QueueDirectory& queues = draft.directory().queues;
+  Time next = never;
+  std::vector<QueueId> due;  // a parent is older than its children, so its turn comes first
+  for (const QueueId id : queues.over_quota()) {
+    const Time deadline = queues.at(id).offer->quota_deadline;
+    if (deadline <= draft.now()) {
+      due.push_back(id);
+    } else {
+      next = std::min(next, deadline);
+    }
+  }
+  if (due.empty()) return next;
+  if (!draft.occupancy().all_fresh()) {
+    draft.stop_for_occupants();
+    return next;
+  }
+  Candidates candidates;
+  for (Candidate* each : draft.occupancy().select([](const Ask&) { return true; })) {
+    candidates[each->ask->queue].push_back(each);
+  }
+  for (const QueueId id : due) {
+    evict_below(draft, queues.at(id), excess_of(draft.queue(id)), candidates);
+    draft.note_quota_enforced(id);
+  }
+  return next;
+}
+
+}  // namespace troupe

@@ -1,0 +1,69 @@
+#include "actors/partition/planning/required_node.hpp"
+
+namespace troupe {
+namespace {
+
+bool goes_first(const Candidate* left, const Candidate* right) {
+  const auto key = [](const Ask& ask) {
+    return std::tuple(ask.originator, !ask.may_be_preempted, ask.priority, -unix_nanos(ask.created), ask.size().sum());
+  };
+  return key(*left->ask) < key(*right->ask);
+}
+
+// What the ask will still lack once the releases under way are confirmed and the earlier reservations have had theirs.
+Resources lacking(const Ask& ask, const NodeRoom& room, const Resources& leaving) {
+  Resources coming = room.free + leaving;
+  for (const Hold& hold : room.reservations) {
+    if (hold.ask->id == ask.id) break;
+    if (hold.ask->size().fits_in(coming)) coming -= hold.ask->size();
+  }
+  Resources lack = ask.size().positive();
+  lack.use_up(coming);
+  return lack;
+}
+
+// Empty if none is needed, or if all of them would not do.
+std::vector<Candidate*> choose_victims(const Ask& ask, const NodeRoom& room, Occupancy::OfNode& occupants) {
+  std::vector<Candidate*> candidates;
+  for (Candidate& candidate : occupants.candidates) {
+    if (!candidate.evicted && candidate.ask->priority <= ask.priority) candidates.push_back(&candidate);
+  }
+  std::stable_sort(candidates.begin(), candidates.end(), goes_first);
+  Resources lack = lacking(ask, room, occupants.leaving);
+  std::vector<Candidate*> victims;
+  for (Candidate* candidate : candidates) {
+    if (!candidate->ask->size().overlaps(lack)) continue;
+    victims.push_back(candidate);
+    lack.use_up(candidate->ask->size());
+  }
+  if (lack.any_positive()) victims.clear();
+  return victims;
+}
+
+}  // namespace
+
+bool place_on_required_node(Draft& draft, ApplicationDraft& application, const WaitingAsk& waiting) {
+  const Ask& ask = *waiting.ask;
+  const NodeIndex::Entry* entry = draft.nodes().find(ask.required_node);
+  if (entry == nullptr) return false;
+  const NodeSlot node = entry->node->slot;
+  const NodeRoom& room = entry->room;
+  if (!ask.size().fits_in(room.capacity)) return false;  // holding the node would help nobody
+  if (!room.open_to(ask)) draft.end_reservation(AskPtr(room.reservations.front().ask), node);
+  if (room.has_room_for(ask)) {
+    draft.grant(application, waiting, node);
+    return true;
+  }
+  std::vector<Candidate*> victims;
+  if (draft.occupancy().fresh(node)) {
+    victims = choose_victims(ask, room, draft.occupancy()[node]);
+  } else {
+    draft.stop_for_occupants();
+  }
+  if (!victims.empty() || !waiting.reservation.node) {
+    draft.reserve(application, waiting, node, !victims.empty(), victims, "an ask requires this node");
+  }
+  return false;
+}
+
+}  // namespace troupe

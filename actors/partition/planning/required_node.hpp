@@ -1,0 +1,11 @@
+#pragma once
+
+#include "actors/partition/planning/draft.hpp"
+
+namespace troupe {
+
+// For an ask that requires a node and fits its headrooms. Returns whether it was allocated; if the node lacks room,
+// the ask reserves it and evicts what it needs to, or nothing.
+bool place_on_required_node(Draft& draft, ApplicationDraft& application, const WaitingAsk& waiting);
+
+}  // namespace troupe

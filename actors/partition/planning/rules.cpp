@@ -1,0 +1,119 @@
+#include "actors/partition/planning/rules.hpp"
+
+#include "actors/partition/planning/required_node.hpp"
+
+namespace troupe {
+
+AskRule::Verdict ReservedRule::consider(ApplicationDraft& application, const WaitingAsk& waiting) {
+  const Ask& ask = *waiting.ask;
+  const NodeSlot reserved = waiting.reservation.node->slot;
+  NodeIndex& nodes = draft_.nodes();
+  const bool fits = application.within_limits(ask.size()) && application.leaf().has_headroom(ask.size());
+  const Time expiry = later(waiting.reservation.since, reservation_patience);
+  if (!fits && expiry <= draft_.now()) {
+    draft_.end_reservation(waiting.ask, reserved);
+    return Verdict::Passed;
+  }
+  // Headroom can run out at any time, and nothing else would bring an expired reservation back here.
+  draft_.retry_at(expiry > draft_.now() ? expiry : draft_.now() + std::chrono::minutes(1));
+  if (!fits) return Verdict::Passed;
+
+  const bool anywhere = ask.required_node.empty();
+  std::optional<NodeSlot> node;
+  if (nodes[reserved].room.has_room_for(ask)) {
+    node = reserved;
+  } else if (anywhere) {
+    node = nodes.first_with_room(ask.shape);
+  }
+  if (!node) {
+    if (!anywhere) return Verdict::Passed;
+    if (!smallest_without_room_) smallest_without_room_ = ask.size();
+    smallest_without_room_->lower_to(ask.size());
+    return Verdict::Passed;
+  }
+  draft_.grant(application, waiting, *node);
+  if (smallest_without_room_ && nodes.is_open(reserved) && smallest_without_room_->fits_in(nodes[reserved].room.free)) {
+    draft_.stop();
+  }
+  return Verdict::Placed;
+}
+
+AskRule::Verdict RelocationRule::consider(ApplicationDraft& application, const WaitingAsk& waiting) {
+  const Ask& ask = *waiting.ask;
+  const NodeIndex::Entry* node = draft_.nodes().find(ask.required_node);
+  if (node == nullptr || !node->room.has_room_for(ask) || !application.has_idle_placeholder(ask))
+    return Verdict::Passed;
+  draft_.relocate(application, waiting.ask, node->node->slot);
+  return Verdict::Placed;
+}
+
+AskRule::Verdict OrdinaryRule::consider(ApplicationDraft& application, const WaitingAsk& waiting) {
+  const Ask& ask = *waiting.ask;
+  if (!application.within_limits(ask.size())) return Verdict::Passed;
+  if (!application.leaf().has_headroom(ask.size())) {
+    preemption_.attempt(application, waiting);
+    return Verdict::Passed;
+  }
+  if (!ask.required_node.empty()) {
+    return place_on_required_node(draft_, application, waiting) ? Verdict::Placed : Verdict::Unplaced;
+  }
+  const bool reserved = waiting.reservation.node != nullptr;  // if so, the first step found it no node
+  if (const auto node = reserved ? std::nullopt : draft_.nodes().first_with_room(ask.shape)) {
+    draft_.grant(application, waiting, *node);
+    return Verdict::Placed;
+  }
+  // An ask reserves first and preempts in the next decision, which moves the reservation. This skips that detour.
+  if (preemption_.attempt(application, waiting) || draft_.stopped()) return Verdict::Unplaced;
+  if (!reserved && reservations_ && draft_.nodes().any_large_enough(ask.shape) && old_enough_to_reserve(ask.created)) {
+    draft_.reserve(application, waiting, picker_.pick(ask.shape));
+  }
+  return Verdict::Unplaced;
+}
+
+bool OrdinaryRule::rules_out(QueueDraft& leaf, const DemandSummary& asks) {
+  const Resources& smallest = *asks.smallest;
+  if (leaf.has_headroom(smallest)) {
+    NodeIndex& nodes = draft_.nodes();
+    if (nodes.may_have_room(smallest) || asks.any_requires_node || leaf.policy().backoff_asks > 0) return false;
+    if (reservations_ && nodes.may_be_large_enough(smallest) && old_enough_to_reserve(asks.oldest)) return false;
+  }
+  return !asks.any_may_preempt || !preemption_.is_entitled(leaf, smallest, asks.oldest);
+}
+
+bool OrdinaryRule::old_enough_to_reserve(Time created) { return draft_.has_come(later(created, reservation_delay)); }
+
+bool OrdinaryRule::passes_over(const ApplicationOffer& application) {
+  return !draft_.has_come(application.backoff_until);
+}
+
+void OrdinaryRule::give_up_on(ApplicationDraft& application) {
+  draft_.tell(application, to_application::BackOff{later(draft_.now(), application.leaf().policy().backoff_delay)});
+}
+
+ScaleUpRule::ScaleUpRule(Draft& draft) : draft_(draft), cluster_headroom_(draft.nodes().capacity()) {
+  cluster_headroom_.use_up(draft.root().offer().books.allocated);
+  draft.root().lift_limits();
+}
+
+AskRule::Verdict ScaleUpRule::consider(ApplicationDraft& application, const WaitingAsk& waiting) {
+  const Ask& ask = *waiting.ask;
+  if (!application.within_limits(ask.size()) || !application.leaf().has_headroom(ask.size())) return Verdict::Passed;
+  if (ask.required_node.empty()) {
+    application.use_headroom(ask.size());
+    if (!waiting.caused_scale_up) draft_.tell(application, to_application::WantScaleUp{waiting.ask});
+  }
+  // Asks behind a back-off have not been tried.
+  return ask.size().within(cluster_headroom_) ? Verdict::Unplaced : Verdict::Passed;
+}
+
+bool ScaleUpRule::rules_out(QueueDraft& leaf, const DemandSummary& asks) {
+  if (!leaf.has_headroom(*asks.smallest)) return true;
+  // Asks that were reported already matter only for what they take of a limit.
+  bool limited = leaf.policy().backoff_asks > 0;
+  for (const QueueDraft* queue = &leaf; queue != nullptr; queue = queue->parent()) {
+    limited |= !queue->offer().quota.max.empty() || !queue->offer().settings->limits().empty();
+  }
+  return !limited && !asks.any_without_scale_up;
+}
+
+}  // namespace troupe

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+
+#include "actors/partition/planning/queue_preemption.hpp"
+#include "actors/partition/planning/reservation_picker.hpp"
+#include "actors/partition/planning/walk.hpp"
+
+// The steps of a decision.
+namespace troupe {
+
+// Places a reserved ask on its own node or, failing that, on any other.
+class ReservedRule : public AskRule {
+ public:
+  explicit ReservedRule(Draft& draft) : draft_(draft) {}
+  Verdict consider(ApplicationDraft& application, const WaitingAsk& waiting) override;
+
+ private:
+  Draft& draft_;
+  std::optional<Resources> smallest_without_room_;
+};
+
+// Finds room for a real ask that may not use its placeholder's node.
+class RelocationRule : public AskRule {
+ public:
+  explicit RelocationRule(Draft& draft) : draft_(draft) {}
+  Verdict consider(ApplicationDraft& application, const WaitingAsk& waiting) override;
+
+ private:
+  Draft& draft_;
+};
+
+// Allocates, or else reserves or preempts.
+class OrdinaryRule : public AskRule {
+ public:
+  OrdinaryRule(Draft& draft, FailedPreemptions& failures, bool reservations)
+      : draft_(draft), preemption_(draft, failures), picker_(draft), reservations_(reservations) {}
+
+  Verdict consider(ApplicationDraft& application, const WaitingAsk& waiting) override;
+  bool rules_out(QueueDraft& leaf, const DemandSummary& asks) override;
+  bool passes_over(const ApplicationOffer& application) override;
+  void give_up_on(ApplicationDraft& application) override;
+
+ private:
+  bool old_enough_to_reserve(Time created);
+
+  Draft& draft_;
+  QueuePreemption preemption_;
+  ReservationPicker picker_;
+  bool reservations_;
+};
+
+// Reports the asks that only the lack of nodes holds back. It uses up the headrooms of its draft as it goes, so it
+// needs one of its own.
+class ScaleUpRule : public AskRule {
+ public:
+  explicit ScaleUpRule(Draft& draft);
+  Verdict consider(ApplicationDraft& application, const WaitingAsk& waiting) override;
+  bool rules_out(QueueDraft& leaf, const DemandSummary& asks) override;
+
+ private:
+  Draft& draft_;
+  Resources cluster_headroom_;
+};
+
+}  // namespace troupe

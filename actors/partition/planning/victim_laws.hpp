@@ -1,0 +1,31 @@
+#pragma once
+
+#include "actors/partition/planning/draft.hpp"
+
+namespace troupe {
+
+// Who may be evicted to win back one ask's guarantee. It reads the draft anew each time, so evictions that are
+// counted there meanwhile narrow what it permits.
+class VictimLaws {
+ public:
+  VictimLaws(Draft& draft, QueueDraft& leaf, const Ask& ask);
+
+  // The laws that hold for a whole queue.
+  bool permits(const QueueDraft& queue) const;
+  bool permits(const Ask& victim) const;
+
+  // For each type of the ask, how far it would take the tightest queue of its path above that queue's maximum.
+  Resources missing_headroom() const;
+
+ private:
+  const QueueDraft& common_ancestor(const QueueDraft& queue) const;
+  bool is_over_guarantee(const QueueDraft& queue) const;
+  bool stays_at_guarantee(const QueueDraft& queue, const Ask& victim) const;
+
+  Draft& draft_;
+  QueueDraft& leaf_;
+  const Ask& ask_;
+  const QueueDraft* fence_;
+};
+
+}  // namespace troupe

@@ -1,0 +1,108 @@
+#include "actors/partition/planning/victim_search.hpp"
+
+#include <functional>
+
+namespace troupe {
+
+Eviction::Cost Eviction::cost() const {
+  bool opted_out = false;
+  bool originator = false;
+  for (const Candidate* victim : victims) {
+    opted_out |= !victim->ask->may_be_preempted;
+    originator |= victim->ask->originator;
+  }
+  return {opted_out, originator, victims.size()};
+}
+
+VictimSearch::VictimSearch(Draft& draft, const VictimLaws& laws, const Ask& ask, const std::vector<NodeSlot>& nodes)
+    : draft_(draft) {
+  for (const NodeSlot node : nodes) {
+    if (const auto eviction = on_node(laws, ask, node)) heap_.push_back({eviction->cost(), node, holder_of(node)});
+  }
+  std::make_heap(heap_.begin(), heap_.end(), std::greater{});
+}
+
+std::optional<Eviction> VictimSearch::find(const VictimLaws& laws, const Ask& ask, std::optional<NodeSlot> own) {
+  std::optional<Eviction> best = best_ranked(laws, ask);
+  if (auto at_home = own ? on_node(laws, ask, *own) : std::nullopt;
+      at_home && (!best || at_home->cost() <= best->cost())) {
+    best = std::move(at_home);
+  }
+  return best && free_headroom(laws, *best) ? best : std::nullopt;
+}
+
+std::optional<Eviction> VictimSearch::best_ranked(const VictimLaws& laws, const Ask& ask) {
+  while (!heap_.empty()) {
+    const Ranked top = heap_.front();
+    auto eviction = holder_of(top.node) == top.holder ? on_node(laws, ask, top.node) : std::nullopt;
+    if (eviction && eviction->cost() <= top.cost) return eviction;
+    std::pop_heap(heap_.begin(), heap_.end(), std::greater{});
+    heap_.pop_back();
+    if (!eviction) continue;
+    heap_.push_back({eviction->cost(), top.node, top.holder});
+    std::push_heap(heap_.begin(), heap_.end(), std::greater{});
+  }
+  return std::nullopt;
+}
+
+// Room that is being released already counts as free, so that nobody is evicted for it a second time.
+std::optional<Eviction> VictimSearch::on_node(const VictimLaws& laws, const Ask& ask, NodeSlot node) {
+  const NodeRoom& room = draft_.nodes()[node].room;
+  if (room.drained || !ask.size().fits_in(room.capacity)) return std::nullopt;
+  Occupancy::OfNode& occupants = draft_.occupancy()[node];
+  Resources lack = ask.size().positive();
+  lack.use_up(room.free);
+  lack.use_up(occupants.leaving);
+  Eviction eviction{node};
+  for (auto next = occupants.candidates.begin(); next != occupants.candidates.end() && lack.any_positive(); ++next) {
+    if (next->evicted || !next->ask->size().overlaps(lack) || !laws.permits(*next->ask)) continue;
+    eviction.victims.push_back(&*next);
+    lack.use_up(next->ask->size());
+    count(*next, 1);
+  }
+  count(eviction.victims, -1);
+  return lack.any_positive() ? std::nullopt : std::optional(std::move(eviction));
+}
+
+// Adds victims from any node until no queue's maximum is in the way. Returns whether that can be done.
+bool VictimSearch::free_headroom(const VictimLaws& laws, Eviction& eviction) {
+  count(eviction.victims, 1);
+  Resources missing = laws.missing_headroom();
+  if (!missing.empty()) {
+    if (!anywhere_) {
+      count(eviction.victims, -1);
+      anywhere_ = draft_.occupancy().select([&](const Ask& victim) { return laws.permits(victim); });
+      std::sort(anywhere_->begin(), anywhere_->end(),
+                [](auto* left, auto* right) { return is_better_victim(*right, *left); });
+      count(eviction.victims, 1);
+    }
+    while (!anywhere_->empty() && anywhere_->back()->evicted) anywhere_->pop_back();
+    const std::vector<Candidate*> on_the_node = eviction.victims;
+    for (auto next = anywhere_->rbegin(); next != anywhere_->rend() && !missing.empty(); ++next) {
+      Candidate* victim = *next;
+      const bool taken =
+          victim->evicted || std::find(on_the_node.begin(), on_the_node.end(), victim) != on_the_node.end();
+      if (taken || !victim->ask->size().overlaps(missing) || !laws.permits(*victim->ask)) continue;
+      eviction.victims.push_back(victim);
+      count(*victim, 1);
+      missing = laws.missing_headroom();
+    }
+  }
+  count(eviction.victims, -1);
+  return missing.empty();
+}
+
+AskId VictimSearch::holder_of(NodeSlot node) const {
+  const std::vector<Hold>& holds = draft_.nodes()[node].room.reservations;
+  return holds.empty() ? AskId{} : holds.front().ask->id;
+}
+
+void VictimSearch::count(const Candidate& victim, int sign) {
+  draft_.queue(victim.ask->queue).count_eviction(victim.ask->size(), sign);
+}
+
+void VictimSearch::count(const std::vector<Candidate*>& victims, int sign) {
+  for (const Candidate* victim : victims) count(*victim, sign);
+}
+
+}  // namespace troupe

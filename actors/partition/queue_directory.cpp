@@ -1,0 +1,166 @@
+#include "actors/partition/queue_directory.hpp"
+
+#include "messages/names.hpp"
+
+namespace troupe {
+namespace {
+
+// Takes the first level off `path`.
+std::string_view next_level(std::string_view& path) {
+  const std::size_t dot = path.find('.');
+  const std::string_view level = path.substr(0, dot);
+  path = dot == std::string_view::npos ? std::string_view() : path.substr(dot + 1);
+  return level;
+}
+
+std::string path_of(const QueueEntry* parent, std::string_view name) {
+  return parent == nullptr ? std::string(name) : parent->settings->path + '.' + std::string(name);
+}
+
+void collect(const QueueEntry& queue, std::vector<const QueueEntry*>& all) {
+  all.push_back(&queue);
+  for (const auto& [name, child] : queue.children) collect(*child, all);
+}
+
+}  // namespace
+
+std::vector<QueueEntry*> QueueDirectory::configure(const std::shared_ptr<const PartitionConfig>& config, Time now) {
+  if (root_ == nullptr) root_ = &add_child(nullptr, root_queue);
+  Reload reload{config, now};
+  configure(*root_, config->root, reload);
+  return std::move(reload.changed);
+}
+
+void QueueDirectory::configure(QueueEntry& queue, const QueueConfig& config, Reload& reload) {
+  static const QueueSettings above_root;
+  const QueueSettings& parent = queue.parent == nullptr ? above_root : *queue.parent->settings;
+  QueueSettings settings{.path = path_of(queue.parent, config.name),
+                         .leaf = config.leaf,
+                         .quota = config.quota,
+                         .properties = inherit_properties(parent.properties, config.properties),
+                         .quota_preemption = reload.config->quota_preemption,
+                         .child_template = parent.child_template,
+                         .config = {reload.config, &config}};
+  settings.policy = read_policy(settings.properties);
+  if (config.child_template) settings.child_template = {reload.config, &*config.child_template};
+  queue.settings = std::make_shared<const QueueSettings>(std::move(settings));
+  schedule_removal(queue, never);
+  reload.changed.push_back(&queue);
+
+  auto left_out = queue.children;
+  for (const QueueConfig& child : config.children) {
+    const auto known = left_out.extract(child.name);
+    configure(known ? *known.mapped() : add_child(&queue, child.name), child, reload);
+  }
+  for (const auto& [name, child] : left_out) leave_out(*child, reload);
+}
+
+void QueueDirectory::leave_out(QueueEntry& queue, Reload& reload) {
+  QueueSettings settings = *queue.settings;
+  const QueueEntry* above = queue.parent;
+  while (above != nullptr && !above->settings->leaf) above = above->parent;
+  const bool below_a_leaf = above != nullptr;
+  settings.draining = !settings.dynamic() || below_a_leaf;
+  settings.quota_preemption = reload.config->quota_preemption;
+  if (settings.dynamic()) settings.child_template = queue.parent->settings->child_template;
+  queue.settings = std::make_shared<const QueueSettings>(std::move(settings));
+  if (queue.removal == never) schedule_removal(queue, later(reload.now, linger));
+  reload.changed.push_back(&queue);
+  for (const auto& [name, child] : queue.children) leave_out(*child, reload);
+}
+
+std::vector<QueueEntry*> QueueDirectory::create(std::string_view path) {
+  std::vector<QueueEntry*> created;
+  next_level(path);
+  for (QueueEntry* queue = root_; !path.empty();) {
+    const std::string_view name = next_level(path);
+    if (const auto known = queue->children.find(name); known != queue->children.end()) {
+      queue = known->second;
+      continue;
+    }
+    QueueSettings settings{
+        .path = path_of(queue, name), .leaf = path.empty(), .child_template = queue->settings->child_template};
+    if (settings.leaf && settings.child_template && settings.path != recovery_queue) {
+      settings.quota = settings.child_template->quota;
+      settings.properties = settings.child_template->properties;
+      settings.policy = read_policy(settings.properties);
+    }
+    queue = &add_child(queue, name);
+    queue->settings = std::make_shared<const QueueSettings>(std::move(settings));
+    created.push_back(queue);
+  }
+  return created;
+}
+
+QueueEntry& QueueDirectory::add_child(QueueEntry* parent, std::string_view name) {
+  const QueueId id = ids_.next();
+  QueueEntry& queue = entries_[id] = {.id = id, .parent = parent};
+  if (parent != nullptr) parent->children.emplace(name, &queue);
+  return queue;
+}
+
+QueueEntry* QueueDirectory::find(std::string_view path) const {
+  QueueEntry* queue = next_level(path) == root_queue ? root_ : nullptr;
+  while (queue != nullptr && !path.empty()) {
+    const auto child = queue->children.find(next_level(path));
+    queue = child == queue->children.end() ? nullptr : child->second;
+  }
+  return queue;
+}
+
+std::vector<const QueueEntry*> QueueDirectory::all() const {
+  std::vector<const QueueEntry*> queues;
+  queues.reserve(entries_.size());
+  collect(*root_, queues);
+  return queues;
+}
+
+void QueueDirectory::add_application(QueueEntry& leaf) {
+  ++leaf.applications;
+  schedule_removal(leaf, never);
+}
+
+void QueueDirectory::remove_application(QueueEntry& leaf, Time now) {
+  --leaf.applications;
+  schedule_removal(leaf, later(now, linger));
+}
+
+QueueOfferPtr QueueDirectory::take(QueueOfferPtr offer) {
+  const auto queue = entries_.find(offer->id);
+  if (queue == entries_.end()) return nullptr;  // the last word of a removed queue
+  if (offer->quota_deadline == never) {
+    over_quota_.erase(offer->id);
+  } else {
+    over_quota_.insert(offer->id);
+  }
+  return std::exchange(queue->second.offer, std::move(offer));
+}
+
+// Only an unused queue that the configuration does not name is given a time.
+void QueueDirectory::schedule_removal(QueueEntry& queue, Time at) {
+  const bool unused = queue.applications == 0 && queue.children.empty();
+  if (queue.removal != never) removals_.erase({queue.removal, queue.id});
+  queue.removal = unused && (queue.settings->dynamic() || queue.settings->draining) ? at : never;
+  if (queue.removal != never) removals_.emplace(queue.removal, queue.id);
+}
+
+QueueEntry* QueueDirectory::due_for_removal(Time now) {
+  while (next_removal() <= now) {
+    QueueEntry& queue = at(removals_.begin()->second);
+    if (queue.children.empty()) return &queue;
+    schedule_removal(queue, never);  // a rule has put a queue below it meanwhile
+  }
+  return nullptr;
+}
+
+void QueueDirectory::erase(QueueEntry& queue) {
+  QueueEntry& parent = *queue.parent;
+  const Time due = queue.removal;
+  schedule_removal(queue, never);
+  over_quota_.erase(queue.id);
+  parent.children.erase(queue.settings->path.substr(parent.settings->path.size() + 1));
+  entries_.erase(QueueId{queue.id});
+  schedule_removal(parent, due);
+}
+
+}  // namespace troupe

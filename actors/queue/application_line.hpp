@@ -1,0 +1,39 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include "messages/offers.hpp"
+
+namespace troupe {
+
+// A queue's applications, with those that wait kept in the order in which they are served.
+class ApplicationLine {
+ public:
+  // Sorts anew if the order has changed.
+  void set_order(const QueuePolicy& policy, const Resources& guaranteed);
+  // Returns the application's earlier offer, which is null for a new one.
+  ApplicationOfferPtr update(ApplicationOfferPtr offer);
+  void forget(ApplicationId id);
+  void fill(QueueOffer& offer);
+
+ private:
+  struct ByRank {
+    ApplicationOrder order;
+    bool operator()(const RankedApplication& left, const RankedApplication& right) const {
+      return order(left.rank, right.rank);
+    }
+  };
+  using List = SortedChunks<RankedApplication, DemandSummary, ByRank>;
+
+  RankedApplication ranked(const ApplicationOfferPtr& offer) const;
+  void list(const ApplicationOfferPtr& offer);
+  void unlist(const ApplicationOfferPtr& offer);
+
+  ApplicationOrder order_;
+  Resources guaranteed_;
+  absl::flat_hash_map<ApplicationId, ApplicationOfferPtr> offers_;
+  PerStep<List> lists_;
+  PriorityTally priorities_;
+};
+
+}  // namespace troupe

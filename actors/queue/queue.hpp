@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+
+#include <absl/container/btree_map.h>
+#include <absl/container/flat_hash_map.h>
+
+#include "actors/queue/application_line.hpp"
+#include "actors/queue/quota_timer.hpp"
+#include "messages/work.hpp"
+
+namespace troupe {
+
+// One queue's quota and books. Each batch is a fork and a join: begin, one answer from each child and application
+// that it names, finish.
+class Queue {
+ public:
+  // Decides the admissions in `work` and readies its parts to be passed down.
+  void begin(QueueWork& work);
+  void take(ApplicationReport report);
+  void take(QueueReport report);
+  bool answered() const { return awaited_ == 0; }
+  QueueReport finish();
+
+  const std::string& path() const { return settings_->path; }
+
+ private:
+  void take_quota_tags(const Quota& tags);
+  std::string gang_refusal(const ApplicationSpec& spec, Resources ceiling) const;
+  void fill_from_children(QueueOffer& offer) const;
+
+  QueueId id_{};
+  Time now_;
+  QueueSettingsPtr settings_;
+  Quota quota_;
+  Books books_;
+  std::uint64_t running_ = 0;
+  QuotaTimer quota_timer_;
+  ApplicationLine applications_;
+  absl::flat_hash_map<QueueId, QueueOfferPtr> children_;
+  absl::btree_map<QueueId, QueueOfferPtr> waiting_children_;
+  std::size_t awaited_ = 0;
+  QueueReport report_;
+};
+
+}  // namespace troupe

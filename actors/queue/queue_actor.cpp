@@ -1,0 +1,77 @@
+#include <absl/container/btree_map.h>
+
+#include "actors/queue/queue.hpp"
+#include "actors/shell.hpp"
+#include "actors/spawn.hpp"
+
+namespace troupe {
+namespace {
+
+class QueueActor : public Shell<QueueHandle> {
+ public:
+  QueueActor(caf::actor_config& config, Surroundings surroundings, QueueParentHandle parent)
+      : Shell(config, surroundings.options.clock_offset),
+        surroundings_(std::move(surroundings)),
+        parent_(std::move(parent)) {}
+
+  const char* name() const override { return "queue"; }
+
+  void on_exit() override {
+    for (const auto& [id, application] : std::exchange(applications_, {})) send(application, Stop{});
+    for (const auto& [id, child] : std::exchange(children_, {})) send(child, Stop{});
+  }
+
+ protected:
+  behavior_type make_behavior() override {
+    return {
+        [this](ApplicationReport& report) {
+          if (report.ended) send(applications_.extract(report.offer->id).mapped(), Stop{});
+          queue_.take(std::move(report));
+          answer_if_done();
+        },
+        [this](QueueWork& work) {
+          queue_.begin(work);
+          pass_down(work);
+          answer_if_done();
+        },
+        [this](QueueReport& report) {
+          if (report.retired) send(children_.extract(report.offers.back()->id).mapped(), Stop{});
+          queue_.take(std::move(report));
+          answer_if_done();
+        },
+        [this](Stop) { quit(); },
+    };
+  }
+
+ private:
+  void pass_down(QueueWork& work) {
+    for (ApplicationWork& part : work.applications) {
+      ApplicationHandle& application = applications_[part.id];
+      if (part.joins) application = spawn_application(*this, surroundings_, this, part, queue_.path());
+      send(application, std::move(part));
+    }
+    for (QueueWork& part : work.children) {
+      QueueHandle& child = children_[part.id];
+      if (!child) child = spawn_queue(*this, surroundings_, this);
+      send(child, std::move(part));
+    }
+  }
+
+  void answer_if_done() {
+    if (queue_.answered()) send(parent_, queue_.finish());
+  }
+
+  Surroundings surroundings_;
+  QueueParentHandle parent_;
+  Queue queue_;
+  absl::btree_map<ApplicationId, ApplicationHandle> applications_;
+  absl::btree_map<QueueId, QueueHandle> children_;
+};
+
+}  // namespace
+
+QueueHandle spawn_queue(caf::local_actor& parent, const Surroundings& surroundings, QueueParentHandle answers_to) {
+  return parent.spawn<QueueActor, caf::monitored + caf::lazy_init>(surroundings, std::move(answers_to));
+}
+
+}  // namespace troupe

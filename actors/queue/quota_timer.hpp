@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "messages/resources.hpp"
+#include "messages/time.hpp"
+
+namespace troupe {
+
+// When a queue that is above its maximum must evict.
+class QuotaTimer {
+ public:
+  // Each round's outcome. With no delay, quota preemption is off.
+  void update(const Resources& usage, const Resources& max, std::optional<Duration> delay, bool usage_reported,
+              Time now) {
+    const bool max_lowered = std::any_of(max.begin(), max.end(), [&](const Resources::Entry& limit) {
+      return limit.amount() < max_.find(limit.type()).value_or(limit.amount() + 1);
+    });
+    if (!delay || usage.within(max)) {
+      started_.reset();
+    } else if (!started_ && (usage_reported || max_lowered || !delay_)) {
+      started_ = now;
+    }
+    max_ = max;
+    delay_ = delay;
+  }
+
+  // The queue has evicted, once.
+  void stop() { started_.reset(); }
+
+  Time deadline() const { return started_ ? later(*started_, *delay_) : never; }
+
+ private:
+  std::optional<Time> started_;
+  std::optional<Duration> delay_;
+  Resources max_;
+};
+
+}  // namespace troupe

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <exception>
+#include <string>
+
+#include <caf/actor_system.hpp>
+#include <caf/sec.hpp>
+#include <caf/system_messages.hpp>
+#include <caf/typed_event_based_actor.hpp>
+
+#include "messages/interfaces.hpp"
+
+namespace troupe {
+
+// What every actor has in common: the time, one alarm, and failures that travel up to the runtime.
+template <class Handle>
+class Shell : public Handle::base {
+ public:
+  Shell(caf::actor_config& config, Duration clock_offset) : Handle::base(config), clock_offset_(clock_offset) {
+    this->set_exception_handler([](caf::scheduled_actor* self, std::exception_ptr& thrown) {
+      try {
+        std::rethrow_exception(thrown);
+      } catch (const std::exception& failure) {
+        return caf::make_error(caf::sec::runtime_error, std::string(self->name()) + ": " + failure.what());
+      }
+    });
+    // Children are spawned as monitored. Books with a part missing cannot be trusted, so nobody carries on.
+    this->set_down_handler([](caf::scheduled_actor* self, caf::down_msg& down) {
+      if (down.reason) self->quit(std::move(down.reason));
+    });
+  }
+
+ protected:
+  Time now() { return Time(this->clock().now().time_since_epoch() + clock_offset_); }
+
+  // Makes sure of a Tick no later than `deadline`. Extra ticks come too, so the receiver must check what is due.
+  void tick_by(Time deadline) {
+    if (deadline >= alarm_) return;
+    // A delayed message cannot be cancelled and keeps a stopped actor in memory, so long waits go in stages.
+    constexpr Duration longest_stage = std::chrono::minutes(1);
+    const Time time = now();
+    alarm_ = std::min(deadline, time + longest_stage);
+    this->scheduled_send(Handle(this), caf::actor_clock::time_point(alarm_.time_since_epoch() - clock_offset_), Tick{});
+  }
+
+  // To be called on each Tick.
+  void note_tick() {
+    if (alarm_ <= now()) alarm_ = never;
+  }
+
+ private:
+  Duration clock_offset_;
+  Time alarm_ = never;
+};
+
+}  // namespace troupe
