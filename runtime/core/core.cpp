@@ -1,0 +1,98 @@
+#include "runtime/core/core.hpp"
+
+#include <chrono>
+#include <thread>
+
+#include <caf/actor_system.hpp>
+#include <caf/actor_system_config.hpp>
+#include <caf/scoped_actor.hpp>
+#include <caf/send.hpp>
+#include <caf/typed_event_based_actor.hpp>
+
+#include "actors/spawn.hpp"
+
+namespace troupe {
+namespace {
+
+// Any date would do; a fixed one makes runs repeat.
+constexpr Time virtual_start{std::chrono::seconds(1'800'000'000)};
+
+caf::actor_system_config& configure(caf::actor_system_config& config, Threading threading) {
+  using enum Threading::Policy;
+  const caf::atom_value threaded = threading.policy == Sharing ? caf::atom("sharing") : caf::atom("stealing");
+  config.set("scheduler.policy", threading.policy == Virtual ? caf::atom("testing") : threaded);
+  config.set("scheduler.max-threads", threading.workers > 0 ? threading.workers : std::thread::hardware_concurrency());
+  config.set("logger.verbosity", caf::atom("quiet"));
+  return config;
+}
+
+ShimHandle::behavior_type pass_to_sink(ShimHandle::pointer /*self*/, NoticeSink* sink) {
+  return {
+      [sink](Notices& notices) { sink->take(std::move(notices)); },
+      [sink](StartedOver) { sink->start_over(); },
+  };
+}
+
+}  // namespace
+
+struct Core::Actors {
+  explicit Actors(Threading threading) : system(configure(config, threading)) {}
+
+  caf::actor_system_config config;
+  caf::actor_system system;
+  Duration clock_offset{};
+  ShimHandle shim;
+  LinkHandle link;
+};
+
+Core::Core(SchedulerOptions options, Threading threading, NoticeSink& sink)
+    : actors_(std::make_unique<Actors>(threading)) {
+  const bool is_virtual = threading.policy == Threading::Policy::Virtual;
+  const Time start = is_virtual ? virtual_start : Time(std::chrono::system_clock::now());
+  options.clock_offset = actors_->clock_offset = start.time_since_epoch() - system().clock().now().time_since_epoch();
+  system().await_actors_before_shutdown(!is_virtual);  // nothing would run while it waits
+  actors_->shim = system().spawn(pass_to_sink, &sink);
+  actors_->link = spawn_link(system(), options, actors_->shim);
+  const auto report = [this, &sink](const caf::error& reason) {
+    if (reason && reason != caf::exit_reason::user_shutdown) sink.fail(system().render(reason));
+  };
+  actors_->link->attach_functor(report);
+  actors_->shim->attach_functor(report);
+}
+
+Core::~Core() { stop(); }
+
+void Core::stop() {
+  if (!actors_->link) return;
+  caf::anon_send(std::exchange(actors_->link, nullptr), Stop{});
+  caf::anon_send_exit(std::exchange(actors_->shim, nullptr), caf::exit_reason::user_shutdown);
+}
+
+void Core::submit(Request request) { caf::anon_send(actors_->link, std::move(request)); }
+
+void Core::start_over(std::shared_ptr<const Configuration> configuration) {
+  ask<Done>(Register{std::move(configuration)});
+}
+
+void Core::reconfigure(std::shared_ptr<const Configuration> configuration) {
+  ask<Done>(Reconfigure{std::move(configuration)});
+}
+
+PartitionView Core::query(Query query) { return ask<PartitionView>(std::move(query)); }
+
+template <class Answer, class Question>
+Answer Core::ask(Question question) {
+  const caf::scoped_actor self(system());
+  auto pending = self->request(actors_->link, caf::infinite, std::move(question));
+  run();
+  Answer answer;
+  // An error means that the partition was stopped meanwhile, and the empty answer says as much.
+  pending.receive([&](Answer& received) { answer = std::move(received); }, [](const caf::error&) {});
+  return answer;
+}
+
+Time Core::now() const { return Time(system().clock().now().time_since_epoch() + actors_->clock_offset); }
+
+caf::actor_system& Core::system() const { return actors_->system; }
+
+}  // namespace troupe

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "messages/options.hpp"
+#include "messages/requests.hpp"
+#include "messages/views.hpp"
+
+namespace caf {
+class actor_system;
+}
+
+namespace troupe {
+
+// Where the scheduler's output goes. It is called on the actors' threads and must not block.
+class NoticeSink {
+ public:
+  NoticeSink() = default;
+  NoticeSink(const NoticeSink&) = delete;
+  NoticeSink& operator=(const NoticeSink&) = delete;
+  virtual ~NoticeSink() = default;
+
+  virtual void take(Notices notices) = 0;
+  virtual void start_over() = 0;
+  // An actor has died, so the books can no longer be trusted.
+  virtual void fail(const std::string& reason) = 0;
+};
+
+struct Threading {
+  enum class Policy : std::uint8_t { Sharing, Stealing, Virtual };
+
+  Policy policy = Policy::Sharing;
+  std::size_t workers = 0;  // 0: one for each core
+};
+
+// The actor system, behind plain calls that any thread may make.
+class Core {
+ public:
+  Core(SchedulerOptions options, Threading threading, NoticeSink& sink);
+  Core(const Core&) = delete;
+  Core& operator=(const Core&) = delete;
+  virtual ~Core();
+
+  void submit(Request request);
+  // These wait for the answer.
+  void start_over(std::shared_ptr<const Configuration> configuration);
+  void reconfigure(std::shared_ptr<const Configuration> configuration);
+  PartitionView query(Query query);
+
+  Time now() const;
+
+ protected:
+  caf::actor_system& system() const;
+  void stop();
+  // Lets the actors work on what was just sent. Real workers need no help.
+  virtual void run() {}
+
+ private:
+  template <class Answer, class Question>
+  Answer ask(Question question);
+
+  struct Actors;
+  std::unique_ptr<Actors> actors_;
+};
+
+}  // namespace troupe

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/core/core.hpp"
+#include "runtime/core/log.hpp"
+#include "runtime/core/user_resolver.hpp"
+
+namespace troupe {
+
+// What the one shim has told the scheduler about itself.
+struct Registration {
+  std::string rm_id;
+  Settings build_info;
+  Settings extra_config;
+  std::shared_ptr<const Configuration> configuration;
+  bool sent_no_config = false;
+  std::shared_ptr<UserResolver> users;
+};
+
+struct Refusal {
+  enum class Kind : std::uint8_t { BadInput, WrongShim };
+
+  Kind kind;
+  std::string reason;
+};
+
+// Registration and configuration, whatever the transport. Any thread may call it.
+class Gateway {
+ public:
+  explicit Gateway(Core& core, std::shared_ptr<const Configuration> default_configuration = nullptr,
+                   GroupLookup os_lookup = groups_from_os)
+      : core_(core), os_lookup_(std::move(os_lookup)), default_(std::move(default_configuration)) {}
+
+  std::optional<Refusal> register_shim(const std::string& rm_id, const std::string& config, Settings extra_config,
+                                       Settings build_info);
+  std::optional<Refusal> reconfigure(const std::string& rm_id, const std::string& config, Settings extra_config);
+  // The configuration for a shim that sends none. It comes into force at once if the shim is such a one.
+  void set_default(std::shared_ptr<const Configuration> configuration);
+
+  // Null before the first.
+  std::shared_ptr<const Registration> registration() const;
+  static std::optional<Refusal> check_sender(const Registration* registration, const std::string& rm_id);
+  Core& core() const { return core_; }
+
+ private:
+  std::optional<Refusal> load(const std::string& config, Registration& into) const;
+  void bring_into_force(Registration next);
+  void publish(Registration next);
+
+  Core& core_;
+  GroupLookup os_lookup_;
+  std::mutex changing_;  // held for a whole change, so that changes do not overlap
+  std::shared_ptr<const Configuration> default_;
+  mutable std::mutex publishing_;
+  std::shared_ptr<const Registration> registration_;
+};
+
+}  // namespace troupe

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/core/core.hpp"
+#include "runtime/wire/encoder.hpp"
+
+namespace troupe {
+
+// Between the actors and the streams: notices wait here for a stream to carry them, and the streams wait here for
+// leave to read on. Actors' mailboxes have no bound, so this is where back-pressure comes from.
+class Outbox : public NoticeSink {
+ public:
+  struct Bounds {
+    std::size_t inputs_under_way = 32'768;
+    std::size_t unsent_notices = 500'000;
+  };
+
+  struct Batch {
+    std::string partition;
+    std::vector<Notice> notices;
+    std::uint64_t registration = 0;
+  };
+
+  struct Stream {
+    Topic topic;
+    std::uint64_t number = 0;
+  };
+
+  Outbox() = default;
+  explicit Outbox(Bounds bounds) : bounds_(bounds) {}
+
+  void take(Notices notices) override;
+  void start_over() override;
+  // Logs the reason and ends the process; the shim then loads its state into the next.
+  void fail(const std::string& reason) override;
+
+  // A topic's notices go to the newest of its open streams.
+  Stream open(Topic topic);
+  // With `flush`, the stream is still given what waits now.
+  void close(Stream stream, bool flush);
+  // Blocks. Empty once the stream is closed.
+  std::optional<Batch> next(Stream stream);
+  // What a broken stream could not carry.
+  void put_back(Topic topic, Batch batch);
+
+  // These block until they succeed or `give_up` says so, and return whether they succeeded.
+  bool await_room(const std::function<bool()>& give_up);
+  bool await_inputs_so_far(const std::function<bool()>& give_up);
+  void count_inputs(std::size_t inputs);
+
+ private:
+  struct OpenStream {
+    std::uint64_t number = 0;
+    std::optional<std::size_t> batches_left;  // once it is closing
+  };
+  struct Lane {
+    std::deque<Batch> batches;
+    std::vector<OpenStream> streams;
+    std::condition_variable changed;
+  };
+
+  Lane& lane(Topic topic) { return lanes_.at(static_cast<std::size_t>(topic)); }
+  bool await(const std::function<bool()>& ready, const std::function<bool()>& give_up);
+
+  Bounds bounds_;
+  std::mutex mutex_;
+  std::array<Lane, 3> lanes_;
+  std::condition_variable progress_;
+  std::uint64_t streams_opened_ = 0;
+  std::uint64_t registration_ = 0;
+  std::uint64_t inputs_taken_ = 0;
+  std::uint64_t inputs_done_ = 0;
+  std::size_t unsent_ = 0;
+};
+
+}  // namespace troupe

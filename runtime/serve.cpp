@@ -1,0 +1,49 @@
+#include "runtime/serve.hpp"
+
+#include <fmt/format.h>
+
+#include "runtime/config/load.hpp"
+#include "runtime/core/log.hpp"
+#include "runtime/signals.hpp"
+
+namespace troupe {
+namespace {
+
+std::shared_ptr<const Configuration> read(const std::filesystem::path& file) {
+  LoadedConfig loaded = load_config_file(file);
+  for (const ConfigError& error : loaded.errors) {
+    log(Logger::Config, LogLevel::Error, fmt::format("{}: {}", file.string(), describe({error})));
+  }
+  return std::move(loaded.configuration);
+}
+
+void reload(Gateway& gateway, const std::filesystem::path& file) {
+  if (file.empty()) {
+    log(Logger::Config, LogLevel::Warning, "there is nothing to reload without --config");
+  } else if (auto configuration = read(file)) {
+    gateway.set_default(std::move(configuration));
+    log(Logger::Config, LogLevel::Info, "reloaded " + file.string());
+  } else {
+    log(Logger::Config, LogLevel::Error, "the file is refused, and the running configuration stays in force");
+  }
+}
+
+}  // namespace
+
+int serve(ServiceOptions options, const std::filesystem::path& config_file) {
+  const Signals signals;
+  if (!config_file.empty()) {
+    options.default_configuration = read(config_file);
+    if (!options.default_configuration) return EXIT_FAILURE;
+  }
+  Service service(options);
+  log(Logger::Core, LogLevel::Info,
+      fmt::format("serving gRPC on {} and HTTP on {}", service.grpc_address().text(), service.http_address().text()));
+  for (auto signal = signals.wait(); signal != Signals::Signal::Stop; signal = signals.wait()) {
+    if (signal == Signals::Signal::Reload) reload(service.gateway(), config_file);
+  }
+  log(Logger::Core, LogLevel::Info, "stopping");
+  return EXIT_SUCCESS;
+}
+
+}  // namespace troupe

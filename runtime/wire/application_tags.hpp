@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "messages/requests.hpp"
+
+namespace troupe {
+
+// Unix seconds, as the creation time tags give them. Empty if it is no number.
+std::optional<Time> read_unix_seconds(const std::string& text);
+
+// Fills in what the well-known tags say. One that cannot be read counts as not given.
+void read_application_tags(ApplicationSpec& spec);
+
+}  // namespace troupe
