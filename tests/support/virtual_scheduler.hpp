@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "runtime/core/gateway.hpp"
+#include "runtime/core/virtual_core.hpp"
+#include "runtime/grpc/shim_client.hpp"
+#include "runtime/http/rest_api.hpp"
+#include "runtime/wire/decoder.hpp"
+
+namespace troupe {
+
+// The whole scheduler but for its sockets: wire messages in and out, the real actors on a virtual clock.
+class VirtualScheduler : private NoticeSink {
+ public:
+  static constexpr const char* rm_id = "rm-1";
+
+  explicit VirtualScheduler(std::uint64_t seed = 1,
+                            const SchedulerOptions& options = {.completing_timeout = std::chrono::seconds(1)});
+
+  // Both return the reason for a refusal, or nothing. They run the actors until all are idle.
+  std::string register_with(const std::string& config, Settings settings = {});
+  std::string reconfigure(const std::string& config, Settings settings = {});
+  // Only queues the request: core().run() or core().advance() lets the actors work.
+  void send(const WireRequest& request);
+  // What has come since the last call. Throws if an actor has failed.
+  std::vector<WireResponse> take_responses();
+  HttpResponse get(const std::string& target) const { return api_.handle({"GET", target}); }
+
+  VirtualCore& core() { return core_; }
+  Gateway& gateway() { return gateway_; }
+  const RestApi& api() const { return api_; }
+
+ private:
+  void take(Notices notices) override;
+  void start_over() override { responses_.clear(); }
+  void fail(const std::string& reason) override { failure_ = reason; }
+  template <class Response>
+  void respond(const std::vector<Notice>& notices, const std::string& partition);
+
+  std::vector<WireResponse> responses_;
+  std::string failure_;
+  VirtualCore core_;
+  Gateway gateway_{core_};
+  RestApi api_{gateway_};
+  Decoder decoder_;
+};
+
+}  // namespace troupe
