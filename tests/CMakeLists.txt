@@ -10,3 +10,6 @@ target_compile_definitions(troupe-tests PRIVATE TROUPE_SOURCE_DIR="${PROJECT_SOU
 target_compile_options(troupe-tests PRIVATE -O0)
 target_link_libraries(troupe-tests PRIVATE troupe_test_main troupe_runtime)
 add_test(NAME troupe-tests COMMAND troupe-tests)
+add_test(NAME signals COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/runtime/signals_test.sh $<TARGET_FILE:troupe>)
+# For the harness's own checks of each result, on real threads and sockets; the figures are not judged.
+add_test(NAME workloads COMMAND troupe-bench burst tenants gangs full restart preemption --scale 0.04)

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "tests/support/case_player.hpp"
-#include "tests/support/project_files.hpp"
+#include "tests/support/manual.hpp"
 
 namespace troupe {
 
@@ -16,6 +16,14 @@ TEST_CASE("every .case file holds, whatever the order in which actors run") {
     }
   }
   CHECK(played > 100);
+}
+
+TEST_CASE("the manuals' worked examples hold") {
+  for (const char* page : {"lifecycle.md", "scheduling.md", "testing.md"}) {
+    const std::vector<std::string> examples = blocks_of(page, "case");
+    REQUIRE_FALSE(examples.empty());
+    for (const std::string& example : examples) CHECK_MESSAGE(play_case(example) == "", example);
+  }
 }
 
 TEST_CASE("the player notices what a case does not expect") {

@@ -1,0 +1,47 @@
+#include "actors/partition/partition.hpp"
+#include "tests/support/amounts.hpp"
+#include "tests/support/case_player.hpp"
+
+namespace troupe {
+
+TEST_CASE("finished applications, removed nodes, unused queues and old partitions leave no actor behind") {
+  VirtualScheduler scheduler;
+  CasePlayer player(scheduler);
+  REQUIRE(player.play("register\nsleep 1") == "");
+  const std::size_t idle = scheduler.core().live_actors();
+  const std::string busy = "node n{1..3} memory:4\napp job{1..2} tag.namespace=a\nask job1 k memory:1\nsleep 1\n";
+  REQUIRE(player.play(busy) == "");
+  CHECK(scheduler.core().live_actors() == idle + 3 + 2 + 1);
+
+  SUBCASE("one by one") { REQUIRE(player.play("remove-app job2\nremove-node n{1..3}\nsleep 10") == ""); }
+  SUBCASE("by registering again") { REQUIRE(player.play("register\nsleep 1") == ""); }
+  CHECK(scheduler.core().live_actors() == idle);
+}
+
+TEST_CASE("more asks than one plan takes are all placed, and a listing longer than one slice is whole") {
+  VirtualScheduler scheduler;
+  const std::size_t nodes = Inspection::slice + 500;
+  const std::size_t asks = Plan::max_decisions + 1000;
+  REQUIRE(CasePlayer(scheduler).play("register\nnode n{1.." + std::to_string(nodes) + "} memory:20\n" +
+                                     "app job tag.namespace=a\nask job k{1.." + std::to_string(asks) + "} memory:1") ==
+          "");
+  scheduler.core().run();
+  const PartitionView view = scheduler.core().query({.partition = "default", .nodes = {true}, .totals = true});
+  CHECK(view.allocation_count == asks);
+  CHECK(view.nodes.size() == nodes);
+  Resources on_nodes;
+  for (const NodeViewPtr& node : view.nodes) on_nodes += node->allocated;
+  CHECK(on_nodes == view.allocated);
+}
+
+TEST_CASE("the history keeps the newest records") {
+  History history;
+  for (std::size_t number = 0; number <= History::capacity; ++number) {
+    history.add(std::make_shared<const ApplicationView>(
+        ApplicationView{.state_log = {{Time(std::chrono::seconds(number)), ApplicationState::Completed}}}));
+  }
+  CHECK(history.records().size() == History::capacity);
+  CHECK(history.next_expiry() == Time(std::chrono::seconds(1)) + History::retention);
+}
+
+}  // namespace troupe

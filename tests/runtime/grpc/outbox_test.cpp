@@ -1,0 +1,55 @@
+#include "runtime/grpc/outbox.hpp"
+
+#include <doctest/doctest.h>
+
+namespace troupe {
+namespace {
+
+Notices verdict_on(const std::string& node) { return {.items = {NodeVerdict{node}}}; }
+
+std::string node_of(const Outbox::Batch& batch) { return std::get<NodeVerdict>(batch.notices.at(0)).node; }
+
+bool at_once() { return true; }
+
+}  // namespace
+
+TEST_CASE("what a broken stream could not carry goes first on the next") {
+  Outbox outbox;
+  outbox.take(verdict_on("n1"));
+  outbox.take(verdict_on("n2"));
+  const Outbox::Stream broken = outbox.open(Topic::Nodes);
+  outbox.put_back(Topic::Nodes, outbox.next(broken).value());
+  outbox.close(broken, false);
+  CHECK_FALSE(outbox.next(broken));
+  const Outbox::Stream next = outbox.open(Topic::Nodes);
+  CHECK(node_of(outbox.next(next).value()) == "n1");
+  CHECK(node_of(outbox.next(next).value()) == "n2");
+}
+
+TEST_CASE("a registration voids what is unsent") {
+  Outbox outbox;
+  const Outbox::Stream stream = outbox.open(Topic::Nodes);
+  outbox.take(verdict_on("n1"));
+  outbox.take(verdict_on("n2"));
+  Outbox::Batch in_hand = outbox.next(stream).value();
+  outbox.start_over();
+  outbox.put_back(Topic::Nodes, std::move(in_hand));
+  outbox.take(verdict_on("n3"));
+  outbox.close(stream, true);
+  CHECK(node_of(outbox.next(stream).value()) == "n3");
+  CHECK_FALSE(outbox.next(stream));
+}
+
+TEST_CASE("reading waits for the actors, and for a reader that has stalled") {
+  Outbox outbox({.inputs_under_way = 10, .unsent_notices = 1});
+  outbox.count_inputs(10);
+  CHECK_FALSE(outbox.await_room(at_once));
+  outbox.take({.inputs_done = 1});
+  CHECK(outbox.await_room(at_once));
+  outbox.take(verdict_on("n1"));
+  CHECK_FALSE(outbox.await_room(at_once));
+  outbox.next(outbox.open(Topic::Nodes));
+  CHECK(outbox.await_room(at_once));
+}
+
+}  // namespace troupe
