@@ -89,8 +89,11 @@ struct Grant {
 struct Reserve {
   AskPtr ask;
   NodeRef node;
-  bool awaits_victims = false;
-  bool caused_preemption = false;
+  bool evicts = false;
+};
+// A reload has cut the application's queue off from scheduling, or joined it again.
+struct Suspend {
+  bool suspended = false;
 };
 struct Evict {
   AskPtr ask;
@@ -110,7 +113,7 @@ using ApplicationEvent =
     std::variant<to_application::Put, to_application::Grant, to_application::Release, to_application::Admit,
                  to_application::Remove, to_application::LosePartition, to_application::LoseNode,
                  to_application::RunTimers, to_application::Reserve, to_application::Evict, to_application::BackOff,
-                 to_application::WantScaleUp, to_application::EndPass>;
+                 to_application::WantScaleUp, to_application::Suspend, to_application::EndPass>;
 
 struct ApplicationWork {
   ApplicationId id{};

@@ -36,7 +36,7 @@ ApplicationReport Application::apply(ApplicationWork work) {
   now_ = work.now;
   report_.notices.reserve(work.events.size());
   for (ApplicationEvent& event : work.events) std::visit([this](auto& each) { handle(each); }, event);
-  match_placeholders();
+  if (!suspended_) match_placeholders();
   report_.offer = offer();
   report_.node_changes = holdings_.take_node_changes();
   report_.ended = removed_ || !is_live(state_);
@@ -118,10 +118,7 @@ void Application::resize(Task& task, Shape shape) {
                                                  : resized->size().fits_in(task.partner->ask().size());
     if (!still_fits || (grew && task.stage == Stage::Incoming)) cancel_replacement(task);
   }
-  holdings_.change(task, [&](Task& changed) {
-    changed.waiting.ask = std::move(resized);
-    if (grew) changed.waiting.reservation = {};
-  });
+  holdings_.change(task, [&](Task& changed) { changed.waiting.ask = std::move(resized); });
   if (task.phase == Phase::Allocated) report_.usage_reported = true;
 }
 
@@ -158,7 +155,7 @@ void Application::handle(to_application::LoseNode& event) {
   Task* task = holdings_.find(event.ask->key);
   if (task == nullptr) return;
   if (task->waiting.reservation.node == event.node) {
-    holdings_.change(*task, [](Task& reserved) { reserved.waiting.reservation = {}; });
+    unreserve(*task);
   } else if (task->node != event.node) {
     return;
   } else if (task->phase == Phase::InFlight) {
@@ -187,13 +184,24 @@ void Application::handle(to_application::Reserve& event) {
   holdings_.change(task_of(event.ask), [&](Task& task) {
     Reservation& reservation = task.waiting.reservation;
     const Time since = reservation.node == event.node ? reservation.since : now_;
-    reservation = {std::move(event.node), since, event.awaits_victims};
-    task.waiting.caused_preemption |= event.caused_preemption;
+    reservation = {std::move(event.node), since, event.evicts};
+    task.waiting.caused_preemption |= event.evicts;
   });
 }
 
 void Application::handle(to_application::Evict& event) {
   begin_release(task_of(event.ask), Stage::Evicting, event.why);
+}
+
+void Application::handle(to_application::Suspend& event) {
+  suspended_ = event.suspended;
+  for (Task* task : holdings_.all()) {
+    if (task->waiting.reservation.node) unreserve(*task);
+  }
+}
+
+void Application::unreserve(Task& task) {
+  holdings_.change(task, [](Task& reserved) { reserved.waiting.reservation = {}; });
 }
 
 void Application::handle(to_application::BackOff& event) { backoff_until_ = event.until; }

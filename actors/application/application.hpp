@@ -30,11 +30,13 @@ class Application {
   void handle(to_application::Grant& event);
   void handle(to_application::Reserve& event);
   void handle(to_application::Evict& event);
+  void handle(to_application::Suspend& event);
   void handle(to_application::BackOff& event);
   void handle(to_application::WantScaleUp& event);
   void handle(to_application::EndPass& event);
   void add(AskPtr ask, NodeRef running_on);
   void resize(Task& task, Shape shape);
+  void unreserve(Task& task);
   void run_on(Task& task, NodeRef node) const;
   void note_allocated(Task& task);
   void begin_release(Task& task, Occupant::Stage stage, std::string_view why);
@@ -72,6 +74,7 @@ class Application {
   bool revived_ = false;
   bool completing_timeout_over_ = false;
   bool holds_user_slot_ = false;
+  bool suspended_ = false;
   bool removed_ = false;
   std::string refusal_;
   std::vector<std::pair<Time, ApplicationState>> state_log_;

@@ -17,6 +17,7 @@ struct ApplicationEntry {
   QueueEntry* queue = nullptr;
   ApplicationOfferPtr offer;  // the latest
   Charges charges;
+  bool suspended = false;
 };
 
 // A partition's applications: where each is, and what it is charged to.

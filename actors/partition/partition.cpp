@@ -126,6 +126,10 @@ void Partition::apply(const Reload& config) {
     agenda_.work_for(*queue).settings = queue->settings;
   }
   directory_.applications.charge_anew();
+  for (ApplicationEntry* each : directory_.applications.all()) {
+    const bool cut_off = !each->queue->settings->leaf || each->queue->is_below_a_leaf();
+    if (std::exchange(each->suspended, cut_off) != cut_off) agenda_.post(*each, to_application::Suspend{cut_off});
+  }
   planner_.note_reload();
 }
 

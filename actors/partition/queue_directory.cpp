@@ -57,10 +57,7 @@ void QueueDirectory::configure(QueueEntry& queue, const QueueConfig& config, Rel
 
 void QueueDirectory::leave_out(QueueEntry& queue, Reload& reload) {
   QueueSettings settings = *queue.settings;
-  const QueueEntry* above = queue.parent;
-  while (above != nullptr && !above->settings->leaf) above = above->parent;
-  const bool below_a_leaf = above != nullptr;
-  settings.draining = !settings.dynamic() || below_a_leaf;
+  settings.draining = !settings.dynamic() || queue.is_below_a_leaf();
   settings.quota_preemption = reload.config->quota_preemption;
   if (settings.dynamic()) settings.child_template = queue.parent->settings->child_template;
   queue.settings = std::make_shared<const QueueSettings>(std::move(settings));

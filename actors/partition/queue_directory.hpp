@@ -21,6 +21,9 @@ struct QueueEntry {
   QueueOfferPtr offer;  // the latest; null until the round that creates it
   std::size_t applications = 0;
   Time removal = never;
+
+  // Only after a reload has turned a parent into a leaf.
+  bool is_below_a_leaf() const { return parent != nullptr && (parent->settings->leaf || parent->is_below_a_leaf()); }
 };
 
 // The shape of a partition's queue tree: what is configured, what rules have added, and what is on its way out.

@@ -39,23 +39,29 @@ void Draft::commit(const AskPtr& ask, NodeSlot node, Occupant::Stage stage) {
   plan_.node_changes.push_back({nodes()[node].node, to_node::Commit{{ask, ask->created, now_, stage}}});
 }
 
-void Draft::reserve(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node, bool claims,
+void Draft::reserve(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node,
                     const std::vector<Candidate*>& victims, std::string_view why) {
   const Reservation& before = waiting.reservation;
+  const bool evicts = !victims.empty();
   if (before.node && before.node->slot != node) {
     open(before.node->slot, waiting.ask->id);
     stop();
   }
   for (Candidate* victim : victims) evict(*victim, why);
-  if (claims && !before.awaits_victims) application.leaf().count_awaiting(waiting.ask->size(), 1);
-  nodes().reserve(node, {waiting.ask, waiting.caused_preemption || !victims.empty()});
-  tell(application, to_application::Reserve{waiting.ask, nodes()[node].node, claims, !victims.empty()});
+  if (evicts && !before.awaits_victims) application.leaf().count_awaiting(waiting.ask->size(), 1);
+  nodes().reserve(node, {waiting.ask, waiting.caused_preemption || evicts});
+  tell(application, to_application::Reserve{waiting.ask, nodes()[node].node, evicts});
 }
 
 void Draft::end_reservation(const AskPtr& ask, NodeSlot node) {
   tell_owner(*ask, to_application::Reserve{ask});
   open(node, ask->id);
   stop();
+}
+
+void Draft::open_to(const Ask& ask, NodeSlot node) {
+  const NodeRoom& room = nodes()[node].room;
+  if (!room.open_to(ask)) end_reservation(AskPtr(room.reservations.front().ask), node);
 }
 
 // The node hears of it ahead of the application, in time for any grant of this plan that needs it open.

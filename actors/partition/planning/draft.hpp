@@ -30,10 +30,12 @@ class Draft {
   void grant(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node);
   // Takes room for a held ask; its queue pays for the placeholder already.
   void relocate(ApplicationDraft& application, const AskPtr& ask, NodeSlot node);
-  // Moves the ask's reservation if it has one. With `claims`, it counts against its guarantee while it waits.
-  void reserve(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node, bool claims = false,
+  // Moves the ask's reservation if it has one. With victims, the ask counts against its guarantee while it waits.
+  void reserve(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node,
                const std::vector<Candidate*>& victims = {}, std::string_view why = {});
   void end_reservation(const AskPtr& ask, NodeSlot node);
+  // Ends the reservation that keeps the ask off the node, if there is one.
+  void open_to(const Ask& ask, NodeSlot node);
   void evict(Candidate& victim, std::string_view why);
   void tell(const ApplicationDraft& application, ApplicationEvent event);
   void note_quota_enforced(QueueId queue) { plan_.quotas_enforced.push_back(queue); }

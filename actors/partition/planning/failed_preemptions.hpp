@@ -20,12 +20,13 @@ class FailedPreemptions {
   void clear() { failures_.clear(); }
   void forget(const Key& key) { failures_.erase(key); }
 
-  // Returns when to try again.
-  Time add(const Key& key, Time now) {
+  // Returns when to try again. From `outdated` on, time alone may have changed the outcome.
+  Time add(const Key& key, Time now, Time outdated) {
     if (failures_.size() >= capacity) clear();
     Failure& failure = failures_[key];
     failure.pause = std::clamp(2 * failure.pause, first_pause, longest_pause);
     failure.changes = changes_;
+    failure.outdated = outdated;
     return failure.until = now + failure.pause;
   }
 
@@ -33,8 +34,9 @@ class FailedPreemptions {
   std::optional<Time> paused_until(const Key& key, Time now) {
     const auto known = failures_.find(key);
     if (known == failures_.end()) return std::nullopt;
-    if (known->second.until > now) return known->second.until;
-    if (known->second.changes == changes_) return add(key, now);
+    const Failure& failure = known->second;
+    if (failure.until > now) return failure.until;
+    if (failure.changes == changes_ && now < failure.outdated) return add(key, now, failure.outdated);
     return std::nullopt;
   }
 
@@ -45,6 +47,7 @@ class FailedPreemptions {
 
   struct Failure {
     Time until;
+    Time outdated;
     Duration pause{};
     std::uint64_t changes = 0;
   };

@@ -47,7 +47,8 @@ Plan Planner::report_scale_up(Time now) {
 void Planner::note_node(NodeSlot slot, bool grew) {
   occupancy_.invalidate(slot);
   failed_preemptions_.note_change();
-  loosened_ |= grew;
+  // On a reserved node, any change of occupants may give the holder victims, or take the room that it waited for.
+  loosened_ |= grew || !directory_.nodes[slot].room.reservations.empty();
   changed_ = true;
 }
 

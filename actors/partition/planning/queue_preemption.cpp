@@ -33,7 +33,7 @@ bool QueuePreemption::attempt(ApplicationDraft& application, const WaitingAsk& w
   const Ask& ask = *waiting.ask;
   const NodeRef& own = waiting.reservation.node;
   if (!ask.may_preempt || !ask.required_node.empty() || waiting.caused_preemption ||
-      waiting.reservation.awaits_victims || !is_entitled(application.leaf(), ask.size(), ask.created)) {
+      !is_entitled(application.leaf(), ask.size(), ask.created)) {
     return false;
   }
   const FailedPreemptions::Key key{ask.queue, ask.shape, ask.priority, own};
@@ -57,7 +57,7 @@ bool QueuePreemption::attempt(ApplicationDraft& application, const WaitingAsk& w
     return true;
   }
   // After a success the next plan looks again anyway, and should not pause: the nodes may only have run out.
-  if (!search->has_succeeded) draft_.retry_at(failures_.add(key, draft_.now()));
+  if (!search->has_succeeded) draft_.retry_at(failures_.add(key, draft_.now(), next_to_yield_));
   if (is_new) ++failed_searches_;
   return false;
 }
@@ -74,7 +74,7 @@ QueuePreemption::Search* QueuePreemption::start_search(const VictimLaws& laws, c
   std::vector<NodeSlot> nodes = nodes_to_take_over(ask);
   if (nodes.empty() && !waiting.reservation.node && !index.any_large_enough(ask.shape)) return nullptr;
   if (nodes.empty() && !any_queue_gives(laws, ask)) {
-    draft_.retry_at(failures_.add(key, draft_.now()));
+    draft_.retry_at(failures_.add(key, draft_.now(), next_to_yield_));
     return nullptr;
   }
   if (!draft_.occupancy().all_fresh()) {
@@ -127,9 +127,11 @@ bool QueuePreemption::any_queue_gives(const VictimLaws& laws, const Ask& ask) {
 }
 
 void QueuePreemption::carry_out(ApplicationDraft& application, const WaitingAsk& waiting, const Eviction& eviction) {
-  const NodeRoom& room = draft_.nodes()[eviction.node].room;
-  if (!room.open_to(*waiting.ask)) draft_.end_reservation(AskPtr(room.reservations.front().ask), eviction.node);
-  draft_.reserve(application, waiting, eviction.node, true, eviction.victims, "a queue wins back its guarantee");
+  // With no victims, the ask only waits for room that is on its way, and it may be doing that already.
+  const NodeRef& own = waiting.reservation.node;
+  if (eviction.victims.empty() && own && own->slot == eviction.node) return;
+  draft_.open_to(*waiting.ask, eviction.node);
+  draft_.reserve(application, waiting, eviction.node, eviction.victims, "a queue wins back its guarantee");
 }
 
 }  // namespace troupe

@@ -18,7 +18,7 @@ class QueuePreemption {
 
   // Whether an ask of this size and age may preempt, as far as its queues have a say.
   bool is_entitled(QueueDraft& leaf, const Resources& size, Time created);
-  // Returns whether the ask now holds a node and awaits its victims.
+  // Returns whether the ask now holds a node on which room is being made for it.
   bool attempt(ApplicationDraft& application, const WaitingAsk& waiting);
 
  private:

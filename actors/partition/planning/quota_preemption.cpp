@@ -47,22 +47,25 @@ void evict_from_leaf(Draft& draft, std::vector<Candidate*>& candidates, Resource
 
 void evict_below(Draft& draft, const QueueEntry& queue, const Resources& excess, Candidates& candidates) {
   if (excess.empty()) return;
-  if (queue.children.empty()) {
-    evict_from_leaf(draft, candidates[queue.id], excess);
-    return;
-  }
-  std::vector<std::pair<const QueueEntry*, Resources>> parts;
+  // Applications stand beside child queues only after a reload has changed a queue's kind.
+  Resources own = draft.queue(queue.id).staying();
   Resources whole;
   for (const auto& [name, child] : queue.children) {
-    whole += parts.emplace_back(child, above_guarantee(draft.queue(child->id))).second;
+    own -= draft.queue(child->id).staying();
+    whole += above_guarantee(draft.queue(child->id));
   }
-  for (const auto& [child, part] : parts) {
+  whole += own;
+  const auto share_of = [&](const Resources& part) {
     Resources share;
     for (const auto& over : excess) {
-      const Amount own = part[over.type()];
-      if (own > 0) share.set(over.type(), std::min(own, portion(over.amount(), own, whole[over.type()])));
+      const Amount held = part[over.type()];
+      if (held > 0) share.set(over.type(), std::min(held, portion(over.amount(), held, whole[over.type()])));
     }
-    evict_below(draft, *child, share.positive(), candidates);
+    return share.positive();
+  };
+  evict_from_leaf(draft, candidates[queue.id], share_of(own));
+  for (const auto& [name, child] : queue.children) {
+    evict_below(draft, *child, share_of(above_guarantee(draft.queue(child->id))), candidates);
   }
 }
 

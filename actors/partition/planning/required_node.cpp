@@ -49,7 +49,7 @@ bool place_on_required_node(Draft& draft, ApplicationDraft& application, const W
   const NodeSlot node = entry->node->slot;
   const NodeRoom& room = entry->room;
   if (!ask.size().fits_in(room.capacity)) return false;  // holding the node would help nobody
-  if (!room.open_to(ask)) draft.end_reservation(AskPtr(room.reservations.front().ask), node);
+  draft.open_to(ask, node);
   if (room.has_room_for(ask)) {
     draft.grant(application, waiting, node);
     return true;
@@ -61,7 +61,7 @@ bool place_on_required_node(Draft& draft, ApplicationDraft& application, const W
     draft.stop_for_occupants();
   }
   if (!victims.empty() || !waiting.reservation.node) {
-    draft.reserve(application, waiting, node, !victims.empty(), victims, "an ask requires this node");
+    draft.reserve(application, waiting, node, victims, "an ask requires this node");
   }
   return false;
 }

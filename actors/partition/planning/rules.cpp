@@ -10,13 +10,14 @@ AskRule::Verdict ReservedRule::consider(ApplicationDraft& application, const Wai
   NodeIndex& nodes = draft_.nodes();
   const bool fits = application.within_limits(ask.size()) && application.leaf().has_headroom(ask.size());
   const Time expiry = later(waiting.reservation.since, reservation_patience);
-  if (!fits && expiry <= draft_.now()) {
+  const bool outgrown = !ask.size().fits_in(nodes[reserved].room.capacity);  // one of the two was resized
+  if (outgrown || (!fits && expiry <= draft_.now())) {
     draft_.end_reservation(waiting.ask, reserved);
     return Verdict::Passed;
   }
   // Headroom can run out at any time, and nothing else would bring an expired reservation back here.
   draft_.retry_at(expiry > draft_.now() ? expiry : draft_.now() + std::chrono::minutes(1));
-  if (!fits) return Verdict::Passed;
+  if (!fits || !application.may_run()) return Verdict::Passed;
 
   const bool anywhere = ask.required_node.empty();
   std::optional<NodeSlot> node;
@@ -41,8 +42,10 @@ AskRule::Verdict ReservedRule::consider(ApplicationDraft& application, const Wai
 AskRule::Verdict RelocationRule::consider(ApplicationDraft& application, const WaitingAsk& waiting) {
   const Ask& ask = *waiting.ask;
   const NodeIndex::Entry* node = draft_.nodes().find(ask.required_node);
-  if (node == nullptr || !node->room.has_room_for(ask) || !application.has_idle_placeholder(ask))
+  if (node == nullptr || !ask.size().fits_in(node->room.free) || !application.has_idle_placeholder(ask)) {
     return Verdict::Passed;
+  }
+  draft_.open_to(ask, node->node->slot);
   draft_.relocate(application, waiting.ask, node->node->slot);
   return Verdict::Placed;
 }

@@ -87,7 +87,8 @@ Walk::Outcome Walk::advance_leaf(QueueCursor& leaf) {
     return order(right->application.rank(), left->application.rank());
   };
   const auto futile = [&](const DemandSummary& asks) {
-    return (!asks.any_application_started && !queue.has_application_slot()) || is_futile(queue, asks, position);
+    return (gated() && !asks.any_application_started && !queue.has_application_slot()) ||
+           is_futile(queue, asks, position);
   };
   // A placement can only move an application back, so the best is at the head of the list or on top of the heap.
   for (auto& heap = leaf.served;; heap.pop_back()) {
@@ -114,7 +115,7 @@ Walk::Outcome Walk::advance(ApplicationCursor& cursor) {
   ApplicationDraft& application = cursor.application;
   QueueDraft& leaf = application.leaf();
   Position& position = cursor.position;
-  const bool passed_over = !application.may_run() || rule_.passes_over(application.offer());
+  const bool passed_over = (gated() && !application.may_run()) || rule_.passes_over(application.offer());
   position.note(draft_.take_retry());
   if (passed_over) return Outcome::Exhausted;
 
@@ -123,7 +124,7 @@ Walk::Outcome Walk::advance(ApplicationCursor& cursor) {
   std::erase_if(cursor.unplaced,
                 [&](const Resources* size) { return !application.within_limits(*size) || !leaf.has_headroom(*size); });
   const auto futile = [&](const DemandSummary& asks) {
-    return !application.within_limits(*asks.smallest) || is_futile(leaf, asks, position);
+    return (gated() && !application.within_limits(*asks.smallest)) || is_futile(leaf, asks, position);
   };
   const AskChunks& asks = application.offer().asks[step_];
   // A count, or the group's idle placeholders, would make a chunk's outcome depend on more than the chunk.

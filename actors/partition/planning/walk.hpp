@@ -80,6 +80,8 @@ class Walk {
   Outcome advance_leaf(QueueCursor& leaf);
   Outcome advance(ApplicationCursor& cursor);
   void open(QueueCursor& parent);
+  // Counts and limits keep no ask from the other steps: a reservation may expire, and a replacement needs no quota.
+  bool gated() const { return step_ == Step::Ordinary; }
   bool is_futile(QueueDraft& leaf, const DemandSummary& asks, Position& position);
   template <class Item, class Futile>
   const Item* next(const ChunkList<Item, DemandSummary>& list, Position& position, bool remember, const Futile& futile);
