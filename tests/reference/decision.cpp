@@ -1,0 +1,175 @@
+#include "tests/reference/decision.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace troupe::reference {
+namespace {
+
+constexpr int seconds_before_reserving = 2;
+
+bool fits(const Amounts& size, const Amounts& room) {
+  for (std::size_t type = 0; type < type_count; ++type) {
+    if (size[type] > 0 && size[type] > room[type]) return false;
+  }
+  return true;
+}
+
+double leftover(const Amounts& size, const Amounts& free) {
+  double sum = 0;
+  for (std::size_t type = 0; type < type_count; ++type) {
+    if (free[type] <= 0) continue;
+    sum += static_cast<double>(std::max<std::int64_t>(0, free[type] - size[type])) / static_cast<double>(free[type]);
+  }
+  return sum;
+}
+
+// `take`, `allocate`, `reserve` and the `try_` functions return whether they achieved something.
+class Decision {
+ public:
+  Decision(World& world, std::set<std::string>& rules_met) : world_(world), census_(world), rules_met_(rules_met) {}
+
+  bool take() {
+    if (world_.nodes.empty()) return false;
+    const std::vector<std::size_t> order = census_.application_order();
+    for (const std::size_t application : order) {
+      if (try_reserved_asks(world_.applications[application])) return true;
+    }
+    for (const std::size_t application : order) {
+      if (try_all_asks(world_.applications[application])) return true;
+    }
+    return false;
+  }
+
+ private:
+  bool try_reserved_asks(LiveApplication& application) {
+    const auto has_reserved = [&](const Ask& ask) { return world_.reservations.contains(ask.key); };
+    if (std::none_of(application.asks.begin(), application.asks.end(), has_reserved)) return false;
+    if (!census_.has_place_for(application)) return false;
+    for (const std::size_t place : Census::ask_order(application)) {
+      Ask& ask = application.asks[place];
+      if (!has_reserved(ask)) continue;
+      if (!fits(ask.size, census_.limit_headroom(application))) continue;
+      if (!fits(ask.size, census_.queue_headroom(application))) continue;
+      const Node& reserved = world_.nodes.at(world_.reservations.at(ask.key));
+      if (has_room(reserved, ask)) return allocate(application, ask, reserved, "placed on its reserved node");
+      if (!ask.required_node.empty()) continue;
+      if (const Node* other = first_with_room(ask)) return allocate(application, ask, *other, "left its reserved node");
+    }
+    return false;
+  }
+
+  bool try_all_asks(LiveApplication& application) {
+    if (world_.now < application.backoff_until) return false;
+    if (!census_.has_place_for(application)) {
+      rules_met_.insert("held by an application count");
+      return false;
+    }
+    const Amounts limit_headroom = census_.limit_headroom(application);
+    const Amounts queue_headroom = census_.queue_headroom(application);
+    const int patience = census_.backoff_after(application);
+    int failures = 0;
+    for (const std::size_t place : Census::ask_order(application)) {
+      if (patience > 0 && failures == patience) {
+        application.backoff_until = world_.now + world_.configuration.backoff_seconds;
+        rules_met_.insert("backed off");
+        return false;
+      }
+      Ask& ask = application.asks[place];
+      if (!fits(ask.size, limit_headroom)) {
+        rules_met_.insert("held by a user or group limit");
+      } else if (!fits(ask.size, queue_headroom)) {
+        rules_met_.insert("held by a queue maximum");
+      } else if (ask.required_node.empty() ? try_any_node(application, ask) : try_required_node(application, ask)) {
+        return true;
+      } else {
+        ++failures;
+      }
+    }
+    return false;
+  }
+
+  bool try_any_node(LiveApplication& application, Ask& ask) {
+    if (const Node* node = first_with_room(ask)) return allocate(application, ask, *node, "allocated");
+    if (world_.now - ask.created < seconds_before_reserving || world_.reservations.contains(ask.key)) return false;
+    const Node* best = nullptr;
+    for (const Node* node : census_.node_order()) {
+      if (node->drained || is_reserved_for_another(*node, ask) || !fits(ask.size, node->capacity)) continue;
+      if (best == nullptr || leftover(ask.size, census_.free_on(*node)) < leftover(ask.size, census_.free_on(*best))) {
+        best = node;
+      }
+    }
+    return best != nullptr && reserve(ask, *best, "reserved");
+  }
+
+  bool try_required_node(LiveApplication& application, Ask& ask) {
+    if (!world_.nodes.contains(ask.required_node)) return false;
+    const Node& node = world_.nodes.at(ask.required_node);
+    if (!fits(ask.size, node.capacity)) return false;
+    cancel_ordinary_reservation(node);
+    if (has_room(node, ask)) return allocate(application, ask, node, "placed on its required node");
+    return !world_.reservations.contains(ask.key) && reserve(ask, node, "reserved its required node");
+  }
+
+  void cancel_ordinary_reservation(const Node& node) {
+    for (const LiveApplication& application : world_.applications) {
+      for (const Ask& ask : application.asks) {
+        const auto held = world_.reservations.find(ask.key);
+        if (held == world_.reservations.end() || held->second != node.name || !ask.required_node.empty()) continue;
+        world_.reservations.erase(held);
+        rules_met_.insert("lost its reservation");
+      }
+    }
+  }
+
+  const Node* first_with_room(const Ask& ask) const {
+    for (const Node* node : census_.node_order()) {
+      if (has_room(*node, ask)) return node;
+    }
+    return nullptr;
+  }
+
+  bool has_room(const Node& node, const Ask& ask) const {
+    if (!fits(ask.size, census_.free_on(node))) return false;
+    return ask.required_node == node.name || (!node.drained && !is_reserved_for_another(node, ask));
+  }
+
+  bool is_reserved_for_another(const Node& node, const Ask& ask) const {
+    for (const auto& [key, name] : world_.reservations) {
+      if (name == node.name && key != ask.key) return true;
+    }
+    return false;
+  }
+
+  bool allocate(LiveApplication& application, Ask& ask, const Node& node, const char* rule) {
+    ask.node = node.name;
+    application.started = true;
+    world_.reservations.erase(ask.key);
+    rules_met_.insert(rule);
+    return true;
+  }
+
+  bool reserve(const Ask& ask, const Node& node, const char* rule) {
+    world_.reservations[ask.key] = node.name;
+    rules_met_.insert(rule);
+    return true;
+  }
+
+  World& world_;
+  const Census census_;
+  std::set<std::string>& rules_met_;
+};
+
+}  // namespace
+
+void settle(World& world, Coverage& coverage) {
+  const std::size_t allocated_before = coverage["allocated"];
+  for (bool achieved = true; achieved;) {
+    std::set<std::string> rules_met;
+    achieved = Decision(world, rules_met).take();
+    for (const std::string& rule : rules_met) ++coverage[rule];
+  }
+  if (coverage["allocated"] - allocated_before > 128) ++coverage["placed more than 128 at once"];
+}
+
+}  // namespace troupe::reference

@@ -1,0 +1,36 @@
+#include <doctest/doctest.h>
+
+#include "tests/reference/comparison.hpp"
+#include "tests/reference/property.hpp"
+
+namespace troupe::reference {
+
+TEST_CASE("reference: batched decisions end as single decisions do") {
+  Coverage coverage;
+  const Verdict verdict = check_scenarios([&](const Scenario& scenario) {
+    return first_disagreement(predict(scenario, coverage), scenario.delivery_seed);
+  });
+  REQUIRE_MESSAGE(verdict.failure.empty(), verdict.failure);
+
+  // Well below what is usual, so that other seeds pass too.
+  const Coverage least_per_300_scenarios{
+      {"allocated", 1500},
+      {"reserved", 100},
+      {"placed on its reserved node", 30},
+      {"left its reserved node", 15},
+      {"placed on its required node", 40},
+      {"reserved its required node", 30},
+      {"lost its reservation", 4},
+      {"backed off", 15},
+      {"held by a queue maximum", 500},
+      {"held by a user or group limit", 250},
+      {"held by an application count", 200},
+  };
+  for (const auto& least : least_per_300_scenarios) {
+    CHECK_MESSAGE(coverage[least.first] >= least.second * (verdict.scenarios / 300), least.first);
+  }
+  // Too rare for a quota, and a short run on another seed may have none.
+  WARN(coverage["placed more than 128 at once"] > 0);
+}
+
+}  // namespace troupe::reference
