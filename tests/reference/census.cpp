@@ -10,8 +10,6 @@ namespace {
 
 constexpr std::int64_t boundless = std::numeric_limits<std::int64_t>::max();
 
-Amounts unless_all_zero(const Amounts& bound) { return any_positive(bound) ? bound : none_named; }
-
 void narrow(Amounts& headroom, const Amounts& bound, const Amounts& used) {
   for (std::size_t type = 0; type < type_count; ++type) {
     if (bound[type] != unnamed) headroom[type] = std::min(headroom[type], bound[type] - used[type]);

@@ -8,13 +8,6 @@ namespace {
 
 constexpr int seconds_before_reserving = 2;
 
-bool fits(const Amounts& size, const Amounts& room) {
-  for (std::size_t type = 0; type < type_count; ++type) {
-    if (size[type] > 0 && size[type] > room[type]) return false;
-  }
-  return true;
-}
-
 double leftover(const Amounts& size, const Amounts& free) {
   double sum = 0;
   for (std::size_t type = 0; type < type_count; ++type) {

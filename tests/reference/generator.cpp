@@ -129,6 +129,7 @@ class Generator {
       queue.offset = chance(8) ? pick<std::int32_t>({Priorities::min(), Priorities::max()}) : between(-3, 3);
     }
     queue.priority_fence = chance(12);
+    if (queue.parent && chance(20)) queue.preemption_policy = chance(60) ? "fence" : "disabled";
     if (chance(30)) queue.sorts_by_priority = chance(35);
     if (chance(45)) queue.fair = chance(65);
     if (chance(backoff_percent_)) queue.backoff_after = between(0, 4) * pick<int>({1, scale_ * scale_});

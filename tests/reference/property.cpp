@@ -12,9 +12,8 @@
 namespace troupe::reference {
 
 // RapidCheck would print the value; the failure's message already has the scenario in readable form.
-void showValue(const Scenario&, std::ostream& out) {
-  out << "see the message";
-}  // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming): RapidCheck looks for this name
+void showValue(const Scenario&, std::ostream& out) { out << "see the message"; }
 
 namespace {
 
@@ -28,7 +27,7 @@ rc::Seq<Scenario> simpler_than(const Scenario& scenario) {
 
 rc::Gen<Scenario> scenarios() {
   return
-      [](rc::Random random, int) { return rc::shrinkable::shrinkRecur(random_scenario(random.next()), simpler_than); };
+      [](rc::Random random, int) { return rc::shrinkable::shrinkRecur(random_scenario(random.next()), &simpler_than); };
 }
 
 // RC_PARAMS="seed=7 max_success=10000" overrides them. RapidCheck's own default would be a new seed for each run.

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "tests/reference/comparison.hpp"
+#include "tests/reference/preemption_trial.hpp"
 #include "tests/reference/property.hpp"
 
 namespace troupe::reference {
@@ -31,6 +32,16 @@ TEST_CASE("reference: batched decisions end as single decisions do") {
   }
   // Too rare for a quota, and a short run on another seed may have none.
   WARN(coverage["placed more than 128 at once"] > 0);
+}
+
+TEST_CASE("reference: queue preemption is lawful, never in vain, and comes to rest") {
+  Coverage coverage;
+  const Verdict verdict =
+      check_scenarios([&](const Scenario& scenario) { return preemption_fault(scenario, coverage); });
+  REQUIRE_MESSAGE(verdict.failure.empty(), verdict.failure);
+
+  CHECK(coverage["victims"] >= 40 * (verdict.scenarios / 300));
+  CHECK(coverage["several asks preempted at once"] >= 4 * (verdict.scenarios / 300));
 }
 
 }  // namespace troupe::reference

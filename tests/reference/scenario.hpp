@@ -36,6 +36,7 @@ struct Queue {
   int max_applications = 0;
   std::int32_t offset = 0;
   bool priority_fence = false;
+  std::string preemption_policy;
   std::vector<Limit> limits;
 
   // Inherited when empty.
@@ -67,6 +68,7 @@ struct Ask {
   std::string required_node;
   std::string node;  // empty while it waits
   int lot = 0;       // which releases take it
+  bool may_preempt = false;
 };
 
 struct Application {
@@ -107,6 +109,15 @@ inline void add_to(Amounts& sum, const Amounts& more) {
 }
 
 inline bool any_positive(const Amounts& amounts) { return amounts[0] > 0 || amounts[1] > 0 || amounts[2] > 0; }
+
+inline Amounts unless_all_zero(const Amounts& bound) { return any_positive(bound) ? bound : none_named; }
+
+inline bool fits(const Amounts& size, const Amounts& room) {
+  for (std::size_t type = 0; type < type_count; ++type) {
+    if (size[type] > 0 && size[type] > room[type]) return false;
+  }
+  return true;
+}
 
 // From `queue` up to the root.
 inline std::vector<std::size_t> lineage(const std::vector<Queue>& queues, std::size_t queue) {

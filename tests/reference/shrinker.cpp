@@ -56,6 +56,7 @@ class Shrinker {
     reset(queue, &Queue::offset);
     reset(queue, &Queue::priority_fence);
     reset(queue, &Queue::sorts_by_priority);
+    reset(queue, &Queue::preemption_policy);
     reset(queue, &Queue::fair);
     reset(queue, &Queue::backoff_after);
     const auto parent = queue(scenario_).parent;

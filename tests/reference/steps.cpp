@@ -42,6 +42,7 @@ Fields properties_of(const Queue& queue, int backoff_seconds) {
   Fields fields;
   if (queue.offset != 0) fields.push_back(StrCat("priority.offset: ", queue.offset));
   if (queue.priority_fence) fields.emplace_back("priority.policy: fence");
+  if (!queue.preemption_policy.empty()) fields.push_back("preemption.policy: " + queue.preemption_policy);
   if (queue.fair) fields.push_back(StrCat("application.sort.policy: ", *queue.fair ? "fair" : "fifo"));
   if (queue.sorts_by_priority) {
     fields.push_back(StrCat("application.sort.priority: ", *queue.sorts_by_priority ? "enabled" : "disabled"));
@@ -97,7 +98,8 @@ std::string application_step(const Application& application, const std::vector<Q
 
 std::string ask_step(const std::string& owner, const Ask& ask) {
   std::string text = StrCat("ask ", owner, " ", ask.key, " ", step_amounts(ask.size));
-  text += ask.node.empty() ? " never-preempts" : " on=" + ask.node;
+  if (!ask.node.empty()) text += " on=" + ask.node;
+  if (ask.node.empty() && !ask.may_preempt) text += " never-preempts";
   if (owner == "-") text += " tag.foreign=default";
   if (ask.priority != 0) StrAppend(&text, " priority=", ask.priority);
   if (ask.created != 0) StrAppend(&text, " tag.creationTime=", unix_start + ask.created);
