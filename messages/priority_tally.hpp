@@ -29,7 +29,9 @@ class PriorityTally {
   // Puts `after` in the place of `before`, which was added earlier.
   void exchange(const PriorityTally& before, const PriorityTally& after) {
     for (const auto& [priority, count] : after.counts_) add(priority, count);
-    for (auto gone = before.counts_.rbegin(); gone != before.counts_.rend(); ++gone) add(gone->first, -gone->second);
+    // Highest first, so that each erasure moves little.
+    std::for_each(before.counts_.rbegin(), before.counts_.rend(),
+                  [&](const Count& gone) { add(gone.first, -gone.second); });
   }
 
  private:

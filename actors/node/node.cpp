@@ -64,6 +64,7 @@ void Node::vacate(AskId ask) {
 
 std::vector<AskPtr> Node::everything_held() const {
   std::vector<AskPtr> asks;
+  asks.reserve(room_.reservations.size() + occupants_.size());
   for (const Hold& hold : room_.reservations) asks.push_back(hold.ask);
   for (const auto& [id, occupant] : occupants_) asks.push_back(occupant.ask);
   return asks;

@@ -27,7 +27,7 @@ bool glob_matches(const std::string& pattern, const std::string& text) {
 
 bool json_contains(const nlohmann::json& actual, const nlohmann::json& wanted) {
   if (wanted.is_null())
-    return actual.empty() || actual == 0 || actual == nlohmann::json(false) || actual == std::string();
+    return actual.empty() || actual == 0 || actual == nlohmann::json(false) || actual == nlohmann::json("");
   if (wanted.is_string()) return actual.is_string() && glob_matches(wanted, actual);
   if (wanted.is_object()) {
     const auto fields = wanted.items();
@@ -172,7 +172,7 @@ bool CasePlayer::collect(Duration wait) {
 
 // Exact patterns choose first, so that a wildcard cannot take their event.
 CasePlayer::Matching CasePlayer::match(Lines patterns) const {
-  std::stable_sort(patterns.begin(), patterns.end(), [](const std::string& left, const std::string& right) {
+  std::sort(patterns.begin(), patterns.end(), [](const std::string& left, const std::string& right) {
     return std::count(left.begin(), left.end(), '*') < std::count(right.begin(), right.end(), '*');
   });
   Matching matching{.rest = events_};

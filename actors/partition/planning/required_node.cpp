@@ -7,7 +7,7 @@ bool goes_first(const Candidate* left, const Candidate* right) {
   const auto key = [](const Ask& ask) {
     return std::tuple(ask.originator, !ask.may_be_preempted, ask.priority, -unix_nanos(ask.created), ask.size().sum());
   };
-  return key(*left->ask) < key(*right->ask);
+  return std::pair(key(*left->ask), right->ask->id) < std::pair(key(*right->ask), left->ask->id);
 }
 
 // What the ask will still lack once the releases under way are confirmed and the earlier reservations have had theirs.
@@ -28,7 +28,7 @@ std::vector<Candidate*> choose_victims(const Ask& ask, const NodeRoom& room, Occ
   for (Candidate& candidate : occupants.candidates) {
     if (!candidate.evicted && candidate.ask->priority <= ask.priority) candidates.push_back(&candidate);
   }
-  std::stable_sort(candidates.begin(), candidates.end(), goes_first);
+  std::sort(candidates.begin(), candidates.end(), goes_first);
   Resources lack = lacking(ask, room, occupants.leaving);
   std::vector<Candidate*> victims;
   for (Candidate* candidate : candidates) {
