@@ -55,6 +55,7 @@ using Notice = std::variant<NodeVerdict, ApplicationVerdict, StateChange, Placed
 struct Notices {
   std::string partition;
   std::vector<Notice> items;
+  bool partition_unknown = false;
   std::size_t inputs_done = 0;  // inputs whose round has ended; the shim's edge may take in as many more
 };
 

@@ -49,6 +49,7 @@ struct ApplicationView {
   std::int32_t priority = no_priority;
   std::vector<WaitingAsk> asks;
   std::vector<AllocationView> allocations;
+  std::vector<AllocationView> in_flight;  // real asks; the node is null unless they have taken room on one
   std::map<std::string, PlaceholderCounts> placeholders;  // by task group
 };
 
@@ -77,6 +78,17 @@ struct Query {
   bool queues = false;
   bool history = false;  // completed, failed and rejected applications
   bool usage = false;
+  // Visits every actor in one go, so that the views show one moment, and adds the partition's own books.
+  bool audit = false;
+};
+
+// What the partition has on its books for one user or group below one queue.
+struct AllowanceView {
+  QueueId queue{};
+  bool of_group = false;
+  std::string name;
+  Resources usage;
+  std::uint64_t applications = 0;
 };
 
 struct PartitionView {
@@ -95,6 +107,10 @@ struct PartitionView {
   std::vector<ApplicationViewPtr> applications;
   std::vector<ApplicationViewPtr> history;
   std::vector<UsageView> usage;
+
+  // With `audit`.
+  std::vector<NodeRoom> indexed_rooms;  // by slot
+  std::vector<AllowanceView> allowances;
 };
 
 }  // namespace troupe

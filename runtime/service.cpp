@@ -27,7 +27,9 @@ Service::Service(const ServiceOptions& options)
     : options_(options),
       core_(options.scheduler, options.threading, outbox_),
       gateway_(core_, options.default_configuration),
-      api_(gateway_),
+      health_(gateway_),
+      health_watch_(health_),
+      api_(gateway_, health_),
       http_(options.http.host, options.http.port, api_),
       grpc_(options.grpc.text(), gateway_, outbox_) {}
 

@@ -7,6 +7,7 @@
 #include "runtime/core/gateway.hpp"
 #include "runtime/grpc/grpc_server.hpp"
 #include "runtime/grpc/outbox.hpp"
+#include "runtime/health/health_watch.hpp"
 #include "runtime/http/http_server.hpp"
 
 namespace troupe {
@@ -43,6 +44,8 @@ class Service {
   Outbox outbox_;
   Core core_;
   Gateway gateway_;
+  HealthCheck health_;
+  HealthWatch health_watch_;
   RestApi api_;
   HttpServer http_;
   GrpcServer grpc_;

@@ -151,6 +151,7 @@ void Holdings::fill(ApplicationView& view) const {
   view.priority = priorities_.highest();
   for (const Task* task : all()) {
     if (task->waits()) view.asks.push_back(task->waiting);
+    if (task->phase == Task::Phase::InFlight) view.in_flight.push_back({task->occupant(), task->node});
     if (task->phase == Task::Phase::Allocated) view.allocations.push_back({task->occupant(), task->node});
   }
   for (const auto& [name, group] : groups_) {

@@ -76,7 +76,8 @@ class LinkActor : public Shell<LinkHandle> {
       return;
     }
     const std::string reason = fmt::format("the partition {} is unknown", request.partition);
-    Notices notices{.partition = std::move(request.partition), .inputs_done = request.inputs.size()};
+    Notices notices{
+        .partition = std::move(request.partition), .partition_unknown = true, .inputs_done = request.inputs.size()};
     for (Input& input : request.inputs) {
       if (auto refusal = refusal_of(std::move(input), reason)) notices.items.push_back(std::move(*refusal));
     }

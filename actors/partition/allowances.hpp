@@ -39,6 +39,7 @@ class Allowances {
   Charges rejoin(const QueueEntry& leaf, const User& user, const Charges& before, bool runs);
   static void exchange(const Charges& charges, const ApplicationOffer& before, const ApplicationOffer& after);
   void leave(const Charges& charges);
+  const std::map<Allowance::Key, Allowance>& all() const { return allowances_; }
 
  private:
   void join(Charges& charges, Allowance::Key key, const Limit* limit);

@@ -37,6 +37,7 @@ class ApplicationDirectory {
   static void take(ApplicationEntry& application, ApplicationOfferPtr offer);
   // After a reload.
   void charge_anew();
+  const Allowances& allowances() const { return allowances_; }
 
  private:
   IdSource<ApplicationId> ids_;

@@ -7,6 +7,7 @@ Inspection::Inspection(const Query& query, Directory& directory)
   if (query.nodes.wanted) select_nodes(query, directory.nodes);
   if (query.applications.wanted) select_applications(query, directory);
   if (query.totals) add_totals(directory);
+  if (query.audit) add_own_books(directory);
   if (query.queues) {
     for (const QueueEntry* queue : directory.queues.all()) view_.queues.push_back(queue->offer);
   }
@@ -54,12 +55,22 @@ void Inspection::add_totals(Directory& directory) {
   }
 }
 
+void Inspection::add_own_books(const Directory& directory) {
+  slice_ = nodes_.size() + applications_.size();
+  view_.indexed_rooms.reserve(directory.nodes.slots().size());
+  for (const NodeIndex::Entry& entry : directory.nodes.slots()) view_.indexed_rooms.push_back(entry.room);
+  for (const auto& [key, allowance] : directory.applications.allowances().all()) {
+    const auto& [queue, of_group, name] = key;
+    view_.allowances.push_back({queue, of_group, name, allowance.usage, allowance.applications});
+  }
+}
+
 Visits Inspection::next_visits(Directory& directory) {
   Visits visits;
-  for (; !nodes_.empty() && visits.size() < slice; nodes_.pop_back()) {
+  for (; !nodes_.empty() && visits.size() < slice_; nodes_.pop_back()) {
     if (directory.nodes.has(nodes_.back())) visits.nodes.push_back(nodes_.back()->slot);
   }
-  for (; !applications_.empty() && visits.size() < slice; applications_.pop_back()) {
+  for (; !applications_.empty() && visits.size() < slice_; applications_.pop_back()) {
     if (directory.applications.find(applications_.back()) != nullptr)
       visits.applications.push_back(applications_.back());
   }

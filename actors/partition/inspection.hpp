@@ -34,8 +34,10 @@ class Inspection {
   void select_nodes(const Query& query, const NodeIndex& nodes);
   void select_applications(const Query& query, Directory& directory);
   void add_totals(Directory& directory);
+  void add_own_books(const Directory& directory);
 
   PartitionView view_;
+  std::size_t slice_ = slice;
   std::vector<NodeRef> nodes_;  // still to visit
   std::vector<ApplicationId> applications_;
 };

@@ -1,5 +1,6 @@
 #include "runtime/core/core.hpp"
 
+#include <atomic>
 #include <chrono>
 #include <thread>
 
@@ -26,9 +27,17 @@ caf::actor_system_config& configure(caf::actor_system_config& config, Threading 
   return config;
 }
 
-ShimHandle::behavior_type pass_to_sink(ShimHandle::pointer /*self*/, NoticeSink* sink) {
+ShimHandle::behavior_type pass_to_sink(ShimHandle::pointer /*self*/, NoticeSink* sink,
+                                       std::atomic<std::uint64_t>* refused_asks,
+                                       std::atomic<std::uint64_t>* refused_nodes) {
   return {
-      [sink](Notices& notices) { sink->take(std::move(notices)); },
+      [=](Notices& notices) {
+        for (const Notice& notice : notices.items) {
+          if (std::holds_alternative<AskRefused>(notice)) ++*refused_asks;
+          if (notices.partition_unknown && std::holds_alternative<NodeVerdict>(notice)) ++*refused_nodes;
+        }
+        sink->take(std::move(notices));
+      },
       [sink](StartedOver) { sink->start_over(); },
   };
 }
@@ -38,6 +47,8 @@ ShimHandle::behavior_type pass_to_sink(ShimHandle::pointer /*self*/, NoticeSink*
 struct Core::Actors {
   explicit Actors(Threading threading) : system(configure(config, threading)) {}
 
+  std::atomic<std::uint64_t> refused_asks = 0;
+  std::atomic<std::uint64_t> refused_nodes = 0;
   caf::actor_system_config config;
   caf::actor_system system;
   Duration clock_offset{};
@@ -51,7 +62,7 @@ Core::Core(SchedulerOptions options, Threading threading, NoticeSink& sink)
   const Time start = is_virtual ? virtual_start : Time(std::chrono::system_clock::now());
   options.clock_offset = actors_->clock_offset = start.time_since_epoch() - system().clock().now().time_since_epoch();
   system().await_actors_before_shutdown(!is_virtual);  // nothing would run while it waits
-  actors_->shim = system().spawn(pass_to_sink, &sink);
+  actors_->shim = system().spawn(pass_to_sink, &sink, &actors_->refused_asks, &actors_->refused_nodes);
   actors_->link = spawn_link(system(), options, actors_->shim);
   const auto report = [this, &sink](const caf::error& reason) {
     if (reason && reason != caf::exit_reason::user_shutdown) sink.fail(system().render(reason));
@@ -92,6 +103,8 @@ Answer Core::ask(Question question) {
 }
 
 Time Core::now() const { return Time(system().clock().now().time_since_epoch() + actors_->clock_offset); }
+
+RefusalCounts Core::refusals() const { return {actors_->refused_asks, actors_->refused_nodes}; }
 
 caf::actor_system& Core::system() const { return actors_->system; }
 

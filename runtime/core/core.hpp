@@ -36,6 +36,12 @@ struct Threading {
   std::size_t workers = 0;  // 0: one for each core
 };
 
+// Bad requests since the start.
+struct RefusalCounts {
+  std::uint64_t asks = 0;
+  std::uint64_t nodes_without_partition = 0;
+};
+
 // The actor system, behind plain calls that any thread may make.
 class Core {
  public:
@@ -51,6 +57,7 @@ class Core {
   PartitionView query(Query query);
 
   Time now() const;
+  RefusalCounts refusals() const;
 
  protected:
   caf::actor_system& system() const;

@@ -47,7 +47,7 @@ HttpResponse RestApi::handle(const HttpRequest& request) const {
     httplib::Params query;
     httplib::detail::parse_query_text(target.second, query);
     try {
-      return route.handler({request, gateway_, started_, std::move(*values), {query.begin(), query.end()}});
+      return route.handler({request, gateway_, health_, started_, std::move(*values), {query.begin(), query.end()}});
     } catch (const HttpError& error) {
       return error_response(error);
     }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/core/gateway.hpp"
+#include "runtime/health/health_check.hpp"
 
 namespace troupe {
 
@@ -25,12 +26,14 @@ struct HttpResponse {
 // YuniKorn's REST routes. It only reads, and any thread may call it.
 class RestApi {
  public:
-  explicit RestApi(Gateway& gateway) : gateway_(gateway), started_(gateway.core().now()) {}
+  RestApi(Gateway& gateway, const HealthCheck& health)
+      : gateway_(gateway), health_(health), started_(gateway.core().now()) {}
 
   HttpResponse handle(const HttpRequest& request) const;
 
  private:
   Gateway& gateway_;
+  const HealthCheck& health_;
   Time started_;
 };
 

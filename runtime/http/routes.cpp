@@ -162,10 +162,25 @@ HttpResponse validate(const Call& call) {
   return answer(verdict);
 }
 
+HttpResponse health(const Call& call) {
+  const std::vector<CheckResult> results = call.health.latest();
+  if (results.empty()) throw HttpError(not_found, "no health check has run yet");
+  Json report{
+      {"Healthy", std::all_of(results.begin(), results.end(), [](const CheckResult& each) { return each.succeeded; })}};
+  for (const CheckResult& each : results) {
+    report["HealthChecks"].push_back({{"Name", each.name},
+                                      {"Succeeded", each.succeeded},
+                                      {"Description", each.description},
+                                      {"DiagnosisMessage", each.diagnosis}});
+  }
+  return answer(report);
+}
+
 constexpr auto table = std::to_array<Route>({
     {"GET", "/ws/v1/clusters", clusters},
     {"GET", "/ws/v1/partitions", partitions},
     {"GET", "/ws/v1/config", config},
+    {"GET", "/ws/v1/scheduler/healthcheck", health},
     {"POST", "/ws/v1/validate-conf", validate},
     {"GET", "/ws/v1/partition/{partition}/placementrules", placement_rules},
     {"GET", "/ws/v1/partition/{partition}/queues", queues},

@@ -14,6 +14,7 @@ namespace troupe {
 struct Call {
   const HttpRequest& request;
   Gateway& gateway;
+  const HealthCheck& health;
   Time process_started;
   std::map<std::string, std::string> path;  // the values of the pattern's `{names}`, decoded
   std::map<std::string, std::string> query;

@@ -141,6 +141,7 @@ void CasePlayer::expect(const CaseStep& step) {
 void CasePlayer::get(const CaseStep& step) {
   const Time deadline = scheduler_.core().now() + seconds_of(step.option("within", "5"));
   for (collect(Duration());; collect(5 * glance)) {
+    scheduler_.health().run_if_due();
     const HttpResponse response = scheduler_.get(step.words.at(0));
     const bool is_json = response.content_type.starts_with("application/json");
     const nlohmann::json body = is_json ? nlohmann::json::parse(response.body) : nlohmann::json(response.body);

@@ -31,7 +31,7 @@ class VirtualScheduler : private NoticeSink {
 
   VirtualCore& core() { return core_; }
   Gateway& gateway() { return gateway_; }
-  const RestApi& api() const { return api_; }
+  HealthCheck& health() { return health_; }
 
  private:
   void take(Notices notices) override;
@@ -44,7 +44,8 @@ class VirtualScheduler : private NoticeSink {
   std::string failure_;
   VirtualCore core_;
   Gateway gateway_{core_};
-  RestApi api_{gateway_};
+  HealthCheck health_{gateway_};
+  RestApi api_{gateway_, health_};
   Decoder decoder_;
 };
 

@@ -1,0 +1,208 @@
+#include "runtime/health/audit.hpp"
+
+#include <map>
+#include <tuple>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+#include <fmt/format.h>
+
+#include "messages/names.hpp"
+
+namespace troupe {
+namespace {
+
+using enum Finding::Kind;
+
+class Auditor {
+ public:
+  explicit Auditor(const PartitionView& partition) : partition_(partition) {
+    for (const QueueOfferPtr& offer : partition.queues) {
+      const std::string_view path = offer->settings->path;
+      const auto parent = queues_.find(path.substr(0, path.rfind('.')));
+      queues_[path] = {offer.get(), parent == queues_.end() ? nullptr : &parent->second};
+    }
+  }
+
+  std::vector<Finding> run() {
+    Resources capacity;
+    for (const NodeViewPtr& node : partition_.nodes) {
+      check_node(*node);
+      capacity += node->room.capacity;
+    }
+    compare(PartitionDisagrees, "the partition", partition_.config->name, "capacity", partition_.capacity, capacity);
+    for (const ApplicationViewPtr& application : partition_.applications) check_application(*application);
+    for (const auto& [claim, occupant] : occupants_) {
+      note(OrphanOnNode,
+           fmt::format("the node {} holds {} of {}, which no application has", excerpt(claim.second->name),
+                       excerpt(occupant->ask->key), excerpt(occupant->ask->application)));
+    }
+    for (const Claim& claim : reservations_) {
+      note(OrphanOnNode,
+           fmt::format("the node {} is reserved for an ask that does not know it", excerpt(claim.second->name)));
+    }
+    for (const auto& [path, queue] : queues_) check_queue(queue);
+    check_allowances();
+    return std::move(findings_);
+  }
+
+ private:
+  using Claim = std::pair<AskId, const NodeIdentity*>;
+
+  struct QueueSums {
+    const QueueOffer* offer = nullptr;
+    QueueSums* parent = nullptr;
+    Books books;
+    std::uint64_t running = 0;
+  };
+
+  void note(Finding::Kind kind, std::string text) { findings_.push_back({kind, std::move(text)}); }
+
+  void compare(Finding::Kind kind, std::string_view owner, std::string_view name, std::string_view total,
+               const Resources& booked, const Resources& summed) {
+    if (booked == summed) return;
+    note(kind, fmt::format("{} {} has {} {} on its books, but its parts add up to {}", owner, excerpt(name), total,
+                           to_string(booked), to_string(summed)));
+  }
+
+  void compare(std::string_view owner, std::string_view name, std::uint64_t booked, std::uint64_t counted) {
+    if (booked == counted) return;
+    note(PartitionDisagrees,
+         fmt::format("{} {} counts {} running applications, but has {}", owner, excerpt(name), booked, counted));
+  }
+
+  void check_node(const NodeView& node) {
+    const std::string& name = node.node->name;
+    const NodeRoom& room = node.room;
+    if (room.capacity.any_negative() || node.allocated.any_negative() || node.occupied.any_negative()) {
+      note(NegativeOnNode, fmt::format("the node {} has a negative total", excerpt(name)));
+    }
+    if (room.free.any_negative()) {
+      note(NodeOvercommitted, fmt::format("the node {} has {} available", excerpt(name), to_string(room.free)));
+    }
+    compare(NodeDisagrees, "the node", name, "available", room.free, room.capacity - node.allocated - node.occupied);
+    if (partition_.indexed_rooms.at(node.node->slot) != room) {
+      note(NodeDisagrees, fmt::format("the partition's index differs from the node {}", excerpt(name)));
+    }
+    for (const Occupant& occupant : node.occupants) {
+      if (!occupant.ask->foreign) occupants_[{occupant.ask->id, node.node.get()}] = &occupant;
+    }
+    for (const Hold& hold : room.reservations) reservations_.emplace(hold.ask->id, node.node.get());
+  }
+
+  void claim_room(const AllocationView& allocation) {
+    const Occupant& own = allocation.occupant;
+    const auto on_node = occupants_.extract(Claim(own.ask->id, allocation.node.get()));
+    if (on_node && on_node.mapped()->ask == own.ask && on_node.mapped()->stage == own.stage) return;
+    note(OrphanInApplication,
+         fmt::format("{} has {} on the node {}, which has {}", excerpt(own.ask->application), excerpt(own.ask->key),
+                     excerpt(allocation.node->name), on_node ? "it in another size or stage" : "no such allocation"));
+  }
+
+  Books sum_up(const ApplicationView& application) {
+    Books books;
+    Resources real;
+    for (const AllocationView& allocation : application.allocations) {
+      const Ask& ask = *allocation.occupant.ask;
+      claim_room(allocation);
+      books.allocated += ask.size();
+      if (!ask.placeholder) real += ask.size();
+      if (allocation.occupant.stage == Occupant::Stage::Evicting) books.preempting += ask.size();
+    }
+    for (const AllocationView& incoming : application.in_flight) {
+      if (incoming.node) claim_room(incoming);
+    }
+    for (const WaitingAsk& waiting : application.asks) {
+      const Reservation& reservation = waiting.reservation;
+      books.pending += waiting.ask->size();
+      if (reservation.awaits_victims) books.awaiting += waiting.ask->size();
+      if (reservation.node && reservations_.erase(Claim(waiting.ask->id, reservation.node.get())) == 0) {
+        note(OrphanInApplication, fmt::format("{} has a reservation that the node {} lacks", excerpt(waiting.ask->key),
+                                              excerpt(reservation.node->name)));
+      }
+    }
+    compare(PartitionDisagrees, "the application", application.spec->name, "used", application.real, real);
+    compare(PartitionDisagrees, "the application", application.spec->name, "pending", application.pending,
+            books.pending);
+    return books;
+  }
+
+  void check_application(const ApplicationView& application) {
+    using enum ApplicationState;
+    const Books books = sum_up(application);
+    const ApplicationState state = application.state;
+    const bool holds = !application.allocations.empty();
+    const bool asks = !application.asks.empty() || !application.in_flight.empty();
+    const bool runs = !application.real.empty();
+    const bool state_is_true = (state == New && !holds && !asks) || (state == Accepted && !runs) ||
+                               (state == Running && (holds || asks)) || (state == Completing && !runs && !asks) ||
+                               (state == Resuming && holds) || (state == Failing && holds && !asks);
+    if (!state_is_true) {
+      note(PartitionDisagrees, fmt::format("{} is {}, with {} allocations and {} asks", excerpt(application.spec->name),
+                                           name_of(state), application.allocations.size(), application.asks.size()));
+    }
+    const bool counts = state == Running || (holds && (state == Accepted || state == Resuming));
+    for (QueueSums* queue = &queues_.at(application.queue); queue != nullptr; queue = queue->parent) {
+      queue->books.exchange({}, books);
+      queue->running += counts ? 1 : 0;
+    }
+    allocated_[application.spec.get()] = books.allocated;
+  }
+
+  void check_queue(const QueueSums& queue) {
+    const std::string& path = queue.offer->settings->path;
+    const Books& booked = queue.offer->books;
+    if (booked.allocated.any_negative() || booked.pending.any_negative()) {
+      note(NegativeInPartition, fmt::format("the queue {} has a negative total", path));
+    }
+    compare(PartitionDisagrees, "the queue", path, "allocated", booked.allocated, queue.books.allocated);
+    compare(PartitionDisagrees, "the queue", path, "pending", booked.pending, queue.books.pending);
+    compare(PartitionDisagrees, "the queue", path, "preempting", booked.preempting, queue.books.preempting);
+    compare(PartitionDisagrees, "the queue", path, "awaiting", booked.awaiting, queue.books.awaiting);
+    compare("the queue", path, queue.offer->running, queue.running);
+  }
+
+  void check_allowances() {
+    std::map<std::tuple<QueueId, bool, std::string_view>, std::pair<Resources, std::uint64_t>> sums;
+    for (const UsageView& usage : partition_.usage) {
+      for (const QueueSums* queue = &queues_.at(usage.queue->path); queue != nullptr; queue = queue->parent) {
+        if (queue->offer->settings->limits().empty()) continue;
+        for (const bool of_group : {false, true}) {
+          auto& [resources, applications] =
+              sums[{queue->offer->id, of_group, of_group ? usage.group : usage.spec->user.name}];
+          resources += allocated_[usage.spec.get()];
+          ++applications;
+        }
+      }
+    }
+    for (const AllowanceView& allowance : partition_.allowances) {
+      const auto& [resources, applications] = sums[{allowance.queue, allowance.of_group, allowance.name}];
+      const std::string_view owner = allowance.of_group ? "the group" : "the user";
+      compare(PartitionDisagrees, owner, allowance.name, "used", allowance.usage, resources);
+      compare(owner, allowance.name, allowance.applications, applications);
+    }
+  }
+
+  const PartitionView& partition_;
+  std::map<std::string_view, QueueSums> queues_;
+  // What the nodes hold and no application has claimed yet.
+  absl::flat_hash_map<Claim, const Occupant*> occupants_;
+  absl::flat_hash_set<Claim> reservations_;
+  absl::flat_hash_map<const ApplicationSpec*, Resources> allocated_;
+  std::vector<Finding> findings_;
+};
+
+}  // namespace
+
+Query audit_query(std::string partition) {
+  return {.partition = std::move(partition),
+          .nodes = {true},
+          .applications = {true},
+          .queues = true,
+          .usage = true,
+          .audit = true};
+}
+
+std::vector<Finding> audit(const PartitionView& partition) { return Auditor(partition).run(); }
+
+}  // namespace troupe

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/core/gateway.hpp"
+#include "runtime/health/audit.hpp"
+
+namespace troupe {
+
+struct CheckResult {
+  std::string_view name;
+  std::string_view description;
+  bool succeeded = true;
+  std::string diagnosis;
+};
+
+// YuniKorn's list of checks, answered from what an audit has found and what was refused since the last.
+std::vector<CheckResult> judge_health(const std::vector<Finding>& findings, RefusalCounts refused,
+                                      std::size_t reservations);
+
+// Audits every partition each `health.checkInterval`, logs what is broken, and keeps the result for REST.
+class HealthCheck {
+ public:
+  explicit HealthCheck(Gateway& gateway) : gateway_(gateway) {}
+
+  // For one thread only.
+  void run_if_due();
+  // For any thread. Empty before the first check.
+  std::vector<CheckResult> latest() const;
+
+ private:
+  Gateway& gateway_;
+  std::optional<Time> last_run_;
+  RefusalCounts refused_before_;
+  mutable std::mutex mutex_;
+  std::vector<CheckResult> latest_;
+};
+
+}  // namespace troupe
