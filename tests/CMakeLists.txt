@@ -1,14 +1,27 @@
 troupe_sources(sources tests)
 list(FILTER sources EXCLUDE REGEX "/tests/bench/")
+list(FILTER sources EXCLUDE REGEX "/tests/fuzz/")
 add_library(troupe_test_main OBJECT main.cpp)
 target_link_libraries(troupe_test_main PUBLIC doctest::doctest)
 
+# Optimised, as a soak runs it for many minutes.
+set(simulation_pattern "/tests/(simulation/|support/(case_script|virtual_scheduler))")
+set(simulation_sources ${sources})
+list(FILTER simulation_sources INCLUDE REGEX ${simulation_pattern})
+list(FILTER simulation_sources EXCLUDE REGEX "_test\\.cpp$")
+list(REMOVE_ITEM sources ${simulation_sources})
+add_library(troupe_simulation STATIC ${simulation_sources})
+troupe_group_by_folder(troupe_simulation)
+target_compile_definitions(troupe_simulation PUBLIC TROUPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(troupe_simulation PUBLIC troupe_runtime)
+add_executable(troupe-soak simulation/main.cpp)
+target_link_libraries(troupe-soak PRIVATE $<$<NOT:$<BOOL:${TROUPE_SANITIZE}>>:mimalloc> troupe_simulation)
+
 add_executable(troupe-tests ${sources})
 troupe_group_by_folder(troupe-tests)
-target_compile_definitions(troupe-tests PRIVATE TROUPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Tests spend their time in the libraries, and compile twice as fast unoptimised.
 target_compile_options(troupe-tests PRIVATE -O0)
-target_link_libraries(troupe-tests PRIVATE troupe_test_main troupe_runtime rapidcheck)
+target_link_libraries(troupe-tests PRIVATE troupe_test_main troupe_simulation rapidcheck)
 add_test(NAME troupe-tests COMMAND troupe-tests)
 add_test(NAME signals COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/runtime/signals_test.sh $<TARGET_FILE:troupe>)
 # For the harness's own checks of each result, on real threads and sockets; the figures are not judged.

@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "tests/simulation/simulation.hpp"
 #include "tests/support/case_player.hpp"
 #include "tests/support/manual.hpp"
 
@@ -10,9 +11,14 @@ TEST_CASE("every .case file holds, whatever the order in which actors run") {
   for (const auto& file : std::filesystem::recursive_directory_iterator(project_path("tests/cases"))) {
     if (file.path().extension() != ".case") continue;
     ++played;
+    const std::string text = text_of(file.path());
+    if (parse_case(text).at(0).verb == "simulate") {
+      CHECK_MESSAGE(simulation::replay_case(text) == "", file.path().string());
+      continue;
+    }
     for (const std::uint64_t seed : {1U, 2U, 3U}) {
       INFO(file.path().string(), " with seed ", seed);
-      CHECK(play_case(text_of(file.path()), seed) == "");
+      CHECK(play_case(text, seed) == "");
     }
   }
   CHECK(played > 100);

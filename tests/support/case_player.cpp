@@ -15,10 +15,6 @@ namespace {
 using Lines = std::vector<std::string>;
 constexpr Duration glance = std::chrono::milliseconds(20);
 
-Duration seconds_of(const std::string& text) {
-  return std::chrono::round<Duration>(std::chrono::duration<double>(std::stod(text)));
-}
-
 std::string listed(const Lines& lines) { return "[" + absl::StrJoin(lines, "; ") + "]"; }
 
 bool glob_matches(const std::string& pattern, const std::string& text) {

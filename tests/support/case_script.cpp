@@ -176,7 +176,12 @@ std::vector<CaseStep> parse_case(const std::string& text) {
   return steps;
 }
 
+Duration seconds_of(const std::string& text) {
+  return std::chrono::round<Duration>(std::chrono::duration<double>(std::stod(text)));
+}
+
 std::vector<std::string> expand_range(const std::string& word) {
+  if (word.find('{') == std::string::npos) return {word};
   static const RE2 form(R"((.*?)\{(\d+)\.\.(\d+)\}(.*))");
   std::string head;
   std::string tail;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "messages/time.hpp"
 #include "runtime/grpc/shim_client.hpp"
 
 // The `.case` format, which docs/testing.md describes.
@@ -23,6 +24,8 @@ struct CaseStep {
 };
 
 std::vector<CaseStep> parse_case(const std::string& text);
+
+Duration seconds_of(const std::string& text);
 
 // `k{1..3}` stands for k1, k2 and k3.
 std::vector<std::string> expand_range(const std::string& word);

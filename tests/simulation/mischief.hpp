@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "tests/simulation/dice.hpp"
+#include "tests/simulation/ledger.hpp"
+#include "tests/support/case_script.hpp"
+
+namespace troupe::simulation {
+
+// Chooses the stand-in's next step: mostly what a shim would do, often what it should not, from a few names that it
+// uses again and again.
+class Mischief {
+ public:
+  explicit Mischief(std::uint64_t seed);
+
+  CaseStep next(const Ledger& ledger);
+
+ private:
+  struct Habit {
+    int weight = 0;
+    CaseStep (Mischief::*step)(const Ledger&);
+  };
+
+  CaseStep add_job(const Ledger& ledger);
+  CaseStep remove_job(const Ledger& ledger);
+  CaseStep ask(const Ledger& ledger);
+  CaseStep ask_for_gang(const Ledger& ledger);
+  CaseStep send_again(const Ledger& ledger);
+  CaseStep stop(const Ledger& ledger);
+  CaseStep confirm(const Ledger& ledger);
+  CaseStep confirm_wrongly(const Ledger& ledger);
+  CaseStep foreign(const Ledger& ledger);
+  CaseStep add_node(const Ledger& ledger);
+  CaseStep change_node(const Ledger& ledger);
+  CaseStep reload(const Ledger& ledger);
+  CaseStep restart(const Ledger& ledger);
+  CaseStep pass_time(const Ledger& ledger);
+  CaseStep deliver(const Ledger& ledger);
+
+  std::string any_node();
+  // With `gang`, mostly one that is, or is not, a gang.
+  std::string any_job(const Ledger& ledger, std::optional<bool> gang = std::nullopt);
+  PodName any_pod(const Ledger& ledger, const std::function<bool(const Pod&)>& preferred);
+  std::string keys(int count);
+  std::string size();
+  std::string capacity();
+
+  Dice dice_;
+  int calm_;
+  std::vector<Habit> habits_;
+  int total_weight_ = 0;
+  int steps_ = 0;
+  int keys_used_ = 0;
+};
+
+}  // namespace troupe::simulation

@@ -1,0 +1,60 @@
+#include "tests/simulation/queue_trees.hpp"
+
+#include <absl/strings/str_cat.h>
+
+namespace troupe::simulation {
+namespace {
+
+std::string tree_of(const std::string& partition_settings, const std::string& queues, int group_limit,
+                    const std::string& parent_settings, const std::string& children) {
+  return absl::StrCat(
+      "partitions:\n- placementrules: [{name: provided}, {name: tag, value: namespace, create: true, "
+      "parent: {name: fixed, value: root.dyn}}]\n",
+      partition_settings,
+      "  queues:\n  - name: root\n    submitacl: '*'\n"
+      "    properties: {preemption.delay: 500ms, quota.preemption.delay: 1s}\n    queues:\n",
+      queues, "    - {name: dyn, parent: true, childtemplate: {resources: {max: {memory: 9}}}}\n", "    - {name: p",
+      parent_settings, ", limits: [{groups: [staff], maxresources: {memory: ", group_limit, "}}], queues: [", children,
+      "]}");
+}
+
+std::string random_leaf(Dice& dice, const std::string& name) {
+  std::string leaf = "{name: " + name;
+  const int guaranteed = dice.percent(60) ? dice.between(2, 6) : 0;
+  const int max = dice.percent(40) ? dice.between(6, 12) : 0;
+  absl::StrAppend(&leaf, ", resources: {guaranteed: {memory: ", guaranteed, "}, max: {memory: ", max, "}}");
+  if (dice.percent(20)) absl::StrAppend(&leaf, ", maxapplications: ", dice.between(1, 2));
+  if (dice.percent(25)) {
+    leaf += dice.one_of({", limits: [{users: [ann], maxresources: {memory: 4}}]",
+                         ", limits: [{users: ['*'], maxapplications: 1}]",
+                         ", limits: [{users: ['*'], maxresources: {memory: 6}}]"});
+  }
+  if (dice.percent(35)) {
+    leaf += ", properties: {" +
+            dice.one_of({"application.sort.policy: fair", "priority.offset: 2", "preemption.policy: disabled",
+                         "application.unschedasks.backoff: 2, application.unschedasks.backoff.delay: 2s"}) +
+            "}";
+  }
+  return leaf + "}";
+}
+
+}  // namespace
+
+std::string random_tree(Dice& dice) {
+  std::string settings = dice.percent(60) ? "  preemption: {quotapreemptionenabled: true}\n" : "";
+  if (dice.percent(30)) settings += "  nodesortpolicy: {type: binpacking}\n";
+  std::string queues = "    - " + random_leaf(dice, "a") + "\n";
+  if (dice.percent(80)) queues += "    - " + random_leaf(dice, "b") + "\n";
+  std::string children = dice.percent(20) ? "{name: x, queues: [{name: deep}]}" : random_leaf(dice, "x");
+  if (dice.percent(80)) children += ", " + random_leaf(dice, "y");
+  const int group_limit = dice.between(6, 12);
+  return tree_of(settings, queues, group_limit,
+                 dice.one_of({"", ", resources: {max: {memory: 12}}", ", properties: {preemption.policy: fence}"}),
+                 children);
+}
+
+std::string open_tree() { return tree_of("", "    - {name: a}\n    - {name: b}\n", 9999, "", "{name: x}, {name: y}"); }
+
+std::string other_partition() { return "partitions: [{name: other, queues: [{name: root}]}]"; }
+
+}  // namespace troupe::simulation

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tests/simulation/totals.hpp"
+#include "tests/support/case_script.hpp"
+#include "tests/support/virtual_scheduler.hpp"
+
+namespace troupe::simulation {
+
+// How often each state, kind of release and kind of step was seen.
+using Census = std::map<std::string, std::uint64_t>;
+
+// A shim that carries out steps without waiting for their answers, and holds the scheduler to its ledger. It throws
+// Violation.
+class StandIn {
+ public:
+  StandIn(std::uint64_t seed, Census& census);
+
+  // The first must be `register`.
+  void play(const CaseStep& step);
+  // The faults stop: everything must come to run, then to end, and leave nothing behind.
+  void finish();
+
+  const Ledger& ledger() const { return ledger_; }
+
+ private:
+  void play(const std::string& steps);
+  void send(const WireRequest& request);
+  void collect();
+  void configure(const std::string& config, bool anew);
+  void confirm();
+  void settle();
+  void check();
+  void check_actors(const PartitionView& view);
+  void restart(bool scheduler_too);
+  void load(const Ledger& before);
+  void let_everything_run();
+  void let_everything_end();
+
+  std::uint64_t seed_;
+  Census& census_;
+  std::unique_ptr<VirtualScheduler> scheduler_;
+  std::string config_;
+  Ledger ledger_;
+  Totals totals_;
+};
+
+}  // namespace troupe::simulation
