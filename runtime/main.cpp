@@ -42,6 +42,20 @@ void add_service_options(CLI::App& command, ServiceOptions& options) {
   command.add_flag_callback(
       "--work-stealing", [&options] { options.threading.policy = Threading::Policy::Stealing; },
       "Give each worker a queue of its own, in place of one that all share");
+  command.add_flag("--insecure", options.insecure, "Allow gRPC beyond loopback without client certificates");
+}
+
+void add_tls_options(CLI::App& command, ServiceOptions& options) {
+  // An unset variable in a script must not turn TLS off.
+  const auto named = [](const std::string& file) { return std::string(file.empty() ? "needs a file" : ""); };
+  const auto add = [&](const std::string& flag, std::string& file, const std::string& help) {
+    command.add_option(flag, file, help)->type_name("FILE")->check(named);
+  };
+  add("--grpc-cert", options.grpc_tls.certificate, "Serve gRPC over TLS with this PEM certificate chain");
+  add("--grpc-key", options.grpc_tls.key, "Its private key");
+  add("--grpc-client-ca", options.grpc_tls.client_ca, "Require client certificates that these authorities signed");
+  add("--http-cert", options.http_tls.certificate, "Serve the REST API over TLS with this PEM certificate chain");
+  add("--http-key", options.http_tls.key, "Its private key");
 }
 
 bool reservations_disabled() {
@@ -59,6 +73,7 @@ int run(int argc, char** argv) {
   std::string config_file;
   CLI::App& serve_command = *app.add_subcommand("serve", "Run the scheduler");
   add_service_options(serve_command, service);
+  add_tls_options(serve_command, service);
   serve_command.add_option("--config", config_file, "Queues for a shim that sends none; SIGHUP reads it again")
       ->type_name("FILE");
 

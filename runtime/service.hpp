@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "runtime/address.hpp"
 #include "runtime/core/core.hpp"
 #include "runtime/core/gateway.hpp"
 #include "runtime/grpc/grpc_server.hpp"
@@ -12,21 +13,15 @@
 
 namespace troupe {
 
-struct Address {
-  std::string host;
-  int port = 0;
-
-  // From `HOST:PORT`; an IPv6 host goes in brackets. Throws if it has another form.
-  static Address parse(const std::string& text);
-  std::string text() const;
-};
-
 struct ServiceOptions {
   Address grpc{"127.0.0.1", 9081};
   Address http{"127.0.0.1", 9080};
   SchedulerOptions scheduler;
   Threading threading;
   std::shared_ptr<const Configuration> default_configuration;
+  TlsFiles grpc_tls;
+  TlsFiles http_tls;
+  bool insecure = false;  // allows gRPC beyond loopback without client certificates
 };
 
 // The scheduler with both its servers. It is listening once it is constructed.
@@ -41,6 +36,7 @@ class Service {
 
  private:
   ServiceOptions options_;
+  std::optional<TlsIdentity> grpc_identity_;  // first, so that a refusal comes before anything listens
   Outbox outbox_;
   Core core_;
   Gateway gateway_;

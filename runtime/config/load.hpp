@@ -30,6 +30,7 @@ std::vector<ConfigError> validate_config(std::string_view text);
 
 // A file of queue YAML, or of a ConfigMap manifest that holds it. Lines count from the top of the file.
 LoadedConfig load_config_file(const std::filesystem::path& file);
+LoadedConfig load_config_file_text(std::string_view text);
 
 // One error a line.
 std::string describe(const std::vector<ConfigError>& errors);

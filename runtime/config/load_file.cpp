@@ -94,14 +94,18 @@ LoadedConfig load_config_file(const std::filesystem::path& file) {
     const std::string reason = std::generic_category().message(errno);
     return refusal(0, fmt::format("cannot read {}: {}", excerpt(file.string()), reason));
   }
+  return load_config_file_text(*text);
+}
+
+LoadedConfig load_config_file_text(std::string_view text) {
   config::ErrorList errors;
-  const config::YamlTree tree(*text, errors);
+  const config::YamlTree tree(text, errors);
   const Nodes& documents = tree.documents();
   const bool is_manifest = std::any_of(documents.begin(), documents.end(),
                                        [](const YamlNode* document) { return !(*document)["kind"].is_null(); });
-  if (!is_manifest) return load_config(*text);
+  if (!is_manifest) return load_config(text);
   if (errors.count() != 0) return {.errors = errors.sorted()};
-  return load_manifest(documents, *text);
+  return load_manifest(documents, text);
 }
 
 }  // namespace troupe

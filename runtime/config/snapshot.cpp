@@ -4,6 +4,7 @@
 
 #include "messages/names.hpp"
 #include "runtime/config/checksum.hpp"
+#include "runtime/wire/type_admission.hpp"
 
 namespace troupe::config {
 namespace {
@@ -68,9 +69,7 @@ PartitionConfig to_partition(const WrittenPartition& written) {
 }  // namespace
 
 std::shared_ptr<const Configuration> make_snapshot(const Document& document) {
-  for (const std::string& type : document.resource_types) {
-    if (!intern_resource_type(type)) return nullptr;
-  }
+  if (!admit_types({document.resource_types.begin(), document.resource_types.end()})) return nullptr;
   Configuration configuration{.text = std::string(document.text), .checksum = checksum_of(document.text)};
   for (const WrittenPartition& partition : document.partitions)
     configuration.partitions.push_back(to_partition(partition));

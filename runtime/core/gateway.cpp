@@ -4,11 +4,17 @@
 
 #include "messages/names.hpp"
 #include "runtime/config/load.hpp"
+#include "runtime/wire/excess.hpp"
 
 namespace troupe {
 
 std::optional<Refusal> Gateway::register_shim(const std::string& rm_id, const std::string& config,
                                               Settings extra_config, Settings build_info) {
+  Excess excess;
+  excess.identifier("the rmID", rm_id)
+      .pairs("extraConfig entries", extra_config, limits::settings, limits::settings_bytes)
+      .pairs("buildInfo entries", build_info, limits::settings, limits::settings_bytes);
+  if (excess) return Refusal{Refusal::Kind::BadInput, excess.reason()};
   const std::scoped_lock lock(changing_);
   const auto earlier = registration();
   if (rm_id.empty()) return Refusal{Refusal::Kind::BadInput, "the rmID is empty"};
@@ -33,6 +39,9 @@ std::optional<Refusal> Gateway::reconfigure(const std::string& rm_id, const std:
   const std::scoped_lock lock(changing_);
   const auto current = registration();
   if (auto refusal = check_sender(current.get(), rm_id)) return refusal;
+  if (Excess excess; excess.pairs("extraConfig entries", extra_config, limits::settings, limits::settings_bytes)) {
+    return Refusal{Refusal::Kind::BadInput, excess.reason()};
+  }
   Registration next = *current;
   next.extra_config = std::move(extra_config);
   if (auto refusal = load(config, next)) return refusal;

@@ -1,25 +1,20 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "runtime/core/gateway.hpp"
 #include "runtime/grpc/outbox.hpp"
-
-namespace grpc {
-class Server;
-class Service;
-}  // namespace grpc
+#include "runtime/tls/identity.hpp"
 
 namespace troupe {
 
 // Serves si.v1.Scheduler and troupe.v1.Control, with health and reflection, for as long as it lives.
 class GrpcServer {
  public:
-  static constexpr int max_request_bytes = 64 << 20;
-
   // Throws if it cannot listen on `address`.
-  GrpcServer(const std::string& address, Gateway& gateway, Outbox& outbox);
+  GrpcServer(const std::string& address, Gateway& gateway, Outbox& outbox, const std::optional<TlsIdentity>& tls = {});
   GrpcServer(const GrpcServer&) = delete;
   GrpcServer& operator=(const GrpcServer&) = delete;
   ~GrpcServer();
@@ -27,9 +22,8 @@ class GrpcServer {
   int port() const { return port_; }
 
  private:
-  std::unique_ptr<grpc::Service> scheduler_;
-  std::unique_ptr<grpc::Service> control_;
-  std::unique_ptr<grpc::Server> server_;
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
   int port_ = 0;
 };
 

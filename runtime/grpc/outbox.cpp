@@ -2,14 +2,43 @@
 
 #include <cstdlib>
 
+#include "messages/overloaded.hpp"
 #include "runtime/core/log.hpp"
 
 namespace troupe {
+namespace {
+
+// The tags are not sent, but the notice may be all that keeps them in memory.
+std::size_t bytes_held_by(const Ask& ask) {
+  std::size_t bytes = ask.key.size() + ask.application.size() + ask.task_group.size() + ask.required_node.size() +
+                      ask.tags.size() * sizeof(Tags::value_type);
+  if (ask.shape) bytes += ask.size().size() * sizeof(Resources::Entry);
+  for (const auto& [key, value] : ask.tags) bytes += key.size() + value.size();
+  return bytes;
+}
+
+std::size_t bytes_held_by(const std::vector<Notice>& notices) {
+  const Overloaded bytes_of{
+      [](const NodeVerdict& verdict) { return verdict.node.size() + verdict.refusal.size(); },
+      [](const ApplicationVerdict& verdict) { return verdict.application.size() + verdict.refusal.size(); },
+      [](const StateChange& change) { return change.application.size(); },
+      [](const AskRefused& refused) { return bytes_held_by(*refused.ask) + refused.reason.size(); },
+      [](const auto& other) { return bytes_held_by(*other.ask); }};
+  std::size_t bytes = 0;
+  for (const Notice& notice : notices) bytes += std::visit(bytes_of, notice);
+  return bytes;
+}
+
+}  // namespace
 
 void Outbox::take(Notices notices) {
   std::array<std::vector<Notice>, 3> by_topic;
   for (Notice& notice : notices.items) {
     if (const auto topic = topic_of(notice)) by_topic.at(static_cast<std::size_t>(*topic)).push_back(std::move(notice));
+  }
+  std::array<std::size_t, 3> bytes{};
+  for (std::size_t topic = 0; topic < lanes_.size(); ++topic) {
+    if (!by_topic.at(topic).empty()) bytes.at(topic) = notices.partition.size() + bytes_held_by(by_topic.at(topic));
   }
   std::array<bool, 3> has_news{};
   {
@@ -17,10 +46,15 @@ void Outbox::take(Notices notices) {
     for (std::size_t topic = 0; topic < lanes_.size(); ++topic) {
       has_news.at(topic) = !by_topic.at(topic).empty();
       unsent_ += by_topic.at(topic).size();
-      if (has_news.at(topic))
-        lanes_.at(topic).batches.push_back({notices.partition, std::move(by_topic.at(topic)), registration_});
+      unsent_bytes_ += bytes.at(topic);
+      if (!has_news.at(topic)) continue;
+      lanes_.at(topic).batches.push_back(
+          {notices.partition, std::move(by_topic.at(topic)), registration_, bytes.at(topic)});
     }
     inputs_done_ += notices.inputs_done;
+    for (; !loads_.empty() && loads_.front().last_input <= inputs_done_; loads_.pop_front()) {
+      bytes_under_way_ -= loads_.front().bytes;
+    }
   }
   for (std::size_t topic = 0; topic < lanes_.size(); ++topic) {
     if (has_news.at(topic)) lanes_.at(topic).changed.notify_all();
@@ -33,6 +67,7 @@ void Outbox::start_over() {
   ++registration_;
   for (Lane& each : lanes_) each.batches.clear();
   unsent_ = 0;
+  unsent_bytes_ = 0;
   progress_.notify_all();
 }
 
@@ -78,6 +113,7 @@ std::optional<Outbox::Batch> Outbox::next(Stream stream) {
   Batch batch = std::move(own.batches.front());
   own.batches.pop_front();
   unsent_ -= batch.notices.size();
+  unsent_bytes_ -= batch.bytes;
   progress_.notify_all();
   return batch;
 }
@@ -86,13 +122,17 @@ void Outbox::put_back(Topic topic, Batch batch) {
   const std::scoped_lock lock(mutex_);
   if (batch.registration != registration_) return;
   unsent_ += batch.notices.size();
+  unsent_bytes_ += batch.bytes;
   lane(topic).batches.push_front(std::move(batch));
   lane(topic).changed.notify_all();
 }
 
 bool Outbox::await_room(const std::function<bool()>& give_up) {
   return await(
-      [this] { return inputs_taken_ < inputs_done_ + bounds_.inputs_under_way && unsent_ < bounds_.unsent_notices; },
+      [this] {
+        return inputs_taken_ < inputs_done_ + bounds_.inputs_under_way && unsent_ < bounds_.unsent_notices &&
+               bytes_under_way_ < bounds_.bytes_under_way && unsent_bytes_ < bounds_.unsent_bytes;
+      },
       give_up);
 }
 
@@ -101,9 +141,12 @@ bool Outbox::await_inputs_so_far(const std::function<bool()>& give_up) {
   return await([&] { return inputs_done_ >= (so_far ? *so_far : so_far.emplace(inputs_taken_)); }, give_up);
 }
 
-void Outbox::count_inputs(std::size_t inputs) {
+void Outbox::count_inputs(std::size_t inputs, std::size_t bytes) {
+  if (inputs == 0) return;  // nothing would report them done
   const std::scoped_lock lock(mutex_);
   inputs_taken_ += inputs;
+  loads_.push_back({inputs_taken_, bytes});
+  bytes_under_way_ += bytes;
 }
 
 bool Outbox::await(const std::function<bool()>& ready, const std::function<bool()>& give_up) {

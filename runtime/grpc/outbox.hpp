@@ -23,12 +23,15 @@ class Outbox : public NoticeSink {
   struct Bounds {
     std::size_t inputs_under_way = 32'768;
     std::size_t unsent_notices = 500'000;
+    std::size_t bytes_under_way = std::size_t{32} << 20U;  // as the requests had on the wire
+    std::size_t unsent_bytes = std::size_t{128} << 20U;    // of the text that the notices keep alive
   };
 
   struct Batch {
     std::string partition;
     std::vector<Notice> notices;
     std::uint64_t registration = 0;
+    std::size_t bytes = 0;
   };
 
   struct Stream {
@@ -56,12 +59,17 @@ class Outbox : public NoticeSink {
   // These block until they succeed or `give_up` says so, and return whether they succeeded.
   bool await_room(const std::function<bool()>& give_up);
   bool await_inputs_so_far(const std::function<bool()>& give_up);
-  void count_inputs(std::size_t inputs);
+  // Before they are submitted.
+  void count_inputs(std::size_t inputs, std::size_t bytes = 0);
 
  private:
   struct OpenStream {
     std::uint64_t number = 0;
     std::optional<std::size_t> batches_left;  // once it is closing
+  };
+  struct Load {
+    std::uint64_t last_input = 0;
+    std::size_t bytes = 0;
   };
   struct Lane {
     std::deque<Batch> batches;
@@ -81,6 +89,10 @@ class Outbox : public NoticeSink {
   std::uint64_t inputs_taken_ = 0;
   std::uint64_t inputs_done_ = 0;
   std::size_t unsent_ = 0;
+  std::size_t unsent_bytes_ = 0;
+  // The actors report only how many inputs are done, so the oldest are taken to be those.
+  std::deque<Load> loads_;
+  std::size_t bytes_under_way_ = 0;
 };
 
 }  // namespace troupe

@@ -18,15 +18,24 @@ void reuse_address_only(socket_t socket) {
   setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
 }
 
+std::unique_ptr<httplib::Server> make_server(const TlsFiles& tls) {
+  if (!load_identity(tls, "--http")) return std::make_unique<httplib::Server>();
+  auto server = std::make_unique<httplib::SSLServer>(tls.certificate.c_str(), tls.key.c_str());
+  if (!server->is_valid()) {
+    throw std::runtime_error(fmt::format("--http-cert {}: OpenSSL refuses it; is its key too weak?", tls.certificate));
+  }
+  return server;
+}
+
 }  // namespace
 
 struct HttpServer::Parts {
-  httplib::Server server;
+  std::unique_ptr<httplib::Server> server;
   std::thread listener;
   std::atomic<bool> ended = false;
 };
 
-HttpServer::HttpServer(const std::string& host, int port, const RestApi& api)
+HttpServer::HttpServer(const std::string& host, int port, const RestApi& api, const TlsFiles& tls)
     : parts_(std::make_unique<Parts>()), port_(port) {
   const auto handle = [&api](const httplib::Request& request, httplib::Response& written) {
     HttpResponse response =
@@ -37,7 +46,8 @@ HttpServer::HttpServer(const std::string& host, int port, const RestApi& api)
     written.set_header("X-Content-Type-Options", "nosniff");
     for (const auto& [name, value] : response.headers) written.set_header(name, value);
   };
-  httplib::Server& server = parts_->server;
+  parts_->server = make_server(tls);
+  httplib::Server& server = *parts_->server;
   // Only a POST has a body to wait for; httplib's own routing would match every path against regular expressions.
   server.set_pre_routing_handler([handle](const httplib::Request& request, httplib::Response& response) {
     if (request.method == "POST") return httplib::Server::HandlerResponse::Unhandled;
@@ -64,15 +74,15 @@ HttpServer::HttpServer(const std::string& host, int port, const RestApi& api)
     throw std::runtime_error(fmt::format("cannot listen for HTTP on {}:{}; is the port in use?", host, port));
   }
   parts_->listener = std::thread([parts = parts_.get()] {
-    parts->server.listen_after_bind();
+    parts->server->listen_after_bind();
     parts->ended = true;
   });
 }
 
 HttpServer::~HttpServer() {
   // Until the listener runs, stop() does nothing.
-  while (!parts_->server.is_running() && !parts_->ended) std::this_thread::yield();
-  parts_->server.stop();
+  while (!parts_->server->is_running() && !parts_->ended) std::this_thread::yield();
+  parts_->server->stop();
   parts_->listener.join();
 }
 

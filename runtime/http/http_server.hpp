@@ -4,14 +4,15 @@
 #include <string>
 
 #include "runtime/http/rest_api.hpp"
+#include "runtime/tls/identity.hpp"
 
 namespace troupe {
 
 // Serves the REST API for as long as it lives.
 class HttpServer {
  public:
-  // Throws if it cannot listen there. Port 0 takes a free one.
-  HttpServer(const std::string& host, int port, const RestApi& api);
+  // Throws if it cannot listen there, or use the files. Port 0 takes a free one.
+  HttpServer(const std::string& host, int port, const RestApi& api, const TlsFiles& tls = {});
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
   ~HttpServer();

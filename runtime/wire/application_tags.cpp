@@ -7,6 +7,9 @@
 #include <google/protobuf/util/json_util.h>
 #include <si/v1/si.pb.h>
 
+#include "runtime/wire/excess.hpp"
+#include "runtime/wire/type_admission.hpp"
+
 namespace troupe {
 namespace {
 
@@ -20,13 +23,15 @@ Resources read_quota(const std::string& json) {
   google::protobuf::util::JsonParseOptions options;
   options.ignore_unknown_fields = true;
   if (!google::protobuf::util::JsonStringToMessage(json, &written, options).ok()) return {};
+  const auto& amounts = written.resources();
+  const auto negative = [](const auto& amount) { return amount.second.value() < 0; };
+  const auto positive = [](const auto& amount) { return amount.second.value() > 0; };
+  const bool usable = !Excess().amounts(amounts) && std::none_of(amounts.begin(), amounts.end(), negative) &&
+                      std::any_of(amounts.begin(), amounts.end(), positive);
+  if (!usable || !admit_types(type_names(amounts))) return {};
   Resources quota;
-  for (const auto& [name, quantity] : written.resources()) {
-    const auto type = intern_resource_type(name);
-    if (!type) return {};
-    quota.set(*type, quantity.value());
-  }
-  return quota.any_negative() || !quota.any_positive() ? Resources() : quota;
+  for (const auto& [name, quantity] : amounts) quota.set(intern_resource_type(name).value(), quantity.value());
+  return quota;
 }
 
 }  // namespace
@@ -38,12 +43,21 @@ std::optional<Time> read_unix_seconds(const std::string& text) {
   return Time(std::chrono::seconds(std::clamp<std::int64_t>(seconds, 0, latest)));
 }
 
+bool is_forced(const Tags& tags) {
+  bool forced = false;
+  for (const auto& [key, value] : tags) {
+    if (absl::EqualsIgnoreCase(key, "application.create.force")) forced = is_true(value);
+  }
+  return forced;
+}
+
 void read_application_tags(ApplicationSpec& spec) {
+  spec.forced = is_forced(spec.tags);
   for (const auto& [key, value] : spec.tags) {
     if (key == "yunikorn.apache.org/creationTime") {
       spec.created = read_unix_seconds(value);
-    } else if (absl::EqualsIgnoreCase(key, "application.create.force")) {
-      spec.forced = is_true(value);
+    } else if (!spec.refusal.empty()) {
+      continue;
     } else if (absl::EqualsIgnoreCase(key, "namespace.resourcequota")) {
       spec.queue_quota.max = read_quota(value);
     } else if (absl::EqualsIgnoreCase(key, "namespace.resourceguaranteed")) {

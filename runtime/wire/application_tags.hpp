@@ -10,7 +10,10 @@ namespace troupe {
 // Unix seconds, as the creation time tags give them. Empty if it is no number.
 std::optional<Time> read_unix_seconds(const std::string& text);
 
-// Fills in what the well-known tags say. One that cannot be read counts as not given.
+bool is_forced(const Tags& tags);
+
+// Fills in what the well-known tags say. One that cannot be read counts as not given, and so do the quotas of an
+// application that is refused already.
 void read_application_tags(ApplicationSpec& spec);
 
 }  // namespace troupe

@@ -11,7 +11,10 @@
 
 namespace troupe {
 
+class Excess;
+
 // Turns the wire's requests into the scheduler's: one for each partition that they name, additions before removals.
+// An item that passes a limit becomes its rejection, or a line in the log if it is of a kind that gets no verdict.
 // It caches names and sizes, so each stream has its own.
 class Decoder {
  public:
@@ -20,14 +23,19 @@ class Decoder {
   std::vector<Request> decode(const si::v1::AllocationRequest& request, UserResolver& users, Time now);
 
  private:
-  std::optional<Input> input_of(const si::v1::NodeInfo& node);
-  Input input_of(const si::v1::AddApplicationRequest& application, UserResolver& users, Time now);
-  Input input_of(const si::v1::Allocation& allocation);
-  // Null if it names a type too many.
-  Shape shape_of(const si::v1::Resource& resource);
+  // `excess` has been given the item's partition.
+  Input addition_of(const si::v1::NodeInfo& node, Excess& excess);
+  std::optional<Input> change_of(const si::v1::NodeInfo& node, Excess& excess, Time now);
+  Input input_of(const si::v1::AddApplicationRequest& application, Excess& excess, UserResolver& users, Time now);
+  Input input_of(const si::v1::Allocation& allocation, Excess& excess);
+  // Null if it names a type that this decoder has not met.
+  Shape known_shape_of(const si::v1::Resource& resource);
+  // Null if it passes a limit, which `excess` then has, or if the table of types has no room for it.
+  Shape shape_of(const si::v1::Resource& resource, Excess& excess);
 
   absl::flat_hash_map<std::string, ResourceType> types_;
   absl::flat_hash_map<Resources, Shape> shapes_;
+  std::size_t cached_amounts_ = 0;
 };
 
 }  // namespace troupe

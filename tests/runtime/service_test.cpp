@@ -1,6 +1,8 @@
 // The few tests that go through real sockets and worker threads. They wait for answers, never for a time.
 #include "runtime/service.hpp"
 
+#include <deque>
+
 #include <doctest/doctest.h>
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/impl/codegen/client_unary_call.h>
@@ -8,6 +10,7 @@
 #include <si/v1/si.grpc.pb.h>
 #include <troupe/v1/control.grpc.pb.h>
 
+#include "runtime/wire/limits.hpp"
 #include "tests/support/case_script.hpp"
 
 namespace troupe {
@@ -29,6 +32,7 @@ struct Served {
   std::shared_ptr<grpc::Channel> channel() const {
     grpc::ChannelArguments arguments;
     arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+    arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);  // a connection of its own
     return CreateCustomChannel(service.grpc_address().text(), grpc::InsecureChannelCredentials(), arguments);
   }
 
@@ -49,6 +53,28 @@ struct Served {
   ShimClient client{service.grpc_address().text(), "rm-1"};
   httplib::Client http{"127.0.0.1", service.http_address().port};
   std::vector<std::string> events;
+};
+
+// A node stream on a connection of its own.
+struct NodeStream {
+  explicit NodeStream(const Served& served)
+      : stub(si::v1::Scheduler::NewStub(served.channel())), stream(stub->UpdateNode(&context)) {}
+  NodeStream(const NodeStream&) = delete;
+  NodeStream& operator=(const NodeStream&) = delete;
+  ~NodeStream() { context.TryCancel(); }
+
+  // Whether the verdict came.
+  bool add(const std::string& node) const {
+    auto request = std::get<si::v1::NodeRequest>(request_of(parse_case("node " + node + " memory:4").at(0)).value());
+    request.set_rmid("rm-1");
+    stream->Write(request);
+    si::v1::NodeResponse response;
+    return stream->Read(&response) && response.accepted_size() == 1;
+  }
+
+  grpc::ClientContext context;
+  std::unique_ptr<si::v1::Scheduler::Stub> stub;
+  std::unique_ptr<grpc::ClientReaderWriter<si::v1::NodeRequest, si::v1::NodeResponse>> stream;
 };
 
 }  // namespace
@@ -93,6 +119,55 @@ TEST_CASE_FIXTURE(Served, "a refusal with a great many errors still reaches the 
   const grpc::Status status = v1::Control::NewStub(channel())->UpdateConfiguration(&context, request, &response);
   CHECK(status.error_code() == grpc::StatusCode::INVALID_ARGUMENT);
   CHECK(status.error_message().starts_with("line 3"));
+}
+
+TEST_CASE_FIXTURE(Served, "a stream past the limit is refused, until another has ended") {
+  std::deque<NodeStream> streams;
+  while (streams.size() < limits::open_streams) {
+    const std::string node = "held" + std::to_string(streams.size());
+    REQUIRE(streams.emplace_back(*this).add(node));
+  }
+  si::v1::NodeResponse response;
+  CHECK(add_node_as("rm-1", response).error_message() == "the limit of 32 open streams is reached");
+  streams.front().stream->WritesDone();
+  REQUIRE(streams.front().stream->Finish().ok());
+  CHECK(add_node_as("rm-1", response).ok());
+  CHECK(response.accepted_size() == 1);
+}
+
+TEST_CASE_FIXTURE(Served, "a request of too many items ends its stream, and another can be opened") {
+  si::v1::NodeRequest request;
+  request.set_rmid("rm-1");
+  for (std::size_t item = 0; item <= limits::request_items; ++item) request.add_nodes();
+  const NodeStream flooded(*this);
+  flooded.stream->Write(request);
+  CHECK(flooded.stream->Finish().error_code() == grpc::StatusCode::RESOURCE_EXHAUSTED);
+  CHECK(NodeStream(*this).add("n1"));
+}
+
+TEST_CASE_FIXTURE(Served, "registering again ends the streams of other connections, and keeps its own") {
+  const NodeStream abandoned(*this);
+  REQUIRE(abandoned.add("n1"));
+  client.open_streams();
+  client.register_with("");
+  CHECK(abandoned.stream->Finish().error_code() == grpc::StatusCode::CANCELLED);
+  send("node n1 memory:4");
+  await("node-accepted n1");
+}
+
+TEST_CASE_FIXTURE(Served, "settings past a limit are refused, and the registration stays") {
+  Gateway& gateway = service.gateway();
+  const auto before = gateway.registration();
+  const Settings large{{"k", std::string(limits::settings_bytes, 'x')}};
+  Settings many;
+  while (many.size() <= limits::settings) many[std::to_string(many.size())];
+  CHECK(gateway.register_shim(std::string(limits::identifier_bytes + 1, 'x'), "", {}, {})
+            .value()
+            .reason.ends_with("4096"));
+  CHECK(gateway.register_shim("rm-1", "", large, {}).value().reason.ends_with("8388608"));
+  CHECK(gateway.register_shim("rm-1", "", {}, many).value().reason.ends_with("16384"));
+  CHECK(gateway.reconfigure("rm-1", "", many).value().reason.ends_with("16384"));
+  CHECK(gateway.registration() == before);
 }
 
 TEST_CASE_FIXTURE(Served, "health and reflection are served") {

@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include "runtime/grpc/open_calls.hpp"
+
 namespace troupe {
 namespace {
 
@@ -38,6 +40,41 @@ TEST_CASE("a registration voids what is unsent") {
   outbox.close(stream, true);
   CHECK(node_of(outbox.next(stream).value()) == "n3");
   CHECK_FALSE(outbox.next(stream));
+}
+
+TEST_CASE("a few large items stop the reading as many small ones do") {
+  Outbox outbox({.bytes_under_way = 1000, .unsent_bytes = 1000});
+  outbox.count_inputs(0, 1000);
+  CHECK(outbox.await_room(at_once));
+  outbox.count_inputs(2, 1000);
+  outbox.take({.inputs_done = 1});
+  CHECK_FALSE(outbox.await_room(at_once));
+  outbox.take({.inputs_done = 1});
+  CHECK(outbox.await_room(at_once));
+
+  const auto tagged = std::make_shared<const Ask>(Ask{.tags = {{"note", std::string(1000, 'x')}}});
+  outbox.take({.items = {Released{tagged}}});
+  CHECK_FALSE(outbox.await_room(at_once));
+  Outbox::Batch in_hand = outbox.next(outbox.open(Topic::Allocations)).value();
+  CHECK(outbox.await_room(at_once));
+  outbox.put_back(Topic::Allocations, std::move(in_hand));
+  CHECK_FALSE(outbox.await_room(at_once));
+  outbox.start_over();
+  CHECK(outbox.await_room(at_once));
+}
+
+TEST_CASE("open calls are capped, and a place is free again when its call ends") {
+  OpenCalls calls(2);
+  std::string cancelled;
+  const auto old = calls.admit("old", [&] { cancelled += "old"; });
+  auto current = calls.admit("new", [&] { cancelled += "new"; });
+  CHECK_FALSE(calls.admit("new", nullptr));
+  calls.supersede_all_but("new");
+  CHECK(cancelled == "old");
+  CHECK(old->superseded.load());
+  CHECK_FALSE(current->superseded.load());
+  current.reset();
+  CHECK(calls.admit("new", nullptr));
 }
 
 TEST_CASE("reading waits for the actors, and for a reader that has stalled") {
