@@ -49,7 +49,8 @@ bool NodeIndex::update(NodeSlot slot, NodeRoom room) {
   if (resized) {
     capacity_ += room.capacity;
     capacity_ -= known.capacity;
-    largest_capacity_.reset();
+    if (!known.capacity.fits_in(room.capacity)) largest_capacity_.reset();
+    if (largest_capacity_) largest_capacity_->raise_to(room.capacity);
   }
   known = std::move(room);
   relist(slot);

@@ -13,7 +13,8 @@ namespace troupe {
 // doubles, and only if some node has changed since.
 class FailedPreemptions {
  public:
-  // The leaf, the size, the priority and the node that the ask has reserved, if any.
+  // The leaf, the size, the priority and the node that the ask has reserved, if any. With no size, all of a leaf's
+  // asks.
   using Key = std::tuple<QueueId, Shape, std::int32_t, NodeRef>;
 
   void note_change() { ++changes_; }
@@ -40,7 +41,20 @@ class FailedPreemptions {
     return std::nullopt;
   }
 
+  // A search visits every node. Each that fails pushes the next back, so that hopeless asks of many sizes cannot take
+  // over the partition.
+  void pay_for_search(std::size_t nodes, Time now) {
+    paid_until_ = std::max(paid_until_, now) + price_of_a_node * static_cast<std::int64_t>(nodes);
+  }
+  // A first search may run further into debt than a repeated one, and so goes ahead of those.
+  Time next_first_search() const { return paid_until_ - 2 * credit; }
+  Time next_search(const Key& key) const {
+    return failures_.contains(key) ? paid_until_ - credit : next_first_search();
+  }
+
  private:
+  static constexpr Duration price_of_a_node = std::chrono::microseconds(40);
+  static constexpr Duration credit = std::chrono::milliseconds(300);
   static constexpr Duration first_pause = std::chrono::seconds(1);
   static constexpr Duration longest_pause = std::chrono::seconds(12);
   static constexpr std::size_t capacity = 1U << 18U;
@@ -54,6 +68,7 @@ class FailedPreemptions {
 
   absl::flat_hash_map<Key, Failure> failures_;
   std::uint64_t changes_ = 0;
+  Time paid_until_;
 };
 
 }  // namespace troupe

@@ -1,7 +1,5 @@
 #include "actors/partition/planning/queue_preemption.hpp"
 
-#include "actors/partition/planning/reservation_picker.hpp"
-
 namespace troupe {
 namespace {
 
@@ -22,11 +20,35 @@ bool is_guaranteed(const QueueDraft& leaf, const Resources& size) {
   return any_guarantee;
 }
 
+// For all asks of the leaf, until one of a higher priority comes.
+FailedPreemptions::Key key_of(const QueueDraft& leaf) {
+  return {leaf.offer().id, nullptr, leaf.offer().priorities.highest(), nullptr};
+}
+
 }  // namespace
 
 bool QueuePreemption::is_entitled(QueueDraft& leaf, const Resources& size, Time created) {
   return draft_.directory().config->queue_preemption && size.fits_in(draft_.nodes().largest_capacity()) &&
-         is_guaranteed(leaf, size) && draft_.has_come(later(created, leaf.policy().preemption_delay));
+         is_guaranteed(leaf, size) && draft_.has_come(later(created, leaf.policy().preemption_delay)) &&
+         has_prospects(leaf);
+}
+
+// If no ask of the leaf could gain from a search, they all pause together, whatever their sizes.
+bool QueuePreemption::has_prospects(const QueueDraft& leaf) {
+  if (is_paused(key_of(leaf)) || !draft_.has_come(failures_.next_first_search())) return false;
+  if (prospects_.any_for(leaf)) return true;
+  pause(key_of(leaf));
+  return false;
+}
+
+bool QueuePreemption::is_paused(const FailedPreemptions::Key& key) {
+  const auto until = failures_.paused_until(key, draft_.now());
+  if (until) draft_.retry_at(*until);
+  return until.has_value();
+}
+
+void QueuePreemption::pause(const FailedPreemptions::Key& key) {
+  draft_.retry_at(failures_.add(key, draft_.now(), prospects_.next_to_yield()));
 }
 
 bool QueuePreemption::attempt(ApplicationDraft& application, const WaitingAsk& waiting) {
@@ -37,10 +59,7 @@ bool QueuePreemption::attempt(ApplicationDraft& application, const WaitingAsk& w
     return false;
   }
   const FailedPreemptions::Key key{ask.queue, ask.shape, ask.priority, own};
-  if (const auto until = failures_.paused_until(key, draft_.now())) {
-    draft_.retry_at(*until);
-    return false;
-  }
+  if (is_paused(key)) return false;
   const VictimLaws laws(draft_, application.leaf(), ask);
   const auto known = searches_.find(std::tuple(ask.queue, ask.shape, ask.priority));
   const bool is_new = known == searches_.end();
@@ -53,12 +72,13 @@ bool QueuePreemption::attempt(ApplicationDraft& application, const WaitingAsk& w
   if (const auto eviction = search->victims.find(laws, ask, own ? std::optional(own->slot) : std::nullopt)) {
     search->has_succeeded = true;
     failures_.forget(key);
+    failures_.forget(key_of(application.leaf()));
     carry_out(application, waiting, *eviction);
     return true;
   }
   // After a success the next plan looks again anyway, and should not pause: the nodes may only have run out.
-  if (!search->has_succeeded) draft_.retry_at(failures_.add(key, draft_.now(), next_to_yield_));
-  if (is_new) ++failed_searches_;
+  if (!search->has_succeeded) pause(key);
+  if (is_new) failures_.pay_for_search(draft_.nodes().size(), draft_.now());
   return false;
 }
 
@@ -66,19 +86,23 @@ bool QueuePreemption::attempt(ApplicationDraft& application, const WaitingAsk& w
 QueuePreemption::Search* QueuePreemption::start_search(const VictimLaws& laws, const WaitingAsk& waiting,
                                                        const FailedPreemptions::Key& key) {
   const Ask& ask = *waiting.ask;
-  if (failed_searches_ >= max_failed_searches) {
-    draft_.retry_at(draft_.now() + pause_after_failures);
-    return nullptr;
-  }
   NodeIndex& index = draft_.nodes();
-  std::vector<NodeSlot> nodes = nodes_to_take_over(ask);
-  if (nodes.empty() && !waiting.reservation.node && !index.any_large_enough(ask.shape)) return nullptr;
-  if (nodes.empty() && !any_queue_gives(laws, ask)) {
-    draft_.retry_at(failures_.add(key, draft_.now(), next_to_yield_));
+  std::vector<NodeSlot> nodes = prospects_.nodes_to_take_over(ask);
+  if (nodes.empty() && !waiting.reservation.node && !index.any_large_enough(ask.shape)) {
+    draft_.retry_at(prospects_.next_to_yield());
     return nullptr;
   }
+  if (nodes.empty() && !prospects_.any_queue_gives(laws, ask)) {
+    pause(key);
+    return nullptr;
+  }
+  if (!draft_.has_come(failures_.next_search(key))) return nullptr;
   if (!draft_.occupancy().all_fresh()) {
     draft_.stop_for_occupants();
+    return nullptr;
+  }
+  if (const QueueDraft& leaf = draft_.queue(ask.queue); !prospects_.any_outranked_by(leaf)) {
+    pause(key_of(leaf));
     return nullptr;
   }
   if (searches_.size() >= max_searches) {
@@ -90,40 +114,6 @@ QueuePreemption::Search* QueuePreemption::start_search(const VictimLaws& laws, c
   }
   return &searches_.emplace(std::tuple(ask.queue, ask.shape, ask.priority), Search{{draft_, laws, ask, nodes}})
               .first->second;
-}
-
-// Nodes held for an hour-old ask of lower priority that has neither preempted nor requires the node.
-std::vector<NodeSlot> QueuePreemption::nodes_to_take_over(const Ask& ask) {
-  const NodeIndex& index = draft_.nodes();
-  if (!reserved_nodes_) {
-    reserved_nodes_.emplace();
-    for (const auto& [node, room] : index.slots()) {
-      if (room.reservations.empty()) continue;
-      const Hold& hold = room.reservations.front();
-      if (hold.caused_preemption || !hold.ask->required_node.empty()) continue;
-      const Time yields = later(hold.ask->created, reservation_patience);
-      if (yields <= draft_.now()) {
-        reserved_nodes_->push_back(node->slot);
-      } else {
-        next_to_yield_ = std::min(next_to_yield_, yields);
-      }
-    }
-  }
-  draft_.retry_at(next_to_yield_);
-  std::vector<NodeSlot> nodes;
-  for (const NodeSlot slot : *reserved_nodes_) {
-    const Hold& hold = index[slot].room.reservations.front();
-    if (!hold.caused_preemption && hold.ask->priority < ask.priority) nodes.push_back(slot);
-  }
-  return nodes;
-}
-
-bool QueuePreemption::any_queue_gives(const VictimLaws& laws, const Ask& ask) {
-  const auto queues = draft_.directory().queues.all();
-  return std::any_of(queues.begin(), queues.end(), [&](const QueueEntry* queue) {
-    return queue->applications > 0 && laws.permits(draft_.queue(queue->id)) &&
-           draft_.queue(queue->id).staying().overlaps(ask.size());
-  });
 }
 
 void QueuePreemption::carry_out(ApplicationDraft& application, const WaitingAsk& waiting, const Eviction& eviction) {

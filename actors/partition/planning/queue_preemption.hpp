@@ -1,12 +1,11 @@
 #pragma once
 
-#include <optional>
 #include <tuple>
-#include <vector>
 
 #include <absl/container/node_hash_map.h>
 
 #include "actors/partition/planning/failed_preemptions.hpp"
+#include "actors/partition/planning/prospects.hpp"
 #include "actors/partition/planning/victim_search.hpp"
 
 namespace troupe {
@@ -22,27 +21,24 @@ class QueuePreemption {
   bool attempt(ApplicationDraft& application, const WaitingAsk& waiting);
 
  private:
-  // A search visits every node, so one plan makes only so many, and fewer that fail.
+  // A search visits every node, so one plan makes only so many.
   static constexpr std::size_t max_searches = 64;
-  static constexpr std::size_t max_failed_searches = 10;
-  static constexpr Duration pause_after_failures = std::chrono::milliseconds(100);
 
   struct Search {
     VictimSearch victims;
     bool has_succeeded = false;
   };
 
-  std::vector<NodeSlot> nodes_to_take_over(const Ask& ask);
-  bool any_queue_gives(const VictimLaws& laws, const Ask& ask);
+  bool has_prospects(const QueueDraft& leaf);
+  bool is_paused(const FailedPreemptions::Key& key);
+  void pause(const FailedPreemptions::Key& key);
   Search* start_search(const VictimLaws& laws, const WaitingAsk& waiting, const FailedPreemptions::Key& key);
   void carry_out(ApplicationDraft& application, const WaitingAsk& waiting, const Eviction& eviction);
 
   Draft& draft_;
   FailedPreemptions& failures_;
+  Prospects prospects_{draft_};
   absl::node_hash_map<std::tuple<QueueId, Shape, std::int32_t>, Search> searches_;
-  std::size_t failed_searches_ = 0;
-  std::optional<std::vector<NodeSlot>> reserved_nodes_;  // those whose holder is old enough to yield
-  Time next_to_yield_ = never;
 };
 
 }  // namespace troupe

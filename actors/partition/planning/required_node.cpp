@@ -28,6 +28,7 @@ std::vector<Candidate*> choose_victims(const Ask& ask, const NodeRoom& room, Occ
   for (Candidate& candidate : occupants.candidates) {
     if (!candidate.evicted && candidate.ask->priority <= ask.priority) candidates.push_back(&candidate);
   }
+  if (candidates.empty()) return {};
   std::sort(candidates.begin(), candidates.end(), goes_first);
   Resources lack = lacking(ask, room, occupants.leaving);
   std::vector<Candidate*> victims;

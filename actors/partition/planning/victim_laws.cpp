@@ -3,6 +3,12 @@
 namespace troupe {
 namespace {
 
+const QueueDraft& common_ancestor(const QueueDraft& one, const QueueDraft& other) {
+  const QueueDraft* common = &one;
+  while (!other.is_at_or_below(*common)) common = common->parent();
+  return *common;
+}
+
 std::int32_t priority_at(const QueueDraft& ancestor, const QueueDraft& leaf, std::int32_t priority) {
   for (const QueueDraft* queue = &leaf; queue != &ancestor; queue = queue->parent()) {
     priority = lift_priority(queue->policy(), priority);
@@ -22,6 +28,12 @@ Resources excess_with(const Resources& size, const QueueDraft& queue) {
 
 }  // namespace
 
+bool outranks(const QueueDraft& leaf, std::int32_t priority, const QueueDraft& victim_leaf,
+              std::int32_t victim_priority) {
+  const QueueDraft& common = common_ancestor(leaf, victim_leaf);
+  return priority_at(common, victim_leaf, victim_priority) <= priority_at(common, leaf, priority);
+}
+
 VictimLaws::VictimLaws(Draft& draft, QueueDraft& leaf, const Ask& ask)
     : draft_(draft), leaf_(leaf), ask_(ask), fence_(&leaf) {
   while (fence_->parent() != nullptr && !fence_->policy().preemption_fence &&
@@ -38,8 +50,7 @@ bool VictimLaws::permits(const QueueDraft& queue) const {
 bool VictimLaws::permits(const Ask& victim) const {
   const QueueDraft& queue = draft_.queue(victim.queue);
   if (!victim.size().overlaps(ask_.size()) || !permits(queue) || !stays_at_guarantee(queue, victim)) return false;
-  const QueueDraft& common = common_ancestor(queue);
-  return priority_at(common, queue, victim.priority) <= priority_at(common, leaf_, ask_.priority);
+  return outranks(leaf_, ask_.priority, queue, victim.priority);
 }
 
 Resources VictimLaws::missing_headroom() const {
@@ -50,14 +61,8 @@ Resources VictimLaws::missing_headroom() const {
   return missing;
 }
 
-const QueueDraft& VictimLaws::common_ancestor(const QueueDraft& queue) const {
-  const QueueDraft* common = &leaf_;
-  while (!queue.is_at_or_below(*common)) common = common->parent();
-  return *common;
-}
-
 bool VictimLaws::is_over_guarantee(const QueueDraft& queue) const {
-  const QueueDraft* end = leaf_.guaranteed().empty() ? nullptr : &common_ancestor(queue);
+  const QueueDraft* end = leaf_.guaranteed().empty() ? nullptr : &common_ancestor(leaf_, queue);
   bool any_guarantee = false;
   for (const QueueDraft* level = &queue; level != end; level = level->parent()) {
     for (const auto& promised : level->guaranteed()) {

@@ -4,6 +4,10 @@
 
 namespace troupe {
 
+// Whether the victim's priority is no higher, once both are carried up to their common ancestor.
+bool outranks(const QueueDraft& leaf, std::int32_t priority, const QueueDraft& victim_leaf,
+              std::int32_t victim_priority);
+
 // Who may be evicted to win back one ask's guarantee. It reads the draft anew each time, so evictions that are
 // counted there meanwhile narrow what it permits.
 class VictimLaws {
@@ -18,7 +22,6 @@ class VictimLaws {
   Resources missing_headroom() const;
 
  private:
-  const QueueDraft& common_ancestor(const QueueDraft& queue) const;
   bool is_over_guarantee(const QueueDraft& queue) const;
   bool stays_at_guarantee(const QueueDraft& queue, const Ask& victim) const;
 

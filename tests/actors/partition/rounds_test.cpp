@@ -34,6 +34,20 @@ TEST_CASE("more asks than one plan takes are all placed, and a listing longer th
   CHECK(on_nodes == view.allocated);
 }
 
+TEST_CASE("with reservations off, only an ask that requires a node reserves it") {
+  VirtualScheduler scheduler(1, {.reservations = false});
+  CHECK(CasePlayer(scheduler).play(R"(register
+node n{1..2} memory:4
+app job tag.namespace=a
+ask - f1 memory:3 on=n1 tag.foreign=static
+ask - f2 memory:3 on=n2 tag.foreign=static
+ask job any memory:2
+ask job tied memory:2 tag.yunikorn.apache.org/requiredNode=n2
+sleep 5
+get /ws/v1/partition/default/nodes
+  [{"nodeID": "n1", "isReserved": false}, {"nodeID": "n2", "reservations": ["tied"]}])") == "");
+}
+
 TEST_CASE("the history keeps the newest records") {
   History history;
   for (std::size_t number = 0; number <= History::capacity; ++number) {
