@@ -15,6 +15,7 @@ class History {
 
   void add(ApplicationViewPtr record) {
     if (records_.size() == capacity) records_.pop_front();
+    if (!record->spec->tags.empty()) record = without_tags(*record);
     records_.push_back(std::move(record));
   }
 
@@ -33,6 +34,14 @@ class History {
   const std::deque<ApplicationViewPtr>& records() const { return records_; }
 
  private:
+  // Nothing shows them any more, and they may be far larger than all the rest.
+  static ApplicationViewPtr without_tags(ApplicationView record) {
+    ApplicationSpec spec = *record.spec;
+    spec.tags = Tags();
+    record.spec = std::make_shared<const ApplicationSpec>(std::move(spec));
+    return std::make_shared<const ApplicationView>(std::move(record));
+  }
+
   std::deque<ApplicationViewPtr> records_;
 };
 

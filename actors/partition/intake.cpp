@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "actors/partition/placement.hpp"
+#include "messages/ask_flaw.hpp"
 
 namespace troupe {
 namespace {
@@ -14,15 +15,6 @@ bool is(const Input& input) {
 
 bool concerns_applications(const Input& input) {
   return is<PutAllocation, ReleaseAllocation, AddApplication, RemoveApplication>(input);
-}
-
-// Empty if it has none.
-std::string_view flaw_of(const Ask& ask) {
-  if (ask.key.empty()) return "the allocation key is empty";
-  if (ask.size().any_negative()) return "a resource amount is negative";
-  if (!ask.size().any_positive()) return "the resources are empty or all zero";
-  if (ask.placeholder && ask.task_group.empty()) return "a placeholder needs a task group name";
-  return {};
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "messages/ask_flaw.hpp"
 #include "messages/names.hpp"
 #include "runtime/core/log.hpp"
 #include "runtime/wire/application_tags.hpp"
@@ -88,17 +89,17 @@ void log_ignored(std::string_view what, std::string_view identifier, const Exces
                   *left_out > 0 ? fmt::format(" ({} such lines were left out)", *left_out) : ""));
 }
 
-// Why the partition is sure to refuse it, whatever its state; or empty.
-std::string_view certain_flaw_of(const si::v1::Allocation& allocation) {
-  if (allocation.allocationkey().empty()) return "the allocation key is empty";
-  bool any_positive = false;
-  for (const auto& amount : allocation.resourceperalloc().resources()) {
-    if (amount.second.value() < 0) return "a resource amount is negative";
-    any_positive |= amount.second.value() > 0;
+// Judges it without naming its types, which would take places in the table: only the signs of its amounts matter.
+std::string_view flaw_without_types(const si::v1::Allocation& allocation) {
+  Resources signs;
+  for (const auto& [name, quantity] : allocation.resourceperalloc().resources()) {
+    if (quantity.value() != 0)
+      signs.set(quantity.value() < 0 ? ResourceType::Vcore : ResourceType::Memory, quantity.value());
   }
-  if (!any_positive) return "the resources are empty or all zero";
-  if (allocation.placeholder() && allocation.taskgroupname().empty()) return "a placeholder needs a task group name";
-  return {};
+  return flaw_of({.key = allocation.allocationkey(),
+                  .task_group = allocation.taskgroupname(),
+                  .shape = std::make_shared<const Resources>(std::move(signs)),
+                  .placeholder = allocation.placeholder()});
 }
 
 Input rejection_of(const si::v1::Allocation& allocation, std::string reason) {
@@ -252,7 +253,7 @@ Input Decoder::input_of(const si::v1::Allocation& allocation, Excess& excess) {
   if (excess) return rejection_of(allocation, excess.reason());
   Shape shape = known_shape_of(allocation.resourceperalloc());
   if (!shape) {
-    const std::string_view flaw = certain_flaw_of(allocation);
+    const std::string_view flaw = flaw_without_types(allocation);
     if (!flaw.empty() && !are_known_types(type_names(allocation.resourceperalloc().resources()))) {
       return rejection_of(allocation, std::string(flaw));
     }

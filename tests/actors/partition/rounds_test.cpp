@@ -48,13 +48,16 @@ get /ws/v1/partition/default/nodes
   [{"nodeID": "n1", "isReserved": false}, {"nodeID": "n2", "reservations": ["tied"]}])") == "");
 }
 
-TEST_CASE("the history keeps the newest records") {
+TEST_CASE("the history keeps the newest records, without their tags") {
+  const auto spec = std::make_shared<const ApplicationSpec>(ApplicationSpec{.name = "job", .tags = {{"a", "b"}}});
   History history;
   for (std::size_t number = 0; number <= History::capacity; ++number) {
-    history.add(std::make_shared<const ApplicationView>(
-        ApplicationView{.state_log = {{Time(std::chrono::seconds(number)), ApplicationState::Completed}}}));
+    history.add(std::make_shared<const ApplicationView>(ApplicationView{
+        .spec = spec, .state_log = {{Time(std::chrono::seconds(number)), ApplicationState::Completed}}}));
   }
   CHECK(history.records().size() == History::capacity);
+  CHECK(history.records().back()->spec->name == "job");
+  CHECK(history.records().back()->spec->tags.empty());
   CHECK(history.next_expiry() == Time(std::chrono::seconds(1)) + History::retention);
 }
 
