@@ -26,3 +26,8 @@ add_test(NAME troupe-tests COMMAND troupe-tests)
 add_test(NAME signals COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/runtime/signals_test.sh $<TARGET_FILE:troupe>)
 # For the harness's own checks of each result, on real threads and sockets; the figures are not judged.
 add_test(NAME workloads COMMAND troupe-bench burst tenants gangs full restart preemption --scale 0.04)
+
+# The fuzzers have a project of their own, for clang. This target is never built: it shows them to clang-tidy.
+troupe_sources(sources tests/fuzz)
+add_library(troupe_fuzz_sources OBJECT EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(troupe_fuzz_sources PRIVATE troupe_simulation)

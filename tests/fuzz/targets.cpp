@@ -135,10 +135,12 @@ void choose() {
   const std::map<std::string_view, void (*)(std::string_view)> targets{
       {"config", config_text}, {"manifest", manifest}, {"quantity", quantity}, {"duration", duration}, {"acl", acl},
       {"csv", csv_table},      {"address", address},   {"request", request}};
+  // NOLINTBEGIN(concurrency-mt-unsafe): no thread runs yet
   const char* name = std::getenv("TROUPE_FUZZ_TARGET");
   require(name != nullptr && targets.contains(name), "TROUPE_FUZZ_TARGET names a target");
   chosen = targets.at(name);
   if (const char* folder = std::getenv("TROUPE_FUZZ_SEEDS")) write_seeds(name, folder);
+  // NOLINTEND(concurrency-mt-unsafe)
   set_log_levels({{"log.level", "fatal"}});
   google::protobuf::SetLogHandler(nullptr);
 }
@@ -146,6 +148,7 @@ void choose() {
 }  // namespace
 }  // namespace troupe::fuzz
 
+// NOLINTBEGIN(readability-identifier-naming): libFuzzer chooses these names
 extern "C" int LLVMFuzzerInitialize(int*, char***) {
   troupe::fuzz::choose();
   return 0;
@@ -155,3 +158,4 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   troupe::fuzz::chosen({reinterpret_cast<const char*>(data), size});
   return 0;
 }
+// NOLINTEND(readability-identifier-naming)

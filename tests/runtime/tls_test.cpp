@@ -82,7 +82,7 @@ TEST_CASE_FIXTURE(Secured, "with a certificate, each port speaks TLS and nothing
   CHECK_FALSE(registers(service, grpc::InsecureChannelCredentials()));
 
   httplib::SSLClient https("127.0.0.1", service.http_address().port);
-  https.set_ca_cert_path(server.files.certificate.c_str());
+  https.set_ca_cert_path(server.files.certificate);
   const httplib::Result answer = https.Get("/ws/v1/clusters");
   REQUIRE(answer);
   CHECK(answer->status == 200);
