@@ -67,7 +67,7 @@ troupe_group_by_folder(troupe_runtime)
 target_compile_definitions(troupe_runtime PUBLIC TROUPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(troupe_runtime PUBLIC
   troupe_actors troupe_proto CLI11::CLI11 nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::httplib spdlog::spdlog
-  yaml-cpp ${GRPC_REFLECTION_LIBRARY})
+  simdjson::simdjson yaml-cpp CURL::libcurl ZLIB::ZLIB ${GRPC_REFLECTION_LIBRARY})
 
 add_executable(troupe runtime/main.cpp)
 # The sanitizers bring their own allocator.

@@ -5,6 +5,7 @@
 #include <string>
 #include <tuple>
 
+#include "messages/constraints.hpp"
 #include "messages/ids.hpp"
 #include "messages/resources.hpp"
 #include "messages/tags.hpp"
@@ -12,7 +13,7 @@
 
 namespace troupe {
 
-// The facts of one pod that do not depend on where it is. A resize makes a new object with the same ID.
+// The facts of one pod that do not depend on where it is. A resize, or new traits, make a new object with the same ID.
 struct Ask {
   std::string key;
   std::string application;
@@ -20,6 +21,7 @@ struct Ask {
   std::string required_node;
   Tags tags;
   Shape shape;
+  TraitsPtr traits;  // null if constraints neither bind nor see it
   std::int32_t priority = 0;
   bool placeholder = false;
   bool originator = false;

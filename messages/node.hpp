@@ -36,10 +36,19 @@ struct Occupant {
   Time allocated;
   Stage stage = Stage::Running;
   bool replaced_placeholder = false;
+  TraitsPtr successor;  // of the real ask that is taking this placeholder's place
 
   // Whether its room will be free once the shim confirms.
   bool leaving() const { return stage == Stage::TimingOut || stage == Stage::Evicting; }
+  const TraitsPtr& traits() const { return successor ? successor : ask->traits; }
   bool operator==(const Occupant&) const = default;
+};
+
+// An occupant, as constraints see it.
+struct Resident {
+  AskId ask{};
+  TraitsPtr traits;  // null once it has gone
+  bool leaving = false;
 };
 
 // A reservation, as its node knows it.
@@ -56,6 +65,7 @@ struct NodeRoom {
   Resources free;  // may be negative
   bool drained = false;
   std::vector<Hold> reservations;  // oldest first
+  NodeTraitsPtr traits;
 
   bool operator==(const NodeRoom&) const = default;
 

@@ -19,7 +19,7 @@ namespace troupe {
 // The steps of a decision, in the order in which they are tried. Each has its own list of asks.
 enum class Step : std::uint8_t {
   Reserved,
-  Relocation,  // real asks that may not use their placeholder's node
+  Relocation,  // real asks that may not be able to use their placeholder's node
   Ordinary,    // the reserved ones are here too, as they may still preempt
 };
 
@@ -80,11 +80,21 @@ struct DemandSummary {
 
 using AskChunks = ChunkList<WaitingAsk, DemandSummary>;
 
+struct IdlePlaceholder {
+  AskPtr ask;
+  NodeRef node;
+};
+
+struct NoSummary {
+  void add(const IdlePlaceholder& /*placeholder*/) {}
+};
+
 // A task group whose real asks are held back for its placeholders.
 struct GroupOffer {
   std::string name;
   std::size_t idle_placeholders = 0;
   AskChunks held;
+  ChunkList<IdlePlaceholder, NoSummary> idle_with_traits;  // for asks whose constraints only a plan can judge
 };
 
 struct ApplicationOffer {

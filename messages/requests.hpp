@@ -20,6 +20,12 @@ struct AddNode {
   Tags attributes;
   Shape capacity;
   bool drained = false;
+  NodeTraitsPtr traits;  // null if it has none
+};
+
+struct RelabelNode {
+  std::string node;
+  NodeTraitsPtr traits;
 };
 
 struct ResizeNode {
@@ -60,7 +66,7 @@ struct RemoveApplication {
   std::string application;
 };
 
-// An ask, a running allocation or a resize, depending on the key and on whether a node is named.
+// An ask, a running allocation or a change of size or traits, depending on the key and on whether a node is named.
 struct PutAllocation {
   std::shared_ptr<Ask> ask;  // the only reference, until the partition has filled it in
   std::string node;
@@ -78,7 +84,7 @@ struct Unreadable {
 };
 
 using Input = std::variant<PutAllocation, ReleaseAllocation, AddApplication, RemoveApplication, AddNode, ResizeNode,
-                           DrainNode, RemoveNode, Unreadable>;
+                           RelabelNode, DrainNode, RemoveNode, Unreadable>;
 
 // The part of one request that concerns one partition. It is applied in one round.
 struct Request {

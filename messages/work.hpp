@@ -21,6 +21,9 @@ struct SetCapacity {
 struct SetDrained {
   bool drained = false;
 };
+struct SetTraits {
+  NodeTraitsPtr traits;
+};
 // A planned placement, which the node may refuse.
 struct Commit {
   Occupant occupant;
@@ -43,7 +46,7 @@ struct Remove {};
 }  // namespace to_node
 
 using NodeEvent = std::variant<to_node::Commit, to_node::Occupy, to_node::Vacate, to_node::Reserve, to_node::Unreserve,
-                               to_node::SetCapacity, to_node::SetDrained, to_node::Remove>;
+                               to_node::SetCapacity, to_node::SetDrained, to_node::SetTraits, to_node::Remove>;
 
 struct NodeWork {
   NodeRef node;
@@ -54,6 +57,7 @@ struct NodeReport {
   NodeRef node;
   NodeRoom room;
   std::vector<AskId> refused;
+  std::vector<Resident> residents;  // those that came, changed or went, in that order of events
   bool removed = false;
   std::vector<AskPtr> lost;  // with a removal: everything that occupied or had reserved it
 };
@@ -85,6 +89,11 @@ struct Grant {
   NodeRef node;
   bool relocation = false;
 };
+// The real ask may take this placeholder's place, on its node.
+struct Replace {
+  AskPtr ask;
+  AskPtr placeholder;
+};
 // Starts, moves or, with no node, ends a reservation.
 struct Reserve {
   AskPtr ask;
@@ -109,11 +118,11 @@ struct EndPass {};
 
 }  // namespace to_application
 
-using ApplicationEvent =
-    std::variant<to_application::Put, to_application::Grant, to_application::Release, to_application::Admit,
-                 to_application::Remove, to_application::LosePartition, to_application::LoseNode,
-                 to_application::RunTimers, to_application::Reserve, to_application::Evict, to_application::BackOff,
-                 to_application::WantScaleUp, to_application::Suspend, to_application::EndPass>;
+using ApplicationEvent = std::variant<to_application::Put, to_application::Grant, to_application::Release,
+                                      to_application::Admit, to_application::Remove, to_application::LosePartition,
+                                      to_application::LoseNode, to_application::RunTimers, to_application::Reserve,
+                                      to_application::Evict, to_application::BackOff, to_application::Replace,
+                                      to_application::WantScaleUp, to_application::Suspend, to_application::EndPass>;
 
 struct ApplicationWork {
   ApplicationId id{};

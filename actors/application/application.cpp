@@ -74,6 +74,7 @@ void Application::handle(to_application::Put& event) {
     return;
   }
   if (task->ask().size() != event.ask->size()) resize(*task, event.ask->shape);
+  if (task->ask().traits != event.ask->traits) relabel(*task, event.ask->traits);
   if (event.running_on && task->phase != Phase::Allocated) {
     cancel_replacement(*task);
     holdings_.change(*task, [&](Task& placed) { run_on(placed, std::move(event.running_on)); });
@@ -120,6 +121,13 @@ void Application::resize(Task& task, Shape shape) {
   }
   holdings_.change(task, [&](Task& changed) { changed.waiting.ask = std::move(resized); });
   if (task.phase == Phase::Allocated) report_.usage_reported = true;
+}
+
+void Application::relabel(Task& task, TraitsPtr traits) {
+  auto relabelled = std::make_shared<Ask>(task.ask());
+  relabelled->traits = std::move(traits);
+  holdings_.change(task, [&](Task& changed) { changed.waiting.ask = std::move(relabelled); });
+  if (task.phase == Phase::InFlight) name_successor(*task.partner);
 }
 
 void Application::handle(to_application::Release& event) {

@@ -36,6 +36,7 @@ class Application {
   void handle(to_application::EndPass& event);
   void add(AskPtr ask, NodeRef running_on);
   void resize(Task& task, Shape shape);
+  void relabel(Task& task, TraitsPtr traits);
   void unreserve(Task& task);
   void run_on(Task& task, NodeRef node) const;
   void note_allocated(Task& task);
@@ -45,12 +46,14 @@ class Application {
   Task& task_of(const AskPtr& ask) const;
 
   // replacement.cpp
+  void handle(to_application::Replace& event);
   void match_placeholders();
   void match(TaskGroup& group, Task& real);
   void begin_replacement(Task& placeholder, Task& real, NodeRef other_node);
   void begin_relocation(Task& real, NodeRef node);
   void finish_replacement(Task& placeholder);
   void cancel_replacement(Task& either);
+  void name_successor(Task& placeholder);
 
   // states.cpp: transitions and the timers that drive them.
   void handle(to_application::RunTimers& event);

@@ -3,11 +3,12 @@
 namespace troupe {
 namespace {
 
-void list(AskList& asks, const Task& task, int sign) {
+template <class Item, class Summary, class Order>
+void list(SortedChunks<Item, Summary, Order>& items, const Item& item, int sign) {
   if (sign > 0) {
-    asks.insert(task.waiting);
+    items.insert(item);
   } else {
-    asks.erase(task.waiting);
+    items.erase(item);
   }
 }
 
@@ -88,9 +89,9 @@ void Holdings::book_waiting(Task& task, TaskGroup* group, int sign) {
   const Ask& ask = task.ask();
   books_.pending.add(ask.size(), sign);
   priorities_.add(ask.priority, sign);
-  list(group != nullptr && task.phase == Task::Phase::Held ? group->held : pending_, task, sign);
+  list(group != nullptr && task.phase == Task::Phase::Held ? group->held : pending_, task.waiting, sign);
   if (group != nullptr && !ask.placeholder) list(group->asking, task, sign);
-  if (task.waiting.reservation.node) list(reserved_, task, sign);
+  if (task.waiting.reservation.node) list(reserved_, task.waiting, sign);
   if (task.waiting.reservation.awaits_victims) books_.awaiting.add(ask.size(), sign);
 }
 
@@ -101,7 +102,9 @@ void Holdings::book_allocated(Task& task, TaskGroup* group, int sign) {
   if (sign > 0) peak_.raise_to(total);
   count(ask.placeholder ? placeholders_ : reals_, sign);
   if (task.stage == Occupant::Stage::Evicting) books_.preempting.add(ask.size(), sign);
-  if (group != nullptr && ask.placeholder && task.runs()) list(group->idle, task, sign);
+  if (group == nullptr || !ask.placeholder || !task.runs()) return;
+  list(group->idle, task, sign);
+  if (ask.traits) list(group->idle_with_traits, IdlePlaceholder{task.waiting.ask, task.node}, sign);
 }
 
 void Holdings::hold_or_free(TaskGroup& group) {
@@ -137,8 +140,9 @@ void Holdings::fill(ApplicationOffer& offer) {
   for (const auto& chunk : offer.asks[Step::Ordinary]) offer.summary.add(chunk->summary);
   for (auto& [name, group] : groups_) {
     if (group.held.empty()) continue;
-    const AskChunks& held = offer.groups.emplace_back(GroupOffer{name, group.idle.size(), group.held.snapshot()}).held;
-    // An ask that is still held beside an idle placeholder is one that may not use the placeholder's node.
+    offer.groups.push_back({name, group.idle.size(), group.held.snapshot(), group.idle_with_traits.snapshot()});
+    const AskChunks& held = offer.groups.back().held;
+    // An ask that is still held beside an idle placeholder is one whose node the planner must choose.
     AskChunks& relocating = offer.asks[Step::Relocation];
     if (!group.idle.empty()) relocating.insert(relocating.end(), held.begin(), held.end());
   }

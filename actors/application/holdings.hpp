@@ -17,6 +17,12 @@ namespace troupe {
 
 using AskList = SortedChunks<WaitingAsk, DemandSummary, AskOrder>;
 
+struct ByArrival {
+  bool operator()(const IdlePlaceholder& left, const IdlePlaceholder& right) const {
+    return left.ask->id < right.ask->id;
+  }
+};
+
 struct TaskGroup {
   std::int64_t placeholders = 0;  // in any phase
   bool holding = false;           // whether its real asks are booked as held
@@ -24,6 +30,7 @@ struct TaskGroup {
   absl::btree_map<AskId, Task*> idle;    // placeholders that can be replaced
   absl::btree_map<AskId, Task*> asking;  // real asks that wait
   AskList held;
+  SortedChunks<IdlePlaceholder, NoSummary, ByArrival> idle_with_traits;
   PlaceholderCounts counts;
 };
 

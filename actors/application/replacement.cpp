@@ -15,6 +15,10 @@ bool may_use_node_of(const Task& real, const Task& placeholder) {
 
 }  // namespace
 
+void Application::handle(to_application::Replace& event) {
+  begin_replacement(task_of(event.placeholder), task_of(event.ask), nullptr);
+}
+
 void Application::match_placeholders() {
   while (TaskGroup* group = holdings_.take_changed_group()) {
     if (group->idle.empty()) continue;
@@ -30,6 +34,7 @@ void Application::match(TaskGroup& group, Task& real) {
   bool fits_any = false;
   for (const auto& [id, placeholder] : group.idle) {
     if (!fits_in_place_of(real, *placeholder)) continue;
+    if (real.ask().traits) return;  // only the planner can tell where its constraints hold
     if (may_use_node_of(real, *placeholder)) {
       begin_replacement(*placeholder, real, nullptr);
       return;
@@ -51,6 +56,14 @@ void Application::begin_replacement(Task& placeholder, Task& real, NodeRef other
   });
   placeholder.partner = &real;
   real.partner = &placeholder;
+  name_successor(placeholder);
+}
+
+// From the start of a swap on one node, constraints see the real ask there, so that no later decision clashes with it.
+void Application::name_successor(Task& placeholder) {
+  const Task* real = placeholder.partner;
+  const TraitsPtr traits = real != nullptr && !real->node ? real->ask().traits : nullptr;
+  if (traits != placeholder.successor) holdings_.change(placeholder, [&](Task& task) { task.successor = traits; });
 }
 
 void Application::begin_relocation(Task& real, NodeRef node) {
@@ -82,7 +95,9 @@ void Application::finish_replacement(Task& placeholder) {
 void Application::cancel_replacement(Task& either) {
   if (either.partner == nullptr) return;
   Task& real = either.ask().placeholder ? *either.partner : either;
-  std::exchange(real.partner, nullptr)->partner = nullptr;
+  Task& placeholder = *std::exchange(real.partner, nullptr);
+  placeholder.partner = nullptr;
+  name_successor(placeholder);
   holdings_.change(real, [](Task& task) {
     task.phase = Task::Phase::Pending;
     task.stage = Occupant::Stage::Running;

@@ -21,6 +21,7 @@ struct Task {
   bool replaced_placeholder = false;
   NodeRef node;             // where it takes room: once allocated, or in flight to another node
   Task* partner = nullptr;  // the other half of a replacement in flight
+  TraitsPtr successor;      // of a placeholder: the traits of the ask that will run in its place
   Time requested;
   Time allocated;
 
@@ -29,7 +30,7 @@ struct Task {
   // Allocated, and no release has begun.
   bool runs() const { return phase == Phase::Allocated && stage == Occupant::Stage::Running; }
   Hold hold() const { return {waiting.ask, waiting.caused_preemption}; }
-  Occupant occupant() const { return {waiting.ask, requested, allocated, stage, replaced_placeholder}; }
+  Occupant occupant() const { return {waiting.ask, requested, allocated, stage, replaced_placeholder, successor}; }
 };
 
 }  // namespace troupe

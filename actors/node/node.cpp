@@ -13,13 +13,14 @@ NodeReport Node::apply(NodeWork work) {
         const Ask& ask = *commit.occupant.ask;
         if (room_.has_room_for(ask)) {
           room_.unreserve(ask.id);
-          occupy(std::move(commit.occupant));
+          occupy(std::move(commit.occupant), report);
         } else {
           report.refused.push_back(ask.id);
+          if (ask.traits) report.residents.push_back({ask.id});
         }
       },
-      [&](to_node::Occupy& event) { occupy(std::move(event.occupant)); },
-      [&](to_node::Vacate& event) { vacate(event.ask); },
+      [&](to_node::Occupy& event) { occupy(std::move(event.occupant), report); },
+      [&](to_node::Vacate& event) { vacate(event.ask, report); },
       [&](to_node::Reserve& event) { room_.reserve(std::move(event.hold)); },
       [&](to_node::Unreserve& event) { room_.unreserve(event.ask); },
       [&](to_node::SetCapacity& event) {
@@ -28,6 +29,7 @@ NodeReport Node::apply(NodeWork work) {
         room_.free += room_.capacity;
       },
       [&](to_node::SetDrained& event) { room_.drained = event.drained; },
+      [&](to_node::SetTraits& event) { room_.traits = std::move(event.traits); },
       [&](to_node::Remove&) {
         report.removed = true;
         report.lost = everything_held();
@@ -48,17 +50,21 @@ NodeView Node::view() const {
   return view;
 }
 
-void Node::occupy(Occupant occupant) {
+void Node::occupy(Occupant occupant, NodeReport& report) {
   Occupant& known = occupants_[occupant.ask->id];
+  if (occupant.traits() || (known.ask && known.traits())) {
+    report.residents.push_back({occupant.ask->id, occupant.traits(), occupant.leaving()});
+  }
   if (known.ask) room_.free += known.ask->size();
   room_.free -= occupant.ask->size();
   known = std::move(occupant);
 }
 
-void Node::vacate(AskId ask) {
+void Node::vacate(AskId ask, NodeReport& report) {
   const auto known = occupants_.find(ask);
   if (known == occupants_.end()) throw std::logic_error("freeing room on " + identity_->name + " that was not taken");
   room_.free += known->second.ask->size();
+  if (known->second.traits()) report.residents.push_back({ask});
   occupants_.erase(known);
 }
 

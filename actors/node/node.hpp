@@ -15,8 +15,8 @@ class Node {
   NodeView view() const;
 
  private:
-  void occupy(Occupant occupant);
-  void vacate(AskId ask);
+  void occupy(Occupant occupant, NodeReport& report);
+  void vacate(AskId ask, NodeReport& report);
   std::vector<AskPtr> everything_held() const;
 
   NodeRef identity_;

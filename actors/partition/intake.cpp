@@ -53,12 +53,15 @@ void Intake::handle(AddNode& input) {
   } else {
     const NodeRef node = directory_.nodes.add(std::move(input.node), std::move(input.attributes));
     agenda_.post(node, to_node::SetCapacity{std::move(input.capacity)});
+    if (input.traits) agenda_.post(node, to_node::SetTraits{std::move(input.traits)});
     if (input.drained) agenda_.post(node, to_node::SetDrained{true});
   }
   notices_.emplace_back(std::move(verdict));
 }
 
 void Intake::handle(ResizeNode& input) { post_to_node(input.node, to_node::SetCapacity{std::move(input.capacity)}); }
+
+void Intake::handle(RelabelNode& input) { post_to_node(input.node, to_node::SetTraits{std::move(input.traits)}); }
 
 void Intake::handle(DrainNode& input) { post_to_node(input.node, to_node::SetDrained{input.drained}); }
 
@@ -151,9 +154,9 @@ void Intake::handle(PutAllocation& input) {
 void Intake::put_foreign(std::shared_ptr<Ask> ask, const NodeRef& node) {
   Foreign& known = foreign_[ask->key];
   if (known.ask) {
-    Shape shape = std::move(ask->shape);
-    *ask = *known.ask;
-    ask->shape = std::move(shape);
+    Ask update = std::exchange(*ask, *known.ask);
+    ask->shape = std::move(update.shape);
+    ask->traits = std::move(update.traits);
   } else {
     known.node = node;
   }

@@ -32,6 +32,7 @@ class Intake {
   bool must_wait(const Request& request) const;
   void handle(AddNode& input);
   void handle(ResizeNode& input);
+  void handle(RelabelNode& input);
   void handle(DrainNode& input);
   void handle(RemoveNode& input);
   void handle(AddApplication& input);

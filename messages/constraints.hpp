@@ -1,0 +1,166 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "messages/selector.hpp"
+
+// Where an ask may run, apart from room. Every rule here is required; preferences have no place.
+// NOLINTBEGIN(readability-identifier-naming): AbslHashValue
+namespace troupe {
+
+// The rules by which a node can fail an ask, in the order in which they are checked.
+enum class NodeRule : std::uint8_t {
+  Cordon,
+  Taint,
+  NodeSelector,
+  NodeAffinity,
+  Volume,
+  HostPort,
+  Spread,
+  Affinity,
+  AntiAffinity,
+  OthersAntiAffinity,
+};
+
+// Keeps out every ask that does not tolerate it.
+struct Taint {
+  std::string key;
+  std::string value;
+  std::string effect;
+
+  bool operator==(const Taint&) const = default;
+};
+
+struct Toleration {
+  std::string key;                   // empty: any
+  std::optional<std::string> value;  // none: any
+  std::string effect;                // empty: any
+
+  bool operator==(const Toleration&) const = default;
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const Toleration& self) {
+    return Hash::combine(std::move(hash), self.key, self.value.value_or(""), self.effect);
+  }
+};
+
+// A node must match at least one of the selectors.
+struct NodeChoice {
+  NodeRule rule = NodeRule::NodeSelector;  // or NodeAffinity, or Volume
+  std::vector<Selector> any_of;
+
+  bool operator==(const NodeChoice&) const = default;
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const NodeChoice& self) {
+    return Hash::combine(std::move(hash), self.rule, self.any_of);
+  }
+};
+
+// What an ask needs of a node itself, whatever runs there.
+struct NodeNeeds {
+  std::vector<NodeChoice> choices;  // all must hold
+  std::vector<Toleration> tolerations;
+  bool tolerates_cordon = false;
+
+  bool operator==(const NodeNeeds&) const = default;
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const NodeNeeds& self) {
+    return Hash::combine(std::move(hash), self.choices, self.tolerations, self.tolerates_cordon);
+  }
+};
+
+struct HostPort {
+  std::string protocol;
+  std::string address;  // empty: every address
+  std::int32_t number = 0;
+
+  bool operator==(const HostPort&) const = default;
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const HostPort& self) {
+    return Hash::combine(std::move(hash), self.protocol, self.address, self.number);
+  }
+};
+
+// Some allocations, and how nodes group into domains: those with one value of the `topology` label.
+struct PeerTerm {
+  Selector labels;
+  // A peer's scope is one of these, or has labels that match. With neither, the term matches nothing.
+  std::vector<std::string> scopes;
+  std::optional<Selector> scope_labels;
+  std::string topology;
+
+  bool operator==(const PeerTerm&) const = default;
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const PeerTerm& self) {
+    return Hash::combine(std::move(hash), self.labels, self.scopes, self.scope_labels.value_or(Selector()),
+                         self.topology);
+  }
+};
+
+// No domain may get more than `max_skew` peers above the emptiest. Terminating peers do not count.
+struct Spread {
+  PeerTerm peers;
+  std::int32_t max_skew = 1;
+  std::int32_t min_domains = 1;  // with fewer, the emptiest counts as empty
+  bool honours_choices = true;   // only nodes that pass the node selector and node affinity make up domains
+  bool honours_taints = false;   // only nodes whose taints are tolerated do
+
+  bool operator==(const Spread&) const = default;
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const Spread& self) {
+    return Hash::combine(std::move(hash), self.peers, self.max_skew, self.min_domains, self.honours_choices,
+                         self.honours_taints);
+  }
+};
+
+struct Constraints {
+  NodeNeeds node;
+  std::vector<HostPort> ports;
+  std::vector<PeerTerm> affinity;  // each term's domain must hold a peer that matches all the terms
+  std::vector<PeerTerm> anti_affinity;
+  std::vector<Spread> spreads;
+
+  bool operator==(const Constraints&) const = default;
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const Constraints& self) {
+    return Hash::combine(std::move(hash), self.node, self.ports, self.affinity, self.anti_affinity, self.spreads);
+  }
+};
+
+// The planner keeps its answers by this address, so equal constraints should share one object.
+using ConstraintsPtr = std::shared_ptr<const Constraints>;
+
+// An ask's constraints, and what the constraints of others see of it.
+struct Traits {
+  ConstraintsPtr constraints;  // never null
+  std::string scope;           // such as a namespace
+  Tags scope_labels;
+  Tags labels;
+  bool terminating = false;
+
+  bool operator==(const Traits&) const = default;
+};
+
+using TraitsPtr = std::shared_ptr<const Traits>;
+
+// What constraints see of a node.
+struct NodeTraits {
+  Tags labels;
+  std::vector<Taint> taints;
+  bool cordoned = false;
+
+  bool operator==(const NodeTraits&) const = default;
+};
+
+using NodeTraitsPtr = std::shared_ptr<const NodeTraits>;
+
+bool matches(const PeerTerm& term, const Traits& peer);
+bool tolerates(const std::vector<Toleration>& tolerations, const Taint& taint);
+bool clash(const HostPort& left, const HostPort& right);
+std::optional<NodeRule> first_unmet(const NodeNeeds& needs, const NodeTraits& node, const std::string& name);
+
+}  // namespace troupe
+// NOLINTEND(readability-identifier-naming)
