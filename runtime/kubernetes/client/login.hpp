@@ -1,0 +1,67 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace troupe::kube {
+
+// Its text names the cause, and holds no secret.
+struct LoginError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Where the API server is, and how to know it.
+struct Server {
+  std::string url;        // Without a final slash.
+  std::string authority;  // PEM. When empty, the system's authorities are trusted.
+  std::string tls_server_name;
+  std::string proxy_url;
+  bool skip_verification = false;
+};
+
+struct Credentials {
+  std::string token;
+  std::string certificate;  // PEM, like the key.
+  std::string key;
+
+  bool operator==(const Credentials&) const = default;
+};
+
+// A program that prints credentials.
+struct ExecPlugin {
+  std::string api_version;
+  std::vector<std::string> command;                // With its arguments.
+  std::map<std::string, std::string> environment;  // Added to ours.
+  std::string install_hint;
+};
+
+struct Login {
+  Server server;
+  Credentials credentials;
+  // Files that are read again from time to time, and then replace their part of `credentials`.
+  std::filesystem::path token_file;
+  std::filesystem::path certificate_file;
+  std::filesystem::path key_file;
+  std::optional<ExecPlugin> plugin;
+};
+
+// What a login may take from the process.
+struct LoginEnvironment {
+  std::string kubeconfig;  // KUBECONFIG
+  std::string home;
+  std::string service_host;
+  std::string service_port;
+  std::filesystem::path service_account = "/var/run/secrets/kubernetes.io/serviceaccount";
+
+  static LoginEnvironment of_process();
+};
+
+// The first there is of: the file `kubeconfig` (empty for none), KUBECONFIG, the pod's service account, and
+// ~/.kube/config. Throws LoginError.
+Login find_login(const std::string& kubeconfig, const LoginEnvironment& environment = LoginEnvironment::of_process());
+
+}  // namespace troupe::kube
