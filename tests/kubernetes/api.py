@@ -1,0 +1,98 @@
+"""A small client of the Kubernetes API, which knows objects as dictionaries."""
+import json
+from urllib.parse import urlencode
+
+import urllib3
+
+from processes import DEADLINE
+
+# For each kind in use: its API version, its name in paths, and whether it lives in a namespace.
+KINDS = {
+    "ClusterRole": ("rbac.authorization.k8s.io/v1", "clusterroles", False),
+    "ClusterRoleBinding": ("rbac.authorization.k8s.io/v1", "clusterrolebindings", False),
+    "ConfigMap": ("v1", "configmaps", True),
+    "Event": ("events.k8s.io/v1", "events", True),
+    "FlowSchema": ("flowcontrol.apiserver.k8s.io/v1", "flowschemas", False),
+    "Job": ("batch/v1", "jobs", True),
+    "Namespace": ("v1", "namespaces", False),
+    "Node": ("v1", "nodes", False),
+    "PersistentVolume": ("v1", "persistentvolumes", False),
+    "PersistentVolumeClaim": ("v1", "persistentvolumeclaims", True),
+    "Pod": ("v1", "pods", True),
+    "PriorityClass": ("scheduling.k8s.io/v1", "priorityclasses", False),
+    "PriorityLevelConfiguration": ("flowcontrol.apiserver.k8s.io/v1", "prioritylevelconfigurations", False),
+    "Role": ("rbac.authorization.k8s.io/v1", "roles", True),
+    "RoleBinding": ("rbac.authorization.k8s.io/v1", "rolebindings", True),
+    "RuntimeClass": ("node.k8s.io/v1", "runtimeclasses", False),
+    "ServiceAccount": ("v1", "serviceaccounts", True),
+    "ValidatingAdmissionPolicy": ("admissionregistration.k8s.io/v1", "validatingadmissionpolicies", False),
+    "ValidatingAdmissionPolicyBinding": ("admissionregistration.k8s.io/v1", "validatingadmissionpolicybindings", False),
+}
+
+Unreachable = urllib3.exceptions.HTTPError
+
+
+class Refused(Exception):
+    def __init__(self, method, path, response):
+        super().__init__(f"{method} {path}: {response.status} {response.data.decode(errors='replace')}")
+        self.status = response.status
+
+
+def collection_path(kind, namespace=None, **query):
+    version, plural, namespaced = KINDS[kind]
+    root = "/api/v1" if version == "v1" else f"/apis/{version}"
+    scope = f"/namespaces/{namespace}" if namespaced and namespace else ""
+    return f"{root}{scope}/{plural}" + (f"?{urlencode(query)}" if query else "")
+
+
+def object_path(item, subresource=None):
+    path = f"{collection_path(item['kind'], item['metadata'].get('namespace'))}/{item['metadata']['name']}"
+    return f"{path}/{subresource}" if subresource else path
+
+
+class Api:
+    def __init__(self, port, certificate, token):
+        self._pool = urllib3.HTTPSConnectionPool("127.0.0.1", port, ca_certs=str(certificate), maxsize=16,
+                                                 retries=False, timeout=DEADLINE)
+        self._login = {"Authorization": f"Bearer {token}"}
+
+    def request(self, method, path, body=None, content_type="application/json", tolerate=()):
+        """The decoded answer, or None if its status is one of those to tolerate."""
+        response = self._pool.request(method, path, body=None if body is None else json.dumps(body),
+                                      headers=self._login | {"Content-Type": content_type})
+        if response.status in tolerate:
+            return None
+        if response.status >= 300:
+            raise Refused(method, path, response)
+        is_json = response.headers.get("Content-Type") == "application/json"
+        return json.loads(response.data) if is_json else response.data.decode()
+
+    def create(self, item, tolerate=(), **query):
+        path = collection_path(item["kind"], item["metadata"].get("namespace"), fieldValidation="Strict", **query)
+        return self.request("POST", path, {"apiVersion": KINDS[item["kind"]][0]} | item, tolerate=tolerate)
+
+    def get(self, item):
+        return self.request("GET", object_path(item), tolerate=[404])
+
+    def list(self, kind, namespace=None, **query):
+        listing = self.request("GET", collection_path(kind, namespace, **query))
+        return [item | {"kind": kind} for item in listing["items"]]
+
+    def patch(self, item, change, subresource=None, tolerate=()):
+        return self.request("PATCH", object_path(item, subresource), change, "application/merge-patch+json", tolerate)
+
+    def delete(self, item, **options):
+        """Deletes that very object, if it is still there; not a later one of its name."""
+        return self.request("DELETE", object_path(item),
+                            {"preconditions": {"uid": item["metadata"]["uid"]}} | options, tolerate=[404, 409])
+
+    def watch(self, kind, version):
+        """Yields events until the server ends the stream."""
+        path = collection_path(kind, watch="true", resourceVersion=version)
+        response = self._pool.request("GET", path, headers=self._login, preload_content=False, timeout=None)
+        if response.status != 200:
+            raise Refused("GET", path, response)
+        rest = b""
+        for chunk in response.stream():
+            *lines, rest = (rest + chunk).split(b"\n")
+            yield from map(json.loads, lines)
