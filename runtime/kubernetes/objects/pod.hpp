@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "messages/constraints.hpp"
+#include "messages/resources.hpp"
+#include "runtime/kubernetes/objects/gang.hpp"
+
+namespace troupe::kube {
+
+enum class Phase : std::uint8_t { Pending, Running, Succeeded, Failed };  // Unknown counts as Running
+
+struct ObjectName {
+  std::string name;
+  std::string uid;
+
+  bool operator==(const ObjectName&) const = default;
+};
+
+// What one of our pods says of its application and its part in it. The pods of a job share one.
+struct Membership {
+  std::string application;  // never empty
+  std::string queue;
+  std::string user;
+  std::vector<std::string> groups;
+  std::string task_group;            // empty if gangs are disabled
+  std::shared_ptr<const Gang> gang;  // null without the annotation, or if gangs are disabled
+  std::string policy_parameters;     // for read_gang_policy()
+  std::string priority_class;
+  std::vector<std::string> image_pull_secrets;
+  ObjectName owner;  // of a placeholder only: its originator, in the same namespace
+
+  bool operator==(const Membership&) const = default;
+};
+
+struct ClaimUse {
+  std::string name;
+  bool ephemeral = false;  // the pod must own it
+
+  bool operator==(const ClaimUse&) const = default;
+};
+
+// The PodScheduled condition, while it is False.
+struct NotScheduled {
+  std::string reason;
+  std::string message;
+
+  bool operator==(const NotScheduled&) const = default;
+};
+
+// Equal values behind the pointers share one object, so comparing the pointers tells whether they changed.
+struct Pod {
+  std::string uid;
+  std::string space;
+  std::string name;
+  std::string version;
+  std::string node;
+  Time created{};
+
+  std::shared_ptr<const Membership> member;  // null for a foreign pod
+  Shape size;                                // never null
+  std::shared_ptr<const Tags> labels;        // never null
+  ConstraintsPtr constraints;                // never null; a foreign pod has only ports and anti-affinity
+  std::vector<ClaimUse> claims;
+  std::string required_node;
+  std::shared_ptr<const NotScheduled> not_scheduled;  // null unless the condition is False
+
+  // Sentences for Warning events. A gang's error is not among them.
+  std::vector<std::string> warnings;
+  // Why it must not be placed, if so. A pod that has a node takes its room regardless.
+  std::string hold;
+
+  std::int32_t priority = 0;
+  Phase phase = Phase::Pending;
+  bool terminating = false;
+  bool gated = false;
+  bool placeholder = false;  // only with a task group
+  bool is_static = false;
+  bool may_preempt = true;
+  std::optional<bool> allow_preemption;
+
+  bool ours() const { return member != nullptr; }
+  bool finished() const { return phase == Phase::Succeeded || phase == Phase::Failed; }
+};
+
+}  // namespace troupe::kube

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "runtime/kubernetes/objects/cluster.hpp"
+#include "runtime/kubernetes/objects/pod.hpp"
+#include "runtime/kubernetes/objects/pool.hpp"
+
+namespace simdjson::dom {
+class element;
+}
+
+// Kubernetes JSON to plain values. No input makes these throw: what cannot be read is named in the result.
+namespace troupe::kube {
+
+struct PodOptions {
+  std::string scheduler_name = "yunikorn";
+  bool unique_application_ids = false;
+  bool gangs_disabled = false;
+};
+
+Pod read_pod(const simdjson::dom::element& object, const PodOptions& options, Pool& pool);
+Node read_node(const simdjson::dom::element& object, Pool& pool);
+Namespace read_namespace(const simdjson::dom::element& object, Pool& pool);
+PriorityClass read_priority_class(const simdjson::dom::element& object);
+Claim read_claim(const simdjson::dom::element& object);
+Volume read_volume(const simdjson::dom::element& object);
+ConfigMap read_config_map(const simdjson::dom::element& object);
+
+}  // namespace troupe::kube

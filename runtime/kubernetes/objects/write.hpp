@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "runtime/kubernetes/client/call.hpp"
+#include "runtime/kubernetes/objects/pod.hpp"
+#include "runtime/kubernetes/objects/settings.hpp"
+
+// The calls that the shim makes. Any bytes may be passed as text.
+namespace troupe::kube {
+
+// What a call needs of a pod. It borrows the text.
+struct PodRef {
+  PodRef(std::string_view space, std::string_view name, std::string_view uid) : space(space), name(name), uid(uid) {}
+  PodRef(const Pod& pod) : PodRef(pod.space, pod.name, pod.uid) {}  // NOLINT(google-explicit-constructor)
+
+  std::string_view space;
+  std::string_view name;
+  std::string_view uid;
+};
+
+Call get_pod(PodRef pod);
+
+// These two get 409 if the name now belongs to another pod.
+Call bind_pod(PodRef pod, std::string_view node);
+Call delete_pod(PodRef pod);
+
+// PodScheduled=False. It gets 409 if the pod has changed since it was read.
+Call mark_not_scheduled(const Pod& pod, const NotScheduled& condition, Time now);
+// These two get 422 if the name now belongs to another pod.
+Call mark_disruption_target(PodRef pod, std::string_view message, Time now);
+Call mark_failed(PodRef pod, std::string_view reason, std::string_view message);
+
+// `tg-<application>-<group>-<suffix>`, made valid. The suffix is up to ten of a-z and 0-9.
+std::string placeholder_name(std::string_view application, std::string_view group, std::string_view suffix);
+
+// `source` is the originator, or a placeholder that stands in for it after a restart. `group` is one of its gang's.
+Call create_placeholder(const Pod& source, const TaskGroup& group, std::string_view name,
+                        std::string_view scheduler_name, const PlaceholderSettings& settings);
+
+struct Event {
+  bool warning = false;
+  std::string reason;
+  std::string action;  // empty: the same as the reason
+  std::string note;    // cut to the API's limit
+};
+
+struct Reporter {
+  std::string controller;  // the scheduler name
+  std::string instance;    // such as the host name
+};
+
+// The event's name is made of the object's, the time and `serial`, which must differ between events of one time.
+Call create_pod_event(PodRef pod, const Event& event, const Reporter& reporter, Time now, std::uint64_t serial);
+Call create_node_event(const ObjectName& node, const Event& event, const Reporter& reporter, Time now,
+                       std::uint64_t serial);
+
+}  // namespace troupe::kube
