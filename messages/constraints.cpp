@@ -10,6 +10,11 @@ bool matches(const PeerTerm& term, const Traits& peer) {
   return in_scope && matches(term.labels, peer.labels);
 }
 
+bool matches(const NodeChoice& choice, const NodeTraits& node, const std::string& name) {
+  return std::any_of(choice.any_of.begin(), choice.any_of.end(),
+                     [&](const Selector& selector) { return matches(selector, node.labels, name); });
+}
+
 bool tolerates(const std::vector<Toleration>& tolerations, const Taint& taint) {
   return std::any_of(tolerations.begin(), tolerations.end(), [&](const Toleration& each) {
     return (each.effect.empty() || each.effect == taint.effect) && (each.key.empty() || each.key == taint.key) &&
@@ -27,9 +32,8 @@ std::optional<NodeRule> first_unmet(const NodeNeeds& needs, const NodeTraits& no
   for (const Taint& taint : node.taints) {
     if (!tolerates(needs.tolerations, taint)) return NodeRule::Taint;
   }
-  const auto is_match = [&](const Selector& selector) { return matches(selector, node.labels, name); };
   for (const NodeChoice& choice : needs.choices) {
-    if (std::none_of(choice.any_of.begin(), choice.any_of.end(), is_match)) return choice.rule;
+    if (!matches(choice, node, name)) return choice.rule;
   }
   return std::nullopt;
 }

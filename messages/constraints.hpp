@@ -158,6 +158,7 @@ struct NodeTraits {
 using NodeTraitsPtr = std::shared_ptr<const NodeTraits>;
 
 bool matches(const PeerTerm& term, const Traits& peer);
+bool matches(const NodeChoice& choice, const NodeTraits& node, const std::string& name);
 bool tolerates(const std::vector<Toleration>& tolerations, const Taint& taint);
 bool clash(const HostPort& left, const HostPort& right);
 std::optional<NodeRule> first_unmet(const NodeNeeds& needs, const NodeTraits& node, const std::string& name);

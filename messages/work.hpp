@@ -88,6 +88,7 @@ struct Grant {
   AskPtr ask;
   NodeRef node;
   bool relocation = false;
+  AskId placeholder{};  // the one that a relocation releases, if the plan chose it
 };
 // The real ask may take this placeholder's place, on its node.
 struct Replace {

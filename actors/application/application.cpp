@@ -180,7 +180,7 @@ void Application::handle(to_application::LoseNode& event) {
 void Application::handle(to_application::Grant& event) {
   Task& task = task_of(event.ask);
   if (event.relocation) {
-    begin_relocation(task, std::move(event.node));
+    begin_relocation(task, std::move(event.node), event.placeholder);
     return;
   }
   holdings_.change_unseen(task, [&](Task& placed) { run_on(placed, std::move(event.node)); });

@@ -50,7 +50,7 @@ class Application {
   void match_placeholders();
   void match(TaskGroup& group, Task& real);
   void begin_replacement(Task& placeholder, Task& real, NodeRef other_node);
-  void begin_relocation(Task& real, NodeRef node);
+  void begin_relocation(Task& real, NodeRef node, AskId chosen);
   void finish_replacement(Task& placeholder);
   void cancel_replacement(Task& either);
   void name_successor(Task& placeholder);

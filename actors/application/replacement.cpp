@@ -48,7 +48,6 @@ void Application::match(TaskGroup& group, Task& real) {
 }
 
 void Application::begin_replacement(Task& placeholder, Task& real, NodeRef other_node) {
-  begin_release(placeholder, Occupant::Stage::Replacing, "a real ask takes the placeholder's place");
   holdings_.change_unseen(real, [&](Task& task) {
     task.phase = Task::Phase::InFlight;
     task.stage = other_node ? Occupant::Stage::Incoming : Occupant::Stage::Running;
@@ -57,6 +56,7 @@ void Application::begin_replacement(Task& placeholder, Task& real, NodeRef other
   placeholder.partner = &real;
   real.partner = &placeholder;
   name_successor(placeholder);
+  begin_release(placeholder, Occupant::Stage::Replacing, "a real ask takes the placeholder's place");
 }
 
 // From the start of a swap on one node, constraints see the real ask there, so that no later decision clashes with it.
@@ -66,10 +66,11 @@ void Application::name_successor(Task& placeholder) {
   if (traits != placeholder.successor) holdings_.change(placeholder, [&](Task& task) { task.successor = traits; });
 }
 
-void Application::begin_relocation(Task& real, NodeRef node) {
-  for (const auto& [id, placeholder] : holdings_.group_of(real).idle) {
-    if (fits_in_place_of(real, *placeholder)) {
-      begin_replacement(*placeholder, real, std::move(node));
+void Application::begin_relocation(Task& real, NodeRef node, AskId chosen) {
+  const auto& idle = holdings_.group_of(real).idle;
+  for (auto next = idle.lower_bound(chosen); next != idle.end(); ++next) {
+    if (fits_in_place_of(real, *next->second)) {
+      begin_replacement(*next->second, real, std::move(node));
       return;
     }
   }

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "actors/partition/application_directory.hpp"
+#include "actors/partition/constraints/neighbourhood.hpp"
 #include "actors/partition/history.hpp"
 #include "actors/partition/node_index.hpp"
 #include "actors/partition/queue_directory.hpp"
@@ -14,6 +15,7 @@ struct Directory {
   std::shared_ptr<const PartitionConfig> config;
   Time started;
   NodeIndex nodes;
+  Neighbourhood neighbourhood;
   QueueDirectory queues;
   ApplicationDirectory applications;
   // Apart, so that a client that is refused again and again cannot push out the finished ones.

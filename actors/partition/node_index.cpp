@@ -45,7 +45,7 @@ bool NodeIndex::update(NodeSlot slot, NodeRoom room) {
   if (room == known) return false;
   const bool resized = room.capacity != known.capacity;
   const bool grew = resized || !room.free.fits_in(known.free) || room.drained != known.drained ||
-                    room.reservations != known.reservations;
+                    room.reservations != known.reservations || room.traits != known.traits;
   if (resized) {
     capacity_ += room.capacity;
     capacity_ -= known.capacity;
@@ -74,36 +74,36 @@ void NodeIndex::unreserve(NodeSlot slot, AskId ask) {
   note_growth(slot);
 }
 
-// Runs `all`, unless the shape failed lately: then only the nodes that have grown since can help.
-template <class Accepts, class Search>
-std::optional<NodeSlot> NodeIndex::search(Failures& failures, const Shape& shape, const Accepts& accepts,
-                                          const Search& all) {
-  const auto failure = failures.find(shape);
+// Looks among the open nodes that have `free`. If the search failed lately, only nodes that have grown since can help.
+template <class Fits>
+std::optional<NodeSlot> NodeIndex::search(Failures& failures, const Shape& shape, const NodeFilter& filter,
+                                          const Resources& free, const Fits& fits) {
+  const auto accepts = [&](NodeSlot slot) { return fits(entries_[slot].room) && filter.passes(slot); };
+  const auto known = failures.empty() ? failures.end() : failures.find({shape, filter.kind()});
   std::optional<NodeSlot> best;
-  if (failure != failures.end() && growths_ - failure->second <= grown_.size()) {
-    for (std::uint64_t growth = failure->second; growth < growths_; ++growth) {
+  if (known != failures.end() && known->second.filter_version == filter.version() &&
+      growths_ - known->second.growths <= grown_.size()) {
+    for (std::uint64_t growth = known->second.growths; growth < growths_; ++growth) {
       const NodeSlot slot = grown_[growth % grown_.size()];
       if (is_open(slot) && accepts(slot) && (!best || goes_before(slot, *best))) best = slot;
     }
   } else {
-    best = all();
+    best = open_.first(free, accepts);
   }
   if (best) return best;
   if (failures.size() >= max_remembered_shapes) failures.clear();
-  failures[shape] = growths_;
+  failures[{shape, filter.kind()}] = {growths_, filter.version()};
   return std::nullopt;
 }
 
-std::optional<NodeSlot> NodeIndex::first_with_room(const Shape& shape) {
+std::optional<NodeSlot> NodeIndex::first_with_room(const Shape& shape, const NodeFilter& filter) {
   if (!may_have_room(*shape)) return std::nullopt;
-  const auto has_room = [&](NodeSlot slot) { return shape->fits_in(entries_[slot].room.free); };
-  return search(no_room_, shape, has_room, [&] { return open_.first(*shape, has_room); });
+  return search(no_room_, shape, filter, *shape, [&](const NodeRoom& room) { return shape->fits_in(room.free); });
 }
 
-bool NodeIndex::any_large_enough(const Shape& shape) {
-  if (!may_be_large_enough(*shape)) return false;
-  const auto large_enough = [&](NodeSlot slot) { return shape->fits_in(entries_[slot].room.capacity); };
-  return search(too_large_, shape, large_enough, [&] { return open_.first({}, large_enough); }).has_value();
+bool NodeIndex::any_large_enough(const Shape& shape, const NodeFilter& filter) {
+  const auto large_enough = [&](const NodeRoom& room) { return shape->fits_in(room.capacity); };
+  return may_be_large_enough(*shape) && search(too_large_, shape, filter, {}, large_enough).has_value();
 }
 
 const Resources& NodeIndex::largest_capacity() {

@@ -7,6 +7,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "actors/partition/constraints/node_filter.hpp"
 #include "actors/partition/node_tree.hpp"
 #include "messages/configuration.hpp"
 #include "messages/node.hpp"
@@ -46,20 +47,25 @@ class NodeIndex {
   // An open node is neither drained nor reserved.
   bool is_open(NodeSlot slot) const { return open_.contains(slot); }
   bool goes_before(NodeSlot left, NodeSlot right) const { return open_.goes_before(left, right); }
-  std::optional<NodeSlot> first_with_room(const Shape& shape);
+  std::optional<NodeSlot> first_with_room(const Shape& shape, const NodeFilter& filter = {});
   // Whether an open node would have room if it were empty.
-  bool any_large_enough(const Shape& shape);
+  bool any_large_enough(const Shape& shape, const NodeFilter& filter = {});
   // Quick bounds, false only if the answer is no.
   bool may_have_room(const Resources& size) const { return open_.may_have_room(size); }
   bool may_be_large_enough(const Resources& size) { return !open_.empty() && size.fits_in(largest_capacity()); }
   const Resources& largest_capacity();
 
  private:
-  // For each shape that a search failed for, how many times a node had grown by then.
-  using Failures = absl::flat_hash_map<Shape, std::uint64_t>;
+  struct Failure {
+    std::uint64_t growths = 0;  // how many times a node had grown by then
+    std::uint64_t filter_version = 0;
+  };
+  // The searches that failed, by shape and kind of filter.
+  using Failures = absl::flat_hash_map<std::pair<Shape, std::uint64_t>, Failure>;
 
-  template <class Accepts, class Search>
-  std::optional<NodeSlot> search(Failures& failures, const Shape& shape, const Accepts& accepts, const Search& all);
+  template <class Fits>
+  std::optional<NodeSlot> search(Failures& failures, const Shape& shape, const NodeFilter& filter,
+                                 const Resources& free, const Fits& fits);
   void relist(NodeSlot slot);
   void note_growth(NodeSlot slot) { grown_[growths_++ % grown_.size()] = slot; }
   double score_of(const NodeRoom& room) const;

@@ -194,10 +194,13 @@ void Partition::take(NodeReport report) {
   const NodeSlot slot = report.node->slot;
   if (!report.removed) {
     refused_.insert(report.refused.begin(), report.refused.end());
+    directory_.neighbourhood.put_node(report.node, report.room.traits);
+    for (Resident& resident : report.residents) directory_.neighbourhood.put(slot, std::move(resident));
     planner_.note_node(slot, directory_.nodes.update(slot, std::move(report.room)));
     return;
   }
   directory_.nodes.forget(report.node);
+  directory_.neighbourhood.remove_node(slot);
   planner_.note_node_removed(slot);
   for (AskPtr& ask : report.lost) {
     if (ask->foreign) {

@@ -61,7 +61,7 @@ void ApplicationDraft::foresee_replacement(const Ask& placeholder) {
   if (group == nullptr || group->chunk == group->offer->held.size()) return;
   const auto& items = group->offer->held[group->chunk]->items;
   const Ask& real = *items[group->item].ask;
-  if (!real.required_node.empty() || !real.size().fits_in(placeholder.size())) return;
+  if (real.traits || !real.required_node.empty() || !real.size().fits_in(placeholder.size())) return;
   stop_waiting(real);
   if (++group->item == items.size()) {
     ++group->chunk;
@@ -74,6 +74,26 @@ bool ApplicationDraft::has_idle_placeholder(const Ask& real) { return group_of(r
 void ApplicationDraft::take_idle_placeholder(const Ask& real) {
   --group_of(real)->idle;
   stop_waiting(real);
+}
+
+const IdlePlaceholder* ApplicationDraft::set_placeholder_aside(
+    const Ask& real, absl::FunctionRef<bool(const IdlePlaceholder&)> accepts) {
+  GroupDraft& group = *group_of(real);
+  if (!group.with_traits) {
+    group.with_traits.emplace();
+    for (const auto& chunk : group.offer->idle_with_traits) {
+      for (const IdlePlaceholder& placeholder : chunk->items) group.with_traits->push_back(&placeholder);
+    }
+    std::reverse(group.with_traits->begin(), group.with_traits->end());
+  }
+  auto& spare = *group.with_traits;
+  const auto found = std::find_if(spare.rbegin(), spare.rend(), [&](const IdlePlaceholder* each) {
+    return real.size().fits_in(each->ask->size()) && accepts(*each);
+  });
+  if (found == spare.rend()) return nullptr;
+  const IdlePlaceholder* placeholder = *found;
+  spare.erase(std::next(found).base());
+  return placeholder;
 }
 
 ApplicationDraft::GroupDraft* ApplicationDraft::group_of(const Ask& ask) {

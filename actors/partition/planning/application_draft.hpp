@@ -3,6 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
+
 #include "actors/partition/application_directory.hpp"
 #include "actors/partition/planning/queue_draft.hpp"
 
@@ -41,9 +43,12 @@ class ApplicationDraft {
   void allocate(const WaitingAsk& waiting);
   // Charges the queues, the user and the group, and changes no order but the shares.
   void use_headroom(const Resources& size);
-  // For a held ask: whether its task group has a placeholder to spare, and setting that one aside.
+  // For a held ask: whether its task group has a placeholder to spare, and counting one as taken.
   bool has_idle_placeholder(const Ask& real);
   void take_idle_placeholder(const Ask& real);
+  // The first of the group's placeholders with traits that is large enough and is accepted. It is not offered again.
+  const IdlePlaceholder* set_placeholder_aside(const Ask& real,
+                                               absl::FunctionRef<bool(const IdlePlaceholder&)> accepts);
 
  private:
   struct GroupDraft {
@@ -51,6 +56,7 @@ class ApplicationDraft {
     std::size_t idle = 0;
     std::size_t chunk = 0;  // the first real ask that is still held
     std::size_t item = 0;
+    std::optional<std::vector<const IdlePlaceholder*>> with_traits;  // those not set aside, the first last
   };
 
   GroupDraft* group_of(const Ask& ask);

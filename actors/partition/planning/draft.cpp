@@ -27,14 +27,28 @@ void Draft::grant(ApplicationDraft& application, const WaitingAsk& waiting, Node
 }
 
 void Draft::relocate(ApplicationDraft& application, const AskPtr& ask, NodeSlot node) {
+  const IdlePlaceholder* named = application.set_placeholder_aside(*ask, [](const IdlePlaceholder&) { return true; });
   application.take_idle_placeholder(*ask);
   commit(ask, node, Occupant::Stage::Incoming);
-  tell(application, to_application::Grant{ask, nodes()[node].node, true});
+  tell(application, to_application::Grant{ask, nodes()[node].node, true, named == nullptr ? AskId{} : named->ask->id});
+}
+
+void Draft::replace(ApplicationDraft& application, const AskPtr& ask, const IdlePlaceholder& placeholder) {
+  application.take_idle_placeholder(*ask);
+  settle_in(placeholder.node->slot, {placeholder.ask->id, ask->traits});
+  tell(application, to_application::Replace{ask, placeholder.ask});
+}
+
+void Draft::settle_in(NodeSlot node, Resident resident) {
+  if (!resident.traits) return;
+  directory_.neighbourhood.put(node, std::move(resident));
+  if (directory_.neighbourhood.loosened()) stop();
 }
 
 void Draft::commit(const AskPtr& ask, NodeSlot node, Occupant::Stage stage) {
   ++grants_;
   nodes().take_room(node, ask->size());
+  settle_in(node, {ask->id, ask->traits});
   occupancy_.invalidate(node);
   plan_.node_changes.push_back({nodes()[node].node, to_node::Commit{{ask, ask->created, now_, stage}}});
 }
@@ -73,6 +87,7 @@ void Draft::open(NodeSlot node, AskId ask) {
 
 void Draft::evict(Candidate& victim, std::string_view why) {
   victim.evicted = true;
+  directory_.neighbourhood.mark_leaving(victim.node, victim.ask->id);
   occupancy_[victim.node].leaving += victim.ask->size();
   queue(victim.ask->queue).count_eviction(victim.ask->size(), 1);
   tell_owner(*victim.ask, to_application::Evict{victim.ask, why});

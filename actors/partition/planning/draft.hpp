@@ -22,6 +22,7 @@ class Draft {
   Time now() const { return now_; }
   const Directory& directory() const { return directory_; }
   NodeIndex& nodes() { return directory_.nodes; }
+  NodeFilter filter_for(const Ask& ask) { return directory_.neighbourhood.filter_for(ask); }
   Occupancy& occupancy() { return occupancy_; }
   QueueDraft& root() { return queue(directory_.queues.root().id); }
   QueueDraft& queue(QueueId id);
@@ -30,6 +31,8 @@ class Draft {
   void grant(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node);
   // Takes room for a held ask; its queue pays for the placeholder already.
   void relocate(ApplicationDraft& application, const AskPtr& ask, NodeSlot node);
+  // The held ask takes the room of the placeholder, which was set aside for it.
+  void replace(ApplicationDraft& application, const AskPtr& ask, const IdlePlaceholder& placeholder);
   // Moves the ask's reservation if it has one. With victims, the ask counts against its guarantee while it waits.
   void reserve(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node,
                const std::vector<Candidate*>& victims = {}, std::string_view why = {});
@@ -63,6 +66,7 @@ class Draft {
 
  private:
   void commit(const AskPtr& ask, NodeSlot node, Occupant::Stage stage);
+  void settle_in(NodeSlot node, Resident resident);
   void open(NodeSlot node, AskId ask);
   void tell_owner(const Ask& ask, ApplicationEvent event);
 

@@ -13,9 +13,9 @@ namespace troupe {
 // doubles, and only if some node has changed since.
 class FailedPreemptions {
  public:
-  // The leaf, the size, the priority and the node that the ask has reserved, if any. With no size, all of a leaf's
-  // asks.
-  using Key = std::tuple<QueueId, Shape, std::int32_t, NodeRef>;
+  // The leaf, the size, the priority, the node that the ask has reserved, if any, and the kind of its filter. With no
+  // size, all of a leaf's asks.
+  using Key = std::tuple<QueueId, Shape, std::int32_t, NodeRef, std::uint64_t>;
 
   void note_change() { ++changes_; }
   void clear() { failures_.clear(); }

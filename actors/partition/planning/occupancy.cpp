@@ -9,6 +9,13 @@ bool is_better_victim(const Candidate& left, const Candidate& right) {
          std::tie(first.may_be_preempted, second.originator, first.created, first.id);
 }
 
+std::vector<AskId> ids_of(const std::vector<Candidate*>& candidates) {
+  std::vector<AskId> ids;
+  ids.reserve(candidates.size());
+  for (const Candidate* candidate : candidates) ids.push_back(candidate->ask->id);
+  return ids;
+}
+
 void Occupancy::invalidate(NodeSlot slot) { reset(slot, State::Stale); }
 
 void Occupancy::remove(NodeSlot slot) { reset(slot, State::Unused); }

@@ -16,6 +16,8 @@ struct Candidate {
 // Those that did not opt out first, then those that are no originator, then the newest.
 bool is_better_victim(const Candidate& left, const Candidate& right);
 
+std::vector<AskId> ids_of(const std::vector<Candidate*>& candidates);
+
 // Copies of the nodes' occupant lists, fetched only when preemption needs them and kept until the node changes.
 class Occupancy {
  public:

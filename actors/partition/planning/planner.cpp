@@ -23,6 +23,7 @@ Plan Planner::plan(Time now) {
 }
 
 Plan Planner::decide(Time now) {
+  loosened_ |= directory_.neighbourhood.take_loosened();
   if (std::exchange(loosened_, false)) settled_.clear();
   Draft draft(directory_, occupancy_, now);
   Time deadline = enforce_quotas(draft);

@@ -22,7 +22,7 @@ bool is_guaranteed(const QueueDraft& leaf, const Resources& size) {
 
 // For all asks of the leaf, until one of a higher priority comes.
 FailedPreemptions::Key key_of(const QueueDraft& leaf) {
-  return {leaf.offer().id, nullptr, leaf.offer().priorities.highest(), nullptr};
+  return {leaf.offer().id, nullptr, leaf.offer().priorities.highest(), nullptr, 0};
 }
 
 }  // namespace
@@ -51,69 +51,71 @@ void QueuePreemption::pause(const FailedPreemptions::Key& key) {
   draft_.retry_at(failures_.add(key, draft_.now(), prospects_.next_to_yield()));
 }
 
-bool QueuePreemption::attempt(ApplicationDraft& application, const WaitingAsk& waiting) {
+bool QueuePreemption::attempt(ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter) {
   const Ask& ask = *waiting.ask;
   const NodeRef& own = waiting.reservation.node;
   if (!ask.may_preempt || !ask.required_node.empty() || waiting.caused_preemption ||
       !is_entitled(application.leaf(), ask.size(), ask.created)) {
     return false;
   }
-  const FailedPreemptions::Key key{ask.queue, ask.shape, ask.priority, own};
+  const FailedPreemptions::Key key{ask.queue, ask.shape, ask.priority, own, filter.kind()};
   if (is_paused(key)) return false;
   const VictimLaws laws(draft_, application.leaf(), ask);
-  const auto known = searches_.find(std::tuple(ask.queue, ask.shape, ask.priority));
-  const bool is_new = known == searches_.end();
-  Search* search = is_new ? start_search(laws, waiting, key) : &known->second;
-  if (search == nullptr) return false;
-  if (!draft_.occupancy().all_fresh()) {
-    draft_.stop_for_occupants();
-    return false;
+  const Preemptor preemptor{ask, laws, filter};
+  const auto equals = std::tuple(ask.queue, ask.shape, ask.priority, filter.kind());
+  const bool is_new = !searches_.contains(equals);
+  if (is_new) {
+    const auto nodes = nodes_to_search(laws, waiting, key);
+    if (!nodes) return false;
+    searches_.emplace(equals, Search{{draft_, preemptor, *nodes}});
   }
-  if (const auto eviction = search->victims.find(laws, ask, own ? std::optional(own->slot) : std::nullopt)) {
-    search->has_succeeded = true;
+  if (!has_occupants()) return false;
+  Search& search = searches_.at(equals);
+  if (const auto eviction = search.victims.find(preemptor, own ? std::optional(own->slot) : std::nullopt)) {
+    search.has_succeeded = true;
     failures_.forget(key);
     failures_.forget(key_of(application.leaf()));
     carry_out(application, waiting, *eviction);
     return true;
   }
   // After a success the next plan looks again anyway, and should not pause: the nodes may only have run out.
-  if (!search->has_succeeded) pause(key);
+  if (!search.has_succeeded) pause(key);
   if (is_new) failures_.pay_for_search(draft_.nodes().size(), draft_.now());
   return false;
 }
 
-// Null if it would be in vain, or cannot be done in this plan.
-QueuePreemption::Search* QueuePreemption::start_search(const VictimLaws& laws, const WaitingAsk& waiting,
-                                                       const FailedPreemptions::Key& key) {
+bool QueuePreemption::has_occupants() {
+  if (!draft_.occupancy().all_fresh()) draft_.stop_for_occupants();
+  return draft_.occupancy().all_fresh();
+}
+
+// None if a search would be in vain, or cannot be done in this plan.
+std::optional<std::vector<NodeSlot>> QueuePreemption::nodes_to_search(const VictimLaws& laws, const WaitingAsk& waiting,
+                                                                      const FailedPreemptions::Key& key) {
   const Ask& ask = *waiting.ask;
   NodeIndex& index = draft_.nodes();
   std::vector<NodeSlot> nodes = prospects_.nodes_to_take_over(ask);
   if (nodes.empty() && !waiting.reservation.node && !index.any_large_enough(ask.shape)) {
     draft_.retry_at(prospects_.next_to_yield());
-    return nullptr;
+    return std::nullopt;
   }
   if (nodes.empty() && !prospects_.any_queue_gives(laws, ask)) {
     pause(key);
-    return nullptr;
+    return std::nullopt;
   }
-  if (!draft_.has_come(failures_.next_search(key))) return nullptr;
-  if (!draft_.occupancy().all_fresh()) {
-    draft_.stop_for_occupants();
-    return nullptr;
-  }
+  if (!draft_.has_come(failures_.next_search(key)) || !has_occupants()) return std::nullopt;
   if (const QueueDraft& leaf = draft_.queue(ask.queue); !prospects_.any_outranked_by(leaf)) {
     pause(key_of(leaf));
-    return nullptr;
+    return std::nullopt;
   }
   if (searches_.size() >= max_searches) {
     draft_.stop();
-    return nullptr;
+    return std::nullopt;
   }
   for (NodeSlot slot = 0; slot < index.slots().size(); ++slot) {
     if (index.is_open(slot)) nodes.push_back(slot);
   }
-  return &searches_.emplace(std::tuple(ask.queue, ask.shape, ask.priority), Search{{draft_, laws, ask, nodes}})
-              .first->second;
+  return nodes;
 }
 
 void QueuePreemption::carry_out(ApplicationDraft& application, const WaitingAsk& waiting, const Eviction& eviction) {

@@ -18,7 +18,7 @@ class QueuePreemption {
   // Whether an ask of this size and age may preempt, as far as its queues have a say.
   bool is_entitled(QueueDraft& leaf, const Resources& size, Time created);
   // Returns whether the ask now holds a node on which room is being made for it.
-  bool attempt(ApplicationDraft& application, const WaitingAsk& waiting);
+  bool attempt(ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter);
 
  private:
   // A search visits every node, so one plan makes only so many.
@@ -32,13 +32,15 @@ class QueuePreemption {
   bool has_prospects(const QueueDraft& leaf);
   bool is_paused(const FailedPreemptions::Key& key);
   void pause(const FailedPreemptions::Key& key);
-  Search* start_search(const VictimLaws& laws, const WaitingAsk& waiting, const FailedPreemptions::Key& key);
+  std::optional<std::vector<NodeSlot>> nodes_to_search(const VictimLaws& laws, const WaitingAsk& waiting,
+                                                       const FailedPreemptions::Key& key);
+  bool has_occupants();
   void carry_out(ApplicationDraft& application, const WaitingAsk& waiting, const Eviction& eviction);
 
   Draft& draft_;
   FailedPreemptions& failures_;
   Prospects prospects_{draft_};
-  absl::node_hash_map<std::tuple<QueueId, Shape, std::int32_t>, Search> searches_;
+  absl::node_hash_map<std::tuple<QueueId, Shape, std::int32_t, std::uint64_t>, Search> searches_;
 };
 
 }  // namespace troupe

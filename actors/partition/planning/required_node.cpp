@@ -43,21 +43,25 @@ std::vector<Candidate*> choose_victims(const Ask& ask, const NodeRoom& room, Occ
 
 }  // namespace
 
-bool place_on_required_node(Draft& draft, ApplicationDraft& application, const WaitingAsk& waiting) {
+bool place_on_required_node(Draft& draft, ApplicationDraft& application, const WaitingAsk& waiting,
+                            const NodeFilter& filter) {
   const Ask& ask = *waiting.ask;
   const NodeIndex::Entry* entry = draft.nodes().find(ask.required_node);
   if (entry == nullptr) return false;
   const NodeSlot node = entry->node->slot;
   const NodeRoom& room = entry->room;
-  if (!ask.size().fits_in(room.capacity)) return false;  // holding the node would help nobody
+  const bool passes = filter.passes(node);
+  // Holding the node would help nobody.
+  if (!ask.size().fits_in(room.capacity) || (!passes && filter.first_unmet(node, {.leaving = true}))) return false;
   draft.open_to(ask, node);
-  if (room.has_room_for(ask)) {
+  if (passes && room.has_room_for(ask)) {
     draft.grant(application, waiting, node);
     return true;
   }
   std::vector<Candidate*> victims;
   if (draft.occupancy().fresh(node)) {
     victims = choose_victims(ask, room, draft.occupancy()[node]);
+    if (filter.first_unmet(node, {true, ids_of(victims)})) victims.clear();  // it needs one of them for a peer
   } else {
     draft.stop_for_occupants();
   }

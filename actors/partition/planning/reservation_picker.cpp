@@ -14,18 +14,21 @@ double leftover(const Resources& free, const Resources& asked) {
 
 }  // namespace
 
-NodeSlot ReservationPicker::pick(const Shape& shape) {
+NodeSlot ReservationPicker::pick(const Shape& shape, const NodeFilter& filter) {
   const NodeIndex& nodes = draft_.nodes();
   const auto worse = [&](const Choice& left, const Choice& right) {
     return left.leftover != right.leftover ? left.leftover > right.leftover : nodes.goes_before(right.node, left.node);
   };
-  if (shape != shape_ || draft_.grants() != grants_) {
+  if (shape != shape_ || filter.kind() != filter_kind_ || draft_.grants() != grants_) {
     shape_ = shape;
+    filter_kind_ = filter.kind();
     grants_ = draft_.grants();
     heap_.clear();
     for (NodeSlot slot = 0; slot < nodes.slots().size(); ++slot) {
       const NodeRoom& room = nodes[slot].room;
-      if (nodes.is_open(slot) && shape->fits_in(room.capacity)) heap_.push_back({leftover(room.free, *shape), slot});
+      if (nodes.is_open(slot) && shape->fits_in(room.capacity) && filter.passes(slot)) {
+        heap_.push_back({leftover(room.free, *shape), slot});
+      }
     }
     std::make_heap(heap_.begin(), heap_.end(), worse);
   }

@@ -16,8 +16,8 @@ class ReservationPicker {
  public:
   explicit ReservationPicker(Draft& draft) : draft_(draft) {}
 
-  // Some open node must be large enough.
-  NodeSlot pick(const Shape& shape);
+  // Some open node must be large enough and pass the filter.
+  NodeSlot pick(const Shape& shape, const NodeFilter& filter);
 
  private:
   struct Choice {
@@ -28,6 +28,7 @@ class ReservationPicker {
   Draft& draft_;
   // Equal asks come in runs, so the ranking for the last shape is kept until a grant changes some node's room.
   Shape shape_;
+  std::uint64_t filter_kind_ = 0;
   std::size_t grants_ = 0;
   std::vector<Choice> heap_;
 };

@@ -3,6 +3,11 @@
 #include "actors/partition/planning/required_node.hpp"
 
 namespace troupe {
+namespace {
+
+constexpr Duration reservation_recheck = std::chrono::seconds(10);
+
+}  // namespace
 
 AskRule::Verdict ReservedRule::consider(ApplicationDraft& application, const WaitingAsk& waiting) {
   const Ask& ask = *waiting.ask;
@@ -11,7 +16,10 @@ AskRule::Verdict ReservedRule::consider(ApplicationDraft& application, const Wai
   const bool fits = application.within_limits(ask.size()) && application.leaf().has_headroom(ask.size());
   const Time expiry = later(waiting.reservation.since, reservation_patience);
   const bool outgrown = !ask.size().fits_in(nodes[reserved].room.capacity);  // one of the two was resized
-  if (outgrown || (!fits && expiry <= draft_.now())) {
+  const NodeFilter filter = draft_.filter_for(ask);
+  const bool passes = filter.passes(reserved);
+  const bool ruled_out = !passes && filter.first_unmet(reserved, {.leaving = true});
+  if (outgrown || ruled_out || (!fits && expiry <= draft_.now())) {
     draft_.end_reservation(waiting.ask, reserved);
     return Verdict::Passed;
   }
@@ -21,12 +29,15 @@ AskRule::Verdict ReservedRule::consider(ApplicationDraft& application, const Wai
 
   const bool anywhere = ask.required_node.empty();
   std::optional<NodeSlot> node;
-  if (nodes[reserved].room.has_room_for(ask)) {
+  if (passes && nodes[reserved].room.has_room_for(ask)) {
     node = reserved;
   } else if (anywhere) {
-    node = nodes.first_with_room(ask.shape);
+    node = nodes.first_with_room(ask.shape, filter);
   }
   if (!node) {
+    filter.await();
+    // Any decision can rule its node out, and that would not bring it back here.
+    if (ask.traits) draft_.retry_at(draft_.now() + reservation_recheck);
     if (!anywhere) return Verdict::Passed;
     if (!smallest_without_room_) smallest_without_room_ = ask.size();
     smallest_without_room_->lower_to(ask.size());
@@ -41,34 +52,69 @@ AskRule::Verdict ReservedRule::consider(ApplicationDraft& application, const Wai
 
 AskRule::Verdict RelocationRule::consider(ApplicationDraft& application, const WaitingAsk& waiting) {
   const Ask& ask = *waiting.ask;
-  const NodeIndex::Entry* node = draft_.nodes().find(ask.required_node);
-  if (node == nullptr || !ask.size().fits_in(node->room.free) || !application.has_idle_placeholder(ask)) {
+  if (!application.has_idle_placeholder(ask)) return Verdict::Passed;
+  const NodeFilter filter = draft_.filter_for(ask);
+  if (const IdlePlaceholder* placeholder = placeholder_on_a_fit_node(application, ask, filter)) {
+    draft_.replace(application, waiting.ask, *placeholder);
+  } else if (const auto node = other_node(ask, filter)) {
+    draft_.open_to(ask, *node);
+    draft_.relocate(application, waiting.ask, *node);
+  } else {
+    filter.await();
     return Verdict::Passed;
   }
-  draft_.open_to(ask, node->node->slot);
-  draft_.relocate(application, waiting.ask, node->node->slot);
   return Verdict::Placed;
+}
+
+const IdlePlaceholder* RelocationRule::placeholder_on_a_fit_node(ApplicationDraft& application, const Ask& ask,
+                                                                 const NodeFilter& filter) {
+  const Search search{ask.owner, ask.task_group, ask.required_node, ask.shape.get(), filter.kind(), filter.version()};
+  if (!ask.traits || search == failed_) return nullptr;
+  const IdlePlaceholder* found = application.set_placeholder_aside(ask, [&](const IdlePlaceholder& each) {
+    return (ask.required_node.empty() || ask.required_node == each.node->name) &&
+           !filter.first_unmet(each.node->slot, {.asks = {&each.ask->id, 1}});
+  });
+  if (found == nullptr) failed_ = search;
+  return found;
+}
+
+std::optional<NodeSlot> RelocationRule::other_node(const Ask& ask, const NodeFilter& filter) {
+  if (ask.required_node.empty()) return draft_.nodes().first_with_room(ask.shape, filter);
+  const NodeIndex::Entry* entry = draft_.nodes().find(ask.required_node);
+  if (entry == nullptr || !ask.size().fits_in(entry->room.free) || !filter.passes(entry->node->slot))
+    return std::nullopt;
+  return entry->node->slot;
 }
 
 AskRule::Verdict OrdinaryRule::consider(ApplicationDraft& application, const WaitingAsk& waiting) {
   const Ask& ask = *waiting.ask;
   if (!application.within_limits(ask.size())) return Verdict::Passed;
+  const NodeFilter filter = draft_.filter_for(ask);
+  const Verdict verdict = decide(application, waiting, filter);
+  if (verdict != Verdict::Placed) filter.await();
+  return verdict;
+}
+
+AskRule::Verdict OrdinaryRule::decide(ApplicationDraft& application, const WaitingAsk& waiting,
+                                      const NodeFilter& filter) {
+  const Ask& ask = *waiting.ask;
   if (!application.leaf().has_headroom(ask.size())) {
-    preemption_.attempt(application, waiting);
+    preemption_.attempt(application, waiting, filter);
     return Verdict::Passed;
   }
   if (!ask.required_node.empty()) {
-    return place_on_required_node(draft_, application, waiting) ? Verdict::Placed : Verdict::Unplaced;
+    return place_on_required_node(draft_, application, waiting, filter) ? Verdict::Placed : Verdict::Unplaced;
   }
   const bool reserved = waiting.reservation.node != nullptr;  // if so, the first step found it no node
-  if (const auto node = reserved ? std::nullopt : draft_.nodes().first_with_room(ask.shape)) {
+  if (const auto node = reserved ? std::nullopt : draft_.nodes().first_with_room(ask.shape, filter)) {
     draft_.grant(application, waiting, *node);
     return Verdict::Placed;
   }
   // An ask reserves first and preempts in the next decision, which moves the reservation. This skips that detour.
-  if (preemption_.attempt(application, waiting) || draft_.stopped()) return Verdict::Unplaced;
-  if (!reserved && reservations_ && draft_.nodes().any_large_enough(ask.shape) && old_enough_to_reserve(ask.created)) {
-    draft_.reserve(application, waiting, picker_.pick(ask.shape));
+  if (preemption_.attempt(application, waiting, filter) || draft_.stopped()) return Verdict::Unplaced;
+  if (!reserved && reservations_ && draft_.nodes().any_large_enough(ask.shape, filter) &&
+      old_enough_to_reserve(ask.created)) {
+    draft_.reserve(application, waiting, picker_.pick(ask.shape, filter));
   }
   return Verdict::Unplaced;
 }

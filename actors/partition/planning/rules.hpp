@@ -20,14 +20,22 @@ class ReservedRule : public AskRule {
   std::optional<Resources> smallest_without_room_;
 };
 
-// Finds room for a real ask that may not use its placeholder's node.
+// Pairs a real ask with a placeholder on a node that it may use or, failing that, finds it room elsewhere.
 class RelocationRule : public AskRule {
  public:
   explicit RelocationRule(Draft& draft) : draft_(draft) {}
   Verdict consider(ApplicationDraft& application, const WaitingAsk& waiting) override;
 
  private:
+  using Search =
+      std::tuple<ApplicationId, std::string_view, std::string_view, const Resources*, std::uint64_t, std::uint64_t>;
+
+  const IdlePlaceholder* placeholder_on_a_fit_node(ApplicationDraft& application, const Ask& ask,
+                                                   const NodeFilter& filter);
+  std::optional<NodeSlot> other_node(const Ask& ask, const NodeFilter& filter);
+
   Draft& draft_;
+  Search failed_;  // equal asks come in runs
 };
 
 // Allocates, or else reserves or preempts.
@@ -42,6 +50,7 @@ class OrdinaryRule : public AskRule {
   void give_up_on(ApplicationDraft& application) override;
 
  private:
+  Verdict decide(ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter);
   bool old_enough_to_reserve(Time created);
 
   Draft& draft_;

@@ -3,6 +3,13 @@
 #include <functional>
 
 namespace troupe {
+namespace {
+
+bool is_taken(const Candidate& candidate, const std::vector<Candidate*>& victims) {
+  return candidate.evicted || std::find(victims.begin(), victims.end(), &candidate) != victims.end();
+}
+
+}  // namespace
 
 Eviction::Cost Eviction::cost() const {
   bool opted_out = false;
@@ -14,27 +21,27 @@ Eviction::Cost Eviction::cost() const {
   return {opted_out, originator, victims.size()};
 }
 
-VictimSearch::VictimSearch(Draft& draft, const VictimLaws& laws, const Ask& ask, const std::vector<NodeSlot>& nodes)
+VictimSearch::VictimSearch(Draft& draft, const Preemptor& preemptor, const std::vector<NodeSlot>& nodes)
     : draft_(draft) {
   for (const NodeSlot node : nodes) {
-    if (const auto eviction = on_node(laws, ask, node)) heap_.push_back({eviction->cost(), node, holder_of(node)});
+    if (const auto eviction = on_node(preemptor, node)) heap_.push_back({eviction->cost(), node, holder_of(node)});
   }
   std::make_heap(heap_.begin(), heap_.end(), std::greater{});
 }
 
-std::optional<Eviction> VictimSearch::find(const VictimLaws& laws, const Ask& ask, std::optional<NodeSlot> own) {
-  std::optional<Eviction> best = best_ranked(laws, ask);
-  if (auto at_home = own ? on_node(laws, ask, *own) : std::nullopt;
+std::optional<Eviction> VictimSearch::find(const Preemptor& preemptor, std::optional<NodeSlot> own) {
+  std::optional<Eviction> best = best_ranked(preemptor);
+  if (auto at_home = own ? on_node(preemptor, *own) : std::nullopt;
       at_home && (!best || at_home->cost() <= best->cost())) {
     best = std::move(at_home);
   }
-  return best && free_headroom(laws, *best) ? best : std::nullopt;
+  return best && free_headroom(preemptor.laws, *best) ? best : std::nullopt;
 }
 
-std::optional<Eviction> VictimSearch::best_ranked(const VictimLaws& laws, const Ask& ask) {
+std::optional<Eviction> VictimSearch::best_ranked(const Preemptor& preemptor) {
   while (!heap_.empty()) {
     const Ranked top = heap_.front();
-    auto eviction = holder_of(top.node) == top.holder ? on_node(laws, ask, top.node) : std::nullopt;
+    auto eviction = holder_of(top.node) == top.holder ? on_node(preemptor, top.node) : std::nullopt;
     if (eviction && eviction->cost() <= top.cost) return eviction;
     std::pop_heap(heap_.begin(), heap_.end(), std::greater{});
     heap_.pop_back();
@@ -46,22 +53,47 @@ std::optional<Eviction> VictimSearch::best_ranked(const VictimLaws& laws, const 
 }
 
 // Room that is being released already counts as free, so that nobody is evicted for it a second time.
-std::optional<Eviction> VictimSearch::on_node(const VictimLaws& laws, const Ask& ask, NodeSlot node) {
+std::optional<Eviction> VictimSearch::on_node(const Preemptor& preemptor, NodeSlot node) {
+  const auto& [ask, laws, filter] = preemptor;
   const NodeRoom& room = draft_.nodes()[node].room;
   if (room.drained || !ask.size().fits_in(room.capacity)) return std::nullopt;
   Occupancy::OfNode& occupants = draft_.occupancy()[node];
+  Eviction eviction{node};
+  const bool possible = !ask.traits || clear_the_way(preemptor, eviction);
+  const std::vector<Candidate*> in_the_way = eviction.victims;
   Resources lack = ask.size().positive();
   lack.use_up(room.free);
   lack.use_up(occupants.leaving);
-  Eviction eviction{node};
-  for (auto next = occupants.candidates.begin(); next != occupants.candidates.end() && lack.any_positive(); ++next) {
-    if (next->evicted || !next->ask->size().overlaps(lack) || !laws.permits(*next->ask)) continue;
-    eviction.victims.push_back(&*next);
-    lack.use_up(next->ask->size());
-    count(*next, 1);
+  for (const Candidate* victim : in_the_way) lack.use_up(victim->ask->size());
+  for (Candidate& next : occupants.candidates) {
+    if (!possible || !lack.any_positive()) break;
+    if (is_taken(next, in_the_way) || !next.ask->size().overlaps(lack) || !laws.permits(*next.ask)) continue;
+    eviction.victims.push_back(&next);
+    if (ask.traits && filter.first_unmet(node, {true, ids_of(eviction.victims)})) {
+      eviction.victims.pop_back();  // the ask needs it for a peer
+      continue;
+    }
+    lack.use_up(next.ask->size());
+    count(next, 1);
   }
   count(eviction.victims, -1);
-  return lack.any_positive() ? std::nullopt : std::optional(std::move(eviction));
+  return possible && !lack.any_positive() ? std::optional(std::move(eviction)) : std::nullopt;
+}
+
+// Adds the victims for whom the node fails a constraint. Returns whether it then passes.
+bool VictimSearch::clear_the_way(const Preemptor& preemptor, Eviction& eviction) {
+  std::vector<Candidate>& candidates = draft_.occupancy()[eviction.node].candidates;
+  while (const auto rule = preemptor.filter.first_unmet(eviction.node, {true, ids_of(eviction.victims)})) {
+    if (*rule < NodeRule::HostPort) return false;  // the fault is the node's own
+    const auto victim = std::find_if(candidates.begin(), candidates.end(), [&](const Candidate& each) {
+      return !is_taken(each, eviction.victims) && preemptor.filter.is_in_the_way(eviction.node, each.ask->id, *rule) &&
+             preemptor.laws.permits(*each.ask);
+    });
+    if (victim == candidates.end()) return false;
+    eviction.victims.push_back(&*victim);
+    count(*victim, 1);
+  }
+  return true;
 }
 
 // Adds victims from any node until no queue's maximum is in the way. Returns whether that can be done.
@@ -80,9 +112,8 @@ bool VictimSearch::free_headroom(const VictimLaws& laws, Eviction& eviction) {
     const std::vector<Candidate*> on_the_node = eviction.victims;
     for (auto next = anywhere_->rbegin(); next != anywhere_->rend() && !missing.empty(); ++next) {
       Candidate* victim = *next;
-      const bool taken =
-          victim->evicted || std::find(on_the_node.begin(), on_the_node.end(), victim) != on_the_node.end();
-      if (taken || !victim->ask->size().overlaps(missing) || !laws.permits(*victim->ask)) continue;
+      if (is_taken(*victim, on_the_node) || !victim->ask->size().overlaps(missing) || !laws.permits(*victim->ask))
+        continue;
       eviction.victims.push_back(victim);
       count(*victim, 1);
       missing = laws.missing_headroom();

@@ -19,15 +19,21 @@ struct Eviction {
   Cost cost() const;
 };
 
-// Finds victims for a run of asks with the same leaf, size and priority. The nodes are ranked once; as each ask takes
-// the best, the next is checked again. It needs fresh occupant lists, and lasts until the next grant.
+struct Preemptor {
+  const Ask& ask;
+  const VictimLaws& laws;
+  const NodeFilter& filter;
+};
+
+// Finds victims for a run of asks with the same leaf, size, priority and filter. The nodes are ranked once; as each ask
+// takes the best, the next is checked again. It needs fresh occupant lists, and lasts until the next grant.
 class VictimSearch {
  public:
   // `nodes` are the candidates that are not reserved for the ask itself.
-  VictimSearch(Draft& draft, const VictimLaws& laws, const Ask& ask, const std::vector<NodeSlot>& nodes);
+  VictimSearch(Draft& draft, const Preemptor& preemptor, const std::vector<NodeSlot>& nodes);
 
   // Nothing is evicted yet. `own` is the node that the ask has reserved; it wins a tie.
-  std::optional<Eviction> find(const VictimLaws& laws, const Ask& ask, std::optional<NodeSlot> own);
+  std::optional<Eviction> find(const Preemptor& preemptor, std::optional<NodeSlot> own);
 
  private:
   struct Ranked {
@@ -38,8 +44,9 @@ class VictimSearch {
     bool operator>(const Ranked& other) const { return std::tie(cost, node) > std::tie(other.cost, other.node); }
   };
 
-  std::optional<Eviction> on_node(const VictimLaws& laws, const Ask& ask, NodeSlot node);
-  std::optional<Eviction> best_ranked(const VictimLaws& laws, const Ask& ask);
+  std::optional<Eviction> on_node(const Preemptor& preemptor, NodeSlot node);
+  bool clear_the_way(const Preemptor& preemptor, Eviction& eviction);
+  std::optional<Eviction> best_ranked(const Preemptor& preemptor);
   bool free_headroom(const VictimLaws& laws, Eviction& eviction);
   AskId holder_of(NodeSlot node) const;
   void count(const Candidate& victim, int sign);

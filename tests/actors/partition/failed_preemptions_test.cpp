@@ -7,7 +7,7 @@ namespace troupe {
 TEST_CASE("a failed search for victims") {
   using namespace std::chrono_literals;
   const Time start{100s};
-  const FailedPreemptions::Key key{QueueId{1}, nullptr, 0, nullptr};
+  const FailedPreemptions::Key key{QueueId{1}, nullptr, 0, nullptr, 0};
   FailedPreemptions failures;
   REQUIRE(failures.add(key, start, start + 1h) == start + 1s);
 
@@ -27,7 +27,7 @@ TEST_CASE("a failed search for victims") {
   SUBCASE("rations the next ones in a large cluster, repeated ones first") {
     for (int search = 0; search < 2; ++search) failures.pay_for_search(5000, start);
     CHECK(failures.next_search(key) > start);
-    CHECK(failures.next_search({QueueId{2}, nullptr, 0, nullptr}) <= start);
+    CHECK(failures.next_search({QueueId{2}, nullptr, 0, nullptr, 0}) <= start);
     for (int search = 0; search < 2; ++search) failures.pay_for_search(5000, start);
     CHECK(failures.next_first_search() > start);
   }

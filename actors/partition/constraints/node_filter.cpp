@@ -1,0 +1,88 @@
+#include "actors/partition/constraints/node_filter.hpp"
+
+#include <algorithm>
+
+#include "actors/partition/constraints/tally.hpp"
+
+namespace troupe {
+namespace {
+
+template <class Lodgers>
+int counted_among(const Lodgers& lodgers, const Tally& tally, const Host& host) {
+  if (tally.domain_of(host.node->slot) == nullptr) return 0;
+  return static_cast<int>(
+      std::count_if(lodgers.begin(), lodgers.end(), [&](const Lodger* each) { return tally.counts(*each, host); }));
+}
+
+bool is_gone(const Lodger& lodger, const Gone& gone) {
+  return (gone.leaving && lodger.leaving) ||
+         std::find(gone.asks.begin(), gone.asks.end(), lodger.ask) != gone.asks.end();
+}
+
+}  // namespace
+
+std::optional<NodeRule> NodeFilter::judge(NodeSlot node, const Gone& gone) const {
+  const Host& host = (*hosts_)[node];
+  NodeAnswer& answer = (*answers_)[node];
+  if (!answer.known) answer = {true, troupe::first_unmet(constraints_->node, *host.traits, host.node->name)};
+  if (answer.unmet) return answer.unmet;
+
+  Lodgers absent;
+  if (!constraints_->ports.empty() || (!checks_.empty() && (gone.leaving || !gone.asks.empty()))) {
+    for (const auto& lodger : host.lodgers) {
+      if (is_gone(*lodger, gone)) {
+        absent.push_back(lodger.get());
+      } else if (clashes_with(*lodger)) {
+        return NodeRule::HostPort;
+      }
+    }
+  }
+  for (const Check& check : checks_) {
+    if (holds(check, host, absent)) continue;
+    failed_for_peers_ = true;
+    return check.tally->rule();
+  }
+  return std::nullopt;
+}
+
+bool NodeFilter::clashes_with(const Lodger& lodger) const {
+  const std::vector<HostPort>& wanted = constraints_->ports;
+  const std::vector<HostPort>& taken = lodger.traits->constraints->ports;
+  return std::find_first_of(wanted.begin(), wanted.end(), taken.begin(), taken.end(), clash) != wanted.end();
+}
+
+bool NodeFilter::holds(const Check& check, const Host& host, const Lodgers& gone) const {
+  const Tally& tally = *check.tally;
+  const Domain domain = tally.domain_of(host.node->slot);
+  const int peers = domain == nullptr ? 0 : tally.in(domain)-counted_among(gone, tally, host);
+  if (check.spread != nullptr) {
+    const int lowest = check.too_few_domains ? 0 : std::min(tally.lowest(), peers);
+    return domain != nullptr && peers + (check.matches_itself ? 1 : 0) - lowest <= check.spread->max_skew;
+  }
+  if (tally.rule() != NodeRule::Affinity) return peers == 0;
+  return domain != nullptr && (peers > 0 || (check.matches_itself && is_first_of_its_group(host, gone)));
+}
+
+// Asks that must all be near each other could not start if the first had to find a peer.
+bool NodeFilter::is_first_of_its_group(const Host& host, const Lodgers& gone) const {
+  return std::all_of(checks_.begin(), checks_.end(), [&](const Check& check) {
+    return check.tally->rule() != NodeRule::Affinity || check.tally->total() == counted_among(gone, *check.tally, host);
+  });
+}
+
+bool NodeFilter::is_in_the_way(NodeSlot node, AskId occupant, NodeRule rule) const {
+  const Host& host = (*hosts_)[node];
+  const Lodger* lodger = host.find(occupant);
+  if (lodger == nullptr || rule == NodeRule::Affinity) return false;
+  if (rule == NodeRule::HostPort) return clashes_with(*lodger);
+  return std::any_of(checks_.begin(), checks_.end(), [&](const Check& check) {
+    return check.tally->rule() == rule && !holds(check, host, {}) && check.tally->counts(*lodger, host);
+  });
+}
+
+void NodeFilter::await() const {
+  if (!failed_for_peers_) return;
+  for (const Check& check : checks_) check.tally->await();
+}
+
+}  // namespace troupe

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <absl/container/inlined_vector.h>
+
+#include "actors/partition/constraints/host.hpp"
+
+namespace troupe {
+
+// Whether each node meets one set of needs, worked out at the first look.
+struct NodeAnswer {
+  bool known = false;
+  std::optional<NodeRule> unmet;
+};
+using NodeAnswers = std::vector<NodeAnswer>;
+
+// Occupants of a node that a check is to take for gone.
+struct Gone {
+  bool leaving = false;  // those whose release has begun
+  std::span<const AskId> asks;
+};
+
+// Judges nodes by one ask's constraints, and by the anti-affinity of others. It is good until the next decision.
+class NodeFilter {
+ public:
+  bool passes(NodeSlot node) const { return !first_unmet(node); }
+  std::optional<NodeRule> first_unmet(NodeSlot node, const Gone& gone = {}) const {
+    return constraints_ == nullptr ? std::nullopt : judge(node, gone);
+  }
+  // Whether this occupant is among those for whom the node fails the rule.
+  bool is_in_the_way(NodeSlot node, AskId occupant, NodeRule rule) const;
+
+  // Filters of one kind judge alike. While the version stays, a node that failed goes on failing unless it changes.
+  std::uint64_t kind() const { return kind_; }
+  std::uint64_t version() const { return version_; }
+  // The ask has found no node. If peers had a part in that, a change among them is to end the plan that makes it.
+  void await() const;
+
+ private:
+  friend class Neighbourhood;
+
+  struct Check {
+    Tally* tally = nullptr;
+    bool matches_itself = false;
+    const Spread* spread = nullptr;
+    bool too_few_domains = false;
+  };
+  using Lodgers = absl::InlinedVector<const Lodger*, 2>;
+
+  std::optional<NodeRule> judge(NodeSlot node, const Gone& gone) const;
+  bool clashes_with(const Lodger& lodger) const;
+  bool holds(const Check& check, const Host& host, const Lodgers& gone) const;
+  bool is_first_of_its_group(const Host& host, const Lodgers& gone) const;
+
+  const Constraints* constraints_ = nullptr;  // null: every node passes
+  const Hosts* hosts_ = nullptr;
+  std::shared_ptr<NodeAnswers> answers_;
+  absl::InlinedVector<Check, 2> checks_;
+  std::uint64_t kind_ = 0;
+  std::uint64_t version_ = 0;
+  mutable bool failed_for_peers_ = false;
+};
+
+}  // namespace troupe

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <absl/container/btree_map.h>
+#include <absl/container/flat_hash_map.h>
+
+#include "actors/partition/constraints/topology.hpp"
+
+// NOLINTBEGIN(readability-identifier-naming): AbslHashValue
+namespace troupe {
+
+// The nodes that make up the domains of a spread.
+struct Field {
+  std::string topology;
+  NodeNeeds needs;  // among them, to have the label of every spread of the ask
+  bool honours_taints = false;
+
+  bool includes(const Host& host) const;
+  bool operator==(const Field&) const = default;
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const Field& self) {
+    return Hash::combine(std::move(hash), self.topology, self.needs, self.honours_taints);
+  }
+};
+
+// What a tally counts. For others' anti-affinity, that is the lodgers who have the term, not those who match it.
+struct Census {
+  NodeRule rule = NodeRule::Affinity;
+  std::vector<PeerTerm> all_of;
+  Field field;  // only a spread has more than the topology
+
+  bool matches(const Traits& traits) const;
+  bool operator==(const Census&) const = default;
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const Census& self) {
+    return Hash::combine(std::move(hash), self.rule, self.all_of, self.field);
+  }
+};
+
+// The spreads first, in order.
+std::vector<Census> censuses_of(const Constraints& constraints);
+
+// How many lodgers of one census each domain holds.
+class Tally {
+ public:
+  Tally(Census census, std::shared_ptr<const Topology> topology, std::uint64_t id)
+      : census_(std::move(census)), topology_(std::move(topology)), id_(id) {}
+
+  const Census& census() const { return census_; }
+  NodeRule rule() const { return census_.rule; }
+  std::uint64_t id() const { return id_; }
+  Domain domain_of(NodeSlot node) const { return (*topology_)[node]; }
+
+  bool counts(const Lodger& lodger, const Host& host) const;
+  // Returns whether an ask that waits for this tally may now pass.
+  bool count(NodeSlot node, int sign);
+
+  int in(Domain domain) const {
+    const auto known = counts_.find(domain);
+    return known == counts_.end() ? 0 : known->second;
+  }
+  int total() const { return total_; }
+  // Of a spread.
+  int lowest() const { return counts_.size() < domains_ || histogram_.empty() ? 0 : histogram_.begin()->first; }
+  void set_domains(std::size_t domains) { domains_ = domains; }
+
+  // Grows with each change that could let an ask pass where it failed.
+  std::uint64_t version() const { return version_; }
+  void await() { awaited_ = true; }
+
+ private:
+  Census census_;
+  std::shared_ptr<const Topology> topology_;
+  std::uint64_t id_;
+  absl::flat_hash_map<Domain, int> counts_;
+  absl::btree_map<int, std::size_t> histogram_;  // domains by count
+  int total_ = 0;
+  std::size_t domains_ = 0;
+  std::uint64_t version_ = 0;
+  bool awaited_ = false;
+};
+
+}  // namespace troupe
+// NOLINTEND(readability-identifier-naming)
