@@ -112,6 +112,7 @@ TEST_CASE("an ask reserves only a node that it may use, and gives it up once it 
     cluster.add_node(name, "memory:1", host(name));
     cluster.put(pod("job", name, "other"), name);
   }
+  cluster.add_node("n3", "memory:1", host("n3"));
   cluster.put(pod("job", "waiting", "other", {.node = only_on("n2")}));
   const auto reserved = [&] {
     cluster.run(3s);
