@@ -13,11 +13,6 @@
 namespace troupe {
 namespace {
 
-bool is_true(std::string_view text) {
-  constexpr std::array<std::string_view, 6> spellings{"1", "t", "T", "true", "True", "TRUE"};
-  return std::find(spellings.begin(), spellings.end(), text) != spellings.end();
-}
-
 Resources read_quota(const std::string& json) {
   si::v1::Resource written;
   google::protobuf::util::JsonParseOptions options;
@@ -35,6 +30,11 @@ Resources read_quota(const std::string& json) {
 }
 
 }  // namespace
+
+bool is_true(std::string_view text) {
+  constexpr std::array<std::string_view, 6> spellings{"1", "t", "T", "true", "True", "TRUE"};
+  return std::find(spellings.begin(), spellings.end(), text) != spellings.end();
+}
 
 std::optional<Time> read_unix_seconds(const std::string& text) {
   std::int64_t seconds = 0;

@@ -27,7 +27,7 @@ struct Membership {
   std::string queue;
   std::string user;
   std::vector<std::string> groups;
-  std::string task_group;            // empty if gangs are disabled
+  std::string task_group;            // if gangs are disabled, only a placeholder has one
   std::shared_ptr<const Gang> gang;  // null without the annotation, or if gangs are disabled
   std::string policy_parameters;     // for read_gang_policy()
   std::string priority_class;

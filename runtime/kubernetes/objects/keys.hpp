@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+// The labels, annotations and tags that more than one file names.
+namespace troupe::kube::keys {
+
+inline constexpr std::string_view application = "yunikorn.apache.org/app-id";
+inline constexpr std::string_view queue = "yunikorn.apache.org/queue";
+inline constexpr std::string_view user = "yunikorn.apache.org/user.info";
+inline constexpr std::string_view task_group = "yunikorn.apache.org/task-group-name";
+inline constexpr std::string_view task_groups = "yunikorn.apache.org/task-groups";
+inline constexpr std::string_view policy_parameters = "yunikorn.apache.org/schedulingPolicyParameters";
+inline constexpr std::string_view allow_preemption = "yunikorn.apache.org/allow-preemption";
+inline constexpr std::string_view placeholder = "internal.yunikorn.apache.org/placeholder";
+
+// A label that the shim gives every node, as the topology of rules that span the cluster. No real key has a space.
+inline constexpr std::string_view whole_cluster = "whole cluster";
+
+}  // namespace troupe::kube::keys

@@ -1,0 +1,125 @@
+#include "runtime/kubernetes/objects/membership.hpp"
+
+#include <fmt/format.h>
+
+#include "messages/names.hpp"
+#include "runtime/kubernetes/objects/keys.hpp"
+#include "runtime/wire/application_tags.hpp"
+#include "runtime/wire/limits.hpp"
+
+namespace troupe::kube {
+namespace {
+
+struct Source {
+  std::string_view kind;
+  std::string_view key;
+  std::string_view value;
+};
+
+Source label_source(const Pod& pod, std::string_view key) {
+  const std::string* value = find_label(*pod.labels, key);
+  return {"label", key, value != nullptr ? std::string_view(*value) : ""};
+}
+
+Source annotation_source(const Field& annotations, std::string_view key) {
+  return {"annotation", key, annotations[key].text()};
+}
+
+std::string_view first_given(std::string_view what, std::initializer_list<Source> sources, Pod& pod) {
+  const Source* winner = nullptr;
+  for (const Source& source : sources) {
+    if (source.value.empty()) continue;
+    if (winner == nullptr) winner = &source;
+    if (source.value == winner->value) continue;
+    pod.warnings.push_back(fmt::format("The {} is {}, from the {} {}; the {} {} says {} and is ignored", what,
+                                       excerpt(winner->value), winner->kind, winner->key, source.kind, source.key,
+                                       excerpt(source.value)));
+  }
+  return winner != nullptr ? winner->value : "";
+}
+
+std::string bounded(std::string_view what, std::string_view text, std::size_t limit = limits::identifier_bytes) {
+  if (text.size() > limit) throw Malformed(fmt::format("the {} is longer than {} bytes", what, limit));
+  return std::string(text);
+}
+
+std::string generated_id(const Pod& pod, bool unique) {
+  if (unique) return pod.space.substr(0, 26) + "-" + pod.uid;
+  return ("yunikorn-" + pod.space + "-autogen").substr(0, 63);
+}
+
+void read_names(const Field& annotations, Pod& pod, Membership& member) {
+  constexpr std::string_view to_be_unique = "-uniqueautogen";
+  const std::string_view id =
+      first_given("application ID",
+                  {label_source(pod, keys::application), annotation_source(annotations, keys::application),
+                   label_source(pod, "applicationId"), label_source(pod, "spark-app-selector")},
+                  pod);
+  member.application = bounded("application ID", id);
+  if (id.ends_with(to_be_unique)) member.application.replace(id.size() - to_be_unique.size() + 1, id.size(), pod.uid);
+  const std::string_view queue = first_given(
+      "queue",
+      {label_source(pod, keys::queue), annotation_source(annotations, keys::queue), label_source(pod, "queue")}, pod);
+  member.queue = bounded("queue name", queue, limits::queue_path_bytes);
+}
+
+void read_user(std::string_view text, Membership& member) {
+  if (text.empty()) return;
+  simdjson::dom::parser parser;
+  const Field info = parse_annotation(text, parser);
+  std::string user = bounded("user name", info.any_case("user").text());
+  std::vector<std::string> groups = info.any_case("groups").strings();
+  if (user.empty()) throw Malformed("it names no user");
+  if (groups.size() > limits::groups) throw Malformed(fmt::format("it names more than {} groups", limits::groups));
+  member.user = std::move(user);
+  member.groups = std::move(groups);
+}
+
+// A placeholder is known as one even with gangs disabled, so that it can be cleared away.
+void read_gang_part(const Field& metadata, bool disabled, Pool& pool, Pod& pod, Membership& member) {
+  const Field annotations = metadata["annotations"];
+  const std::string_view group = annotations[keys::task_group].text();
+  const bool marked = !group.empty() && is_true(annotations[keys::placeholder].text());
+  if (marked || !disabled) member.task_group = bounded("task group name", group);
+  pod.placeholder = marked;
+  if (marked) {
+    for (const Field& owner : metadata["ownerReferences"].items()) {
+      if (owner["kind"].text() == "Pod") member.owner = {owner["name"].string(), owner["uid"].string()};
+    }
+  }
+  if (disabled) return;
+  member.policy_parameters = annotations[keys::policy_parameters].string();
+  if (Gang gang{annotations[keys::task_groups].string()}; !gang.text.empty()) {
+    member.gang = pool.gangs.share(std::move(gang), [&](Gang& added) { parse_gang(added, pool.types); });
+  }
+}
+
+std::optional<bool> read_allow_preemption(std::string_view text) {
+  if (text.empty()) return std::nullopt;
+  if (text != "true" && text != "false") throw Malformed(excerpt(text) + " is neither true nor false");
+  return text == "true";
+}
+
+}  // namespace
+
+void read_membership(const Field& object, const PodOptions& options, Pool& pool, Pod& pod) {
+  Membership member{.user = std::string(unknown_user)};
+  const auto annotation = [&](std::string_view key) { return object["metadata"]["annotations"][key].text(); };
+  read_or_hold("the pod's metadata", pod, [&] {
+    read_names(object["metadata"]["annotations"], pod, member);
+    read_gang_part(object["metadata"], options.gangs_disabled, pool, pod, member);
+  });
+  if (member.application.empty()) member.application = generated_id(pod, options.unique_application_ids);
+  read_or_warn(keys::user, pod.warnings, [&] { read_user(annotation(keys::user), member); });
+  read_or_warn(keys::allow_preemption, pod.warnings,
+               [&] { pod.allow_preemption = read_allow_preemption(annotation(keys::allow_preemption)); });
+  read_or_warn("the pod's spec", pod.warnings, [&] {
+    member.priority_class = object["spec"]["priorityClassName"].string();
+    for (const Field& secret : object["spec"]["imagePullSecrets"].items()) {
+      if (!secret["name"].text().empty()) member.image_pull_secrets.push_back(secret["name"].string());
+    }
+  });
+  pod.member = pool.members.share(std::move(member));
+}
+
+}  // namespace troupe::kube

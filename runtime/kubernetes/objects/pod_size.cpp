@@ -1,0 +1,107 @@
+#include <algorithm>
+
+#include "runtime/kubernetes/objects/amounts.hpp"
+
+namespace troupe::kube {
+namespace {
+
+void add_all(Amounts& total, const Amounts& more) {
+  for (const auto& [name, amount] : more) total[name] += amount;
+}
+
+void raise_all(Amounts& highest, const Amounts& other) {
+  for (const auto& [name, amount] : other) highest[name] = std::max(highest[name], amount);
+}
+
+bool is_resize_infeasible(const Field& status) {
+  const std::vector<Field> conditions = status["conditions"].items();
+  return status["resize"].text() == "Infeasible" ||
+         std::any_of(conditions.begin(), conditions.end(), [](const Field& condition) {
+           return condition["type"].text() == "PodResizePending" && condition["reason"].text() == "Infeasible";
+         });
+}
+
+// Adds up a pod step by step. A step that cannot be read is left out.
+class PodSizer {
+ public:
+  explicit PodSizer(std::string& flaw) : flaw_(flaw) {}
+
+  Amounts size_of(const Field& pod) {
+    attempt([&] { read_statuses(pod["status"]); });
+    attempt([&] {
+      for (const Field& container : pod["spec"]["initContainers"].items()) attempt([&] { add_init(container); });
+    });
+    attempt([&] {
+      for (const Field& container : pod["spec"]["containers"].items()) {
+        attempt([&] { add_all(total_, container_size(container)); });
+      }
+    });
+    raise_all(total_, init_peak_);
+    attempt([&] { apply_pod_level(pod["spec"]["resources"]["requests"]); });
+    attempt([&] { add_all(total_, read_amounts(pod["spec"]["overhead"], flaw_)); });
+    total_["pods"] = 1;
+    return std::move(total_);
+  }
+
+ private:
+  template <class Step>
+  void attempt(const Step& step) {
+    try {
+      step();
+    } catch (const Malformed& error) {
+      if (flaw_.empty()) flaw_ = error.what();
+    }
+  }
+
+  void read_statuses(const Field& status) {
+    for (const std::string_view list : {"containerStatuses", "initContainerStatuses"}) {
+      for (const Field& each : status[list].items()) statuses_.emplace(each["name"].text(), each);
+    }
+    infeasible_ = !statuses_.empty() && is_resize_infeasible(status);
+  }
+
+  Amounts container_size(const Field& container) {
+    Amounts size = read_amounts(container["resources"]["requests"], flaw_);
+    attempt([&] {
+      const auto found = statuses_.find(container["name"].text());
+      if (found == statuses_.end()) return;
+      const Field actual = found->second["resources"];
+      if (infeasible_ && actual) {
+        size = read_amounts(actual["requests"], flaw_);
+      } else {
+        raise_all(size, read_amounts(actual["requests"], flaw_));
+        raise_all(size, read_amounts(found->second["allocatedResources"], flaw_));
+      }
+    });
+    return size;
+  }
+
+  // So far the total holds only the sidecars before this one. Types that it does not name cannot peak here.
+  void add_init(const Field& container) {
+    Amounts size = container_size(container);
+    if (container["restartPolicy"].text() == "Always") {
+      add_all(total_, size);
+      return;
+    }
+    for (auto& [name, amount] : size) amount += total_[name];
+    raise_all(init_peak_, size);
+  }
+
+  void apply_pod_level(const Field& requests) {
+    for (const auto& [name, amount] : read_amounts(requests, flaw_)) {
+      if (name == "vcore" || name == "memory" || name.starts_with("hugepages-")) total_[name] = amount;
+    }
+  }
+
+  std::string& flaw_;
+  std::map<std::string_view, Field> statuses_;
+  bool infeasible_ = false;
+  Amounts total_;
+  Amounts init_peak_;
+};
+
+}  // namespace
+
+Amounts read_pod_size(const Field& pod, std::string& flaw) { return PodSizer(flaw).size_of(pod); }
+
+}  // namespace troupe::kube

@@ -1,0 +1,86 @@
+#include <absl/strings/numbers.h>
+
+#include "messages/names.hpp"
+#include "runtime/kubernetes/objects/amounts.hpp"
+#include "runtime/kubernetes/objects/json_text.hpp"
+#include "runtime/kubernetes/objects/read.hpp"
+
+namespace troupe::kube {
+namespace {
+
+constexpr std::string_view quota_key = "yunikorn.apache.org/namespace.quota";
+constexpr std::string_view guaranteed_key = "yunikorn.apache.org/namespace.guaranteed";
+constexpr std::string_view max_applications_key = "yunikorn.apache.org/namespace.maxApps";
+constexpr std::string_view parent_queue_key = "yunikorn.apache.org/parentqueue";
+
+// These three give a tag's value, or nothing if no amount is above zero.
+std::string quota_tag(const Amounts& amounts, TypeBudget& budget, std::string flaw) {
+  refuse_flaw(flaw);
+  if (std::all_of(amounts.begin(), amounts.end(), [](const auto& entry) { return entry.second == 0; })) return {};
+  if (!admit_request(amounts, budget, flaw)) throw Malformed(flaw);
+  Json tag;
+  for (const auto& [name, amount] : amounts) tag["resources"][std::string(name)]["value"] = saturated(amount);
+  return json_text(tag);
+}
+
+std::string read_quota_map(std::string_view text, TypeBudget& budget) {
+  if (text.empty()) return {};
+  simdjson::dom::parser parser;
+  Amounts amounts;
+  std::string flaw;
+  for (const Field& quantity : parse_annotation(text, parser).members()) {
+    add_quantity(amounts, quantity.name(), quantity.text(), flaw);
+  }
+  return quota_tag(amounts, budget, flaw);
+}
+
+std::string read_old_quota(const Field& annotations, TypeBudget& budget) {
+  Amounts amounts;
+  std::string flaw;
+  for (const std::string_view name : {"cpu", "memory"}) {
+    const std::string_view text = annotations["yunikorn.apache.org/namespace.max." + std::string(name)].text();
+    if (!text.empty()) add_quantity(amounts, name, text, flaw);
+  }
+  return quota_tag(amounts, budget, flaw);
+}
+
+std::string read_count(const std::string& text) {
+  if (text.empty()) return {};
+  std::uint64_t count = 0;
+  if (!absl::SimpleAtoi(text, &count)) throw Malformed(excerpt(text) + " is not a whole number of zero or more");
+  return std::to_string(count);
+}
+
+void read_application_defaults(const Field& annotations, TypeBudget& budget, Namespace& space) {
+  const auto add = [&](std::string_view tag, std::string_view source, const auto& read) {
+    read_or_warn(source, space.warnings, [&] {
+      if (std::string value = read(); !value.empty()) space.application_tags.emplace_back(tag, std::move(value));
+    });
+  };
+  add("namespace.parentqueue", parent_queue_key, [&] { return annotations[parent_queue_key].string(); });
+  add("namespace.resourceguaranteed", guaranteed_key,
+      [&] { return read_quota_map(annotations[guaranteed_key].text(), budget); });
+  add("namespace.resourcemaxapps", max_applications_key,
+      [&] { return read_count(annotations[max_applications_key].string()); });
+  if (const std::string_view quota = annotations[quota_key].text(); !quota.empty()) {
+    add("namespace.resourcequota", quota_key, [&] { return read_quota_map(quota, budget); });
+  } else {
+    add("namespace.resourcequota", "yunikorn.apache.org/namespace.max.*",
+        [&] { return read_old_quota(annotations, budget); });
+  }
+}
+
+}  // namespace
+
+Namespace read_namespace(const simdjson::dom::element& object, Pool& pool) {
+  Namespace space;
+  read_or_warn("the namespace's metadata", space.warnings, [&] {
+    const Field metadata = Field("namespace", object)["metadata"];
+    space.name = metadata["name"].string();
+    space.labels = metadata["labels"].tags();
+    read_application_defaults(metadata["annotations"], pool.types, space);
+  });
+  return space;
+}
+
+}  // namespace troupe::kube

@@ -1,0 +1,133 @@
+#include <absl/time/time.h>
+
+#include "messages/names.hpp"
+#include "runtime/kubernetes/objects/amounts.hpp"
+#include "runtime/kubernetes/objects/membership.hpp"
+#include "runtime/kubernetes/objects/placement.hpp"
+#include "runtime/kubernetes/objects/read.hpp"
+
+namespace troupe::kube {
+namespace {
+
+Time read_timestamp(const Field& field) {
+  absl::Time time = absl::UnixEpoch();
+  if (field && !absl::ParseTime(absl::RFC3339_full, field.string(), &time, nullptr)) {
+    throw Malformed(excerpt(field.text()) + " is not a time");
+  }
+  // The conversion saturates, and the highest time means "never".
+  return Time(std::clamp(Duration(absl::ToUnixNanos(time)), Duration(0), Duration::max() - Duration(1)));
+}
+
+Phase phase_named(std::string_view name) {
+  if (name.empty() || name == "Pending") return Phase::Pending;
+  if (name == "Succeeded") return Phase::Succeeded;
+  return name == "Failed" ? Phase::Failed : Phase::Running;
+}
+
+void read_identity(const Field& metadata, Pod& pod) {
+  pod.uid = metadata["uid"].string();
+  pod.name = metadata["name"].string();
+  pod.space = metadata["namespace"].string();
+  pod.version = metadata["resourceVersion"].string();
+  pod.terminating = static_cast<bool>(metadata["deletionTimestamp"]);
+}
+
+void read_progress(const Field& status, Pool& pool, Pod& pod) {
+  pod.phase = phase_named(status["phase"].text());
+  for (const Field& condition : status["conditions"].items()) {
+    if (condition["type"].text() == "PodScheduled" && condition["status"].text() == "False") {
+      pod.not_scheduled = pool.conditions.share({condition["reason"].string(), condition["message"].string()});
+    }
+  }
+}
+
+void read_standing(const Field& spec, Pod& pod) {
+  pod.gated = !spec["schedulingGates"].items().empty();
+  pod.priority = spec["priority"].integer();
+  pod.may_preempt = spec["preemptionPolicy"].text() != "Never";
+}
+
+std::string node_named_in(const NodeNeeds& needs) {
+  std::string node;
+  for (const NodeChoice& choice : needs.choices) {
+    for (const Selector& term : choice.any_of) {
+      for (const Requirement& each : term) {
+        if (each.of_name && each.test == Requirement::Test::In && !each.values.empty()) node = each.values.front();
+      }
+    }
+  }
+  return node;
+}
+
+void read_owners(const Field& metadata, Pod& pod) {
+  bool of_daemon_set = false;
+  for (const Field& owner : metadata["ownerReferences"].items()) {
+    pod.is_static |= owner["kind"].text() == "Node";
+    of_daemon_set |= owner["kind"].text() == "DaemonSet";
+  }
+  if (of_daemon_set) pod.required_node = node_named_in(pod.constraints->node);
+}
+
+void read_claim_uses(const Field& spec, Pod& pod) {
+  for (const Field& volume : spec["volumes"].items()) {
+    if (const Field claim = volume["persistentVolumeClaim"]) pod.claims.push_back({claim["claimName"].string()});
+    if (volume["ephemeral"]) pod.claims.push_back({pod.name + "-" + volume["name"].string(), true});
+  }
+}
+
+// What keeps other pods away comes first, and counts for foreign pods too.
+Constraints read_constraints(const Field& object, Pod& pod) {
+  Constraints rules;
+  const auto spec = [&] { return object["spec"]; };
+  const auto peers = [&](std::string_view kind) {
+    return read_peer_terms(spec()["affinity"][kind], pod.space, *pod.labels);
+  };
+  read_or_hold("the pod's ports", pod, [&] { add_host_ports(spec(), rules.ports); });
+  read_or_hold("the pod's volumes", pod, [&] {
+    add_inline_disks(spec(), pod.uid, rules.ports);
+    read_claim_uses(spec(), pod);
+  });
+  read_or_hold("the pod's anti-affinity", pod, [&] { rules.anti_affinity = peers("podAntiAffinity"); });
+  if (!pod.ours()) return rules;
+  read_or_hold("the pod's rules for nodes", pod, [&] { rules.node = read_node_needs(spec()); });
+  read_or_hold("the pod's affinity", pod, [&] { rules.affinity = peers("podAffinity"); });
+  read_or_hold("the pod's topology spread", pod,
+               [&] { rules.spreads = read_spreads(spec()["topologySpreadConstraints"], pod.space, *pod.labels); });
+  read_or_hold("the pod's resource claims", pod, [&] {
+    if (pod.hold.empty() && !spec()["resourceClaims"].items().empty()) {
+      pod.hold = "The pod has resourceClaims, and Troupe does not support dynamic resource allocation";
+    }
+  });
+  return rules;
+}
+
+}  // namespace
+
+Pod read_pod(const simdjson::dom::element& object, const PodOptions& options, Pool& pool) {
+  const Field root("pod", object);
+  Pod pod;
+  Tags labels;
+  bool ours = false;
+  read_or_hold("the pod's metadata", pod, [&] { read_identity(root["metadata"], pod); });
+  read_or_hold("the pod's labels", pod, [&] { labels = root["metadata"]["labels"].tags(); });
+  pod.labels = pool.labels.share(std::move(labels));
+  read_or_warn("the pod's creation time", pod.warnings,
+               [&] { pod.created = read_timestamp(root["metadata"]["creationTimestamp"]); });
+  read_or_warn("the pod's status", pod.warnings, [&] { read_progress(root["status"], pool, pod); });
+  read_or_hold("the pod's spec", pod, [&] {
+    pod.node = root["spec"]["nodeName"].string();
+    ours = root["spec"]["schedulerName"].text() == options.scheduler_name;
+    read_standing(root["spec"], pod);
+  });
+  if (ours) read_membership(root, options, pool, pod);
+  read_or_hold("the pod's resources", pod, [&] {
+    std::string flaw;
+    pod.size = pool.shapes.share(requested_resources(read_pod_size(root, flaw), pool.types, flaw));
+    refuse_flaw(flaw);
+  });
+  pod.constraints = pool.constraints.share(read_constraints(root, pod));
+  read_or_warn("the pod's owners", pod.warnings, [&] { read_owners(root["metadata"], pod); });
+  return pod;
+}
+
+}  // namespace troupe::kube

@@ -1,0 +1,36 @@
+#include "runtime/kubernetes/objects/valid_text.hpp"
+
+#include <algorithm>
+
+#include <absl/strings/ascii.h>
+
+#include "runtime/kubernetes/objects/json_text.hpp"
+
+namespace troupe::kube {
+
+std::string name_part(std::string_view text, std::size_t limit) {
+  std::string part(text.substr(0, limit));
+  for (char& letter : part) letter = absl::ascii_isalnum(letter) ? absl::ascii_tolower(letter) : '-';
+  part.erase(part.find_last_not_of('-') + 1);
+  part.erase(0, part.find_first_not_of('-'));
+  return part.empty() ? "x" : part;
+}
+
+std::string fitted_text(std::string_view text, std::size_t limit) {
+  // The repair comes before the cut, as it can make the text longer.
+  std::string valid = Json::parse(json_text(text.substr(0, limit + 4))).get<std::string>();
+  if (valid.size() <= limit) return valid;
+  std::size_t end = limit - 3;
+  while ((static_cast<unsigned char>(valid[end]) & 0xC0U) == 0x80U) --end;
+  return valid.substr(0, end) + "...";
+}
+
+bool is_label_value(std::string_view text) {
+  const auto is_allowed = [](char each) {
+    return absl::ascii_isalnum(each) || each == '-' || each == '_' || each == '.';
+  };
+  return text.empty() || (text.size() <= 63 && absl::ascii_isalnum(text.front()) && absl::ascii_isalnum(text.back()) &&
+                          std::all_of(text.begin(), text.end(), is_allowed));
+}
+
+}  // namespace troupe::kube

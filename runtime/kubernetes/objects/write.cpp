@@ -1,0 +1,108 @@
+#include "runtime/kubernetes/objects/write.hpp"
+
+#include <absl/time/time.h>
+#include <fmt/format.h>
+
+#include "runtime/kubernetes/objects/json_text.hpp"
+#include "runtime/kubernetes/objects/valid_text.hpp"
+
+namespace troupe::kube {
+namespace {
+
+// The API's limits for an event. The message of a pod that is ended keeps to the first too.
+constexpr std::size_t note_bytes = 1024;
+constexpr std::size_t word_bytes = 128;
+
+std::string pod_path(PodRef pod) {
+  return fmt::format("/api/v1/namespaces/{}/pods/{}", url_escaped(pod.space), url_escaped(pod.name));
+}
+
+std::string utc_text(Time time, absl::string_view format = "%Y-%m-%dT%H:%M:%SZ") {
+  return absl::FormatTime(format, absl::FromUnixNanos(unix_nanos(time)), absl::UTCTimeZone());
+}
+
+// A pod's UID cannot change, so a patch that carries it fails on any other pod.
+Json status_patch(PodRef pod) { return {{"metadata", {{"uid", pod.uid}}}}; }
+
+Call patch_status(PodRef pod, const Json& patch) {
+  return {Method::Patch, pod_path(pod) + "/status", std::string(strategic_merge_patch_type), json_text(patch)};
+}
+
+Json condition_json(std::string_view type, bool holds, std::string_view reason, std::string_view message) {
+  return {{"type", type}, {"status", holds ? "True" : "False"}, {"reason", reason}, {"message", message}};
+}
+
+Call create_event(std::string_view kind, PodRef object, const Event& event, const Reporter& reporter, Time now,
+                  std::uint64_t serial) {
+  const std::string_view space = object.space.empty() ? "default" : object.space;
+  const std::string name = fmt::format("{}.{:x}-{:x}", name_part(object.name, 200), unix_nanos(now), serial);
+  const Json body{
+      {"apiVersion", "events.k8s.io/v1"},
+      {"kind", "Event"},
+      {"metadata", {{"name", name}}},
+      {"eventTime", utc_text(now, "%Y-%m-%dT%H:%M:%E6SZ")},
+      {"regarding",
+       {{"apiVersion", "v1"}, {"kind", kind}, {"namespace", object.space}, {"name", object.name}, {"uid", object.uid}}},
+      {"type", event.warning ? "Warning" : "Normal"},
+      {"reason", fitted_text(event.reason, word_bytes)},
+      {"action", fitted_text(event.action.empty() ? event.reason : event.action, word_bytes)},
+      {"note", fitted_text(event.note, note_bytes)},
+      {"reportingController",
+       is_label_value(reporter.controller) ? reporter.controller : name_part(reporter.controller, 63)},
+      {"reportingInstance",
+       fitted_text(reporter.instance.empty() ? reporter.controller : reporter.instance, word_bytes)}};
+  return {.method = Method::Post,
+          .path = fmt::format("/apis/events.k8s.io/v1/namespaces/{}/events", url_escaped(space)),
+          .body = json_text(body)};
+}
+
+}  // namespace
+
+Call get_pod(PodRef pod) { return {.path = pod_path(pod)}; }
+
+Call bind_pod(PodRef pod, std::string_view node) {
+  const Json body{{"apiVersion", "v1"},
+                  {"kind", "Binding"},
+                  {"metadata", {{"name", pod.name}, {"uid", pod.uid}}},
+                  {"target", {{"kind", "Node"}, {"name", node}}}};
+  return {.method = Method::Post, .path = pod_path(pod) + "/binding", .body = json_text(body)};
+}
+
+Call delete_pod(PodRef pod) {
+  const Json body{{"apiVersion", "v1"}, {"kind", "DeleteOptions"}, {"preconditions", {{"uid", pod.uid}}}};
+  return {.method = Method::Delete, .path = pod_path(pod), .body = json_text(body)};
+}
+
+Call mark_not_scheduled(const Pod& pod, const NotScheduled& condition, Time now) {
+  Json written = condition_json("PodScheduled", false, condition.reason, condition.message);
+  if (!pod.not_scheduled) written["lastTransitionTime"] = utc_text(now);
+  Json patch = status_patch(pod);
+  patch["metadata"]["resourceVersion"] = pod.version;
+  patch["status"]["conditions"].push_back(std::move(written));
+  return patch_status(pod, patch);
+}
+
+Call mark_disruption_target(PodRef pod, std::string_view message, Time now) {
+  Json written = condition_json("DisruptionTarget", true, "PreemptionByScheduler", fitted_text(message, note_bytes));
+  written["lastTransitionTime"] = utc_text(now);
+  Json patch = status_patch(pod);
+  patch["status"]["conditions"].push_back(std::move(written));
+  return patch_status(pod, patch);
+}
+
+Call mark_failed(PodRef pod, std::string_view reason, std::string_view message) {
+  Json patch = status_patch(pod);
+  patch["status"] = {{"phase", "Failed"}, {"reason", reason}, {"message", fitted_text(message, note_bytes)}};
+  return patch_status(pod, patch);
+}
+
+Call create_pod_event(PodRef pod, const Event& event, const Reporter& reporter, Time now, std::uint64_t serial) {
+  return create_event("Pod", pod, event, reporter, now, serial);
+}
+
+Call create_node_event(const ObjectName& node, const Event& event, const Reporter& reporter, Time now,
+                       std::uint64_t serial) {
+  return create_event("Node", {"", node.name, node.uid}, event, reporter, now, serial);
+}
+
+}  // namespace troupe::kube
