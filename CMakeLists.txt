@@ -60,14 +60,22 @@ add_library(troupe_actors STATIC ${sources})
 troupe_group_by_folder(troupe_actors)
 target_link_libraries(troupe_actors PUBLIC troupe_messages ${CAF_CORE_LIBRARY} Threads::Threads)
 
+# Apart from the rest of the runtime, as the load harness uses it too.
+troupe_sources(sources runtime/kubernetes/client)
+add_library(troupe_kube_client STATIC ${sources})
+troupe_group_by_folder(troupe_kube_client)
+target_link_libraries(troupe_kube_client PRIVATE
+  absl::cleanup absl::flat_hash_map absl::strings absl::time CURL::libcurl fmt::fmt nlohmann_json::nlohmann_json
+  simdjson::simdjson Threads::Threads yaml-cpp)
+
 troupe_sources(sources runtime)
-list(FILTER sources EXCLUDE REGEX "/runtime/csv/")
+list(FILTER sources EXCLUDE REGEX "/runtime/(csv|kubernetes/client)/")
 add_library(troupe_runtime STATIC ${sources})
 troupe_group_by_folder(troupe_runtime)
 target_compile_definitions(troupe_runtime PUBLIC TROUPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(troupe_runtime PUBLIC
-  troupe_actors troupe_proto CLI11::CLI11 nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::httplib spdlog::spdlog
-  simdjson::simdjson yaml-cpp CURL::libcurl ZLIB::ZLIB ${GRPC_REFLECTION_LIBRARY})
+  troupe_actors troupe_kube_client troupe_proto CLI11::CLI11 nlohmann_json::nlohmann_json OpenSSL::Crypto
+  PkgConfig::httplib spdlog::spdlog simdjson::simdjson yaml-cpp ZLIB::ZLIB ${GRPC_REFLECTION_LIBRARY})
 
 add_executable(troupe runtime/main.cpp)
 # The sanitizers bring their own allocator.

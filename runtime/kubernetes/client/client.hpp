@@ -24,8 +24,8 @@ class Client {
   // Drops the calls in flight, without their callbacks.
   ~Client();
 
-  // Starts the call at once: the caller bounds how many are in flight. The only retry is one after a 401, with new
-  // credentials and within the same deadline.
+  // Starts the call at once: the caller bounds how many are in flight. Within its deadline it is repeated once after a
+  // 401, and by libcurl if a reused connection breaks before any answer; so a write can conflict with itself.
   void send(Call call, OnAnswer on_answer);
   // The same, but the body of a successful answer goes to `on_data` piece by piece.
   void stream(Call call, OnData on_data, OnAnswer on_end);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -27,8 +28,6 @@ struct Credentials {
   std::string token;
   std::string certificate;  // PEM, like the key.
   std::string key;
-
-  bool operator==(const Credentials&) const = default;
 };
 
 // A program that prints credentials.
@@ -37,6 +36,7 @@ struct ExecPlugin {
   std::vector<std::string> command;                // With its arguments.
   std::map<std::string, std::string> environment;  // Added to ours.
   std::string install_hint;
+  std::chrono::milliseconds patience = std::chrono::seconds(30);
 };
 
 struct Login {

@@ -1,0 +1,234 @@
+#include "runtime/kubernetes/client/client.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <list>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include <fmt/core.h>
+
+#include "runtime/kubernetes/client/credential_cache.hpp"
+#include "runtime/kubernetes/client/sockets.hpp"
+#include "runtime/kubernetes/client/transfer.hpp"
+
+namespace troupe::kube {
+
+class Client::Loop {
+ public:
+  explicit Loop(Login login) : login_(std::move(login)) {
+    if (!multi_) throw std::bad_alloc();
+    credentials_.fetched(fetch_credentials(login_, std::chrono::system_clock::now()), Clock::now());
+  }
+
+  Loop(const Loop&) = delete;
+  Loop& operator=(const Loop&) = delete;
+
+  ~Loop() {
+    for (Flight& flight : flights_) detach(flight);
+  }
+
+  void begin(Call call, OnData on_data, OnAnswer on_answer) {
+    const Instant now = Clock::now();
+    const Instant deadline = now + call.deadline;
+    Flight& flight = flights_.emplace_back(Flight{std::move(call), std::move(on_data), std::move(on_answer), deadline});
+    if (credentials_.is_stale(now)) {
+      fetch();
+    } else {
+      attach(flight);
+    }
+  }
+
+  void after(std::chrono::nanoseconds delay, Task task) { timers_.emplace(Clock::now() + delay, std::move(task)); }
+
+  void post(Task task) {
+    const std::scoped_lock lock(posted_mutex_);
+    if (posted_.empty()) curl_multi_wakeup(multi_.get());
+    posted_.push_back(std::move(task));
+  }
+
+  void run() {
+    while (!stopping_.exchange(false)) {
+      run_tasks();
+      // Before libcurl gets its turn, so that a process that was frozen sends nothing that is overdue.
+      end_overdue();
+      int running = 0;
+      require(curl_multi_perform(multi_.get(), &running));
+      for (auto flight = flights_.begin(); flight != flights_.end();) pass_data(flight++);
+      end_finished();
+      if (!stopping_) require(curl_multi_poll(multi_.get(), nullptr, 0, idle_milliseconds(), nullptr));
+    }
+  }
+
+  void stop() {
+    stopping_ = true;
+    curl_multi_wakeup(multi_.get());
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  using Instant = Clock::time_point;
+
+  struct Flight {
+    Call call;
+    OnData on_data;
+    OnAnswer on_answer;
+    Instant deadline;
+    std::unique_ptr<Transfer> transfer;  // None while it waits for credentials.
+    std::uint64_t edition = 0;           // Of the credentials that it carries.
+    bool was_refused = false;
+  };
+  using Place = std::list<Flight>::iterator;
+
+  static void require(CURLMcode code) {
+    if (code != CURLM_OK) throw std::runtime_error(fmt::format("libcurl failed: {}", curl_multi_strerror(code)));
+  }
+
+  void attach(Flight& flight) {
+    if (spare_.empty()) sockets_.attach(spare_.emplace_back(std::make_unique<Transfer>(login_.server))->handle());
+    flight.transfer = std::move(spare_.back());
+    spare_.pop_back();
+    flight.transfer->prepare(flight.call, credentials_.current());
+    flight.edition = credentials_.edition();
+    require(curl_multi_add_handle(multi_.get(), flight.transfer->handle()));
+  }
+
+  void detach(Flight& flight) {
+    if (!flight.transfer) return;
+    curl_multi_remove_handle(multi_.get(), flight.transfer->handle());
+    spare_.push_back(std::move(flight.transfer));
+  }
+
+  void end(Place flight, Answer answer) {
+    detach(*flight);
+    const OnAnswer on_answer = std::move(flight->on_answer);
+    flights_.erase(flight);
+    on_answer(std::move(answer));
+  }
+
+  // On a thread of its own, since a plugin may take long.
+  void fetch() {
+    if (fetcher_.joinable()) return;
+    fetcher_ = std::jthread([this](const std::stop_token& stop) {
+      try {
+        post([this, fresh = fetch_credentials(login_, std::chrono::system_clock::now(), stop)] {
+          credentials_.fetched(fresh, Clock::now());
+          end_fetch();
+        });
+      } catch (const std::exception& error) {
+        post([this, cause = std::string(error.what())] {
+          credentials_.fetch_failed(cause, Clock::now());
+          end_fetch();
+        });
+      }
+    });
+  }
+
+  void end_fetch() {
+    fetcher_.join();
+    for (Flight& flight : flights_)
+      if (!flight.transfer) attach(flight);
+  }
+
+  // Returns whether the call gets its second try.
+  bool repeat_refused(Flight& flight) {
+    using enum CredentialCache::AfterRefusal;
+    if (std::exchange(flight.was_refused, true)) return false;
+    const auto step = fetcher_.joinable() ? Fetch : credentials_.refused(flight.edition, Clock::now());
+    if (step == GiveUp) return false;
+    detach(flight);
+    if (step == Fetch) {
+      fetch();
+    } else {
+      attach(flight);
+    }
+    return true;
+  }
+
+  void run_tasks() {
+    const Instant now = Clock::now();
+    {
+      const std::scoped_lock lock(posted_mutex_);
+      for (Task& task : posted_) timers_.emplace(now, std::move(task));
+      posted_.clear();
+    }
+    while (!timers_.empty() && timers_.begin()->first <= now) timers_.extract(timers_.begin()).mapped()();
+  }
+
+  void end_overdue() {
+    const Instant now = Clock::now();
+    for (auto next = flights_.begin(); next != flights_.end();) {
+      const auto flight = next++;
+      if (flight->deadline > now) continue;
+      const auto allowed = flight->call.deadline;
+      if (flight->transfer)
+        sockets_.cut_silent(std::min<std::chrono::milliseconds>(allowed / 2, std::chrono::seconds(10)));
+      const char* missing = flight->transfer ? "answer" : "credentials";
+      end(flight, {.failure = fmt::format("no {} within {} ms", missing, allowed.count())});
+    }
+  }
+
+  // Here and not in libcurl's callback, inside which no call may start and nothing may be thrown.
+  void pass_data(Place flight) {
+    if (!flight->on_data || !flight->transfer) return;
+    const std::string data = flight->transfer->take_data();
+    if (!data.empty() && !flight->on_data(data)) end(flight, {.failure = "ended by its reader"});
+  }
+
+  void end_finished() {
+    int left = 0;
+    while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &left)) {
+      const auto flight = std::find_if(flights_.begin(), flights_.end(), [&](const Flight& candidate) {
+        return candidate.transfer && candidate.transfer->handle() == message->easy_handle;
+      });
+      Answer answer = flight->transfer->take_answer(message->data.result);
+      if (answer.status == 401) {
+        if (repeat_refused(*flight)) continue;
+        answer.failure = credentials_.failure();
+      }
+      end(flight, std::move(answer));
+    }
+  }
+
+  int idle_milliseconds() const {
+    const Instant now = Clock::now();
+    Instant next = now + std::chrono::minutes(1);
+    if (!timers_.empty()) next = std::min(next, timers_.begin()->first);
+    for (const Flight& flight : flights_) next = std::min(next, flight.deadline);
+    return static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(std::max(next, now) - now).count());
+  }
+
+  static CURLM* new_multi() {
+    static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
+    return started == CURLE_OK ? curl_multi_init() : nullptr;
+  }
+
+  const Login login_;
+  CredentialCache credentials_;
+  Sockets sockets_;
+  std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi_{new_multi(), curl_multi_cleanup};
+  std::vector<std::unique_ptr<Transfer>> spare_;
+  std::list<Flight> flights_;
+  std::multimap<Instant, Task> timers_;
+  std::mutex posted_mutex_;
+  std::vector<Task> posted_;
+  std::atomic<bool> stopping_ = false;
+  std::jthread fetcher_;  // Last, so that it ends before what it uses.
+};
+
+Client::Client(Login login) : loop_(std::make_unique<Loop>(std::move(login))) {}
+Client::~Client() = default;
+
+void Client::send(Call call, OnAnswer on_answer) { loop_->begin(std::move(call), nullptr, std::move(on_answer)); }
+
+void Client::stream(Call call, OnData on_data, OnAnswer on_end) {
+  loop_->begin(std::move(call), std::move(on_data), std::move(on_end));
+}
+
+void Client::after(std::chrono::nanoseconds delay, Task task) { loop_->after(delay, std::move(task)); }
+void Client::post(Task task) { loop_->post(std::move(task)); }
+void Client::run() { loop_->run(); }
+void Client::stop() { loop_->stop(); }
+
+}  // namespace troupe::kube
