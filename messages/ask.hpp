@@ -23,6 +23,7 @@ struct Ask {
   Shape shape;
   TraitsPtr traits;  // null if constraints neither bind nor see it
   std::int32_t priority = 0;
+  std::uint32_t serial = 0;  // the shim's own mark, by which it tells one life of a key from the next
   bool placeholder = false;
   bool originator = false;
   bool may_be_preempted = false;
