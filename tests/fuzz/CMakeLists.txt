@@ -18,11 +18,13 @@ list(FILTER config EXCLUDE REGEX "/(render_[a-z]*|check_command)\\.cpp$")
 file(GLOB csv CONFIGURE_DEPENDS ${root}/runtime/csv/*.cpp)
 file(GLOB wire CONFIGURE_DEPENDS ${root}/runtime/wire/*.cpp)
 list(APPEND wire ${root}/runtime/address.cpp ${root}/runtime/core/user_resolver.cpp ${root}/runtime/tls/exposure.cpp)
+file(GLOB objects CONFIGURE_DEPENDS ${root}/runtime/kubernetes/objects/*.cpp)
+list(FILTER objects EXCLUDE REGEX "/write[a-z_]*\\.cpp$")
 set(support seeds.cpp ${root}/tests/support/case_script.cpp ${root}/runtime/core/log.cpp)
 
-add_executable(troupe-fuzz targets.cpp si/v1/si.pb.cc ${messages} ${config} ${csv} ${wire} ${support})
+add_executable(troupe-fuzz targets.cpp si/v1/si.pb.cc ${messages} ${config} ${csv} ${wire} ${objects} ${support})
 set_target_properties(troupe-fuzz PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(group messages config csv wire support)
+foreach(group messages config csv wire objects support)
   set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 target_include_directories(troupe-fuzz PRIVATE ${root} ${PROJECT_BINARY_DIR})
@@ -32,4 +34,4 @@ target_compile_options(troupe-fuzz PRIVATE
 target_link_options(troupe-fuzz PRIVATE -fsanitize=fuzzer,address,undefined)
 target_link_libraries(troupe-fuzz PRIVATE
   absl::btree absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::strings absl::time fmt::fmt OpenSSL::Crypto
-  PkgConfig::re2 protobuf::libprotobuf spdlog::spdlog yaml-cpp ${CSV_LIBRARY})
+  PkgConfig::re2 protobuf::libprotobuf simdjson::simdjson spdlog::spdlog yaml-cpp ZLIB::ZLIB ${CSV_LIBRARY})

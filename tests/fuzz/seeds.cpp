@@ -42,12 +42,20 @@ void add_steps(const std::string& text, Seeds& seeds) {
   }
 }
 
+constexpr const char* pod_seed = R"({"metadata":{"uid":"u","name":"p","labels":{"a":"b"},"annotations":{
+"yunikorn.apache.org/user.info":"{\"user\":\"u\",\"groups\":[\"g\"]}",
+"yunikorn.apache.org/task-groups":"[{\"name\":\"g\",\"minMember\":2,\"minResource\":{\"cpu\":0.5}}]"}},
+"spec":{"schedulerName":"yunikorn","tolerations":[{"operator":"Exists"}],"volumes":[{"rbd":{"monitors":["m"]}}],
+"containers":[{"resources":{"requests":{"memory":"1.5Gi"}},"ports":[{"hostPort":1}]}],
+"topologySpreadConstraints":[{"maxSkew":1,"labelSelector":{},"matchLabelKeys":["a"]}]}})";
+
 }  // namespace
 
 void write_seeds(std::string_view target, const std::filesystem::path& folder) {
   Seeds seeds{
       {"csv", {"name,count\na,1\n", "note\nCount;Name\r\n2;\"b\n\"\"c\"\r\n", std::string("\xFF\xFEn\0\t\0", 6)}},
       {"address", {"[::1]:80", "[::ffff:127.0.0.1]:0", "localhost:1"}},
+      {"pod", {pod_seed}},
       {"acl", {"*", " admins", "ann,bob dev,ops"}}};
   std::vector<std::string> texts = texts_below("tests/cases", ".case");
   for (const std::string& text : texts) add_steps(text, seeds);

@@ -4,6 +4,7 @@
 #include <map>
 
 #include <google/protobuf/stubs/logging.h>
+#include <simdjson.h>
 
 #include "messages/acl.hpp"
 #include "messages/duration_text.hpp"
@@ -12,6 +13,9 @@
 #include "runtime/config/quantity.hpp"
 #include "runtime/core/log.hpp"
 #include "runtime/csv/table.hpp"
+#include "runtime/kubernetes/objects/core_values.hpp"
+#include "runtime/kubernetes/objects/quantity.hpp"
+#include "runtime/kubernetes/objects/read.hpp"
 #include "runtime/tls/exposure.hpp"
 #include "runtime/wire/decoder.hpp"
 #include "runtime/wire/encoder.hpp"
@@ -37,6 +41,10 @@ void config_text(std::string_view text) { check_outcome(load_config(text)); }
 void manifest(std::string_view text) { check_outcome(load_config_file_text(text)); }
 
 void quantity(std::string_view text) {
+  const kube::Quantity ones = kube::read_quantity(text, false);
+  const kube::Quantity thousandths = kube::read_quantity(text, true);
+  require(!thousandths.problem.empty() || (Amount{thousandths.amount} + 999) / 1000 == ones.amount,
+          "both units of a Kubernetes quantity round up alike");
   for (const char* type : {"vcore", "memory"}) {
     const config::ParsedQuantity parsed = config::parse_quantity(type, text);
     if (!parsed.problem.empty()) continue;
@@ -129,12 +137,25 @@ void request(std::string_view bytes) {
   }
 }
 
+void pod(std::string_view text) {
+  simdjson::dom::parser parser;
+  simdjson::dom::element object;
+  if (parser.parse(std::string(text)).get(object) != simdjson::SUCCESS) return;
+  static kube::Pool pool;
+  const kube::Pod read = kube::read_pod(object, {}, pool);
+  const auto ask = kube::ask_of(read, kube::traits_of(read, nullptr, {}, pool), nullptr);
+  require(!ask->size().any_negative(), "no size is negative");
+  require(!read.hold.empty() || ask->size().any_positive(), "a pod that may be placed has a size");
+  require(!read.ours() || !kube::application_of(read, nullptr, false).name.empty(), "our pods have an application");
+}
+
 void (*chosen)(std::string_view) = nullptr;
 
 void choose() {
   const std::map<std::string_view, void (*)(std::string_view)> targets{
-      {"config", config_text}, {"manifest", manifest}, {"quantity", quantity}, {"duration", duration}, {"acl", acl},
-      {"csv", csv_table},      {"address", address},   {"request", request}};
+      {"config", config_text}, {"manifest", manifest}, {"quantity", quantity},
+      {"duration", duration},  {"acl", acl},           {"csv", csv_table},
+      {"address", address},    {"request", request},   {"pod", pod}};
   // NOLINTBEGIN(concurrency-mt-unsafe): no thread runs yet
   const char* name = std::getenv("TROUPE_FUZZ_TARGET");
   require(name != nullptr && targets.contains(name), "TROUPE_FUZZ_TARGET names a target");

@@ -33,8 +33,8 @@ bool TypeBudget::admit(const std::vector<std::string_view>& names) {
   if (are_known_types(names)) return true;
   const auto is_new = [](std::string_view name) { return !are_known_types({name}); };
   const auto added = static_cast<std::size_t>(std::count_if(names.begin(), names.end(), is_new));
-  if (added > left_ || !admit_types(names)) return false;
-  left_ -= added;
+  if (added > left || !admit_types(names)) return false;
+  left -= added;
   return true;
 }
 
