@@ -5,8 +5,10 @@
 #include <absl/strings/numbers.h>
 
 #include "messages/duration_text.hpp"
+#include "messages/names.hpp"
 #include "runtime/config/check_command.hpp"
 #include "runtime/demo/demo.hpp"
+#include "runtime/kubernetes/kube.hpp"
 #include "runtime/serve.hpp"
 
 namespace troupe {
@@ -31,8 +33,7 @@ CLI::Option* add_duration(CLI::App& command, const std::string& flag, Duration& 
   return command.add_option_function<std::string>(flag, read, help)->type_name("DURATION");
 }
 
-void add_service_options(CLI::App& command, ServiceOptions& options) {
-  add_address(command, "--grpc", options.grpc, "Where the shim connects; port 0 takes a free one");
+void add_host_options(CLI::App& command, HostOptions& options) {
   add_address(command, "--http", options.http, "Where the REST API is served");
   add_duration(command, "--completing-timeout", options.scheduler.completing_timeout,
                "How long an idle application is Completing before it is Completed")
@@ -42,20 +43,45 @@ void add_service_options(CLI::App& command, ServiceOptions& options) {
   command.add_flag_callback(
       "--work-stealing", [&options] { options.threading.policy = Threading::Policy::Stealing; },
       "Give each worker a queue of its own, in place of one that all share");
+}
+
+void add_service_options(CLI::App& command, ServiceOptions& options) {
+  add_address(command, "--grpc", options.grpc, "Where the shim connects; port 0 takes a free one");
+  add_host_options(command, options.host);
   command.add_flag("--insecure", options.insecure, "Allow gRPC beyond loopback without client certificates");
 }
 
-void add_tls_options(CLI::App& command, ServiceOptions& options) {
-  // An unset variable in a script must not turn TLS off.
-  const auto named = [](const std::string& file) { return std::string(file.empty() ? "needs a file" : ""); };
-  const auto add = [&](const std::string& flag, std::string& file, const std::string& help) {
-    command.add_option(flag, file, help)->type_name("FILE")->check(named);
-  };
-  add("--grpc-cert", options.grpc_tls.certificate, "Serve gRPC over TLS with this PEM certificate chain");
-  add("--grpc-key", options.grpc_tls.key, "Its private key");
-  add("--grpc-client-ca", options.grpc_tls.client_ca, "Require client certificates that these authorities signed");
-  add("--http-cert", options.http_tls.certificate, "Serve the REST API over TLS with this PEM certificate chain");
-  add("--http-key", options.http_tls.key, "Its private key");
+// An unset variable in a script must not turn TLS off, or pick another cluster.
+CLI::Option* add_text(CLI::App& command, const std::string& flag, const std::string& kind, std::string& text,
+                      const std::string& help) {
+  const auto given = [kind](const std::string& value) { return value.empty() ? "needs a " + lower_case(kind) : ""; };
+  return command.add_option(flag, text, help)->type_name(kind)->check(given);
+}
+
+void add_grpc_tls_options(CLI::App& command, TlsFiles& files) {
+  add_text(command, "--grpc-cert", "FILE", files.certificate, "Serve gRPC over TLS with this PEM certificate chain");
+  add_text(command, "--grpc-key", "FILE", files.key, "Its private key");
+  add_text(command, "--grpc-client-ca", "FILE", files.client_ca,
+           "Require client certificates that these authorities signed");
+}
+
+void add_http_tls_options(CLI::App& command, TlsFiles& files) {
+  add_text(command, "--http-cert", "FILE", files.certificate,
+           "Serve the REST API over TLS with this PEM certificate chain");
+  add_text(command, "--http-key", "FILE", files.key, "Its private key");
+}
+
+void add_kube_options(CLI::App& command, kube::KubeOptions& options) {
+  add_text(command, "--kubeconfig", "FILE", options.kubeconfig,
+           "How to log in (default: KUBECONFIG, the pod's service account, or ~/.kube/config)");
+  add_text(command, "--namespace", "NAME", options.space, "Where the ConfigMaps are")
+      ->envname("NAMESPACE")
+      ->capture_default_str();
+  add_text(command, "--scheduler-name", "NAME", options.scheduler_name,
+           "Schedule the pods with this spec.schedulerName")
+      ->capture_default_str();
+  add_host_options(command, options.host);
+  add_http_tls_options(command, options.host.http_tls);
 }
 
 bool reservations_disabled() {
@@ -69,15 +95,20 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", "troupe " TROUPE_VERSION);
   app.require_subcommand(1);
 
-  ServiceOptions service{.scheduler = {.reservations = !reservations_disabled()}};
+  ServiceOptions service{.host = {.scheduler = {.reservations = !reservations_disabled()}}};
   std::string config_file;
   CLI::App& serve_command = *app.add_subcommand("serve", "Run the scheduler");
   add_service_options(serve_command, service);
-  add_tls_options(serve_command, service);
+  add_grpc_tls_options(serve_command, service.grpc_tls);
+  add_http_tls_options(serve_command, service.host.http_tls);
   serve_command.add_option("--config", config_file, "Queues for a shim that sends none; SIGHUP reads it again")
       ->type_name("FILE");
 
-  ServiceOptions demo{.grpc = {"127.0.0.1", 0}, .scheduler = {.completing_timeout = std::chrono::seconds(2)}};
+  kube::KubeOptions kube{.host = service.host};
+  CLI::App& kube_command = *app.add_subcommand("kube", "Schedule the pods of a Kubernetes cluster");
+  add_kube_options(kube_command, kube);
+
+  ServiceOptions demo{.grpc = {"127.0.0.1", 0}, .host = {.scheduler = {.completing_timeout = std::chrono::seconds(2)}}};
   Duration demo_length = Duration::max();
   CLI::App& demo_command = *app.add_subcommand("demo", "Run the scheduler with a made-up cluster that submits jobs");
   add_service_options(demo_command, demo);
@@ -88,6 +119,7 @@ int run(int argc, char** argv) {
 
   CLI11_PARSE(app, argc, argv);
   if (serve_command) return serve(service, config_file);
+  if (kube_command) return kube::run_kube(kube);
   if (demo_command) return run_demo(demo, demo_length);
   return check_config(config_file, std::cout, std::cerr);
 }

@@ -19,12 +19,7 @@ std::optional<TlsIdentity> grpc_identity(const ServiceOptions& options) {
 Service::Service(const ServiceOptions& options)
     : options_(options),
       grpc_identity_(grpc_identity(options)),
-      core_(options.scheduler, options.threading, outbox_),
-      gateway_(core_, options.default_configuration),
-      health_(gateway_),
-      health_watch_(health_),
-      api_(gateway_, health_),
-      http_(options.http.host, options.http.port, api_, options.http_tls),
-      grpc_(options.grpc.text(), gateway_, outbox_, grpc_identity_) {}
+      host_(options.host, outbox_, options.default_configuration),
+      grpc_(options.grpc.text(), host_.gateway(), outbox_, grpc_identity_) {}
 
 }  // namespace troupe

@@ -49,7 +49,7 @@ struct Served {
     return stream->Finish();
   }
 
-  Service service{{.grpc = {"127.0.0.1", 0}, .http = {"127.0.0.1", 0}}};
+  Service service{{.grpc = {"127.0.0.1", 0}, .host = {.http = {"127.0.0.1", 0}}}};
   ShimClient client{service.grpc_address().text(), "rm-1"};
   httplib::Client http{"127.0.0.1", service.http_address().port};
   std::vector<std::string> events;

@@ -70,13 +70,13 @@ struct Secured {
 
   TestIdentity server{"server"};
   TestIdentity shim{"shim"};
-  ServiceOptions options{.grpc = {"127.0.0.1", 0}, .http = {"127.0.0.1", 0}};
+  ServiceOptions options{.grpc = {"127.0.0.1", 0}, .host = {.http = {"127.0.0.1", 0}}};
 };
 
 }  // namespace
 
 TEST_CASE_FIXTURE(Secured, "with a certificate, each port speaks TLS and nothing else") {
-  options.grpc_tls = options.http_tls = server.files;
+  options.grpc_tls = options.host.http_tls = server.files;
   const Service service(options);
   CHECK(registers(service, as({})));
   CHECK_FALSE(registers(service, grpc::InsecureChannelCredentials()));
@@ -101,7 +101,7 @@ TEST_CASE_FIXTURE(Secured, "with an authority, only its clients get in") {
 TEST_CASE_FIXTURE(Secured, "a file that cannot be used stops the start, and is named") {
   const auto error_of = [&](const TlsFiles& grpc, const TlsFiles& http = {}) -> std::string {
     options.grpc_tls = grpc;
-    options.http_tls = http;
+    options.host.http_tls = http;
     try {
       const Service service(options);
     } catch (const std::runtime_error& error) {

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+
+#include "runtime/address.hpp"
+#include "runtime/core/core.hpp"
+#include "runtime/core/gateway.hpp"
+#include "runtime/health/health_watch.hpp"
+#include "runtime/http/http_server.hpp"
+
+namespace troupe {
+
+struct HostOptions {
+  Address http{"127.0.0.1", 9080};
+  TlsFiles http_tls;
+  SchedulerOptions scheduler;
+  Threading threading;
+};
+
+// The core with its health check and REST server, whatever the shim. It is listening once it is constructed.
+class HostedCore {
+ public:
+  HostedCore(const HostOptions& options, NoticeSink& sink,
+             std::shared_ptr<const Configuration> default_configuration = nullptr)
+      : host_(options.http.host),
+        core_(options.scheduler, options.threading, sink),
+        gateway_(core_, std::move(default_configuration)),
+        http_(host_, options.http.port, api_, options.http_tls) {}
+
+  Gateway& gateway() { return gateway_; }
+  // With the port that was really bound.
+  Address http_address() const { return {host_, http_.port()}; }
+
+ private:
+  std::string host_;
+  Core core_;
+  Gateway gateway_;
+  HealthCheck health_{gateway_};
+  HealthWatch health_watch_{health_};
+  RestApi api_{gateway_, health_};
+  HttpServer http_;
+};
+
+}  // namespace troupe

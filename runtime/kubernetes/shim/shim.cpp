@@ -1,0 +1,142 @@
+#include "runtime/kubernetes/shim/shim.hpp"
+
+#include <algorithm>
+
+#include "messages/names.hpp"
+#include "messages/overloaded.hpp"
+#include "runtime/kubernetes/shim/binder.hpp"
+#include "runtime/kubernetes/shim/jobs.hpp"
+#include "runtime/kubernetes/shim/tasks.hpp"
+
+namespace troupe::kube {
+
+class Shim::Parts {
+ public:
+  Parts(Store& store, ShimOptions options) : context_(store, std::move(options)) { store.begin_recording(); }
+
+  void take(Notices notices) { notices_.push_back(std::move(notices)); }
+  void take(CallId id, Answer answer) { answers_.emplace_back(id, std::move(answer)); }
+
+  Effects step(Time now) {
+    context_.timers.advance_to(now);
+    for (const Subject& subject : context_.store.take_changes()) notice_change(subject);
+    for (const auto& [id, answer] : std::exchange(answers_, {})) context_.writes.answer(id, answer);
+    for (const Notices& batch : std::exchange(notices_, {})) {
+      for (const Notice& notice : batch.items) hear(notice);
+    }
+    while (!context_.touched_tasks.empty() || !context_.touched_jobs.empty()) bring_in_line();
+
+    Effects effects{.calls = context_.writes.take_calls()};
+    for (std::vector<Input>* inputs : {&context_.removals, &context_.inputs}) {
+      if (!inputs->empty()) effects.requests.push_back({std::string(default_partition), std::exchange(*inputs, {})});
+    }
+    effects.next_step = std::min(context_.timers.next(), context_.writes.next());
+    return effects;
+  }
+
+ private:
+  void notice_change(const Subject& subject) {
+    const auto& [kind, key] = subject;
+    if (kind == Kind::Pod) {
+      tasks_.refresh(key);
+    } else if (kind != Kind::Node) {
+      tasks_.touch_dependants(subject);
+    } else if (nodes_.refresh(key)) {
+      tasks_.rebook_on(key);
+    }
+  }
+
+  void hear(const Notice& notice) {
+    std::visit(Overloaded{
+                   [this](const NodeVerdict& verdict) { nodes_.hear(verdict); },
+                   [this](const ApplicationVerdict& verdict) { jobs_.hear(verdict); },
+                   [this](const StateChange& change) { jobs_.hear(change); },
+                   [this](const auto& about_ask) {
+                     if (const TaskPtr task = tasks_.booked_as(*about_ask.ask)) hear(task, about_ask);
+                   },
+               },
+               notice);
+  }
+
+  void hear(const TaskPtr& task, const Placed& placed) {
+    if (!task->entry->booking.node.empty()) return;  // the echo of a pod that was put as running
+    task->entry->booking.node = placed.node->name;
+    if (!nodes_.is_current(placed.node->name)) {
+      task->entry->stale = true;
+    } else if (task->node().empty()) {
+      binder_.start(task, placed.node->name);
+    }
+    context_.touch(task);
+  }
+
+  void hear(const TaskPtr& task, const Released& released) {
+    const bool timed_out = released.type == Termination::Timeout;
+    const bool must_go = released.type != Termination::StoppedByShim && (task->placeholder || !timed_out);
+    if (must_go && !task->entry->booking.node.empty()) {
+      task->entry->leaving = released.type;
+    } else {
+      task->entry->stale = true;
+    }
+    context_.touch(task);
+    if (released.type == Termination::Preempted) {
+      pod_writes_.evict(task, std::string(released.message));
+    } else if (must_go) {
+      pod_writes_.remove(task);
+    }
+    if (timed_out && task->placeholder && task->job != nullptr) gangs_.hear_timeout(*task->job, task, released.message);
+  }
+
+  // Those for an application that has ended never get here, as the news of its end comes first.
+  void hear(const TaskPtr& task, const AskRefused& refused) {
+    context_.events.post(task->pod, warning("TaskRejected", refused.reason));
+  }
+
+  void hear(const TaskPtr& task, const ScaleUpWanted& /*wanted*/) {
+    if (!task->entry->booking.parked) pod_writes_.mark_unschedulable(task);
+  }
+
+  // Jobs come first, as they decide which pods the core may see.
+  void bring_in_line() {
+    std::vector<TaskPtr> to_book;
+    while (!context_.touched_tasks.empty() || !context_.touched_jobs.empty()) {
+      for (TaskPtr& task : std::exchange(context_.touched_tasks, {})) {
+        task->to_enrol = false;
+        jobs_.enrol(task);
+        if (!std::exchange(task->to_book, true)) to_book.push_back(std::move(task));
+      }
+      for (const JobPtr& job : std::exchange(context_.touched_jobs, {})) {
+        job->to_review = false;
+        jobs_.review(*job);
+      }
+    }
+    // What holds room or a claim goes before what might want it.
+    const auto rank = [](const TaskPtr& task) { return std::pair(task->node().empty(), task->order); };
+    std::sort(to_book.begin(), to_book.end(), [&](auto& left, auto& right) { return rank(left) < rank(right); });
+    for (const TaskPtr& task : to_book) {
+      task->to_book = false;
+      tasks_.book(task);
+    }
+  }
+
+  Context context_;
+  Nodes nodes_{context_};
+  PodWrites pod_writes_{context_};
+  Binder binder_{context_};
+  Gangs gangs_{context_, pod_writes_};
+  Jobs jobs_{context_, gangs_, pod_writes_};
+  Tasks tasks_{context_, nodes_};
+  std::vector<Notices> notices_;
+  std::vector<std::pair<CallId, Answer>> answers_;
+};
+
+Shim::Shim(Store& store, ShimOptions options) : parts_(std::make_unique<Parts>(store, std::move(options))) {}
+
+Shim::~Shim() = default;
+
+void Shim::take(Notices notices) { parts_->take(std::move(notices)); }
+
+void Shim::take(CallId id, Answer answer) { parts_->take(id, std::move(answer)); }
+
+Effects Shim::step(Time now) { return parts_->step(now); }
+
+}  // namespace troupe::kube

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "messages/requests.hpp"
+#include "runtime/core/user_resolver.hpp"
+#include "runtime/kubernetes/objects/settings.hpp"
+#include "runtime/kubernetes/shim/store.hpp"
+#include "runtime/kubernetes/shim/write_queue.hpp"
+
+namespace troupe::kube {
+
+struct ShimOptions {
+  std::shared_ptr<UserResolver> users;
+  Duration completing_timeout{};
+  PlaceholderSettings placeholder;
+  std::int64_t qps = 1;
+  std::int64_t burst = 1;
+  std::string instance;    // for events
+  std::uint64_t seed = 0;  // for placeholders' names, so it must differ from run to run
+};
+
+struct Effects {
+  std::vector<Request> requests;    // for the core, in this order
+  std::vector<NumberedCall> calls;  // each is owed an answer
+  Time next_step = never;           // if nothing else happens before
+};
+
+// Schedules the pods of a store with a core that is registered and empty. It has no socket and no clock.
+class Shim {
+ public:
+  // The first step loads all that the store has, in one request.
+  Shim(Store& store, ShimOptions options);
+  Shim(const Shim&) = delete;
+  Shim& operator=(const Shim&) = delete;
+  ~Shim();
+
+  // These, like changes to the store, take effect in the next step.
+  void take(Notices notices);
+  void take(CallId id, Answer answer);
+
+  Effects step(Time now);
+
+ private:
+  class Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace troupe::kube

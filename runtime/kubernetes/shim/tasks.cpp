@@ -1,0 +1,204 @@
+#include "runtime/kubernetes/shim/tasks.hpp"
+
+#include "messages/names.hpp"
+#include "runtime/kubernetes/shim/binder.hpp"
+
+namespace troupe::kube {
+namespace {
+
+using Stage = Application::Stage;
+
+const Application* application_for(const Task& task) {
+  const Application* application = task.job == nullptr ? nullptr : task.job->application.get();
+  return application == nullptr || application->stage == Stage::Failed ? nullptr : application;
+}
+
+bool may_be_placed(const Task& task) {
+  return application_for(task) != nullptr && task.fate == Task::Fate::None && !task.pod->terminating &&
+         task.hold.empty();
+}
+
+bool waits_for_gang(const Task& task) {
+  const Stage stage = task.job->application->stage;
+  if (task.placeholder || task.booked()) return false;
+  return stage == Stage::Reserving || (stage == Stage::Dissolved && !task.job->placeholders.empty());
+}
+
+// The ask stays pending, and so keeps its application alive, but takes no room.
+TraitsPtr parked(const Traits& traits) {
+  static const auto nowhere = std::make_shared<const Constraints>(Constraints{.node = {.choices = {NodeChoice{}}}});
+  auto copy = std::make_shared<Traits>(traits);
+  copy->constraints = nowhere;
+  return copy;
+}
+
+}  // namespace
+
+void Tasks::refresh(const std::string& uid) {
+  PodPtr pod = context_.store.pod(uid);
+  if (!pod) {
+    if (const auto known = tasks_.extract(uid)) {
+      known.mapped()->gone = true;
+      context_.touch(known.mapped());
+    }
+    return;
+  }
+  TaskPtr& task = tasks_[uid];
+  if (!task) task = std::make_shared<Task>(Task{.order = ++arrivals_});
+  if (!task->pod || task->pod->warnings != pod->warnings) {
+    for (const std::string& text : pod->warnings) context_.events.post(pod, warning("InvalidObject", text));
+  }
+  task->pod = std::move(pod);
+  context_.touch(task);
+}
+
+void Tasks::touch_dependants(const Subject& subject) {
+  const auto found = dependants_.find(subject);
+  if (found == dependants_.end()) return;
+  for (const TaskPtr& task : found->second) context_.touch(task);
+}
+
+void Tasks::rebook_on(const std::string& node) {
+  const auto found = dependants_.find(Subject{Kind::Node, node});
+  if (found == dependants_.end()) return;
+  for (const TaskPtr& task : found->second) {
+    if (task->entry) task->entry->stale = true;
+    context_.touch(task);
+  }
+}
+
+TaskPtr Tasks::booked_as(const Ask& ask) const {
+  const auto found = tasks_.find(ask.key);
+  if (found == tasks_.end()) return nullptr;
+  return found->second->booked() && found->second->entry->serial == ask.serial ? found->second : nullptr;
+}
+
+void Tasks::book(const TaskPtr& task) {
+  if (task->ended()) {
+    if (task->entry && task->pod->ours() && task->bound() && !task->placeholder) {
+      context_.events.post(task->pod, normal("TaskCompleted", "The pod has ended, and its room is free"));
+    }
+    release(*task);
+    set_needs(task, {});
+    take_claims(*task, {});
+    return;
+  }
+  const Pod& pod = *task->pod;
+  std::vector<Subject> needs{{Kind::Namespace, pod.space}};
+  Storage storage = storage_for(*task, needs);
+  report_hold(*task, pod.hold.empty() ? storage.hold : pod.hold);
+  if (task->bind == Task::Bind::Queued && !(task->booked() && may_be_placed(*task))) call_off_bind(*task);
+
+  const std::optional<Booking> booking = booking_for(*task);
+  if (!task->booked() || booking != task->entry->booking) release(*task);
+  if (booking) {
+    TraitsPtr traits = traits_of(pod, context_.store.space(pod.space), storage, context_.store.pool());
+    if (!task->entry) task->entry = Entry{*booking, ++serials_};
+    if (task->entry->size != pod.size || task->entry->traits != traits) {
+      task->entry->size = pod.size;
+      task->entry->traits = std::move(traits);
+      put(*task);
+    }
+  }
+
+  const std::string& node = booking ? booking->node : task->node();
+  if (!node.empty()) needs.emplace_back(Kind::Node, node);
+  set_needs(task, std::move(needs));
+  take_claims(*task, task->node().empty() ? std::vector<std::string>() : std::move(storage.exclusive_claims));
+}
+
+Storage Tasks::storage_for(const Task& task, std::vector<Subject>& needs) const {
+  const Pod& pod = *task.pod;
+  const auto claim = [&](const std::string& name) {
+    return context_.store.claim(needs.emplace_back(Kind::Claim, claim_key(pod.space, name)).second);
+  };
+  const auto volume = [&](const std::string& name) {
+    return context_.store.volume(needs.emplace_back(Kind::Volume, name).second);
+  };
+  Storage storage = storage_of(pod, claim, volume);
+  // The planner would keep it out too, but would ask for more nodes, which cannot help.
+  for (const std::string& name : storage.exclusive_claims) {
+    if (storage.hold.empty() && task.exclusive_claims.empty() && task.node().empty() &&
+        claim_holders_.contains(claim_key(pod.space, name))) {
+      storage.hold = "Another pod is using the ReadWriteOncePod claim " + excerpt(name);
+    }
+  }
+  return storage;
+}
+
+void Tasks::report_hold(Task& task, std::string hold) {
+  if (task.job == nullptr || task.bound()) hold.clear();
+  if (hold == task.hold) return;
+  if (!hold.empty()) context_.events.post(task.pod, warning("FailedScheduling", hold));
+  task.hold = std::move(hold);
+}
+
+std::optional<Booking> Tasks::booking_for(const Task& task) const {
+  const std::string& node = task.node();
+  if (task.booked() && task.entry->leaving && (node.empty() || node == task.entry->booking.node)) {
+    return task.entry->booking;
+  }
+  if (node.empty()) {
+    if (!may_be_placed(task) || waits_for_gang(task)) return std::nullopt;
+    return Booking{task.job->id, "", task.resting};
+  }
+  if (!nodes_.has(node)) return std::nullopt;
+  // A pod that its application cannot take still fills its node.
+  const bool counted = task.booked() && !task.entry->booking.application.empty() && task.entry->booking.node == node;
+  const bool taken = application_for(task) != nullptr && !(task.placeholder && task.fate == Task::Fate::Deleted);
+  return Booking{counted || taken ? task.member->application : "", node};
+}
+
+void Tasks::put(Task& task) {
+  const Entry& entry = *task.entry;
+  const PriorityClass* priority_class =
+      task.member ? context_.store.priority_class(task.member->priority_class) : nullptr;
+  std::shared_ptr<Ask> ask =
+      ask_of(*task.pod, entry.booking.parked ? parked(*entry.traits) : entry.traits, priority_class);
+  ask->serial = entry.serial;
+  ask->application = entry.booking.application;
+  ask->foreign = ask->application.empty();
+  ask->placeholder = !ask->foreign && task.placeholder;
+  ask->task_group = ask->foreign ? "" : task.member->task_group;
+  if (!ask->foreign && task.job != nullptr && task.job->application) {
+    Application& application = *task.job->application;
+    application.has_asked = true;
+    ask->originator = application.originator->uid == ask->key;
+  }
+  context_.inputs.emplace_back(PutAllocation{std::move(ask), entry.booking.node});
+}
+
+// The core's own release is confirmed only by the end of the pod.
+void Tasks::release(Task& task) {
+  if (!task.entry) return;
+  const bool confirms = task.ended() && task.booked() && task.entry->leaving;
+  context_.inputs.emplace_back(ReleaseAllocation{std::move(task.entry->booking.application), task.pod->uid,
+                                                 confirms ? *task.entry->leaving : Termination::StoppedByShim});
+  task.entry.reset();
+}
+
+void Tasks::set_needs(const TaskPtr& task, std::vector<Subject> needs) {
+  if (needs == task->needs) return;
+  for (const Subject& subject : task->needs) {
+    const auto found = dependants_.find(subject);
+    if (found != dependants_.end() && found->second.erase(task) > 0 && found->second.empty()) dependants_.erase(found);
+  }
+  for (const Subject& subject : needs) dependants_[subject].insert(task);
+  task->needs = std::move(needs);
+}
+
+void Tasks::take_claims(Task& task, std::vector<std::string> claims) {
+  if (claims == task.exclusive_claims) return;
+  const auto count = [&](const std::vector<std::string>& names, int change) {
+    for (const std::string& name : names) {
+      const std::string key = claim_key(task.pod->space, name);
+      if ((claim_holders_[key] += change) == 0) claim_holders_.erase(key);
+      touch_dependants({Kind::Claim, key});
+    }
+  };
+  count(claims, 1);
+  count(task.exclusive_claims, -1);
+  task.exclusive_claims = std::move(claims);
+}
+
+}  // namespace troupe::kube

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "runtime/kubernetes/objects/core_values.hpp"
+#include "runtime/kubernetes/shim/context.hpp"
+#include "runtime/kubernetes/shim/nodes.hpp"
+
+namespace troupe::kube {
+
+// Has a task for each pod of the store, and keeps the core's books as the tasks call for.
+class Tasks {
+ public:
+  Tasks(Context& context, const Nodes& nodes) : context_(context), nodes_(nodes) {}
+
+  void refresh(const std::string& uid);
+  void touch_dependants(const Subject& subject);
+  // For a node that came or went.
+  void rebook_on(const std::string& node);
+  // Null if the notice that carries `ask` is out of date.
+  TaskPtr booked_as(const Ask& ask) const;
+
+  // Tells the core whatever it does not yet know of the task.
+  void book(const TaskPtr& task);
+
+ private:
+  Storage storage_for(const Task& task, std::vector<Subject>& needs) const;
+  void report_hold(Task& task, std::string hold);
+  std::optional<Booking> booking_for(const Task& task) const;
+  void put(Task& task);
+  void release(Task& task);
+  void set_needs(const TaskPtr& task, std::vector<Subject> needs);
+  void take_claims(Task& task, std::vector<std::string> claims);
+
+  Context& context_;
+  const Nodes& nodes_;
+  absl::flat_hash_map<std::string, TaskPtr> tasks_;
+  absl::flat_hash_map<Subject, TaskSet> dependants_;
+  absl::flat_hash_map<std::string, int> claim_holders_;  // how many pods with a node use each exclusive claim
+  std::uint64_t arrivals_ = 0;
+  std::uint32_t serials_ = 0;
+};
+
+}  // namespace troupe::kube

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "messages/time.hpp"
+
+namespace troupe::kube {
+
+// The shim's time, as it was last told, and what is to happen later. A timer cannot be cancelled.
+class Timers {
+ public:
+  Time now() const { return now_; }
+  Time next() const { return due_.empty() ? never : due_.begin()->first; }
+
+  void after(Duration delay, std::function<void()> action) { due_.emplace(later(now_, delay), std::move(action)); }
+
+  void advance_to(Time now) {
+    now_ = now;
+    while (next() <= now) due_.extract(due_.begin()).mapped()();
+  }
+
+ private:
+  Time now_{};
+  std::multimap<Time, std::function<void()>> due_;
+};
+
+}  // namespace troupe::kube

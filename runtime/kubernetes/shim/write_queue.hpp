@@ -1,0 +1,97 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "runtime/kubernetes/client/backoff.hpp"
+#include "runtime/kubernetes/client/call.hpp"
+#include "runtime/kubernetes/shim/timers.hpp"
+#include "runtime/wire/log_throttle.hpp"
+
+namespace troupe::kube {
+
+enum class CallId : std::uint64_t {};
+
+struct NumberedCall {
+  CallId id;
+  Call call;
+};
+
+// In order of urgency. The last two are events.
+enum class Lane : std::uint8_t { Bind, Change, Condition, Warning, Normal };
+
+struct Write {
+  // Runs when its turn comes, and again for each retry. Gives nothing if the call is no longer wanted.
+  std::function<std::optional<Call>()> make;
+  // Whether this answer ends the matter. If not, the write is tried again after a back-off.
+  std::function<bool(const Answer&)> settles;
+};
+
+// Lets through `burst` at once, and `per_second` in the long run.
+class RateLimit {
+ public:
+  RateLimit(std::int64_t per_second, std::int64_t burst);
+
+  Time next() const { return paid_until_ - slack_; }
+  void take(Time now) { paid_until_ = std::max(paid_until_, now) + interval_; }
+
+ private:
+  Duration interval_;
+  Duration slack_;
+  Time paid_until_{};
+};
+
+// Decides which call goes to the API server next, and when.
+class WriteQueue {
+ public:
+  static constexpr std::size_t max_in_flight = 64;
+  static constexpr std::size_t max_events_in_flight = 4;
+  static constexpr std::size_t max_waiting_events = 2000;  // of each type
+  static constexpr std::int64_t events_per_second = 100;
+  static constexpr std::int64_t event_burst = 200;
+
+  WriteQueue(Timers& timers, RateLimit limit) : timers_(timers), limit_(limit) {}
+
+  void add(Lane lane, Write write) { enqueue({lane, std::move(write)}); }
+  void answer(CallId id, const Answer& answer);
+  // The calls that may start now.
+  std::vector<NumberedCall> take_calls();
+  // When more may, if no answer comes first.
+  Time next() const;
+
+ private:
+  struct Errand {
+    Lane lane;
+    Write write;
+    std::optional<Backoff> backoff;
+  };
+  struct Line {
+    std::deque<Errand> waiting;
+    std::size_t in_flight = 0;
+    Time paused_until{};
+  };
+
+  Line& line(Lane lane) { return lines_.at(static_cast<std::size_t>(lane)); }
+  const Line& line(Lane lane) const { return lines_.at(static_cast<std::size_t>(lane)); }
+  void enqueue(Errand errand);
+  void retry(CallId id, Errand errand, const Answer& answer);
+  std::optional<Lane> first_waiting() const;
+  Time turn_of(Lane lane) const;
+
+  Timers& timers_;
+  RateLimit limit_;
+  RateLimit event_limit_{events_per_second, event_burst};
+  std::array<Line, 5> lines_;
+  absl::flat_hash_map<CallId, Errand> in_flight_;
+  std::uint64_t calls_made_ = 0;
+  std::uint64_t events_dropped_ = 0;
+  LogThrottle failure_lines_;
+};
+
+}  // namespace troupe::kube
