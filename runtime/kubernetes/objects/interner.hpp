@@ -36,10 +36,10 @@ class Interner {
 
   struct ByValue {
     using is_transparent = void;  // NOLINT(readability-identifier-naming)
-    static const Value& value_of(const Value& value) { return value; }
-    static const Value& value_of(const Pointer& pointer) { return *pointer; }
-    std::size_t operator()(const auto& one) const { return Hash()(value_of(one)); }
-    bool operator()(const auto& left, const auto& right) const { return value_of(left) == value_of(right); }
+    static const Value* address_of(const Value& value) { return &value; }
+    static const Value* address_of(const Pointer& pointer) { return pointer.get(); }
+    std::size_t operator()(const auto& one) const { return Hash()(*address_of(one)); }
+    bool operator()(const auto& left, const auto& right) const { return *address_of(left) == *address_of(right); }
   };
 
   absl::flat_hash_set<Pointer, ByValue, ByValue> values_;

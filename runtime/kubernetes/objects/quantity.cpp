@@ -47,9 +47,9 @@ absl::string_view take_digits(absl::string_view& text) {
 // Long multiplication, so that no digit of a fraction is lost before the rounding.
 void multiply(std::string& digits, Amount factor) {
   Amount carry = 0;
-  for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
-    carry += (*digit - '0') * factor;
-    *digit = static_cast<char>('0' + carry % 10);
+  for (std::size_t place = digits.size(); place-- > 0;) {
+    carry += (digits[place] - '0') * factor;
+    digits[place] = static_cast<char>('0' + carry % 10);
     carry /= 10;
   }
   digits.insert(0, std::to_string(static_cast<std::int64_t>(carry)));

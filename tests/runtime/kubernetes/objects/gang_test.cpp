@@ -41,6 +41,7 @@ TEST_CASE_FIXTURE(Sketches, "kube task groups are void after any error") {
       {with("`minResource`:{`memory`:`4Ei`}"), "too large"},
       {with("`labels`:{`a`:1}"), "\"a\" must be a string"},
       {with("`tolerations`:[1]"), "\"tolerations\""},
+      {with("`affinity`:{`a`:`\\\\udc00`}"), "not JSON"},
       {with("`affinity`:[]"), "\"affinity\""}};
   for (const auto& [text, cause] : rows) {
     const Pod read = annotated("'Y/task-groups':'" + text + "'");

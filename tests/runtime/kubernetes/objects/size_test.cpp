@@ -106,7 +106,7 @@ TEST_CASE_FIXTURE(Sketches, "kube pods with an unusable size are held, and keep 
   std::string many = "'cpu':'1'";
   for (int index = 0; index < 5000; ++index) many += ",'many.io/" + std::to_string(index) + "':'1'";
   const std::vector<std::array<std::string, 3>> rows{
-      {asking("'memory':'lots','cpu':'1'"), "\"lots\" of \"memory\"", "pods:1,vcore:1000"},
+      {asking("'memory':'lots','cpu':'1'"), R"("lots" of "memory")", "pods:1,vcore:1000"},
       {"{'resources':7}," + asking("'cpu':'1'"), "\"resources\" must be an object", "pods:1,vcore:1000"},
       {asking("'memory':'7Ei'") + "," + asking("'memory':'7Ei'"), "too large", "memory:9223372036854775807,pods:1"},
       {asking(many), "limit of 64", "pods:1,vcore:1000"}};

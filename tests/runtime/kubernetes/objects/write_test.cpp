@@ -70,8 +70,8 @@ TEST_CASE("kube placeholder names are valid for any text") {
 TEST_CASE_FIXTURE(Sketches, "kube placeholders read back as members of their gang") {
   for (const std::string id : {"plain", "no label: value!"}) {
     const Pod originator = pod(
-        "'annotations':{'Y/app-id':'" + id + "','Y/queue':'root." + id +
-            "','Y/user.info':'{`user`:`ann`}',"
+        absl::StrReplaceAll("'annotations':{'Y/app-id':'$','Y/queue':'root.$',", {{"$", id}}) +
+            "'Y/user.info':'{`user`:`ann`}',"
             "'Y/schedulingPolicyParameters':'a=b','Y/"
             "task-groups':'[{`name`:`G`,`minMember`:1,`minResource`:{`cpu`:0.5},"
             "`labels`:{`l`:`1`,`Y/app-id`:`other`},`annotations`:{`n`:`2`,`Y/user.info`:`{}`},`nodeSelector`:{`s`:`3`},"
