@@ -11,6 +11,7 @@ KINDS = {
     "ClusterRole": ("rbac.authorization.k8s.io/v1", "clusterroles", False),
     "ClusterRoleBinding": ("rbac.authorization.k8s.io/v1", "clusterrolebindings", False),
     "ConfigMap": ("v1", "configmaps", True),
+    "DaemonSet": ("apps/v1", "daemonsets", True),
     "Event": ("events.k8s.io/v1", "events", True),
     "FlowSchema": ("flowcontrol.apiserver.k8s.io/v1", "flowschemas", False),
     "Job": ("batch/v1", "jobs", True),
@@ -67,15 +68,15 @@ class Api:
         is_json = response.headers.get("Content-Type") == "application/json"
         return json.loads(response.data) if is_json else response.data.decode()
 
-    def create(self, item, tolerate=(), **query):
+    def create(self, item, **query):
         path = collection_path(item["kind"], item["metadata"].get("namespace"), fieldValidation="Strict", **query)
-        return self.request("POST", path, {"apiVersion": KINDS[item["kind"]][0]} | item, tolerate=tolerate)
+        return self.request("POST", path, {"apiVersion": KINDS[item["kind"]][0]} | item)
 
     def get(self, item):
         return self.request("GET", object_path(item), tolerate=[404])
 
-    def list(self, kind, namespace=None, **query):
-        listing = self.request("GET", collection_path(kind, namespace, **query))
+    def list(self, kind, namespace=None):
+        listing = self.request("GET", collection_path(kind, namespace))
         return [item | {"kind": kind} for item in listing["items"]]
 
     def patch(self, item, change, subresource=None, tolerate=()):

@@ -14,7 +14,7 @@ class Kubelet:
         self._held = set()
         self._stopping = threading.Event()
         self.pods = {}  # The latest version of each pod that exists, by UID.
-        self.history = []  # Every version of every pod that was seen, the last ones of deleted pods included.
+        self.history = []  # Every version of every pod that was seen, each with whether it was its deletion.
         threading.Thread(target=self._run, daemon=True).start()
 
     def stop(self):
@@ -43,13 +43,13 @@ class Kubelet:
         listing = self._api.request("GET", collection_path("Pod"))
         self.pods = {pod["metadata"]["uid"]: pod | {"kind": "Pod"} for pod in listing["items"]}
         for pod in self.pods.values():
-            self.history.append(pod)
+            self.history.append((pod, False))
             self._tend(pod)
         for event in self._api.watch("Pod", listing["metadata"]["resourceVersion"]):
             if event["type"] == "ERROR" or self._stopping.is_set():
                 return
             pod = event["object"]
-            self.history.append(pod)
+            self.history.append((pod, event["type"] == "DELETED"))
             if event["type"] == "DELETED":
                 self.pods.pop(pod["metadata"]["uid"], None)
             else:
@@ -69,10 +69,12 @@ class Kubelet:
             self._set_phase(pod, metadata["annotations"][EXIT])
 
     def _remove(self, pod):
-        if pod["status"]["phase"] not in FINISHED:
+        awaits_kubelet = pod["metadata"]["deletionGracePeriodSeconds"] > 0
+        if pod["status"]["phase"] in FINISHED:
+            if awaits_kubelet:
+                self._api.delete(pod, gracePeriodSeconds=0)
+        elif awaits_kubelet or pod["metadata"].get("finalizers"):
             self._set_phase(pod, "Failed")
-        elif pod["metadata"]["deletionGracePeriodSeconds"] > 0:
-            self._api.delete(pod, gracePeriodSeconds=0)
 
     def _set_phase(self, pod, phase):
         # After a conflict the watch brings the newer version, which is tended in its turn.

@@ -1,0 +1,38 @@
+# An account with what `troupe kube --namespace troupe` needs, and no more.
+apiVersion: v1
+kind: Namespace
+metadata: {name: troupe}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: troupe, namespace: troupe}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: troupe}
+rules:
+  - {apiGroups: [""], resources: [nodes, namespaces, persistentvolumes, persistentvolumeclaims], verbs: [list, watch]}
+  - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
+  - {apiGroups: [""], resources: [pods/binding], verbs: [create]}
+  - {apiGroups: [""], resources: [pods/status], verbs: [patch]}
+  - {apiGroups: [""], resources: [pods/finalizers], verbs: [update]}
+  - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: troupe}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: troupe}
+subjects: [{kind: ServiceAccount, name: troupe, namespace: troupe}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: troupe, namespace: troupe}
+rules:
+  - {apiGroups: [""], resources: [configmaps], verbs: [list, watch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: troupe, namespace: troupe}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: troupe}
+subjects: [{kind: ServiceAccount, name: troupe, namespace: troupe}]

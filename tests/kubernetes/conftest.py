@@ -1,0 +1,60 @@
+"""One control plane serves all tests. Each has a namespace, nodes and a Troupe process of its own."""
+import pytest
+
+from cluster import Cluster
+from control_plane import ControlPlane
+from kubelet import Kubelet
+from manifests import example, name_of, node_of
+from scheduler import Account, Troupe
+
+
+@pytest.fixture(scope="session")
+def plane():
+    with ControlPlane() as running:
+        running.start_controllers()
+        yield running
+
+
+@pytest.fixture(scope="session")
+def kubelet(plane):
+    running = Kubelet(plane.api)
+    yield running
+    running.stop()
+
+
+@pytest.fixture(scope="session")
+def account(plane):
+    return Account(plane)
+
+
+@pytest.fixture
+def cluster(plane, kubelet):
+    used = Cluster(plane.api, kubelet)
+    yield used
+    used.clean()
+
+
+@pytest.fixture
+def unstarted(account, cluster, tmp_path):
+    """A Troupe for the test to start, with no ConfigMap."""
+    troupe = Troupe(account, tmp_path / "troupe.log")
+    yield troupe
+    troupe.stop()
+
+
+@pytest.fixture
+def troupe(unstarted, cluster):
+    """A running Troupe, with the manual's queues."""
+    cluster.create_all(example("queues.yaml"))
+    unstarted.start()
+    return unstarted
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = (yield).get_result()
+    fixtures = item.funcargs or {}
+    if report.failed and "unstarted" in fixtures:
+        report.sections.append(("Troupe's log", fixtures["unstarted"].log()[-20000:]))
+        pods = list(fixtures["kubelet"].pods.values())[:20]
+        report.sections.append(("Pods", "\n".join(f"{name_of(pod)} {node_of(pod)} {pod['status']}" for pod in pods)))

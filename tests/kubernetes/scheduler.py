@@ -1,0 +1,91 @@
+"""The Troupe under test. Only this file knows how it is authorised and started."""
+import contextlib
+import json
+import os
+import signal
+
+import urllib3
+
+from api import Unreachable, object_path
+from manifests import example, name_of
+from processes import DEADLINE, Daemon, free_port, until
+
+
+class Account:
+    """The ServiceAccount from the manual, with nothing but the rules given there."""
+
+    def __init__(self, plane):
+        account = next(item for item in list(map(plane.api.create, example("rbac.yaml")))
+                       if item["kind"] == "ServiceAccount")
+        self.name, self.namespace = name_of(account), account["metadata"]["namespace"]
+        grant = plane.api.request("POST", object_path(account, "token"), {"spec": {"expirationSeconds": 86400}})
+        self.kubeconfig = plane.write_kubeconfig(self.name, grant["status"]["token"])
+
+
+class Troupe:
+    def __init__(self, account, log):
+        self.account = account
+        self._log = log
+        self._daemon = None
+
+    def launch(self, *flags, **environment):
+        port = free_port()
+        self._rest = urllib3.HTTPConnectionPool("127.0.0.1", port, retries=False, timeout=DEADLINE)
+        self._daemon = Daemon([os.environ["TROUPE"], "kube", "--kubeconfig", self.account.kubeconfig,
+                               "--namespace", self.account.namespace, "--http", f"127.0.0.1:{port}",
+                               "--completing-timeout", "1s", *flags], self._log, environment)
+
+    def start(self, *flags, **environment):
+        self.launch(*flags, **environment)
+        self._daemon.until(self._answers, "Troupe to answer")
+
+    def kill(self):
+        self._daemon.require_alive()
+        self._daemon.kill()
+        self._daemon = None
+
+    @contextlib.contextmanager
+    def paused(self):
+        self._daemon.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._daemon.process.send_signal(signal.SIGCONT)
+
+    def exit_status(self):
+        status = self._daemon.process.wait(DEADLINE)
+        self._daemon = None
+        return status
+
+    def stop(self):
+        if daemon := self._daemon:
+            try:
+                daemon.require_alive()
+                daemon.process.terminate()
+                assert self.exit_status() == 0
+            finally:
+                daemon.kill()
+
+    def log(self):
+        return self._log.read_text(errors="replace") if self._log.exists() else ""
+
+    def get(self, path):
+        """The answer from a REST route of the partition, or None if that knows no such thing."""
+        response = self._rest.request("GET", f"/ws/v1/partition/default/{path}")
+        return json.loads(response.data) if response.status == 200 else None
+
+    def wait_application(self, name, state):
+        def find():
+            known = self.get("applications/active") + self.get("applications/completed")
+            return {(app["applicationID"], app["applicationState"]): app for app in known}.get((name, state))
+        return self._daemon.until(find, f"application {name} to be {state}")
+
+    def wait_cpu_in_use(self, queue, thousandths):
+        until(lambda: (self.get(f"queue/{queue}") or {}).get("allocatedResource", {}).get("vcore", 0) == thousandths,
+              f"{queue} to use {thousandths} thousandths of a CPU")
+
+    def _answers(self):
+        try:
+            return self.get("queues")
+        except Unreachable:
+            return False

@@ -1,0 +1,36 @@
+from manifests import (REQUIRED, Y, condition, container, is_running, is_terminating, manifest, name_of, node, node_of,
+                       pod, uid_of)
+
+
+def test_a_queue_wins_back_its_guarantee(cluster, troupe):
+    cluster.create(node("n1", cpu=3))
+    cluster.create(manifest("PriorityClass", "precious", {"annotations": {Y + "allow-preemption": "false"}}, value=0))
+    cluster.run(pod("foreign", schedulerName="another", nodeName="n1"))
+    victim = cluster.run(pod("victim", app="one", queue="root.batch"))
+    cluster.run(pod("precious", app="other", queue="root.batch", priorityClassName="precious"))
+    cluster.kubelet.hold(victim)
+
+    owner = cluster.create(pod("owner", app="owner", queue="root.production"))
+    mark = condition(cluster.wait(victim, is_terminating), "DisruptionTarget")
+    assert (mark.get("status"), mark.get("reason")) == ("True", "PreemptionByScheduler")
+    cluster.settle()
+    assert not node_of(cluster.api.get(owner))
+
+    cluster.kubelet.release(victim)
+    cluster.wait(owner, is_running)
+    assert {name_of(each) for each in cluster.pods() if not is_terminating(each)} == {"foreign", "precious", "owner"}
+
+
+def test_a_daemon_set_makes_room_on_its_own_node(cluster, troupe):
+    cluster.create_all([node("full", cpu=1), node("empty")])
+    victim = cluster.run(pod("victim", app="batch", nodeName="full"))
+    labels = {"agent": "logs"}
+    daemons = cluster.create(manifest("DaemonSet", "logs", spec={
+        "selector": {"matchLabels": labels},
+        "template": {"metadata": {"labels": labels}, "spec": {"containers": [container()]}}}))
+    owner = {"apiVersion": "apps/v1", "kind": "DaemonSet", "name": "logs", "uid": uid_of(daemons), "controller": True}
+    term = {"matchFields": [{"key": "metadata.name", "operator": "In", "values": ["full"]}]}
+    agent = cluster.run(pod("agent", metadata={"ownerReferences": [owner]},
+                            affinity={"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": [term]}}}))
+    assert node_of(agent) == "full"
+    assert uid_of(victim) not in [uid_of(each) for each in cluster.pods() if is_running(each)]
