@@ -23,7 +23,7 @@ struct Call {
 };
 
 struct Answer {
-  int status = 0;  // 0 when no whole answer came; the server may still have acted.
+  int status = 0;  // 0 when neither a whole answer nor a refusal came; the server may still have acted.
   std::string body;
   std::string failure;  // Why the status is 0; with a 401, why there are no newer credentials.
   std::optional<std::chrono::seconds> retry_after;

@@ -90,7 +90,10 @@ Answer Transfer::take_answer(CURLcode result) {
   std::string body = std::exchange(received_, {});
   if (body.size() > most_answer_mib << 20)
     return {.failure = fmt::format("the answer is over the limit of {} MiB", most_answer_mib)};
-  if (result != CURLE_OK) return {.failure = error_.front() ? error_.data() : curl_easy_strerror(result)};
+  // A server that refuses a call before it has read the body resets the stream, and libcurl may then lose the answer's
+  // body. The refusal stands.
+  if (result != CURLE_OK && status() < 400)
+    return {.failure = error_.front() ? error_.data() : curl_easy_strerror(result)};
   Answer answer{status(), std::move(body)};
   curl_off_t seconds = 0;
   curl_easy_getinfo(handle(), CURLINFO_RETRY_AFTER, &seconds);

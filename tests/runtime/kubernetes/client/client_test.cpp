@@ -80,6 +80,16 @@ TEST_CASE("a 401 is repeated once, with the token that is in the file by then") 
   }
 }
 
+TEST_CASE("an answer that is cut short counts only if it is a refusal") {
+  const StubServer server([](const httplib::Request& request, httplib::Response& response) {
+    response.status = std::stoi(request.path.substr(1));
+    response.set_content_provider(10, "text/plain", [](std::size_t, std::size_t, httplib::DataSink&) { return false; });
+  });
+  Client client({.server = {server.url()}});
+  CHECK(answer_to(client, {.path = "/429"}).status == 429);
+  CHECK(answer_to(client, {.path = "/200"}).status == 0);
+}
+
 TEST_CASE("a call past its deadline is not sent, and one without an answer ends") {
   std::promise<void> release;
   const std::shared_future<void> released = release.get_future();
