@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "bench/kubernetes/comparison.hpp"
 #include "bench/process_meter.hpp"
 #include "bench/run.hpp"
 #include "bench/server_process.hpp"
@@ -25,13 +26,16 @@ struct Options {
   double patience = Target().patience.count();
   std::string nodes_file;
   std::string pods_file;
+  std::string kubeconfig;
   bool json = false;
 };
 
 std::string help_footer() {
   std::string text = "Workloads, at scale 1:\n";
   for (const Workload& workload : all_workloads()) text += fmt::format("  {:<12}{}\n", workload.name, workload.summary);
-  return text + R"(
+  return text +
+         R"(  kubernetes  500 nodes; kube-scheduler and then Troupe bind 5,000 pods; runs alone, and needs --kubeconfig
+
 Examples:
   troupe-bench burst latency --scale 0.2
   troupe-bench openb --nodes openb_node_list_all_node.csv --pods openb_pod_list_default.csv
@@ -50,7 +54,8 @@ CLI::Validator positive_up_to(double largest) {
 }
 
 void declare(CLI::App& app, Options& options) {
-  app.add_option("workloads", options.workloads, "Default: all but churn; openb only with --nodes and --pods")
+  app.add_option("workloads", options.workloads,
+                 "Default: all but churn and kubernetes; openb only with --nodes and --pods")
       ->type_name("NAME");
   auto* address = app.add_option("--address", options.target.address,
                                  "Drive a scheduler that already runs. Each workload replaces its whole state")
@@ -73,6 +78,9 @@ void declare(CLI::App& app, Options& options) {
   auto* nodes = app.add_option("--nodes", options.nodes_file, "The node list for openb, as CSV")->type_name("FILE");
   app.add_option("--pods", options.pods_file, "The pod list for openb, as CSV")->type_name("FILE")->needs(nodes);
   nodes->needs("--pods");
+  app.add_option("--kubeconfig", options.kubeconfig, "For kubernetes: an administrator of a throw-away control plane")
+      ->type_name("FILE")
+      ->excludes(address, "--server", nodes);
   app.add_flag("--json", options.json, "Print one JSON object a line instead of a table");
   app.footer(help_footer());
 }
@@ -88,6 +96,14 @@ Target checked_target(const Options& options) {
   return target;
 }
 
+bool is_on_kubernetes(const Options& options) {
+  const auto& names = options.workloads;
+  if (options.kubeconfig.empty() && std::find(names.begin(), names.end(), "kubernetes") == names.end()) return false;
+  if (options.kubeconfig.empty() || names != std::vector<std::string>{"kubernetes"})
+    throw std::invalid_argument("the workload kubernetes and --kubeconfig go together, and with no other workload");
+  return true;
+}
+
 int run(const Options& options) {
   const Target target = checked_target(options);
   Inputs inputs{.scale = options.scale};
@@ -95,9 +111,16 @@ int run(const Options& options) {
 
   Progress progress(std::cerr, isatty(STDERR_FILENO) != 0);
   std::vector<Result> results;
-  for (const Workload& workload : select_workloads(options.workloads, inputs)) {
-    results.push_back(run_workload(workload, inputs, target, progress));
-    if (options.json) std::cout << format_json(results.back()) << '\n' << std::flush;
+  const auto record = [&](const Result& result) {
+    results.push_back(result);
+    if (options.json) std::cout << format_json(result) << '\n' << std::flush;
+  };
+  if (is_on_kubernetes(options)) {
+    for (const Result& result : compare_on_kubernetes(options.kubeconfig, inputs, target.patience, progress))
+      record(result);
+  } else {
+    for (const Workload& workload : select_workloads(options.workloads, inputs))
+      record(run_workload(workload, inputs, target, progress));
   }
   if (!options.json) std::cout << format_table(results);
   const auto passed = [](const Result& result) { return result.measurement.has_value(); };

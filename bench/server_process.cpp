@@ -73,10 +73,12 @@ std::optional<siginfo_t> ending_of(pid_t child) {
 
 }  // namespace
 
+std::string troupe_program() { return std::filesystem::read_symlink("/proc/self/exe").replace_filename("troupe"); }
+
+std::string shell_quoted(const std::string& word) { return "'" + absl::StrReplaceAll(word, {{"'", R"('\'')"}}) + "'"; }
+
 std::string default_server_command() {
-  const std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("troupe");
-  return fmt::format("'{}' serve --grpc {{grpc}} --http {{http}} --completing-timeout 1s",
-                     absl::StrReplaceAll(program, {{"'", R"('\'')"}}));
+  return shell_quoted(troupe_program()) + " serve --grpc {grpc} --http {http} --completing-timeout 1s";
 }
 
 ServerProcess::ServerProcess(const std::string& command) : output_(std::tmpfile(), std::fclose) {

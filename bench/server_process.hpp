@@ -8,7 +8,11 @@
 
 namespace troupe::bench {
 
-// The `troupe` beside this executable, with a completing timeout that is short enough for `churn`.
+// The `troupe` beside this executable.
+std::string troupe_program();
+std::string shell_quoted(const std::string& word);
+
+// `troupe serve`, with a completing timeout that is short enough for `churn`.
 std::string default_server_command();
 
 // A server on free loopback ports that lives no longer than this object, or than the thread that made it.

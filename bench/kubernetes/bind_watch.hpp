@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "bench/ledger.hpp"
+#include "bench/progress.hpp"
+#include "bench/report.hpp"
+#include "runtime/kubernetes/client/client.hpp"
+
+namespace troupe::bench {
+
+// Watches the harness's pods, and checks and times each bind.
+class BindWatch {
+ public:
+  // Returns when it has seen the pods wait.
+  BindWatch(kube::Login login, const std::vector<Node>& nodes, const std::vector<Ask>& pods, Progress& progress);
+
+  // When each bind was seen, in order. `check` is called now and then, and may throw Failure.
+  std::vector<Clock::time_point> await_all(Seconds patience, const std::function<void()>& check);
+
+ private:
+  std::size_t expected_;
+  Progress& progress_;
+  Ledger ledger_;
+  std::vector<Clock::time_point> binds_;
+  std::string error_;
+  kube::Client client_;
+};
+
+}  // namespace troupe::bench

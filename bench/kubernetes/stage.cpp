@@ -1,0 +1,124 @@
+#include "bench/kubernetes/stage.hpp"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+namespace troupe::bench {
+namespace {
+
+using kube::Method;
+
+constexpr std::size_t calls_in_flight = 32;
+
+// Of a list that was asked for with a limit. The server leaves the rest uncounted if there is a selector.
+std::int64_t size_of_list(const std::string& body) {
+  simdjson::dom::parser parser;
+  const auto list = parser.parse(body);
+  simdjson::dom::array items;
+  if (list["items"].get(items) != simdjson::SUCCESS) throw Failure("the server's answer is not a Kubernetes list");
+  std::int64_t rest = 0;
+  const bool has_rest = list["metadata"]["remainingItemCount"].get(rest) == simdjson::SUCCESS;
+  return static_cast<std::int64_t>(items.size()) + (has_rest ? rest : 0);
+}
+
+// The names in these bodies are the harness's own, and need no escaping.
+kube::Call node_creation(const Node& node) {
+  const std::string size = fmt::format(R"({{"cpu":"{}m","memory":"{}","pods":"{}"}})", node.capacity.vcore,
+                                       node.capacity.memory, node.capacity.pods);
+  return {.method = Method::Post,
+          .path = "/api/v1/nodes",
+          .body = fmt::format(R"({{"metadata":{{"name":"{0}","labels":{{"{1}":"","kubernetes.io/hostname":"{0}"}}}},)"
+                              R"("status":{{"capacity":{2},"allocatable":{2}}}}})",
+                              node.id, Stage::space, size)};
+}
+
+kube::Call pod_creation(const Ask& pod, std::string_view scheduler) {
+  return {.method = Method::Post,
+          .path = Stage::pods_path(),
+          .body = fmt::format(R"({{"metadata":{{"name":"{}","labels":{{"yunikorn.apache.org/app-id":"{}"}}}},)"
+                              R"("spec":{{"schedulerName":"{}","containers":[{{"name":"main","image":"pause",)"
+                              R"("resources":{{"requests":{{"cpu":"{}m","memory":"{}"}}}}}}]}}}})",
+                              pod.key, pod.application, scheduler, pod.size.vcore, pod.size.memory)};
+}
+
+}  // namespace
+
+std::string Stage::pods_path() { return fmt::format("/api/v1/namespaces/{}/pods", space); }
+
+void Stage::require_unused() {
+  const std::string nodes = fmt::format("/api/v1/nodes?limit=1&labelSelector=!{}", space);
+  const std::string pods = fmt::format("/api/v1/pods?limit=1&fieldSelector=metadata.namespace!={}", space);
+  for (const auto& [kind, path] : {std::pair{"nodes", nodes}, {"pods", pods}})
+    if (size_of_list(call({.path = path})) > 0)
+      throw std::invalid_argument(fmt::format("the cluster has {} of its own; use a throw-away control plane", kind));
+}
+
+void Stage::set_up(const std::vector<Node>& nodes) {
+  std::vector<kube::Call> calls{{.method = Method::Post,
+                                 .path = "/api/v1/namespaces",
+                                 .body = fmt::format(R"({{"metadata":{{"name":"{}"}}}})", space)}};
+  for (const Node& node : nodes) calls.push_back(node_creation(node));
+  call_all(calls);
+}
+
+void Stage::add_pods(const std::vector<Ask>& pods, std::string_view scheduler) {
+  std::vector<kube::Call> calls;
+  calls.reserve(pods.size());
+  for (const Ask& pod : pods) calls.push_back(pod_creation(pod, scheduler));
+  call_all(calls);
+}
+
+std::int64_t Stage::count_events() {
+  return size_of_list(call({.path = fmt::format("/api/v1/namespaces/{}/events?limit=1", space)}));
+}
+
+void Stage::remove_pods_and_events() {
+  remove_all(pods_path() + "?");
+  remove_all(fmt::format("/api/v1/namespaces/{}/events?", space));
+  remove_all("/api/v1/namespaces/default/events?fieldSelector=involvedObject.kind=Node&");
+}
+
+void Stage::clean_up() {
+  remove_pods_and_events();
+  remove_all(fmt::format("/api/v1/nodes?labelSelector={}&", space));
+  // No controller runs that would finish the namespace's deletion.
+  const std::string path = fmt::format("/api/v1/namespaces/{}", space);
+  call({.method = Method::Delete, .path = path}, 404);
+  call({.method = Method::Put,
+        .path = path + "/finalize",
+        .body = fmt::format(R"({{"metadata":{{"name":"{}"}},"spec":{{"finalizers":[]}}}})", space)},
+       404);
+}
+
+// In pages, as one call may take only so long.
+void Stage::remove_all(const std::string& list) {
+  const auto deadline = Clock::now() + patience_;
+  const kube::Call page{.method = Method::Delete, .path = list + "limit=500", .body = R"({"gracePeriodSeconds":0})"};
+  while (size_of_list(call({.path = list + "limit=1"})) > 0) {
+    if (Clock::now() > deadline) throw Failure(fmt::format("{} was not empty within {} s", list, patience_.count()));
+    call(page);
+  }
+}
+
+std::vector<std::string> Stage::call_all(const std::vector<kube::Call>& calls, int tolerated) {
+  std::vector<std::string> bodies;
+  std::string error;
+  std::size_t sent = 0;
+  const std::function<void()> send_more = [&] {
+    for (; error.empty() && sent < calls.size() && sent - bodies.size() < calls_in_flight; ++sent) {
+      client_.send(calls[sent], [&, index = sent](kube::Answer answer) {
+        if (!answer.ok() && (answer.status == 0 || answer.status != tolerated))
+          error = fmt::format("{}: {}", calls[index].path, describe(answer));
+        bodies.push_back(std::move(answer.body));
+        send_more();
+      });
+    }
+    if (sent == bodies.size()) client_.stop();
+  };
+  send_more();
+  client_.run();
+  if (!error.empty()) throw Failure(error);
+  return bodies;
+}
+
+}  // namespace troupe::bench

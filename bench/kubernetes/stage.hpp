@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bench/model.hpp"
+#include "bench/report.hpp"
+#include "runtime/kubernetes/client/client.hpp"
+
+namespace troupe::bench {
+
+// Everything that the harness writes to a Kubernetes control plane. A call that fails throws Failure.
+class Stage {
+ public:
+  static constexpr std::string_view space = "troupe-bench";
+
+  Stage(kube::Login login, Seconds patience) : client_(std::move(login)), patience_(patience) {}
+
+  // Throws std::invalid_argument if there are nodes or pods that the harness did not make.
+  void require_unused();
+
+  void set_up(const std::vector<Node>& nodes);
+  void add_pods(const std::vector<Ask>& pods, std::string_view scheduler);
+  std::int64_t count_events();
+  void remove_pods_and_events();
+  // Whatever an interrupted run left, too.
+  void clean_up();
+
+  static std::string pods_path();
+
+ private:
+  // Gives the answers' bodies. `tolerated` is a status that counts as success.
+  std::vector<std::string> call_all(const std::vector<kube::Call>& calls, int tolerated = 0);
+  std::string call(const kube::Call& call, int tolerated = 0) { return call_all({call}, tolerated).front(); }
+  // `list` ends in ? or &.
+  void remove_all(const std::string& list);
+
+  kube::Client client_;
+  Seconds patience_;
+};
+
+}  // namespace troupe::bench
