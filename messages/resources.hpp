@@ -30,7 +30,7 @@ constexpr double to_double(Amount amount) {
 }
 
 // GCC 12 takes Abseil's copy of an empty inline buffer for a read of uninitialised memory.
-#if !defined(__clang__)
+#ifndef __clang__
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #endif
@@ -120,7 +120,7 @@ class Resources {
   absl::InlinedVector<Entry, 4> entries_;  // ordered by type
 };
 
-#if !defined(__clang__)
+#ifndef __clang__
 #pragma GCC diagnostic pop
 #endif
 

@@ -81,7 +81,7 @@ class SortedChunks {
   using Slots = std::vector<Slot>;
 
   // The first chunk that does not end before `item`.
-  typename Slots::iterator slot_of(const Item& item) {
+  Slots::iterator slot_of(const Item& item) {
     return std::partition_point(slots_.begin(), slots_.end(),
                                 [&](const Slot& slot) { return less_(slot.chunk->items.back(), item); });
   }
@@ -95,7 +95,7 @@ class SortedChunks {
     return slot.chunk->items;
   }
 
-  void split(typename Slots::iterator slot) {
+  void split(Slots::iterator slot) {
     std::vector<Item>& items = slot->chunk->items;
     const auto middle = items.begin() + static_cast<std::ptrdiff_t>(items.size() / 2);
     Slot upper;

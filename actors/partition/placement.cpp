@@ -116,7 +116,7 @@ class Placer {
       path = above.text + '.' + path;
     }
 
-    if (static_cast<std::size_t>(std::count(path.begin(), path.end(), '.')) >= max_queue_depth) {
+    if (std::cmp_greater_equal(std::count(path.begin(), path.end(), '.'), max_queue_depth)) {
       return Outcome::reject(fmt::format("queue {} is over the limit of {} levels", excerpt(path), max_queue_depth));
     }
     if (is_at_or_below(path, recovery_queue)) return Outcome::try_next(fmt::format("{} is reserved", recovery_queue));

@@ -29,6 +29,7 @@ using Quantities = std::map<std::string, Quantity, std::less<>>;  // by resource
 bool all_zero(const Quantities& quantities);
 // Nothing for a `max` or `guaranteed` of only zeros, which counts as not set.
 const Quantities& in_force(const Quantities& quantities);
+const Quantities& in_force(Quantities&&) = delete;
 
 struct WrittenQuota {
   Quantities max;

@@ -200,7 +200,7 @@ void check_size(std::string_view text) {
   // The parser buffers all tokens of a bracketed value before its first event, so the events would count too late.
   const auto node_starts = std::count_if(text.begin(), text.end(),
                                          [](char letter) { return letter == '[' || letter == '{' || letter == ','; });
-  if (static_cast<std::size_t>(node_starts) > max_yaml_nodes) throw too_many_nodes(0);
+  if (std::cmp_greater(node_starts, max_yaml_nodes)) throw too_many_nodes(0);
 }
 
 // yaml-cpp overlooks an unclosed quote if the last line is blank, and takes the rest of the text for one value.

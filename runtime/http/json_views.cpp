@@ -135,7 +135,7 @@ Json node_json(const NodeView& node) {
   const Json attributes = to_json(node.node->attributes);
   Json object{{"nodeID", node.node->name},
               {"attributes", attributes},
-              {"schedulable", !room.drained},
+              {"schedulable", !room.drained && !(room.traits && room.traits->cordoned)},
               {"isReserved", !room.reservations.empty()}};
   put(object, "hostName", attributes.value("si/hostname", ""));
   put(object, "rackName", attributes.value("si/rackname", ""));

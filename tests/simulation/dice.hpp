@@ -20,7 +20,7 @@ class Dice {
   std::string one_of(std::initializer_list<const char*> words) { return any_of(words); }
 
   template <class Range>
-  const typename Range::value_type& any_of(const Range& range) {
+  const Range::value_type& any_of(const Range& range) {
     return *std::next(range.begin(), between(0, static_cast<int>(range.size()) - 1));
   }
 

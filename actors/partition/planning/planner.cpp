@@ -6,8 +6,8 @@
 namespace troupe {
 
 Plan Planner::plan(Time now) {
-  if (directory_.nodes.capacity().empty()) return {};
-  Plan plan = decide(now);
+  // With no nodes there is nothing to decide, but an autoscaler must still hear that some are wanted.
+  Plan plan = directory_.nodes.capacity().empty() ? Plan() : decide(now);
   if (plan.decided() || plan.wants_occupants) return plan;
   if (std::exchange(changed_, false) && directory_.queues.root().offer->has_asks[Step::Ordinary]) {
     scale_up_due_ = std::min(scale_up_due_, now + scale_up_interval);

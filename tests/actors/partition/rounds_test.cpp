@@ -48,6 +48,16 @@ get /ws/v1/partition/default/nodes
   [{"nodeID": "n1", "isReserved": false}, {"nodeID": "n2", "reservations": ["tied"]}])") == "");
 }
 
+TEST_CASE("a cluster with no nodes asks for some") {
+  VirtualScheduler scheduler;
+  CHECK(CasePlayer(scheduler).play(R"(register
+app job tag.namespace=a
+ask job k memory:2
+sleep 2
+get /ws/v1/partition/default/application/job
+  {"requests": [{"triggeredScaleUp": true}]})") == "");
+}
+
 TEST_CASE("the history keeps the newest records, without their tags") {
   const auto spec = std::make_shared<const ApplicationSpec>(ApplicationSpec{.name = "job", .tags = {{"a", "b"}}});
   History history;

@@ -165,6 +165,19 @@ void change_something(Dice& dice, TypedCluster& cluster, int& last_key) {
   }
 }
 
+// Returns how many there are.
+std::size_t check_waiting(const TypedCluster& cluster, std::string& faults) {
+  std::size_t waiting = 0;
+  for (const auto& [key, pod] : cluster.pods) {
+    if (!pod.node.empty()) continue;
+    ++waiting;
+    for (const auto& [name, node] : cluster.nodes) {
+      if (Recount(cluster, *pod.ask.traits, name).allows()) faults += key + " could run; ";
+    }
+  }
+  return waiting;
+}
+
 }  // namespace
 
 TEST_CASE("every placement meets every constraint, and no ask waits while a node would take it") {
@@ -183,14 +196,8 @@ TEST_CASE("every placement meets every constraint, and no ask waits while a node
     for (int step = 0, last_key = 0; step < 60; ++step) {
       change_something(dice, cluster, last_key);
       cluster.run();
-      std::size_t placed = 0;
-      for (const auto& [key, pod] : cluster.pods) {
-        placed += pod.node.empty() ? 0 : 1;
-        for (const auto& [name, node] : cluster.nodes) {
-          if (pod.node.empty() && Recount(cluster, *pod.ask.traits, name).allows()) faults += key + " could run; ";
-        }
-      }
-      if (placed < cluster.pods.size() && placed < pods_a_node * cluster.nodes.size()) ++waits_beside_room;
+      const std::size_t waiting = check_waiting(cluster, faults);
+      if (waiting > 0 && cluster.pods.size() - waiting < pods_a_node * cluster.nodes.size()) ++waits_beside_room;
       REQUIRE(faults == "");
     }
   }
