@@ -68,9 +68,17 @@ class Api:
         is_json = response.headers.get("Content-Type") == "application/json"
         return json.loads(response.data) if is_json else response.data.decode()
 
-    def create(self, item, **query):
-        path = collection_path(item["kind"], item["metadata"].get("namespace"), fieldValidation="Strict", **query)
+    def create(self, item):
+        path = collection_path(item["kind"], item["metadata"].get("namespace"), fieldValidation="Strict")
         return self.request("POST", path, {"apiVersion": KINDS[item["kind"]][0]} | item)
+
+    def objection(self, path, item):
+        """Why the server would refuse to create this object of the core group; empty if it would not."""
+        try:
+            self.request("POST", f"{path}?dryRun=All", {"apiVersion": "v1"} | item)
+        except Refused as refusal:
+            return str(refusal)
+        return ""
 
     def get(self, item):
         return self.request("GET", object_path(item), tolerate=[404])

@@ -4,7 +4,7 @@ import secrets
 from concurrent.futures import ThreadPoolExecutor
 
 import manifests
-from api import KINDS
+from api import KINDS, collection_path
 from kubelet import FINISHED
 from manifests import is_placeholder, is_running, is_unschedulable, manifest, name_of, node_of, uid_of
 from processes import until
@@ -38,6 +38,12 @@ class Cluster:
 
     def create_all(self, items):
         return in_parallel(self.create, items)
+
+    def create_priority_class(self, name, value, **metadata):
+        """Returns once pods may name it, which the API server decides from a cache."""
+        self.create(manifest("PriorityClass", name, metadata, value=value))
+        trial = manifests.pod("trial", priorityClassName=name)
+        until(lambda: not self.api.objection(collection_path("Pod", self.namespace), trial), "the class to be known")
 
     def create_bound_claim(self, volume, namespace):
         """Creates the volume and a claim of the same name, as the volume controller would leave them."""

@@ -3,7 +3,7 @@ import collections
 
 import pytest
 
-from manifests import (HOSTNAME, REQUIRED, ZONE, container, gang, is_running, is_unschedulable, node, node_of, pod)
+from manifests import HOSTNAME, REQUIRED, ZONE, container, gang, is_running, is_unschedulable, node, node_of, pod
 
 LABELS = {"role": "worker"}
 AMONG_WORKERS = {"labelSelector": {"matchLabels": LABELS}}

@@ -1,6 +1,6 @@
 import pytest
 
-from manifests import (Y, gang, is_running, is_terminating, is_unschedulable, manifest, node, node_of, pod, uid_of)
+from manifests import Y, gang, is_running, is_terminating, is_unschedulable, manifest, node, node_of, pod, uid_of
 
 
 def has_failed(pod):
@@ -47,6 +47,17 @@ def test_a_member_waits_until_its_placeholder_is_really_gone(cluster, troupe):
 
     cluster.unpin(placeholder)
     cluster.wait(member, is_running)
+
+
+def test_a_lost_placeholder_is_made_again(cluster, troupe):
+    cluster.create(node("n1", cpu=1))
+    cluster.create_all(pod(f"member-{index}", app="gang", annotations=gang(2)) for index in range(2))
+    [lost] = cluster.wait_count(1, is_running, cluster.placeholders)
+    cluster.remove(lost)
+    cluster.settle()
+    cluster.create(node("n2", cpu=1))
+    cluster.wait_count(2, is_running, cluster.pods)
+    assert len(cluster.placeholders_ever()) == 3
 
 
 def test_placeholders_follow_their_group_and_pass_restricted_pod_security(cluster, troupe):

@@ -1,7 +1,7 @@
 import pytest
 
-from manifests import (Y, claim, claim_volume, example, is_running, is_terminating, is_unschedulable, manifest, name_of,
-                       node, node_of, node_selector, pod, volume)
+from manifests import (Y, claim, claim_volume, example, is_running, is_terminating, is_unschedulable, name_of, node,
+                       node_of, node_selector, pod, volume)
 from processes import until
 
 
@@ -55,6 +55,23 @@ def test_a_foreign_pod_takes_room_until_it_is_gone_but_no_quota(cluster, troupe)
     cluster.wait(waiting, is_running)
 
 
+def test_a_pod_that_shrinks_frees_room_once_the_kubelet_has_done_it(cluster, troupe):
+    def size(cpu):
+        return {"requests": {"cpu": str(cpu)}}
+
+    def report(cpu):
+        status = {"name": "main", "allocatedResources": size(cpu)["requests"], "resources": size(cpu)}
+        cluster.api.patch(big, {"status": {"containerStatuses": [status]}}, "status")
+
+    cluster.create(node("n1", cpu=3))
+    big = cluster.run(pod("big", cpu=3))
+    report(3)
+    cluster.api.patch(big, {"spec": {"containers": [big["spec"]["containers"][0] | {"resources": size(1)}]}}, "resize")
+    waiting = cluster.wait(cluster.create(pod("waiting", cpu=2)), is_unschedulable)
+    report(1)
+    cluster.wait(waiting, is_running)
+
+
 def test_only_pods_that_name_the_scheduler_are_its_own(cluster, unstarted):
     cluster.create(node("n1"))
     unstarted.start("--scheduler-name", "troupe")
@@ -65,7 +82,8 @@ def test_only_pods_that_name_the_scheduler_are_its_own(cluster, unstarted):
 
 
 def test_the_higher_priority_gets_the_last_place(cluster, unstarted):
-    cluster.create_all([node("n1", cpu=1), manifest("PriorityClass", "urgent", value=1000)])
+    cluster.create(node("n1", cpu=1))
+    cluster.create_priority_class("urgent", 1000)
     low = cluster.create(pod("a-low", app="low"))
     high = cluster.create(pod("b-high", app="high", priorityClassName="urgent"))
     unstarted.start()

@@ -4,7 +4,7 @@ from manifests import (REQUIRED, Y, condition, container, is_running, is_termina
 
 def test_a_queue_wins_back_its_guarantee(cluster, troupe):
     cluster.create(node("n1", cpu=3))
-    cluster.create(manifest("PriorityClass", "precious", {"annotations": {Y + "allow-preemption": "false"}}, value=0))
+    cluster.create_priority_class("precious", 0, annotations={Y + "allow-preemption": "false"})
     cluster.run(pod("foreign", schedulerName="another", nodeName="n1"))
     victim = cluster.run(pod("victim", app="one", queue="root.batch"))
     cluster.run(pod("precious", app="other", queue="root.batch", priorityClassName="precious"))

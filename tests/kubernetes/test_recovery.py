@@ -1,7 +1,7 @@
 """Crashes of Troupe, and an API server that refuses, throttles or restarts."""
 import re
 
-from api import Refused, object_path
+from api import collection_path, object_path
 from manifests import (condition, example, gang, is_placeholder, is_running, is_terminating, is_unschedulable, manifest,
                        name_of, node, node_of, pod, uid_of)
 from processes import until
@@ -71,14 +71,8 @@ def test_a_restart_keeps_running_pods_whose_queue_is_gone(cluster, troupe):
     assert cluster.most_pods_on_a_node() == 2
 
 
-def forbid(cluster, resource, expression, probe):
+def forbid(cluster, resource, expression, trial_path, trial):
     """Has the API server refuse to create what the expression is true of, until the result is deleted."""
-    def is_refused():
-        try:
-            probe()
-        except Refused as refusal:
-            return "not today" in str(refusal)
-
     name = cluster.namespace
     rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": [resource]}
     cluster.create(manifest("ValidatingAdmissionPolicy", name, spec={
@@ -86,16 +80,15 @@ def forbid(cluster, resource, expression, probe):
         "validations": [{"expression": f"request.namespace != '{name}' || !({expression})", "message": "not today"}]}))
     binding = cluster.create(manifest("ValidatingAdmissionPolicyBinding", name,
                                       spec={"policyName": name, "validationActions": ["Deny"]}))
-    until(is_refused, "the policy to take effect")
+    until(lambda: "not today" in cluster.api.objection(trial_path, trial), "the policy to take effect")
     return binding
 
 
 def test_a_failed_bind_frees_its_room_and_is_tried_again(cluster, unstarted):
     cluster.create(node("n1", cpu=1))
     denied = cluster.create(pod("denied", app="denied"))
-    trial = {"apiVersion": "v1"} | manifest("Binding", "denied", target={"name": "n1"})
     ban = forbid(cluster, "pods/binding", "request.name == 'denied'",
-                 lambda: cluster.api.request("POST", object_path(denied, "binding?dryRun=All"), trial))
+                 object_path(denied, "binding"), manifest("Binding", "denied", target={"name": "n1"}))
     unstarted.start()
     assert "not today" in cluster.wait_event(denied, "Warning", "PodBindFailure")["note"]
     cluster.settle()
@@ -111,9 +104,8 @@ def test_a_failed_bind_frees_its_room_and_is_tried_again(cluster, unstarted):
 def test_a_gang_whose_placeholder_is_refused_runs_without_any(cluster, troupe):
     cluster.create(node("n1"))
     labels = {"unwanted": "yes"}
-    trial = pod("trial", labels=labels, metadata={"namespace": cluster.namespace})
     forbid(cluster, "pods", "has(object.metadata.labels) && 'unwanted' in object.metadata.labels",
-           lambda: cluster.api.create(trial, dryRun="All"))
+           collection_path("Pod", cluster.namespace), pod("trial", labels=labels))
     member = cluster.run(pod("member", app="gang", annotations=gang(2, labels=labels)))
     cluster.wait_event(member, "Warning", "not today")
 
