@@ -15,7 +15,7 @@
 #include "runtime/kubernetes/client/watch.hpp"
 
 namespace simdjson::dom {
-class parser;
+class parser;  // NOLINT(readability-identifier-naming)
 }
 
 namespace troupe::kube {

@@ -4,7 +4,7 @@
 #include <string>
 
 namespace simdjson::dom {
-class element;
+class element;  // NOLINT(readability-identifier-naming)
 }
 
 namespace troupe::kube {

@@ -25,7 +25,7 @@ std::string event(const std::string& type, const std::string& object) {
   return fmt::format("{{\"type\":\"{}\",\"object\":{}}}\n", type, object);
 }
 
-const std::string list_path = "/pods?limit=500";
+std::string list_path() { return "/pods?limit=500"; }
 std::string watch_path(int version) {
   return fmt::format("/pods?watch=true&allowWatchBookmarks=true&timeoutSeconds=60&resourceVersion={}", version);
 }
@@ -66,8 +66,8 @@ struct Follower {
 TEST_CASE("a collection is listed by pages and watched from its last event, however the bytes are split") {
   for (const std::size_t piece : {1, 2, 3, 7, 50, 5000}) {
     Follower follower{.piece = piece};
-    CHECK(follower.play(list_path, page(object("a", 1) + ",\n " + object("b", 2), 5, "x+/=")) == "+a +b ");
-    CHECK(follower.play(list_path + "&continue=x%2B%2F%3D", page(object("c", 3), 5)) == "+c synced");
+    CHECK(follower.play(list_path(), page(object("a", 1) + ",\n " + object("b", 2), 5, "x+/=")) == "+a +b ");
+    CHECK(follower.play(list_path() + "&continue=x%2B%2F%3D", page(object("c", 3), 5)) == "+c synced");
     const std::string events = event("MODIFIED", object("a", 6)) + "\r\n" + event("DELETED", object("b", 7)) +
                                event("ADDED", object("b2", 8)) + event("DELETED", object("unknown", 9));
     CHECK(follower.play(watch_path(5), events, {200}, 60s) == "+a -b:n/b +b2 ");
@@ -84,10 +84,10 @@ TEST_CASE("after a lost watch the new list is compared by UID") {
   for (const auto& [data, status] : std::vector<std::pair<std::string, int>>{
            {too_old, 200}, {"", 410}, {"", 504}, {event("ERROR", R"({"code":500})"), 200}}) {
     Follower follower;
-    follower.play(list_path,
+    follower.play(list_path(),
                   page(object("a", 1) + "," + object("b", 2) + "," + object("c", 3) + "," + object("d", 4), 5));
     CHECK(follower.play(watch_path(5), data, {status}).empty());
-    CHECK(follower.play(list_path, page(object("a", 1) + "," + object("b", 7) + "," + object("c2", 8), 9)) ==
+    CHECK(follower.play(list_path(), page(object("a", 1) + "," + object("b", 7) + "," + object("c2", 8), 9)) ==
           "+b -c:n/c +c2 -d:n/d synced");
     follower.play(watch_path(9), "");
   }
@@ -95,15 +95,15 @@ TEST_CASE("after a lost watch the new list is compared by UID") {
 
 TEST_CASE("a broken page is asked for again, and an expired list starts over") {
   Follower follower;
-  const std::string second = list_path + "&continue=2";
-  CHECK(follower.play(list_path, "<html>").empty());
+  const std::string second = list_path() + "&continue=2";
+  CHECK(follower.play(list_path(), "<html>").empty());
   CHECK(follower.troubles ==
         std::vector<std::string>{"cannot list /pods, trying again: the answer is not a whole Kubernetes list"});
-  CHECK(follower.play(list_path, page(object("a", 1), 5, "2")) == "+a ");
+  CHECK(follower.play(list_path(), page(object("a", 1), 5, "2")) == "+a ");
   CHECK(follower.play(second, R"({"metadata":{"resourceVersion":"5"},"items":[)" + object("b", 2)) == "+b ");
   CHECK(follower.play(second, "", {503}).empty());
   CHECK(follower.play(second, "", {410}).empty());
-  CHECK(follower.play(list_path, R"({"metadata":{"resourceVersion":"9"},"items":null})") == "-a:n/a -b:n/b synced");
+  CHECK(follower.play(list_path(), R"({"metadata":{"resourceVersion":"9"},"items":null})") == "-a:n/a -b:n/b synced");
 }
 
 TEST_CASE("an unreadable object stops no other, and a list follows in case it hid a deletion") {
@@ -114,20 +114,20 @@ TEST_CASE("an unreadable object stops no other, and a list follows in case it hi
            {"{\"a\":" + std::string(20'000, '[') + std::string(20'000, ']') + "}", "too deep"},
            {R"({"a":")" + std::string(Splitter::most_mib << 20, 'x') + "\"}", "over the limit of 16 MiB"}}) {
     Follower follower;
-    CHECK(follower.play(list_path, page(bad + "," + object("a", 1), 5)) == "+a synced");
+    CHECK(follower.play(list_path(), page(bad + "," + object("a", 1), 5)) == "+a synced");
     CHECK(follower.play(watch_path(5), event("DELETED", bad) + event("ADDED", object("b", 7))) == "+b ");
-    CHECK(follower.play(list_path, page(object("b", 7), 7)) == "-a:n/a synced");
+    CHECK(follower.play(list_path(), page(object("b", 7), 7)) == "-a:n/a synced");
     REQUIRE(follower.troubles.size() == 2);
     for (const std::string& trouble : follower.troubles) CHECK(trouble.find(cause) != std::string::npos);
   }
   Follower follower;
-  CHECK(follower.play(list_path, page(object("throws", 1) + "," + object("a", 2), 5)) == "+a synced");
+  CHECK(follower.play(list_path(), page(object("throws", 1) + "," + object("a", 2), 5)) == "+a synced");
   CHECK(follower.troubles == std::vector<std::string>{"/pods: cannot use n/t: no good"});
 }
 
 TEST_CASE("failures are waited out without spinning or flooding the log") {
   Follower follower;
-  follower.play(list_path, page("", 5));
+  follower.play(list_path(), page("", 5));
   for (const Answer& answer : {Answer{200}, Answer{403, R"({"message":"forbidden"})"}, Answer{.failure = "refused"}}) {
     for (int failures = 0; failures < 10; ++failures) follower.play(watch_path(5), "", answer);
     CHECK(follower.wait >= 1s);

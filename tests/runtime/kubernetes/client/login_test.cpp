@@ -16,7 +16,7 @@ namespace {
 using namespace std::chrono_literals;
 using Cases = std::vector<std::pair<std::string, std::string>>;
 
-const std::string exec_v1 = "client.authentication.k8s.io/v1";
+std::string exec_v1() { return "client.authentication.k8s.io/v1"; }
 
 std::string kubeconfig(const std::string& user, const std::string& cluster = "server: https://127.0.0.1:1") {
   return "current-context: c\ncontexts:\n- {name: c, context: {cluster: k, user: u}}\n"
@@ -26,10 +26,10 @@ std::string kubeconfig(const std::string& user, const std::string& cluster = "se
 
 FreshCredentials fetch_at_epoch(const Login& login) { return fetch_credentials(login, {}); }
 
-Login shell_plugin(const std::string& script) { return {.plugin = ExecPlugin{exec_v1, {"sh", "-c", script}}}; }
+Login shell_plugin(const std::string& script) { return {.plugin = ExecPlugin{exec_v1(), {"sh", "-c", script}}}; }
 
 std::string printing(const std::string& status) {
-  return R"(echo '{"kind":"ExecCredential","apiVersion":")" + exec_v1 + R"(","status":{)" + status + "}}'";
+  return R"(echo '{"kind":"ExecCredential","apiVersion":")" + exec_v1() + R"(","status":{)" + status + "}}'";
 }
 
 template <class Action>
@@ -112,7 +112,7 @@ TEST_CASE("the flag outranks KUBECONFIG, the service account and the home folder
 TEST_CASE("a bad kubeconfig is refused with the cause, and without its secrets") {
   const TemporaryFolder folder;
   const std::string server = "server: https://127.0.0.1:1, ";
-  const std::string exec = "exec: {command: x, apiVersion: " + exec_v1;
+  const std::string exec = "exec: {command: x, apiVersion: " + exec_v1();
   for (const auto& [text, cause] : Cases{
            {"", "current-context is not set"},
            {"secret", "expected a map"},
@@ -123,7 +123,7 @@ TEST_CASE("a bad kubeconfig is refused with the cause, and without its secrets")
            {"\ncurrent-context: x", "line 2: there is no context named \"x\""},
            {"current-context: x\ncontexts: secret", "contexts must be a list"},
            {kubeconfig("token: [secret]"), "line 7: token must be text"},
-           {kubeconfig("token: \"secret\\r\\nHeader: x\""), "the token has a space, a line break"},
+           {kubeconfig(R"(token: "secret\r\nHeader: x")"), "the token has a space, a line break"},
            {kubeconfig("tokenFile: missing"), "/missing: No such file"},
            {kubeconfig("tokenFile: ."), "Is a directory"},
            {kubeconfig("client-key-data: secret!"), "client-key-data is not base64"},
@@ -159,7 +159,7 @@ TEST_CASE("a plugin gets its arguments as they are, its variables and the cluste
   const std::string user =
       "exec: {command: ./plugin, args: ['$(x);*'], env: [{name: HOME, value: h}], "
       "provideClusterInfo: true, apiVersion: " +
-      exec_v1 + "}";
+      exec_v1() + "}";
   const std::string cluster =
       "server: 'https://127.0.0.1:1', extensions: [{name: client.authentication.k8s.io/exec, extension: {a: [1, "
       "'1']}}]";
@@ -185,7 +185,7 @@ TEST_CASE("a plugin that fails is named with the cause") {
            {"kill -TERM $$", "ended with signal 15"},
            {"yes", "printed more than 1 MiB"},
            {"echo secret", "did not print JSON"},
-           {"echo {}", "did not print an ExecCredential of " + exec_v1},
+           {"echo {}", "did not print an ExecCredential of " + exec_v1()},
            {printing(""), "gave neither a token nor a client certificate"},
            {printing(R"("token":"t","expirationTimestamp":"soon")"),
             "gave an expirationTimestamp that is not an RFC 3339 time"},
