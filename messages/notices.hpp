@@ -8,6 +8,7 @@
 
 #include "messages/application_state.hpp"
 #include "messages/node.hpp"
+#include "messages/reasons.hpp"
 
 // What the scheduler tells a shim. Every string_view is of a literal.
 namespace troupe {
@@ -50,7 +51,14 @@ struct ScaleUpWanted {
   AskPtr ask;
 };
 
-using Notice = std::variant<NodeVerdict, ApplicationVerdict, StateChange, Placed, Released, AskRefused, ScaleUpWanted>;
+// An ask with traits waits for something new. The gRPC protocol has no place for this either.
+struct AskWaits {
+  AskPtr ask;
+  ReasonPtr reason;
+};
+
+using Notice =
+    std::variant<NodeVerdict, ApplicationVerdict, StateChange, Placed, Released, AskRefused, ScaleUpWanted, AskWaits>;
 
 struct Notices {
   std::string partition;

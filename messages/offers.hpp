@@ -97,6 +97,13 @@ struct GroupOffer {
   ChunkList<IdlePlaceholder, NoSummary> idle_with_traits;  // for asks whose constraints only a plan can judge
 };
 
+struct GangProgress {
+  std::size_t placed = 0;    // placeholders
+  std::size_t waiting = 0;   // placeholders
+  std::size_t swapping = 0;  // real asks whose placeholder has been released for them
+  Time deadline = never;
+};
+
 struct ApplicationOffer {
   ApplicationId id{};
   ApplicationState state = ApplicationState::New;
@@ -111,6 +118,7 @@ struct ApplicationOffer {
   PerStep<AskChunks> asks;
   DemandSummary summary;  // of the ordinary step
   std::vector<GroupOffer> groups;
+  GangProgress gang;
 };
 
 using ApplicationOfferPtr = std::shared_ptr<const ApplicationOffer>;

@@ -48,6 +48,8 @@ struct ApplicationView {
   Resources peak;
   std::int32_t priority = no_priority;
   std::vector<WaitingAsk> asks;
+  std::vector<ReasonPtr> reasons;  // one for each of `asks`, if the query wanted them
+  Time explained;
   std::vector<AllocationView> allocations;
   std::vector<AllocationView> in_flight;  // real asks; the node is null unless they have taken room on one
   std::map<std::string, PlaceholderCounts> placeholders;  // by task group
@@ -74,6 +76,9 @@ struct Query {
   Selection nodes;
   Selection applications;               // live ones
   std::optional<std::string> in_queue;  // narrows the applications
+  bool ask_reasons = false;             // of the applications
+  std::vector<std::string> explain;     // live applications, by name
+  bool waiting = false;                 // all waiting work, by reason
   bool totals = false;
   bool queues = false;
   bool history = false;  // completed, failed and rejected applications
@@ -107,6 +112,8 @@ struct PartitionView {
   std::vector<ApplicationViewPtr> applications;
   std::vector<ApplicationViewPtr> history;
   std::vector<UsageView> usage;
+  std::vector<Explanation> explanations;  // an unknown name gets none
+  std::map<Reason::Code, WaitingTotal> waiting;
 
   // With `audit`.
   std::vector<NodeRoom> indexed_rooms;  // by slot

@@ -78,6 +78,8 @@ void Holdings::book(Task& task, int sign) {
     book_allocated(task, group, sign);
   } else {
     count(asks_, sign);
+    if (task.ask().placeholder) count(waiting_placeholders_, sign);
+    if (task.phase == Task::Phase::InFlight) count(in_flight_, sign);
     if (task.waits()) book_waiting(task, group, sign);
   }
   if (group == nullptr) return;
@@ -134,6 +136,7 @@ void Holdings::fill(ApplicationOffer& offer) {
   offer.books.allocated = real_total_ + placeholder_total_;
   offer.real = real_total_;
   offer.allocations = reals_ + placeholders_;
+  offer.gang = {placeholders_, waiting_placeholders_, in_flight_};
   offer.priorities = priorities_;
   offer.asks[Step::Reserved] = reserved_.snapshot();
   offer.asks[Step::Ordinary] = pending_.snapshot();

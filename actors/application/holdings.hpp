@@ -102,6 +102,8 @@ class Holdings {
   std::size_t asks_ = 0;
   std::size_t reals_ = 0;
   std::size_t placeholders_ = 0;
+  std::size_t waiting_placeholders_ = 0;
+  std::size_t in_flight_ = 0;
   std::vector<NodeChange> node_changes_;
 };
 

@@ -82,6 +82,7 @@ ApplicationOfferPtr Application::offer() {
   offer->since = since_;
   offer->backoff_until = backoff_until_;
   holdings_.fill(*offer);
+  offer->gang.deadline = placeholder_deadline_;
   const bool starting = (state_ == Accepted || state_ == Resuming) && offer->allocations > 0;
   offer->holds_queue_slot = !removed_ && (state_ == Running || starting);
   offer->holds_user_slot = !removed_ && holds_user_slot_;

@@ -31,6 +31,7 @@ class ApplicationDirectory {
   ApplicationEntry* find(std::string_view name) const;
   ApplicationEntry* find(ApplicationId id);
   ApplicationEntry& at(ApplicationId id) { return entries_.at(id); }
+  const absl::node_hash_map<ApplicationId, ApplicationEntry>& by_id() const { return entries_; }
   // Oldest first.
   std::vector<ApplicationEntry*> all();
 

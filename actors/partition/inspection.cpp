@@ -2,11 +2,13 @@
 
 namespace troupe {
 
-Inspection::Inspection(const Query& query, Directory& directory)
-    : view_{.config = directory.config, .started = directory.started, .capacity = directory.nodes.capacity()} {
+Inspection::Inspection(const Query& query, Directory& directory, Time now)
+    : view_{.config = directory.config, .started = directory.started, .capacity = directory.nodes.capacity()},
+      wants_ask_reasons_(query.ask_reasons) {
   if (query.nodes.wanted) select_nodes(query, directory.nodes);
   if (query.applications.wanted) select_applications(query, directory);
   if (query.totals) add_totals(directory);
+  add_reasons(query, directory, now);
   if (query.audit) add_own_books(directory);
   if (query.queues) {
     for (const QueueEntry* queue : directory.queues.all()) view_.queues.push_back(queue->offer);
@@ -43,6 +45,37 @@ void Inspection::select_applications(const Query& query, Directory& directory) {
   }
 }
 
+void Inspection::add_reasons(const Query& query, Directory& directory, Time now) {
+  Explainer explainer(directory, now, counted_classes);
+  for (const std::string& name : query.explain) {
+    if (const ApplicationEntry* each = directory.applications.find(name))
+      view_.explanations.push_back(explainer.explain(*each));
+  }
+  if (!query.waiting) return;
+  Explainer terse(directory, now, 0);
+  for (const auto& [id, application] : directory.applications.by_id()) {
+    std::map<Reason::Code, std::size_t> asks;
+    for (const SharedReason& each : terse.reasons_of(application)) asks[each.reason->code] += each.asks;
+    for (const auto& [code, count] : asks) {
+      ++view_.waiting[code].applications;
+      view_.waiting[code].asks += count;
+    }
+  }
+}
+
+void Inspection::take(ApplicationView view, Directory& directory) {
+  const ApplicationEntry* entry =
+      explainer_ && !view.asks.empty() ? directory.applications.find(view.spec->name) : nullptr;
+  if (entry != nullptr) {
+    view.explained = explainer_->now();
+    absl::flat_hash_map<AskId, ReasonPtr> reasons;
+    explainer_->visit_asks(*entry,
+                           [&](const WaitingAsk& each, const ReasonPtr& reason) { reasons[each.ask->id] = reason; });
+    for (const WaitingAsk& each : view.asks) view.reasons.push_back(reasons.at(each.ask->id));
+  }
+  view_.applications.push_back(std::make_shared<const ApplicationView>(std::move(view)));
+}
+
 void Inspection::add_totals(Directory& directory) {
   view_.allocated = directory.queues.root().offer->books.allocated;
   view_.node_count = directory.nodes.size();
@@ -65,7 +98,8 @@ void Inspection::add_own_books(const Directory& directory) {
   }
 }
 
-Visits Inspection::next_visits(Directory& directory) {
+Visits Inspection::next_visits(Directory& directory, Time now) {
+  if (wants_ask_reasons_) explainer_.emplace(directory, now, counted_classes);
   Visits visits;
   for (; !nodes_.empty() && visits.size() < slice_; nodes_.pop_back()) {
     if (directory.nodes.has(nodes_.back())) visits.nodes.push_back(nodes_.back()->slot);

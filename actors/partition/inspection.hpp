@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "actors/partition/directory.hpp"
+#include "actors/partition/why/explainer.hpp"
 
 namespace troupe {
 
@@ -22,21 +22,27 @@ class Inspection {
   static constexpr std::size_t slice = 1000;
 
   // Fills in what the directory knows.
-  Inspection(const Query& query, Directory& directory);
+  Inspection(const Query& query, Directory& directory, Time now);
 
-  Visits next_visits(Directory& directory);
+  Visits next_visits(Directory& directory, Time now);
   void take(NodeViewPtr view) { view_.nodes.push_back(std::move(view)); }
-  void take(ApplicationViewPtr view) { view_.applications.push_back(std::move(view)); }
+  void take(ApplicationView view, Directory& directory);
   bool complete() const { return nodes_.empty() && applications_.empty(); }
   PartitionView finish();
 
  private:
+  // Each takes a look at every node.
+  static constexpr std::size_t counted_classes = 32;
+
   void select_nodes(const Query& query, const NodeIndex& nodes);
   void select_applications(const Query& query, Directory& directory);
+  void add_reasons(const Query& query, Directory& directory, Time now);
   void add_totals(Directory& directory);
   void add_own_books(const Directory& directory);
 
   PartitionView view_;
+  bool wants_ask_reasons_;
+  std::optional<Explainer> explainer_;  // of this slice
   std::size_t slice_ = slice;
   std::vector<NodeRef> nodes_;  // still to visit
   std::vector<ApplicationId> applications_;

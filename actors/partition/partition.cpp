@@ -19,8 +19,8 @@ Dispatch Partition::advance(Time now) {
 }
 
 Time Partition::deadline() const {
-  return std::min({plan_deadline_, directory_.queues.next_removal(), directory_.finished.next_expiry(),
-                   directory_.rejected.next_expiry()});
+  return std::min({plan_deadline_, survey_.deadline(), directory_.queues.next_removal(),
+                   directory_.finished.next_expiry(), directory_.rejected.next_expiry()});
 }
 
 // Returns whether it did anything.
@@ -30,7 +30,10 @@ bool Partition::step(Time now) {
     case Phase::Between:
       return between_rounds(now);
     case Phase::Inspecting:
-      if (inspection_->complete()) dispatch_.answers.push_back(std::exchange(inspection_, std::nullopt)->finish());
+      if (inspection_->complete()) {
+        dispatch_.answers.push_back(inspection_->finish());
+        inspection_.reset();
+      }
       phase_ = Phase::Between;
       break;
     case Phase::Planning:
@@ -62,7 +65,7 @@ bool Partition::between_rounds(Time now) {
   const bool round_due = !inputs_.empty() || !due_.empty() || unfinished_ || deadline() <= now;
   const bool query_due = inspection_ || !queries_.empty();
   if (query_due && (inspect_next_ || !round_due)) {
-    inspect_slice();
+    inspect_slice(now);
   } else if (round_due) {
     now_ = now;
     begin_round();
@@ -153,6 +156,8 @@ void Partition::post_decisions() {
     const auto* grant = std::get_if<to_application::Grant>(&decision.event);
     if (grant != nullptr && refused_.contains(grant->ask->id)) {
       decision.event = to_application::Reserve{grant->ask};  // it waits again, with no reservation
+    } else if (grant != nullptr) {
+      survey_.note_grant(*decision.application, grant->ask);
     }
     agenda_.post(*decision.application, std::move(decision.event));
   }
@@ -173,17 +178,19 @@ void Partition::end_round() {
     }
     return;
   }
+  survey_.run(directory_, now_, dispatch_.notices.items);
+  survey_.take_news();
   dispatch_.notices.inputs_done += std::exchange(inputs_taken_, 0);
   dispatch_.reloads_done += std::exchange(reloads_taken_, 0);
   phase_ = Phase::Between;
 }
 
-void Partition::inspect_slice() {
+void Partition::inspect_slice(Time now) {
   if (!inspection_) {
-    inspection_.emplace(queries_.front(), directory_);
+    inspection_.emplace(queries_.front(), directory_, now);
     queries_.pop_front();
   }
-  dispatch_.visits = inspection_->next_visits(directory_);
+  dispatch_.visits = inspection_->next_visits(directory_, now);
   awaited_ = dispatch_.visits.size();
   inspect_next_ = false;
   phase_ = Phase::Inspecting;
@@ -191,6 +198,7 @@ void Partition::inspect_slice() {
 
 void Partition::take(NodeReport report) {
   --awaited_;
+  survey_.note_change(now_);
   const NodeSlot slot = report.node->slot;
   if (!report.removed) {
     refused_.insert(report.refused.begin(), report.refused.end());
@@ -214,6 +222,7 @@ void Partition::take(NodeReport report) {
 
 void Partition::take(QueueReport report) {
   --awaited_;
+  survey_.note_change(now_);
   for (const QueueOfferPtr& offer : report.offers) {
     if (const QueueOfferPtr before = directory_.queues.take(offer)) planner_.note_queue(*before, *offer);
   }
@@ -235,6 +244,7 @@ void Partition::take(ApplicationReport& report) {
   }
   if (report.ended) {
     directory_.queues.remove_application(*application.queue, now_);
+    survey_.forget(application.id);
     directory_.applications.erase(application);
   }
 }
@@ -250,7 +260,7 @@ void Partition::take(NodeView view) {
 
 void Partition::take(ApplicationView view) {
   --awaited_;
-  inspection_->take(std::make_shared<const ApplicationView>(std::move(view)));
+  inspection_->take(std::move(view), directory_);
 }
 
 }  // namespace troupe

@@ -9,6 +9,7 @@
 #include "actors/partition/inspection.hpp"
 #include "actors/partition/intake.hpp"
 #include "actors/partition/planning/planner.hpp"
+#include "actors/partition/why/survey.hpp"
 #include "messages/options.hpp"
 
 namespace troupe {
@@ -68,7 +69,7 @@ class Partition {
   void post_decisions();
   void fetch_occupants();
   void end_round();
-  void inspect_slice();
+  void inspect_slice(Time now);
   void take(ApplicationReport& report);
 
   Directory directory_;
@@ -76,6 +77,7 @@ class Partition {
   Dispatch dispatch_;
   Intake intake_{directory_, agenda_, dispatch_.notices.items};
   Planner planner_;
+  Survey survey_;
 
   std::deque<std::variant<Request, Reload>> inputs_;
   std::vector<ApplicationId> due_;

@@ -1,5 +1,7 @@
 #include "runtime/http/json_views.hpp"
 
+#include "runtime/why/wording.hpp"
+
 namespace troupe {
 namespace {
 
@@ -24,12 +26,20 @@ Json pod_json(const Ask& ask) {
   return object;
 }
 
-Json ask_json(const WaitingAsk& waiting) {
+Json ask_json(const WaitingAsk& waiting, const Reason* reason, Time now) {
   Json object = pod_json(*waiting.ask);
   put(object, "requestTime", unix_nanos(waiting.ask->created));
   put(object, "requiredNodeId", waiting.ask->required_node);
   put(object, "triggeredPreemption", waiting.caused_preemption);
   put(object, "triggeredScaleUp", waiting.caused_scale_up);
+  if (reason == nullptr) return object;
+  using enum Reason::Code;
+  const Reason::Code code = reason->code;
+  put(object, "schedulingAttempted",
+      code == QueueMax || code == NeverFits || code == NoRoom || code == Constraints || waiting.caused_scale_up ||
+          waiting.caused_preemption);
+  object["allocationLog"].push_back(
+      {{"message", sentence_of(*reason)}, {"lastOccurrence", unix_nanos(now)}, {"count", 1}});
   return object;
 }
 
@@ -166,8 +176,10 @@ Json application_json(const ApplicationView& application, const std::string& par
   put(object, "pendingResource", to_json(application.pending));
   put(object, "maxRequestPriority", application.priority);
   put_times(object, application);
-  for (const WaitingAsk& waiting : application.asks) {
-    object["requests"].push_back(ask_json(waiting));
+  for (std::size_t place = 0; place < application.asks.size(); ++place) {
+    const WaitingAsk& waiting = application.asks[place];
+    const Reason* reason = application.reasons.empty() ? nullptr : application.reasons[place].get();
+    object["requests"].push_back(ask_json(waiting, reason, application.explained));
     if (waiting.reservation.node) object["reservations"].push_back(waiting.ask->key);
   }
   put(object, "hasReserved", object.contains("reservations"));

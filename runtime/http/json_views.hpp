@@ -21,6 +21,8 @@ Json percentages(const Resources& used, const Resources& total);
 
 Json cluster_json(const PartitionView& partition, const Registration& registration, Time process_started);
 Json partition_json(const PartitionView& partition, const Registration& registration);
+Json explanation_json(const Explanation& explanation);
+Json waiting_json(const std::map<Reason::Code, WaitingTotal>& totals);
 Json node_json(const NodeView& node);
 Json application_json(const ApplicationView& application, const std::string& partition);
 

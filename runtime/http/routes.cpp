@@ -80,7 +80,8 @@ HttpResponse node(const Call& call) {
 PartitionView live_applications(const Call& call, std::optional<std::string> name) {
   const auto path = queue_path(call);
   PartitionView view =
-      ask(call, {.applications = {true, std::move(name)}, .in_queue = path, .queues = path.has_value()});
+      ask(call,
+          {.applications = {true, std::move(name)}, .in_queue = path, .ask_reasons = true, .queues = path.has_value()});
   const auto is_named = [&](const QueueOfferPtr& queue) { return queue->settings->path == path; };
   if (path && std::none_of(view.queues.begin(), view.queues.end(), is_named)) throw unknown("queue", *path);
   return view;
@@ -124,6 +125,14 @@ HttpResponse application(const Call& call) {
   if (view.applications.empty()) throw unknown("active application", call.path.at("application"));
   return answer(application_json(*view.applications.front(), view.config->name));
 }
+
+HttpResponse why(const Call& call) {
+  const PartitionView view = ask(call, {.explain = {call.path.at("application")}});
+  if (view.explanations.empty()) throw unknown("active application", call.path.at("application"));
+  return answer(explanation_json(view.explanations.front()));
+}
+
+HttpResponse waiting(const Call& call) { return answer(waiting_json(ask(call, {.waiting = true}).waiting)); }
 
 PartitionView usage(const Call& call) { return ask(call, {.queues = true, .usage = true}); }
 
@@ -196,6 +205,8 @@ constexpr auto table = std::to_array<Route>({
     {"GET", "/ws/v1/partition/{partition}/usage/user/{user}", user},
     {"GET", "/ws/v1/partition/{partition}/usage/groups", groups},
     {"GET", "/ws/v1/partition/{partition}/usage/group/{group}", group},
+    {"GET", "/troupe/v1/partition/{partition}/application/{application}/why", why},
+    {"GET", "/troupe/v1/partition/{partition}/waiting", waiting},
 });
 
 }  // namespace

@@ -65,6 +65,7 @@ std::optional<Topic> topic_of(const Notice& notice) {
                                [](const ApplicationVerdict&) -> Carrier { return Topic::Applications; },
                                [](const StateChange&) -> Carrier { return Topic::Applications; },
                                [](const ScaleUpWanted&) -> Carrier { return std::nullopt; },
+                               [](const AskWaits&) -> Carrier { return std::nullopt; },
                                [](const auto&) -> Carrier { return Topic::Allocations; }},
                     notice);
 }

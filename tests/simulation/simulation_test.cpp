@@ -4,18 +4,39 @@
 
 namespace troupe::simulation {
 
-TEST_CASE("simulation: the quick seeds pass, and reach every state and every kind of release") {
+TEST_CASE("simulation: the quick seeds pass, and reach every state, every kind of release and every reason") {
   Census census;
   for (std::uint64_t seed = 1; seed <= 300; ++seed) {
     const auto failure = run_seed(seed, 200, census);
     if (failure) FAIL("seed ", seed, " fails. This case repeats it:\n", shortest_case(*failure));
   }
-  for (const char* reached :
-       {"Running", "Completed", "Failed", "Resuming", "restart", "reconfigure", "the node was removed",
-        "the partition was removed", "the placeholder timeout ran out", "the application has completed",
-        "the application is failing", "a real ask takes the placeholder's place",
-        "a real ask is larger than the placeholder", "a queue wins back its guarantee", "an ask requires this node",
-        "its queue is above its maximum"}) {
+  for (const char* reached : {"Running",
+                              "Completed",
+                              "Failed",
+                              "Resuming",
+                              "restart",
+                              "reconfigure",
+                              "the node was removed",
+                              "the partition was removed",
+                              "the placeholder timeout ran out",
+                              "the application has completed",
+                              "the application is failing",
+                              "a real ask takes the placeholder's place",
+                              "a real ask is larger than the placeholder",
+                              "a queue wins back its guarantee",
+                              "an ask requires this node",
+                              "its queue is above its maximum",
+                              "queue-max",
+                              "user-limit",
+                              "group-limit",
+                              "max-applications",
+                              "never-fits",
+                              "no-room",
+                              "constraints",
+                              "gang-incomplete",
+                              "awaiting-release",
+                              "back-off",
+                              "queue-stopped"}) {
     CHECK_MESSAGE(census[reached] >= 3, std::string(reached));
   }
 }

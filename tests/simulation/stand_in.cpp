@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include "runtime/health/audit.hpp"
+#include "runtime/why/wording.hpp"
 #include "runtime/wire/encoder.hpp"
 #include "tests/simulation/invariants.hpp"
 #include "tests/simulation/queue_trees.hpp"
+#include "tests/simulation/true_reasons.hpp"
 
 namespace troupe::simulation {
 namespace {
@@ -137,10 +139,20 @@ void StandIn::check() {
     check_books(moment);
     check_bounds(moment);
     check_progress(moment);
+    for (const Explanation& explanation : explain_all(view)) {
+      check_reasons(moment, explanation);
+      for (const SharedReason& each : explanation.reasons) ++census_[std::string(name_of(each.reason->code))];
+    }
   }
   check_actors(view);
   totals_ = std::move(totals);
   ledger_.start_window();
+}
+
+std::vector<Explanation> StandIn::explain_all(const PartitionView& view) {
+  Query query{.partition = "default"};
+  for (const ApplicationViewPtr& application : view.applications) query.explain.push_back(application->spec->name);
+  return scheduler_->core().query(std::move(query)).explanations;
 }
 
 void StandIn::check_actors(const PartitionView& view) {

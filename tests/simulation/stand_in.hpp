@@ -36,6 +36,7 @@ class StandIn {
   void confirm();
   void settle();
   void check();
+  std::vector<Explanation> explain_all(const PartitionView& view);
   void check_actors(const PartitionView& view);
   void restart(bool scheduler_too);
   void load(const Ledger& before);

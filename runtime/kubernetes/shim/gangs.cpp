@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "messages/names.hpp"
+#include "runtime/why/wording.hpp"
 
 namespace troupe::kube {
 namespace {
@@ -157,6 +158,15 @@ void Gangs::follow(Job& job, const TaskPtr& task) {
   announce(job, false, "PlaceholderAllocated",
            fmt::format("The placeholder {} is on {}", task->pod->name, task->node()));
   context_.touch(job);
+}
+
+// The real pods are withheld from the core, so this is all that their owner gets to see.
+void Gangs::hear_wait(Job& job, const ReasonPtr& reason) {
+  if (!job.application || job.application->stage != Stage::Reserving) return;
+  const ReasonPtr before = std::exchange(job.application->reason, reason);
+  if (before && have_one_cause(*before, *reason)) return;
+  context_.events.post(job.application->originator,
+                       warning("FailedScheduling", "A placeholder of its gang waits. " + sentence_of(*reason)));
 }
 
 // The core counts a gang as whole before its binds are through, and then times it out with no change of state.

@@ -27,6 +27,7 @@ class Gangs {
   // For any change to one of the job's pods.
   void follow(Job& job, const TaskPtr& task);
 
+  void hear_wait(Job& job, const ReasonPtr& reason);
   void hear_timeout(Job& job, const TaskPtr& placeholder, std::string_view why);
   void time_out(Job& job, bool hard);
   // Deletes the job's placeholders, and those that are still on their way.

@@ -39,6 +39,8 @@ struct Application {
   bool resting = false;   // after losing a placeholder
   bool draining = false;  // Dissolved, and placeholders were left when last seen
 
+  ReasonPtr reason;  // for which a placeholder waits, as last announced
+
   bool accepted = false;
   bool has_asked = false;
   ApplicationState state = ApplicationState::New;

@@ -1,18 +1,26 @@
 #include "runtime/kubernetes/shim/pod_writes.hpp"
 
+#include "messages/names.hpp"
 #include "runtime/core/log.hpp"
+#include "runtime/why/wording.hpp"
 
 namespace troupe::kube {
 namespace {
 
-const NotScheduled& unschedulable() {
-  static const NotScheduled condition{"Unschedulable", "No node that the pod may use has room for it"};
-  return condition;
+constexpr const char* unschedulable = "Unschedulable";
+
+bool is_cluster_size(const Reason& reason) {
+  return reason.code == Reason::Code::QueueMax && reason.queue == root_queue;
 }
 
-bool needs_unschedulable_mark(const Task& task) {
-  const auto& condition = task.pod->not_scheduled;
-  return task.booked() && task.node().empty() && (!condition || condition->reason != unschedulable().reason);
+// An autoscaler acts on `Unschedulable`, so that is taken back once a limit is what holds the pod.
+std::optional<NotScheduled> condition_due(const Task& task) {
+  if (!task.booked() || !task.node().empty()) return std::nullopt;
+  const bool is_marked = task.pod->not_scheduled && task.pod->not_scheduled->reason == unschedulable;
+  const bool is_limited = task.reason && task.reason->is_limit() && !is_cluster_size(*task.reason);
+  if (is_limited ? !is_marked : is_marked || !task.wants_nodes) return std::nullopt;
+  return NotScheduled{is_limited ? "SchedulingSkipped" : unschedulable,
+                      task.reason ? sentence_of(*task.reason) : "No node that it may use has room for it."};
 }
 
 // For a patch that the pod's fate does not hang on.
@@ -73,12 +81,14 @@ void PodWrites::fail(const TaskPtr& task, const std::string& reason, const std::
   context_.writes.add(Lane::Change, {make, settles});
 }
 
-void PodWrites::mark_unschedulable(const TaskPtr& task) {
-  if (!needs_unschedulable_mark(*task)) return;
-  context_.events.post(task->pod, normal("PodUnschedulable", unschedulable().message));
+void PodWrites::update_condition(const TaskPtr& task) {
+  const auto due = condition_due(*task);
+  if (!due) return;
+  if (due->reason == unschedulable) context_.events.post(task->pod, normal("PodUnschedulable", due->message));
   const auto make = [this, task]() -> std::optional<Call> {
-    if (!needs_unschedulable_mark(*task)) return std::nullopt;
-    return mark_not_scheduled(*task->pod, unschedulable(), context_.timers.now());
+    const auto condition = condition_due(*task);
+    if (!condition) return std::nullopt;
+    return mark_not_scheduled(*task->pod, *condition, context_.timers.now());
   };
   context_.writes.add(Lane::Condition, {make, [task](const Answer& answer) { return is_over(*task, answer); }});
 }

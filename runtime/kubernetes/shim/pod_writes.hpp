@@ -15,7 +15,8 @@ class PodWrites {
   void evict(const TaskPtr& task, const std::string& why);
   // For a pod that has no node. It leaves its job.
   void fail(const TaskPtr& task, const std::string& reason, const std::string& why);
-  void mark_unschedulable(const TaskPtr& task);
+  // `PodScheduled`, by why the pod waits.
+  void update_condition(const TaskPtr& task);
 
  private:
   bool doom(const TaskPtr& task, Task::Fate fate);

@@ -7,6 +7,7 @@
 #include "runtime/kubernetes/shim/binder.hpp"
 #include "runtime/kubernetes/shim/jobs.hpp"
 #include "runtime/kubernetes/shim/tasks.hpp"
+#include "runtime/why/wording.hpp"
 
 namespace troupe::kube {
 
@@ -92,7 +93,19 @@ class Shim::Parts {
   }
 
   void hear(const TaskPtr& task, const ScaleUpWanted& /*wanted*/) {
-    if (!task->entry->booking.parked) pod_writes_.mark_unschedulable(task);
+    if (task->entry->booking.parked) return;
+    task->wants_nodes = true;
+    pod_writes_.update_condition(task);
+  }
+
+  void hear(const TaskPtr& task, const AskWaits& waits) {
+    if (task->entry->booking.parked) return;
+    task->reason = waits.reason;
+    pod_writes_.update_condition(task);
+    // A swap takes a moment, and is no failure.
+    if (waits.reason->code == Reason::Code::AwaitingRelease && waits.reason->node.empty()) return;
+    context_.events.post(task->pod, warning("FailedScheduling", sentence_of(*waits.reason)));
+    if (task->placeholder && task->job != nullptr) gangs_.hear_wait(*task->job, waits.reason);
   }
 
   // Jobs come first, as they decide which pods the core may see.

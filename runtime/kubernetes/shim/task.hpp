@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "messages/ask.hpp"
+#include "messages/reasons.hpp"
 #include "runtime/kubernetes/client/backoff.hpp"
 #include "runtime/kubernetes/shim/store.hpp"
 
@@ -55,6 +55,8 @@ struct Task {
 
   std::optional<Entry> entry;
   std::string hold;  // as last reported
+  ReasonPtr reason;  // for which it waits, as last heard
+  bool wants_nodes = false;
 
   Bind bind = Bind::None;
   std::string target;

@@ -1,0 +1,136 @@
+#include "actors/partition/why/explainer.hpp"
+
+#include <algorithm>
+
+#include "actors/partition/why/limit_diagnosis.hpp"
+#include "actors/partition/why/node_diagnosis.hpp"
+#include "messages/names.hpp"
+
+namespace troupe {
+namespace {
+
+ReasonPtr shared(Reason reason) { return std::make_shared<const Reason>(std::move(reason)); }
+
+Reason gang_reason(const ApplicationOffer& offer) {
+  const GangProgress& gang = offer.gang;
+  return {.code = Reason::Code::GangIncomplete,
+          .gang = {{gang.placed, gang.placed + gang.waiting}},
+          .until = gang.deadline};
+}
+
+bool fare_alike(const WaitingAsk& left, const WaitingAsk& right) {
+  return left.ask->shape == right.ask->shape && left.ask->traits == right.ask->traits &&
+         left.ask->required_node == right.ask->required_node && left.reservation.node == right.reservation.node;
+}
+
+template <class Find>
+void visit_runs(const AskChunks& asks, const Explainer::Visit& visit, const Find& find_reason) {
+  const WaitingAsk* last = nullptr;
+  ReasonPtr reason;
+  for (const auto& chunk : asks) {
+    for (const WaitingAsk& waiting : chunk->items) {
+      if (last == nullptr || !fare_alike(*last, waiting)) reason = find_reason(waiting);
+      last = &waiting;
+      visit(waiting, reason);
+    }
+  }
+}
+
+void add_to(std::vector<SharedReason>& reasons, const ReasonPtr& reason, std::size_t asks) {
+  const auto known = std::find_if(reasons.begin(), reasons.end(), [&](const SharedReason& each) {
+    return each.reason == reason || have_one_cause(*each.reason, *reason);
+  });
+  if (known == reasons.end()) {
+    reasons.push_back({reason, asks});
+    return;
+  }
+  known->asks += asks;
+  const auto& gap = known->reason->gap;
+  if (reason->gap && (!gap || reason->gap->missing() < gap->missing())) known->reason = reason;
+}
+
+}  // namespace
+
+ApplicationDraft Explainer::draft_of(const ApplicationEntry& entry) {
+  return draft_.application({.rank = {.id = entry.id}}, draft_.queue(entry.queue->id));
+}
+
+ReasonPtr Explainer::gate_of(const ApplicationEntry& entry) {
+  auto reason = diagnose_counts(draft_of(entry), directory_);
+  return reason ? shared(std::move(*reason)) : nullptr;
+}
+
+void Explainer::visit_asks(const ApplicationEntry& entry, Visit visit) {
+  const ApplicationOffer& offer = *entry.offer;
+  if (offer.priorities.empty()) return;
+  const ApplicationDraft application = draft_of(entry);
+  const ReasonPtr stopped =
+      entry.suspended ? shared({Reason::Code::QueueStopped, entry.queue->settings->path}) : nullptr;
+  visit_runs(offer.asks[Step::Ordinary], visit,
+             [&](const WaitingAsk& waiting) { return stopped ? stopped : pending_reason(application, waiting); });
+  for (const GroupOffer& group : offer.groups) {
+    visit_runs(group.held, visit,
+               [&](const WaitingAsk& waiting) { return stopped ? stopped : held_reason(offer, group, *waiting.ask); });
+  }
+}
+
+// What no change of quota could cure comes first.
+ReasonPtr Explainer::pending_reason(const ApplicationDraft& application, const WaitingAsk& waiting) {
+  const Resources& size = waiting.ask->size();
+  ReasonPtr of_nodes = node_reason(*waiting.ask);
+  if (of_nodes->code == Reason::Code::NeverFits) return of_nodes;
+  if (auto count = diagnose_counts(application, directory_)) return shared(std::move(*count));
+  if (auto limit = diagnose_allowances(application, size, directory_)) return shared(std::move(*limit));
+  if (waiting.reservation.awaits_victims && !draft_.root().offer().books.preempting.empty()) {
+    return shared({.code = Reason::Code::AwaitingRelease, .node = waiting.reservation.node->name});
+  }
+  const bool has_node = of_nodes->code == Reason::Code::Next;
+  if (auto max = diagnose_queues(application.leaf(), size); max && (has_node || max->queue != root_queue)) {
+    return shared(std::move(*max));
+  }
+  const Time backoff = application.offer().backoff_until;
+  const bool backs_off = backoff > draft_.now() || application.leaf().policy().backoff_asks > 0;
+  return has_node && backs_off ? shared({.code = Reason::Code::BackOff, .until = std::max(backoff, draft_.now())})
+                               : of_nodes;
+}
+
+ReasonPtr Explainer::held_reason(const ApplicationOffer& offer, const GroupOffer& group, const Ask& ask) {
+  if (group.idle_placeholders > 0) return node_reason(ask);
+  return shared(offer.gang.waiting > 0 ? gang_reason(offer) : Reason{Reason::Code::AwaitingRelease});
+}
+
+ReasonPtr Explainer::node_reason(const Ask& ask) {
+  const NodeFilter filter = draft_.filter_for(ask);
+  if (!ask.required_node.empty()) return shared(diagnose_nodes(draft_.nodes(), ask, filter, true));
+  ReasonPtr& reason = node_reasons_[{ask.shape, filter.kind()}];
+  if (reason) return reason;
+  // As an ask with no reservation sees it, since the answer is for its whole class.
+  const Ask unreserved{.shape = ask.shape};
+  reason = shared(diagnose_nodes(draft_.nodes(), unreserved, filter, counts_left_ > 0));
+  if (counts_left_ > 0) --counts_left_;
+  return reason;
+}
+
+std::vector<SharedReason> Explainer::reasons_of(const ApplicationEntry& entry) {
+  std::vector<SharedReason> reasons;
+  visit_asks(entry, [&](const WaitingAsk& /*waiting*/, const ReasonPtr& reason) { add_to(reasons, reason, 1); });
+  const GangProgress& gang = entry.offer->gang;
+  // On Kubernetes the real asks are not even sent until the gang is whole.
+  if (gang.waiting > 0) add_to(reasons, shared(gang_reason(*entry.offer)), 0);
+  if (gang.swapping > 0) add_to(reasons, shared({Reason::Code::AwaitingRelease}), gang.swapping);
+  return reasons;
+}
+
+Explanation Explainer::explain(const ApplicationEntry& entry) {
+  Explanation explanation{entry.spec->name, entry.queue->settings->path, reasons_of(entry)};
+  for (SharedReason& each : explanation.reasons) each.holders = largest_holders(*each.reason, directory_);
+  for (const auto& chunk : entry.queue->offer->applications[Step::Ordinary]) {
+    for (const RankedApplication& listed : chunk->items) {
+      ++explanation.waiting_in_queue;
+      if (listed.rank.id == entry.id) explanation.position = explanation.waiting_in_queue;
+    }
+  }
+  return explanation;
+}
+
+}  // namespace troupe

@@ -1,0 +1,183 @@
+#include "runtime/why/wording.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <absl/strings/str_join.h>
+#include <absl/time/time.h>
+#include <fmt/format.h>
+
+#include "runtime/config/quantity.hpp"
+
+namespace troupe {
+namespace {
+
+using Code = Reason::Code;
+
+struct ObstacleWords {
+  std::string_view name;
+  std::string_view of_nodes;  // after their number
+  std::string_view remedy;
+};
+
+constexpr auto state_words = std::to_array<ObstacleWords>({
+    {"too-small", "too small"},
+    {"drained", "drained", "Undrain a node."},
+    {"full", "full"},
+    {"reserved", "reserved for another ask"},
+});
+
+constexpr auto rule_words = std::to_array<ObstacleWords>({
+    {"cordon", "cordoned", "Uncordon a node."},
+    {"taint", "with a taint that it does not tolerate", "Tolerate a node's taints, or remove them."},
+    {"node-selector", "outside its node selector", "Label a node to match the node selector, or loosen it."},
+    {"node-affinity", "outside its node affinity", "Label a node to match the node affinity, or loosen it."},
+    {"volume", "out of reach of its volumes", "Add a node that can reach its volumes."},
+    {"host-port", "with its host port or disk in use", "Free the host port or disk on a node, or add a node."},
+    {"spread", "against its topology spread", "Make room in the emptiest domain, or raise the skew allowed."},
+    {"affinity", "without a peer that it needs", "Start a peer that its affinity names."},
+    {"anti-affinity", "with a peer that it avoids", "Add a node in a domain without such a peer."},
+    {"others-anti-affinity", "with a peer that avoids it", "Add a node in a domain without such a peer."},
+});
+
+const ObstacleWords& words_for(const Obstacle& obstacle) {
+  if (const auto* state = std::get_if<NodeState>(&obstacle)) return state_words.at(static_cast<std::size_t>(*state));
+  return rule_words.at(static_cast<std::size_t>(std::get<NodeRule>(obstacle)));
+}
+
+std::string quantity(const Reason::Gap& gap, Amount amount) {
+  return gap.resource ? config::format_quantity(name_of(*gap.resource), amount) : fmt::format("{}", amount);
+}
+
+// Such as `4Gi memory`.
+std::string amount_of(const Reason::Gap& gap, Amount amount) {
+  return quantity(gap, amount) + " " + name_of(*gap.resource);
+}
+
+std::string clock_time(Time time) {
+  return absl::FormatTime("%Y-%m-%d %H:%M:%S UTC", absl::FromUnixNanos(unix_nanos(time)), absl::UTCTimeZone());
+}
+
+std::string limited_party(const Reason& reason) {
+  if (!reason.user.empty()) return fmt::format("user {} in queue {}", reason.user, reason.queue);
+  if (!reason.group.empty()) return fmt::format("group {} in queue {}", reason.group, reason.queue);
+  return "queue " + reason.queue;
+}
+
+std::string node_counts(const Reason& reason) {
+  if (reason.nodes.empty()) return {};
+  std::vector<std::string> parts;
+  std::size_t total = 0;
+  for (const auto& [obstacle, count] : reason.nodes) {
+    parts.push_back(fmt::format("{} {}", count, words_for(obstacle).of_nodes));
+    total += count;
+  }
+  return fmt::format(" Of {} {}: {}.", total, total == 1 ? "node" : "nodes", absl::StrJoin(parts, ", "));
+}
+
+std::string limit_sentence(const Reason& reason) {
+  const Reason::Gap& gap = *reason.gap;
+  if (!gap.resource) {
+    return fmt::format("The limit on running applications for {} is {}, with {} running.", limited_party(reason),
+                       gap.limit, gap.used);
+  }
+  return fmt::format("It asks for {}, but the limit for {} is {}, with {} in use.", amount_of(gap, gap.asked),
+                     limited_party(reason), quantity(gap, gap.limit), quantity(gap, gap.used));
+}
+
+std::string size_sentence(const Reason& reason) {
+  if (reason.nodes.empty() && !reason.node.empty())
+    return fmt::format("It requires the node {}, which is unknown.", reason.node);
+  if (!reason.gap) return "No node is large enough for it.";
+  if (reason.nodes.empty()) return "There are no nodes.";
+  const Reason::Gap& gap = *reason.gap;
+  return fmt::format("No node is large enough: it asks for {}, and {} has {}.", amount_of(gap, gap.asked),
+                     reason.node.empty() ? "the largest" : "the closest, " + reason.node + ",",
+                     quantity(gap, gap.limit));
+}
+
+std::string room_sentence(const Reason& reason) {
+  if (!reason.gap) return "No node has room for it." + node_counts(reason);
+  const Reason::Gap& gap = *reason.gap;
+  return fmt::format("No node has room: it asks for {}, and the closest, {}, has {} free.{}", amount_of(gap, gap.asked),
+                     reason.node, quantity(gap, std::max<Amount>(gap.limit - gap.used, 0)), node_counts(reason));
+}
+
+std::string gang_sentence(const Reason& reason) {
+  const std::string timeout = reason.until == never ? "" : " It times out at " + clock_time(reason.until) + ".";
+  return fmt::format("The gang has {} of its {} placeholders.{}", reason.gang->placed, reason.gang->needed, timeout);
+}
+
+std::string limit_remedy(const Reason& reason) {
+  const Reason::Gap& gap = *reason.gap;
+  const std::string raise =
+      fmt::format("Raise the limit for {} to {}", limited_party(reason), quantity(gap, gap.used + gap.asked));
+  if (!gap.resource) return fmt::format("{}, or let {} of its applications end.", raise, gap.missing());
+  if (gap.asked > gap.limit) return fmt::format("{}, or ask for at most {}.", raise, amount_of(gap, gap.limit));
+  return fmt::format("{}, or free {} under it.", raise, amount_of(gap, gap.missing()));
+}
+
+// Rules are checked in order, so the last one that stops any node is the only one in that node's way, as far as known.
+std::string constraint_remedy(const Reason& reason) {
+  return reason.nodes.empty() ? "" : std::string(words_for(reason.nodes.rbegin()->first).remedy);
+}
+
+}  // namespace
+
+std::string_view name_of(Code code) {
+  constexpr auto names = std::to_array<std::string_view>({"queue-max", "user-limit", "group-limit", "max-applications",
+                                                          "never-fits", "no-room", "constraints", "gang-incomplete",
+                                                          "awaiting-release", "back-off", "queue-stopped", "next"});
+  return names.at(static_cast<std::size_t>(code));
+}
+
+std::string_view name_of(const Obstacle& obstacle) { return words_for(obstacle).name; }
+
+std::string sentence_of(const Reason& reason) {
+  switch (reason.code) {
+    case Code::NeverFits:
+      return size_sentence(reason);
+    case Code::NoRoom:
+      return room_sentence(reason);
+    case Code::Constraints:
+      return "It may use no node that is large enough." + node_counts(reason);
+    case Code::GangIncomplete:
+      return gang_sentence(reason);
+    case Code::AwaitingRelease:
+      return reason.node.empty() ? "It waits for placeholders to be released."
+                                 : fmt::format("It waits for preempted work to leave the node {}.", reason.node);
+    case Code::BackOff:
+      return "Too many asks before it found no node, so it is not tried before " + clock_time(reason.until) + ".";
+    case Code::QueueStopped:
+      return fmt::format("The queue {} is no longer a leaf that gets scheduled.", reason.queue);
+    case Code::Next:
+      return "Nothing is in its way, and it is about to be placed.";
+    default:
+      return limit_sentence(reason);
+  }
+}
+
+std::string remedy_for(const Reason& reason) {
+  const auto& gap = reason.gap;
+  if (reason.is_limit()) return limit_remedy(reason);
+  switch (reason.code) {
+    case Code::NeverFits:
+      if (!gap || gap->limit == 0)
+        return gap ? fmt::format("Add a node with {}.", amount_of(*gap, gap->asked)) : "Add the node that it needs.";
+      return fmt::format("Add a node with {}, or ask for at most {}.", amount_of(*gap, gap->asked),
+                         quantity(*gap, gap->limit));
+    case Code::NoRoom:
+      return gap ? fmt::format("Free {} on {}, or add a node.", amount_of(*gap, gap->missing()), reason.node)
+                 : "Add a node.";
+    case Code::Constraints:
+      return constraint_remedy(reason);
+    case Code::BackOff:
+      return "Raise the queue's application.unschedasks.backoff, or withdraw the asks that find no node.";
+    case Code::QueueStopped:
+      return "Make the queue a leaf again, or submit the application to another.";
+    default:
+      return {};
+  }
+}
+
+}  // namespace troupe

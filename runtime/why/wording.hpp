@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "messages/reasons.hpp"
+
+// Reasons in words, the same for REST, the events and Kubernetes.
+namespace troupe {
+
+// Such as `queue-max`.
+std::string_view name_of(Reason::Code code);
+// Such as `too-small` or `taint`.
+std::string_view name_of(const Obstacle& obstacle);
+
+std::string sentence_of(const Reason& reason);
+// The smallest change that would let an ask go on. Empty if there is only to wait.
+std::string remedy_for(const Reason& reason);
+
+}  // namespace troupe
