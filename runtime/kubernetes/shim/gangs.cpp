@@ -189,8 +189,9 @@ void Gangs::time_out(Job& job, bool hard) {
 }
 
 void Gangs::clear(Job& job) {
-  for (const TaskPtr& task : job.placeholders) pod_writes_.remove(task);
   if (job.application) job.application->seats.clear();
+  if (std::exchange(job.cleared, true)) return;
+  for (const TaskPtr& task : job.placeholders) pod_writes_.remove(task);
 }
 
 void Gangs::enter(Job& job, Stage stage) {

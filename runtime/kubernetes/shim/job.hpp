@@ -53,6 +53,7 @@ struct Job : std::enable_shared_from_this<Job> {
   TaskSet placeholders;
   std::shared_ptr<Application> application;  // null while the core has none
   Time emptied{};                            // when it last lost a pod and had no real one left
+  bool cleared = false;                      // all its placeholders are being deleted
   bool to_review = false;
 };
 

@@ -65,6 +65,7 @@ void Jobs::join(const TaskPtr& task) {
   task->job = job.get();
   (task->placeholder ? job->placeholders : job->real).insert(task);
   context_.touch(*job);
+  if (task->placeholder) job->cleared = false;
   if (task->placeholder && job->application) gangs_.seat(*job, task);
   if (task->placeholder || task->bound()) return;
   context_.events.post(task->pod, normal("Scheduling", "Waiting in the application " + excerpt(job->id)));

@@ -60,9 +60,10 @@ class Shim::Parts {
   }
 
   void hear(const TaskPtr& task, const Placed& placed) {
+    tasks_.note_answer(*task->entry);
     if (!task->entry->booking.node.empty()) return;  // the echo of a pod that was put as running
     task->entry->booking.node = placed.node->name;
-    if (!nodes_.is_current(placed.node->name)) {
+    if (!nodes_.is_current(placed.node->name) || tasks_.awaits_echo_on(placed.node->name)) {
       task->entry->stale = true;
     } else if (task->node().empty()) {
       binder_.start(task, placed.node->name);
@@ -89,6 +90,7 @@ class Shim::Parts {
 
   // Those for an application that has ended never get here, as the news of its end comes first.
   void hear(const TaskPtr& task, const AskRefused& refused) {
+    tasks_.note_answer(*task->entry);
     context_.events.post(task->pod, warning("TaskRejected", refused.reason));
   }
 

@@ -30,6 +30,7 @@ struct Entry {
   Shape size;
   TraitsPtr traits;
   std::optional<Termination> leaving;  // the core has released it, and awaits the confirmation
+  bool awaits_echo = false;            // put as running, and the core has yet to say that it counts it
   bool stale = false;                  // the core may have dropped it, so it must be released and put anew
 };
 

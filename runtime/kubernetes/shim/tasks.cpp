@@ -73,6 +73,11 @@ TaskPtr Tasks::booked_as(const Ask& ask) const {
   return found->second->booked() && found->second->entry->serial == ask.serial ? found->second : nullptr;
 }
 
+void Tasks::note_answer(Entry& entry) {
+  const std::string& node = entry.booking.node;
+  if (std::exchange(entry.awaits_echo, false) && --echoes_awaited_[node] == 0) echoes_awaited_.erase(node);
+}
+
 void Tasks::book(const TaskPtr& task) {
   if (task->ended()) {
     if (task->entry && task->pod->ours() && task->bound() && !task->placeholder) {
@@ -93,7 +98,11 @@ void Tasks::book(const TaskPtr& task) {
   if (!task->booked() || booking != task->entry->booking) release(*task);
   if (booking) {
     TraitsPtr traits = traits_of(pod, context_.store.space(pod.space), storage, context_.store.pool());
-    if (!task->entry) task->entry = Entry{*booking, ++serials_};
+    if (!task->entry) {
+      const bool echoed = !booking->node.empty() && !booking->application.empty();
+      task->entry = Entry{.booking = *booking, .serial = ++serials_, .awaits_echo = echoed};
+      if (echoed) ++echoes_awaited_[booking->node];
+    }
     if (task->entry->size != pod.size || task->entry->traits != traits) {
       task->entry->size = pod.size;
       task->entry->traits = std::move(traits);
@@ -171,6 +180,7 @@ void Tasks::put(Task& task) {
 // The core's own release is confirmed only by the end of the pod.
 void Tasks::release(Task& task) {
   if (!task.entry) return;
+  note_answer(*task.entry);
   const bool confirms = task.ended() && task.booked() && task.entry->leaving;
   context_.inputs.emplace_back(ReleaseAllocation{std::move(task.entry->booking.application), task.pod->uid,
                                                  confirms ? *task.entry->leaving : Termination::StoppedByShim});

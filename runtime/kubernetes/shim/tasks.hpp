@@ -24,6 +24,9 @@ class Tasks {
   void rebook_on(const std::string& node);
   // Null if the notice that carries `ask` is out of date.
   TaskPtr booked_as(const Ask& ask) const;
+  void note_answer(Entry& entry);
+  // Whether the core may have planned without a pod that runs there.
+  bool awaits_echo_on(const std::string& node) const { return echoes_awaited_.contains(node); }
 
   // Tells the core whatever it does not yet know of the task.
   void book(const TaskPtr& task);
@@ -41,7 +44,8 @@ class Tasks {
   const Nodes& nodes_;
   absl::flat_hash_map<std::string, TaskPtr> tasks_;
   absl::flat_hash_map<Subject, TaskSet> dependants_;
-  absl::flat_hash_map<std::string, int> claim_holders_;  // how many pods with a node use each exclusive claim
+  absl::flat_hash_map<std::string, int> claim_holders_;   // how many pods with a node use each exclusive claim
+  absl::flat_hash_map<std::string, int> echoes_awaited_;  // by node
   std::uint64_t arrivals_ = 0;
   std::uint32_t serials_ = 0;
 };

@@ -9,6 +9,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr int forbidden = 403;
+constexpr int conflict = 409;
 constexpr int too_many_requests = 429;
 constexpr Duration longest_burst = 24h;  // keeps a huge setting from overflowing
 
@@ -38,7 +40,10 @@ void WriteQueue::enqueue(Errand errand) {
 void WriteQueue::answer(CallId id, const Answer& answer) {
   Errand errand = std::move(in_flight_.extract(id).mapped());
   --line(errand.lane).in_flight;
-  if (!errand.write.settles(answer)) retry(id, std::move(errand), answer);
+  // A bind is not held up like this, as it keeps room while it waits.
+  const bool doubted = answer.status == forbidden && errand.lane != Lane::Bind && !is_event(errand.lane) &&
+                       errand.denials++ < denials_doubted;
+  if (doubted || !errand.write.settles(answer)) retry(id, std::move(errand), answer);
 }
 
 void WriteQueue::retry(CallId id, Errand errand, const Answer& answer) {
@@ -48,7 +53,7 @@ void WriteQueue::retry(CallId id, Errand errand, const Answer& answer) {
     Time& paused_until = line(errand.lane).paused_until;
     paused_until = std::max(paused_until, timers_.now() + wait);
   }
-  if (answer.status != 409 && failure_lines_.admit(timers_.now())) {
+  if (answer.status != conflict && failure_lines_.admit(timers_.now())) {
     log(Logger::Shim, LogLevel::Warning, "a call to the API server failed, and will be repeated: " + describe(answer));
   }
   timers_.after(wait, [this, errand = std::move(errand)]() mutable { enqueue(std::move(errand)); });

@@ -52,6 +52,8 @@ class WriteQueue {
  public:
   static constexpr std::size_t max_in_flight = 64;
   static constexpr std::size_t max_events_in_flight = 4;
+  // An API server that has just started denies everything until it has read its access rules.
+  static constexpr int denials_doubted = 4;
   static constexpr std::size_t max_waiting_events = 2000;  // of each type
   static constexpr std::int64_t events_per_second = 100;
   static constexpr std::int64_t event_burst = 200;
@@ -70,6 +72,7 @@ class WriteQueue {
     Lane lane;
     Write write;
     std::optional<Backoff> backoff;
+    int denials = 0;
   };
   struct Line {
     std::deque<Errand> waiting;

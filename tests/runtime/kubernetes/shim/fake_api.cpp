@@ -1,0 +1,183 @@
+#include "tests/runtime/kubernetes/shim/fake_api.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include <absl/strings/str_split.h>
+#include <absl/time/time.h>
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <simdjson.h>
+
+namespace troupe::kube {
+namespace {
+
+using nlohmann::json;
+
+json manifest_of(const FakePod& pod) {
+  if (pod.placeholder()) return json::parse(pod.manifest);
+  json object = json::parse(fmt::format(
+      R"({{"metadata": {{"labels": {{"applicationId": "{}", "queue": "{}"}}}}, "spec": {{"schedulerName": "{}",
+          "containers": [{{"name": "main", "resources": {{"requests": {{"cpu": "{}"}}}}}}]}}}})",
+      pod.application, pod.queue, pod.application.empty() ? "other" : "yunikorn", pod.cpu));
+  if (pod.gang == 0) return object;
+  json& annotations = object["metadata"]["annotations"];
+  annotations["yunikorn.apache.org/task-group-name"] = "g";
+  annotations["yunikorn.apache.org/schedulingPolicyParameters"] = pod.policy;
+  annotations["yunikorn.apache.org/task-groups"] =
+      fmt::format(R"([{{"name": "g", "minMember": {}, "minResource": {{"cpu": 1}}}}])", pod.gang);
+  return object;
+}
+
+std::string json_of(const FakePod& pod) {
+  json object = manifest_of(pod);
+  json& metadata = object["metadata"];
+  metadata["name"] = pod.name;
+  metadata["namespace"] = "ns";
+  metadata["uid"] = pod.uid;
+  metadata["resourceVersion"] = std::to_string(pod.version);
+  metadata["creationTimestamp"] =
+      absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixNanos(unix_nanos(pod.created)), absl::UTCTimeZone());
+  if (pod.terminating) metadata["deletionTimestamp"] = metadata["creationTimestamp"];
+  if (!pod.node.empty()) object["spec"]["nodeName"] = pod.node;
+  object["status"]["phase"] = pod.phase;
+  if (const auto scheduled = pod.conditions.find("PodScheduled"); scheduled != pod.conditions.end()) {
+    object["status"]["conditions"][0] = {{"type", "PodScheduled"}, {"status", "False"}, {"reason", scheduled->second}};
+  }
+  if (!pod.extra.empty()) object.merge_patch(json::parse(pod.extra));
+  return object.dump();
+}
+
+std::string text_at(const json& object, const char* pointer) { return object.value(json::json_pointer(pointer), ""); }
+
+}  // namespace
+
+void FakeApi::put(Kind kind, const std::string& name, const std::string& patch) {
+  Change& object = objects_[{kind, name}];
+  if (object.uid.empty()) object = {fmt::format("uid-{}", ++serial_), name};
+  json value =
+      json::parse(fmt::format(R"({{"metadata": {{"name": "{}", "namespace": "ns", "uid": "{}"}}}})", name, object.uid));
+  value.merge_patch(json::parse(patch));
+  object.json = value.dump();
+  announce(kind, object);
+}
+
+void FakeApi::put_node(const std::string& name, int cpu, const std::string& patch) {
+  capacities_[name] = cpu;
+  json node = json::parse(patch);
+  node["status"]["allocatable"] = {{"cpu", std::to_string(cpu)}, {"pods", "999"}};
+  put(Kind::Node, name, node.dump());
+}
+
+void FakeApi::remove(Kind kind, const std::string& name) {
+  if (const auto object = objects_.extract({kind, name})) announce(kind, {object.mapped().uid, name});
+}
+
+void FakeApi::create(FakePod pod) {
+  pod.uid = fmt::format("uid-{}", ++serial_);
+  pod.created = now;
+  const std::string name = pod.name;
+  changed(pods.emplace(name, std::move(pod)).first->first);
+}
+
+void FakeApi::changed(const std::string& name) {
+  FakePod& pod = pods.at(name);
+  pod.version = ++serial_;
+  if (pod.terminating && !pod.finalizer && (pod.node.empty() || pod.placeholder() || pod.finished())) {
+    announce(Kind::Pod, {pod.uid, name});
+    pods.erase(pods.find(name));
+  } else {
+    announce(Kind::Pod, {pod.uid, name, json_of(pod)});
+  }
+}
+
+void FakeApi::delete_pod(const std::string& name) {
+  pods.at(name).terminating = true;
+  changed(name);
+}
+
+Answer FakeApi::handle(const Call& call) {
+  const std::vector<std::string> path = absl::StrSplit(call.path, '/', absl::SkipEmpty());
+  if (path.back() == "events") {
+    const json event = json::parse(call.body);
+    writes.push_back(fmt::format("event {} {}", text_at(event, "/regarding/name"), text_at(event, "/action")));
+    return {201};
+  }
+  if (path.back() == "pods") {
+    const json object = json::parse(call.body);
+    const std::string name = text_at(object, "/metadata/name");
+    if (pods.contains(name)) return {409};
+    create({.name = name,
+            .application = text_at(object, "/metadata/labels/yunikorn.apache.org~1app-id"),
+            .manifest = call.body});
+    writes.push_back("create " + name);
+    return {201};
+  }
+  const auto pod = pods.find(path.at(5));
+  if (pod == pods.end()) return {404};
+  return call.method == Method::Get ? Answer{200, json_of(pod->second)} : Answer{handle_pod(call, pod->second)};
+}
+
+int FakeApi::handle_pod(const Call& call, FakePod& pod) {
+  const json body = json::parse(call.body);
+  if (text_at(body, call.method == Method::Delete ? "/preconditions/uid" : "/metadata/uid") != pod.uid) {
+    return call.method == Method::Patch ? 422 : 409;
+  }
+  if (call.method == Method::Post) return bind(pod, text_at(body, "/target/name"));
+  const std::string name = pod.name;
+  if (call.method == Method::Delete) {
+    writes.push_back("delete " + name);
+    delete_pod(name);
+    return 200;
+  }
+  const std::string version = text_at(body, "/metadata/resourceVersion");
+  if (!version.empty() && version != std::to_string(pod.version)) return 409;
+  std::string reason = text_at(body, "/status/conditions/0/reason");
+  if (reason.empty()) {
+    pod.phase = text_at(body, "/status/phase");
+    reason = pod.reason = text_at(body, "/status/reason");
+  } else {
+    pod.conditions[text_at(body, "/status/conditions/0/type")] = reason;
+  }
+  writes.push_back(fmt::format("mark {} {}", name, reason));
+  changed(name);
+  return 200;
+}
+
+int FakeApi::bind(FakePod& pod, const std::string& node) {
+  if (!pod.node.empty() && pod.node != node && capacities_.contains(pod.node)) {
+    faults.push_back(fmt::format("{} is on {}, and was sent to {}", pod.name, pod.node, node));
+  }
+  if (!pod.node.empty() || pod.terminating) return 409;
+  pod.node = node;
+  pod.conditions.erase("PodScheduled");
+  int used = 0;
+  for (const auto& [name, each] : pods) used += each.node == node && !each.finished() ? each.cpu : 0;
+  if (used > capacities_.at(node)) faults.push_back(fmt::format("{} overfills {}", pod.name, node));
+  writes.push_back(fmt::format("bind {} {}", pod.name, node));
+  changed(pod.name);
+  return 201;
+}
+
+void FakeApi::list(std::uint64_t seed) {
+  watches_ = {};
+  for (const auto& [subject, object] : objects_) announce(subject.first, object);
+  for (const auto& [name, pod] : pods) announce(Kind::Pod, {pod.uid, name, json_of(pod)});
+  for (std::deque<Change>& watch : watches_) std::shuffle(watch.begin(), watch.end(), std::mt19937_64(seed));
+}
+
+bool FakeApi::deliver(Kind kind, Store& store) {
+  std::deque<Change>& watch = watches_.at(static_cast<std::size_t>(kind));
+  if (watch.empty()) return false;
+  const Change& change = watch.front();
+  if (change.json.empty()) {
+    store.remove(kind, change.uid, "ns", change.name);
+  } else {
+    simdjson::dom::parser parser;
+    store.put(kind, parser.parse(change.json).value());
+  }
+  watch.pop_front();
+  return true;
+}
+
+}  // namespace troupe::kube

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "runtime/kubernetes/client/call.hpp"
+#include "runtime/kubernetes/shim/store.hpp"
+
+namespace troupe::kube {
+
+struct FakePod {
+  std::string name;
+  int cpu = 1;
+  std::string application = "app";  // empty: foreign
+  std::string queue = "root.a";
+  std::string node;
+  int gang = 0;        // the size of its one task group, whose members need one CPU
+  std::string policy;  // its scheduling policy parameters
+  std::string extra;   // a JSON merge patch
+  bool finalizer = false;
+
+  // The server's part.
+  std::string uid;
+  std::string manifest;  // of a placeholder, as it was posted
+  Time created{};
+  int version = 0;
+  std::string phase = "Pending";
+  std::string reason;
+  std::map<std::string, std::string> conditions;  // reasons by type
+  bool terminating = false;
+
+  bool placeholder() const { return !manifest.empty(); }
+  bool finished() const { return phase == "Succeeded" || phase == "Failed"; }
+};
+
+// As much of an API server as the shim uses, with the one namespace `ns`. It reports a bind that does harm.
+class FakeApi {
+ public:
+  static constexpr std::size_t kinds = 6;
+
+  // The user's side. `patch` is merged into an object that has only its name.
+  void put(Kind kind, const std::string& name, const std::string& patch = "{}");
+  void put_node(const std::string& name, int cpu, const std::string& patch = "{}");
+  void remove(Kind kind, const std::string& name);
+  void create(FakePod pod);
+  // Call it after editing one of `pods`. A terminating pod goes when it has no finalizer, and no node or has finished.
+  void changed(const std::string& name);
+  void delete_pod(const std::string& name);
+
+  Answer handle(const Call& call);
+
+  // Starts the watches anew, from all that exists.
+  void list(std::uint64_t seed);
+  // Hands over the oldest event of this kind, if there is one.
+  bool deliver(Kind kind, Store& store);
+
+  Time now{};
+  std::map<std::string, FakePod> pods;
+  std::vector<std::string> writes;  // such as `bind p n1`, `delete p` and `event p Scheduled`, if they were done
+  std::vector<std::string> faults;
+
+ private:
+  struct Change {
+    std::string uid;
+    std::string name;
+    std::string json;  // empty: gone
+  };
+
+  void announce(Kind kind, Change change) { watches_.at(static_cast<std::size_t>(kind)).push_back(std::move(change)); }
+  int bind(FakePod& pod, const std::string& node);
+  int handle_pod(const Call& call, FakePod& pod);
+
+  std::map<Subject, Change> objects_;
+  std::map<std::string, int> capacities_;  // of nodes, deleted ones too
+  std::array<std::deque<Change>, kinds> watches_;
+  int serial_ = 0;
+};
+
+}  // namespace troupe::kube

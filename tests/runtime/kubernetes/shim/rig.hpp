@@ -1,0 +1,63 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/core/gateway.hpp"
+#include "runtime/core/virtual_core.hpp"
+#include "runtime/kubernetes/shim/shim.hpp"
+#include "tests/runtime/kubernetes/shim/fake_api.hpp"
+
+namespace troupe::kube {
+
+// The shim between the real core, on a virtual clock, and a fake API server. What travels between them waits in
+// queues, so that a test can hold any of it back.
+class Rig : private NoticeSink {
+ public:
+  static constexpr Duration completing_timeout = std::chrono::seconds(5);
+
+  explicit Rig(std::uint64_t seed = 1);
+
+  // As after SIGKILL: calls, answers and notices on their way are lost.
+  void restart();
+  void step();
+  bool deliver_notices();
+  // Lets everything through until nothing moves, or until `done`.
+  void settle(const std::function<bool()>& done = nullptr);
+  void pass(Duration duration);
+  void advance_clock(Duration duration);
+  void finish(const std::string& pod);
+
+  std::string node_of(const std::string& pod) const { return api.pods.at(pod).node; }
+  std::vector<std::string> placeholders() const;
+  // How many of the server's writes begin like this.
+  int count(const std::string& write) const;
+  // Of the latest application with this ID, with its queue if it is live; empty if there is none.
+  std::string state_of(const std::string& application);
+  // Where the core's books differ from the server's pods, or from each other, and what the server has found wrong.
+  std::string faults();
+
+  FakeApi api;
+  VirtualCore core;
+  std::optional<Store> store;
+  std::optional<Shim> shim;
+  std::deque<NumberedCall> calls;
+  // Answers in the server's place, if it gives anything.
+  std::function<std::optional<Answer>(const Call&)> meddle;
+
+ private:
+  void take(Notices notices) override { notices_.push_back(std::move(notices)); }
+  void start_over() override { notices_.clear(); }
+  void fail(const std::string& reason) override { api.faults.push_back(reason); }
+  bool deliver_watches();
+
+  Gateway gateway_{core};
+  std::deque<Notices> notices_;
+  std::uint64_t seed_;
+  Time next_step_ = never;
+};
+
+}  // namespace troupe::kube
