@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "messages/application_state.hpp"
+#include "messages/chronicle.hpp"
 #include "messages/node.hpp"
 #include "messages/reasons.hpp"
 
@@ -65,6 +66,7 @@ struct Notices {
   std::vector<Notice> items;
   bool partition_unknown = false;
   std::size_t inputs_done = 0;  // inputs whose round has ended; the shim's edge may take in as many more
+  Chronicle chronicle;          // for the runtime, which takes it out
 };
 
 // A new registration has begun: notices that were not sent are void.

@@ -35,6 +35,10 @@ struct AllocationView {
   NodeRef node;
 };
 
+// What released allocations held, times their whole seconds, by kind and by their nodes' instance type.
+enum class HeldAs : std::uint8_t { Used, Preempted, Placeholder };
+using ResourceHistory = std::map<std::pair<HeldAs, std::string>, Resources>;
+
 struct ApplicationView {
   ApplicationSpecPtr spec;
   std::string queue;  // empty if it could not be placed
@@ -53,6 +57,7 @@ struct ApplicationView {
   std::vector<AllocationView> allocations;
   std::vector<AllocationView> in_flight;  // real asks; the node is null unless they have taken room on one
   std::map<std::string, PlaceholderCounts> placeholders;  // by task group
+  ResourceHistory resource_history;
 };
 
 using ApplicationViewPtr = std::shared_ptr<const ApplicationView>;
@@ -81,7 +86,8 @@ struct Query {
   bool waiting = false;                 // all waiting work, by reason
   bool totals = false;
   bool queues = false;
-  bool history = false;  // completed, failed and rejected applications
+  bool queue_states = false;  // how many live applications each queue has in each state
+  bool history = false;       // completed, failed and rejected applications
   bool usage = false;
   // Visits every actor in one go, so that the views show one moment, and adds the partition's own books.
   bool audit = false;
@@ -114,6 +120,7 @@ struct PartitionView {
   std::vector<UsageView> usage;
   std::vector<Explanation> explanations;  // an unknown name gets none
   std::map<Reason::Code, WaitingTotal> waiting;
+  std::map<std::pair<QueueId, ApplicationState>, std::size_t> queue_states;
 
   // With `audit`.
   std::vector<NodeRoom> indexed_rooms;  // by slot

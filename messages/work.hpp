@@ -108,6 +108,7 @@ struct Suspend {
 struct Evict {
   AskPtr ask;
   std::string_view why;
+  AskPtr preemptor;  // null if a quota is enforced
 };
 struct BackOff {
   Time until;
@@ -141,6 +142,7 @@ struct ApplicationReport {
   ApplicationOfferPtr offer;
   std::vector<Notice> notices;
   std::vector<NodeChange> node_changes;
+  Episode episode;              // the partition fills in its subject
   bool usage_reported = false;  // the shim added or resized an allocation, past all checks
   bool awaits_pass = false;     // its state depends on what the next plan places
   bool ended = false;

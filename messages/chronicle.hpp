@@ -1,0 +1,172 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "messages/application_state.hpp"
+#include "messages/reasons.hpp"
+
+// What happened in a partition, in few bytes. The runtime makes events, metrics and histories of it.
+namespace troupe {
+
+// An application as its events name it. It is no spec, so that old events keep no tags alive.
+struct Subject {
+  std::string application;
+  std::string queue;
+  std::string user;
+  std::string group;  // the one it is charged to, if any
+};
+
+using SubjectPtr = std::shared_ptr<const Subject>;
+
+// One fact, which may stand for several events: an allocation concerns its application, node, user and group.
+struct Occurrence {
+  enum class Kind : std::uint8_t {
+    // The subject enters a state; in the order of ApplicationState.
+    Submitted,
+    Accepted,
+    Running,
+    Completing,
+    Completed,
+    Failing,
+    Failed,
+    Resuming,
+    Rejected,
+    Expired,
+    // Of the subject.
+    Joined,
+    Left,
+    Linked,
+    Unlinked,
+    GroupCharged,
+    GroupDischarged,
+    QueueGateClosed,
+    QueueGateOpened,
+    UserGateClosed,
+    UserGateOpened,
+    // Of its ask `name`, on the node `place`.
+    Asked,
+    AskDropped,
+    AskTimedOut,
+    HeldBack,
+    FitsAgain,
+    Reserved,
+    Unreserved,
+    Allocated,
+    Grew,
+    Shrank,
+    QuotaVictim,
+    Victim,  // of the ask `note` of the application `place`
+    Outgrown,
+    Stopped,
+    Preempted,
+    TimedOut,
+    Replaced,
+    Lost,
+    // Of the node `place`.
+    NodeAdded,
+    NodeOpened,
+    NodeClosed,
+    NodeResized,
+    NodeRemoved,
+    ForeignCame,
+    ForeignWent,
+    // Of the queue `place`.
+    QueueAdded,
+    QueueRemoved,
+    DynamicQueueAdded,
+    DynamicQueueRemoved,
+    MaxChanged,
+    GuaranteeChanged,
+    TypeChanged,
+    QuotaEnforced,
+    UserLimitSet,
+    UserLimitCleared,
+    GroupLimitSet,
+    GroupLimitCleared,
+  };
+  static constexpr std::size_t kinds = static_cast<std::size_t>(Kind::GroupLimitCleared) + 1;
+  static constexpr Kind entering(ApplicationState state) { return static_cast<Kind>(state); }
+
+  Kind kind{};
+  std::string_view name;
+  std::string_view place;
+  std::string_view note;
+  std::optional<Duration> waited;  // for an allocation or a start that the scheduler brought about
+};
+
+static_assert(Occurrence::entering(ApplicationState::Expired) == Occurrence::Kind::Expired);
+
+// Occurrences with one time and subject. Each takes 32 bytes and its texts, and is stored as it was first written.
+class Episode {
+ public:
+  Time time;
+  SubjectPtr subject;  // null for nodes and queues
+  ReasonPtr reason;    // of a wait that begins or ends
+
+  bool empty() const { return records_.empty(); }
+  void reserve(std::size_t occurrences) { records_.reserve(occurrences); }
+  void add(const Occurrence& occurrence, Shape resource = nullptr);
+
+  // Calls `visitor(const Occurrence&, const Resources* or null)` for each, in order.
+  template <class Visitor>
+  void visit(const Visitor& visitor) const {
+    std::string_view rest = texts_;
+    const auto next = [&rest](std::size_t size) { return std::exchange(rest, rest.substr(size)).substr(0, size); };
+    for (const Record& record : records_) {
+      visitor(Occurrence{record.kind, next(record.name), next(record.place), next(record.note),
+                         record.timed ? std::optional(record.waited) : std::nullopt},
+              record.resource.get());
+    }
+  }
+
+ private:
+  struct Record {
+    Occurrence::Kind kind;
+    bool timed;
+    std::uint16_t name;  // the sizes of its texts
+    std::uint16_t place;
+    std::uint16_t note;
+    Duration waited;
+    Shape resource;
+  };
+
+  std::uint16_t append(std::string_view text);
+
+  std::vector<Record> records_;
+  std::string texts_;
+};
+
+// How long one part of a round took.
+struct Timing {
+  enum class Of : std::uint8_t { Round, Plan, Commit, VictimSearch };
+
+  Of of{};
+  Duration took{};
+};
+
+// A partition at the end of a round.
+struct Standing {
+  Time started;
+  Resources capacity;
+  Resources allocated;
+  Resources pending;
+  std::size_t allocations = 0;
+  std::size_t running_applications = 0;
+  std::size_t waiting_applications = 0;
+};
+
+struct Chronicle {
+  std::vector<Episode> episodes;
+  std::vector<Timing> timings;
+  std::size_t inputs = 0;
+  std::size_t decisions = 0;
+  std::optional<Standing> standing;  // if a round has ended
+  bool last = false;                 // the partition is gone
+};
+
+}  // namespace troupe
