@@ -154,7 +154,7 @@ std::optional<Booking> Tasks::booking_for(const Task& task) const {
   if (!nodes_.has(node)) return std::nullopt;
   // A pod that its application cannot take still fills its node.
   const bool counted = task.booked() && !task.entry->booking.application.empty() && task.entry->booking.node == node;
-  const bool taken = application_for(task) != nullptr && !(task.placeholder && task.fate == Task::Fate::Deleted);
+  const bool taken = application_for(task) != nullptr && (!task.placeholder || task.fate != Task::Fate::Deleted);
   return Booking{counted || taken ? task.member->application : "", node};
 }
 
@@ -202,7 +202,9 @@ void Tasks::take_claims(Task& task, std::vector<std::string> claims) {
   const auto count = [&](const std::vector<std::string>& names, int change) {
     for (const std::string& name : names) {
       const std::string key = claim_key(task.pod->space, name);
-      if ((claim_holders_[key] += change) == 0) claim_holders_.erase(key);
+      int& holders = claim_holders_[key];
+      holders += change;
+      if (holders == 0) claim_holders_.erase(key);
       touch_dependants({Kind::Claim, key});
     }
   };
