@@ -18,7 +18,8 @@ namespace troupe::kube {
 class Client::Loop {
  public:
   explicit Loop(Login login) : login_(std::move(login)) {
-    if (!multi_) throw std::bad_alloc();
+    if (!multi_ || !stream_connections_) throw std::bad_alloc();
+    curl_share_setopt(stream_connections_.get(), CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT);
     credentials_.fetched(fetch_credentials(login_, std::chrono::system_clock::now()), Clock::now());
   }
 
@@ -79,16 +80,23 @@ class Client::Loop {
     std::uint64_t edition = 0;           // Of the credentials that it carries.
     bool was_refused = false;
   };
+  using Transfers = std::vector<std::unique_ptr<Transfer>>;
   using Place = std::list<Flight>::iterator;
 
   static void require(CURLMcode code) {
     if (code != CURLM_OK) throw std::runtime_error(fmt::format("libcurl failed: {}", curl_multi_strerror(code)));
   }
 
+  Transfers& spares_for(const Flight& flight) { return flight.on_data ? spare_for_streams_ : spare_for_calls_; }
+
   void attach(Flight& flight) {
-    if (spare_.empty()) sockets_.attach(spare_.emplace_back(std::make_unique<Transfer>(login_.server))->handle());
-    flight.transfer = std::move(spare_.back());
-    spare_.pop_back();
+    Transfers& spares = spares_for(flight);
+    if (spares.empty()) {
+      spares.push_back(std::make_unique<Transfer>(login_.server, flight.on_data ? stream_connections_.get() : nullptr));
+      sockets_.attach(spares.back()->handle());
+    }
+    flight.transfer = std::move(spares.back());
+    spares.pop_back();
     flight.transfer->prepare(flight.call, credentials_.current());
     flight.edition = credentials_.edition();
     require(curl_multi_add_handle(multi_.get(), flight.transfer->handle()));
@@ -97,7 +105,7 @@ class Client::Loop {
   void detach(Flight& flight) {
     if (!flight.transfer) return;
     curl_multi_remove_handle(multi_.get(), flight.transfer->handle());
-    spare_.push_back(std::move(flight.transfer));
+    spares_for(flight).push_back(std::move(flight.transfer));
   }
 
   void end(Place flight, Answer answer) {
@@ -195,7 +203,11 @@ class Client::Loop {
     const Instant now = Clock::now();
     Instant next = now + std::chrono::minutes(1);
     if (!timers_.empty()) next = std::min(next, timers_.begin()->first);
-    for (const Flight& flight : flights_) next = std::min(next, flight.deadline);
+    for (const Flight& flight : flights_) {
+      next = std::min(next, flight.deadline);
+      // libcurl 7.88 does not always ask for the turn that it needs to end an HTTP/2 answer that it has already read.
+      if (!flight.on_data) next = std::min(next, now + std::chrono::milliseconds(20));
+    }
     return static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(std::max(next, now) - now).count());
   }
 
@@ -208,7 +220,9 @@ class Client::Loop {
   CredentialCache credentials_;
   Sockets sockets_;
   std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi_{new_multi(), curl_multi_cleanup};
-  std::vector<std::unique_ptr<Transfer>> spare_;
+  std::unique_ptr<CURLSH, CURLSHcode (*)(CURLSH*)> stream_connections_{curl_share_init(), curl_share_cleanup};
+  Transfers spare_for_calls_;
+  Transfers spare_for_streams_;
   std::list<Flight> flights_;
   std::multimap<Instant, Task> timers_;
   std::mutex posted_mutex_;

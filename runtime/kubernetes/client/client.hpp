@@ -27,7 +27,8 @@ class Client {
   // Starts the call at once: the caller bounds how many are in flight. Within its deadline it is repeated once after a
   // 401, and by libcurl if a reused connection breaks before any answer; so a write can conflict with itself.
   void send(Call call, OnAnswer on_answer);
-  // The same, but the body of a successful answer goes to `on_data` piece by piece.
+  // The same, but the body of a successful answer goes to `on_data` piece by piece. For long answers: each stream has
+  // a connection to itself.
   void stream(Call call, OnData on_data, OnAnswer on_end);
 
   void after(std::chrono::nanoseconds delay, Task task);

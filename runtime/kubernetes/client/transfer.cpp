@@ -15,11 +15,16 @@ constexpr std::array method_names{"GET", "POST", "PUT", "PATCH", "DELETE"};
 
 }  // namespace
 
-Transfer::Transfer(const Server& server) {
+Transfer::Transfer(const Server& server, CURLSH* own_connections) {
   if (!easy_) throw std::bad_alloc();
   route_to(server);
   trust(server);
-  curl_easy_setopt(handle(), CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_2TLS);
+  // When an answer overflows its buffer on a shared HTTP/2 connection, libcurl 7.88 can leave the rest unread until
+  // more arrives. So lists and watches share none, and other answers get room. The pools are apart because libcurl
+  // stops multiplexing to a host once one connection in the pool does not.
+  curl_easy_setopt(handle(), CURLOPT_HTTP_VERSION, own_connections ? CURL_HTTP_VERSION_1_1 : CURL_HTTP_VERSION_2TLS);
+  curl_easy_setopt(handle(), CURLOPT_SHARE, own_connections);
+  curl_easy_setopt(handle(), CURLOPT_BUFFERSIZE, 120L << 10);
   curl_easy_setopt(handle(), CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(handle(), CURLOPT_PATH_AS_IS, 1L);
   curl_easy_setopt(handle(), CURLOPT_CONNECTTIMEOUT, 10L);

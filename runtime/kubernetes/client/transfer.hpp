@@ -14,7 +14,8 @@ namespace troupe::kube {
 // A libcurl easy handle, set up once for a server and then used for one call after another.
 class Transfer {
  public:
-  explicit Transfer(const Server& server);
+  // With `own_connections` it uses HTTP/1.1 and that pool, and so has a connection to itself.
+  Transfer(const Server& server, CURLSH* own_connections);
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
 
