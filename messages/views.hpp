@@ -70,20 +70,34 @@ struct UsageView {
   ApplicationOfferPtr offer;
 };
 
+// What the partition knows of a live application without visiting it.
+struct ApplicationSummary {
+  ApplicationSpecPtr spec;
+  QueueSettingsPtr queue;
+  ApplicationOfferPtr offer;
+};
+
+struct NodeSummary {
+  NodeRef node;
+  NodeRoom room;
+};
+
 struct Query {
-  // Everything, or the one with this name.
+  // Everything, or those with these names.
   struct Selection {
     bool wanted = false;
-    std::optional<std::string> name;
+    std::optional<std::vector<std::string>> names;
   };
 
   std::string partition;
   Selection nodes;
   Selection applications;               // live ones
-  std::optional<std::string> in_queue;  // narrows the applications
   bool ask_reasons = false;             // of the applications
   std::vector<std::string> explain;     // live applications, by name
+  bool briefly = false;  // explains without holders and position, for which all applications are looked at
   bool waiting = false;                 // all waiting work, by reason
+  bool application_summaries = false;
+  bool node_summaries = false;
   bool totals = false;
   bool queues = false;
   bool queue_states = false;  // how many live applications each queue has in each state
@@ -117,6 +131,8 @@ struct PartitionView {
   std::vector<NodeViewPtr> nodes;
   std::vector<ApplicationViewPtr> applications;
   std::vector<ApplicationViewPtr> history;
+  std::vector<ApplicationSummary> application_summaries;  // in no order
+  std::vector<NodeSummary> node_summaries;
   std::vector<UsageView> usage;
   std::vector<Explanation> explanations;  // an unknown name gets none
   std::map<Reason::Code, WaitingTotal> waiting;

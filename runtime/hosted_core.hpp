@@ -13,6 +13,7 @@ namespace troupe {
 struct HostOptions {
   Address http{"127.0.0.1", 9080};
   TlsFiles http_tls;
+  std::vector<std::string> origins;  // whose pages may read the REST API
   SchedulerOptions scheduler;
   Threading threading;
 };
@@ -25,9 +26,11 @@ class HostedCore {
       : host_(options.http.host),
         core_(options.scheduler, options.threading, sink),
         gateway_(core_, std::move(default_configuration)),
+        api_(gateway_, health_, {}, options.origins),
         http_(host_, options.http.port, api_, options.http_tls) {}
 
   Gateway& gateway() { return gateway_; }
+  RestApi& api() { return api_; }
   // With the port that was really bound.
   Address http_address() const { return {host_, http_.port()}; }
 
@@ -37,7 +40,7 @@ class HostedCore {
   Gateway gateway_;
   HealthCheck health_{gateway_};
   HealthWatch health_watch_{health_};
-  RestApi api_{gateway_, health_};
+  RestApi api_;
   HttpServer http_;
 };
 

@@ -35,6 +35,18 @@ CLI::Option* add_duration(CLI::App& command, const std::string& flag, Duration& 
 
 void add_host_options(CLI::App& command, HostOptions& options) {
   add_address(command, "--http", options.http, "Where the REST API is served");
+  const auto read_origins = [&options](const std::vector<std::string>& texts) {
+    try {
+      for (const std::string& text : texts) options.origins.push_back(parse_origin(text));
+    } catch (const std::invalid_argument& failure) {
+      throw CLI::ValidationError("--allow-origin", failure.what());
+    }
+  };
+  command
+      .add_option_function<std::vector<std::string>>("--allow-origin", read_origins,
+                                                     "Let web pages from this origin read the REST API; may be repeated")
+      ->type_name("ORIGIN")
+      ->delimiter(',');
   add_duration(command, "--completing-timeout", options.scheduler.completing_timeout,
                "How long an idle application is Completing before it is Completed")
       ->default_str(format_duration(options.scheduler.completing_timeout));

@@ -1,88 +1,105 @@
 #include "runtime/http/http_server.hpp"
 
 #include <atomic>
+#include <semaphore>
 #include <stdexcept>
 #include <thread>
 
+#include <absl/cleanup/cleanup.h>
 #include <fmt/format.h>
-#include <httplib.h>
+
+#include "runtime/http/listener.hpp"
 
 namespace troupe {
 namespace {
 
 constexpr std::size_t max_body_bytes = 16U << 20U;
-
-// httplib's default is SO_REUSEPORT, with which two schedulers could share a port unnoticed.
-void reuse_address_only(socket_t socket) {
-  const int yes = 1;
-  setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-}
-
-std::unique_ptr<httplib::Server> make_server(const TlsFiles& tls) {
-  if (!load_identity(tls, "--http")) return std::make_unique<httplib::Server>();
-  auto server = std::make_unique<httplib::SSLServer>(tls.certificate.c_str(), tls.key.c_str());
-  if (!server->is_valid()) {
-    throw std::runtime_error(fmt::format("--http-cert {}: OpenSSL refuses it; is its key too weak?", tls.certificate));
-  }
-  return server;
-}
+constexpr std::size_t max_streams = Listener::max_connections - 112;
+constexpr int max_handlers = 8;  // each may hold a copy of the cluster
 
 }  // namespace
 
 struct HttpServer::Parts {
-  std::unique_ptr<httplib::Server> server;
+  Parts(const RestApi& rest, const TlsFiles& tls) : api(rest), server(tls) {}
+
+  HttpResponse ask_api(const httplib::Request& request, std::string body) {
+    handlers.acquire();
+    const absl::Cleanup release = [this] { handlers.release(); };
+    return api.handle({request.method, request.target, request.get_header_value("Accept"), std::move(body),
+                       request.remote_addr, request.get_header_value(moved_accept_encoding),
+                       request.get_header_value("Origin")});
+  }
+
+  void send(HttpResponse response, httplib::Response& written) {
+    if (response.stream && ++streams > max_streams) {
+      --streams;
+      response = error_response({HttpError::unavailable, fmt::format("{} streams are open already", max_streams)});
+    }
+    written.status = response.status;
+    for (const auto& [name, value] : response.headers) written.set_header(name, value);
+    if (!response.stream) {
+      written.body = std::move(response.body);
+      written.set_header("Content-Type", response.content_type);
+      return;
+    }
+    const auto provide = [stream = std::move(response.stream)](std::size_t /*offset*/, httplib::DataSink& sink) {
+      std::string next;
+      const bool more = stream(next);
+      // To httplib an empty write is the end.
+      if (!(next.empty() ? sink.is_writable() : sink.write(next.data(), next.size()))) return false;
+      if (!more) sink.done();
+      return true;
+    };
+    written.set_chunked_content_provider(response.content_type, provide, [this](bool /*success*/) { --streams; });
+  }
+
+  void post(const httplib::Request& request, httplib::Response& written, const httplib::ContentReader& read) {
+    std::string body;
+    const auto append = [&](const char* data, std::size_t size) {
+      return body.append(data, size).size() <= max_body_bytes;
+    };
+    const bool has_body = request.has_header("Content-Length") || request.has_header("Transfer-Encoding");
+    if (!request.is_multipart_form_data() && (!has_body || read(append))) {
+      send(ask_api(request, std::move(body)), written);
+    } else {
+      written.status = request.is_multipart_form_data() ? 415 : 413;
+      written.set_content(fmt::format("Send the text itself as the body, at most {} bytes.\n", max_body_bytes),
+                          "text/plain");
+    }
+  }
+
+  const RestApi& api;
+  std::counting_semaphore<max_handlers> handlers{max_handlers};
+  std::atomic<std::size_t> streams = 0;
+  Listener server;
   std::thread listener;
   std::atomic<bool> ended = false;
 };
 
 HttpServer::HttpServer(const std::string& host, int port, const RestApi& api, const TlsFiles& tls)
-    : parts_(std::make_unique<Parts>()), port_(port) {
-  const auto handle = [&api](const httplib::Request& request, httplib::Response& written) {
-    HttpResponse response =
-        api.handle({request.method, request.target, request.get_header_value("Accept"), request.body});
-    written.status = response.status;
-    written.body = std::move(response.body);
-    written.set_header("Content-Type", response.content_type);
-    written.set_header("X-Content-Type-Options", "nosniff");
-    for (const auto& [name, value] : response.headers) written.set_header(name, value);
-  };
-  parts_->server = make_server(tls);
-  httplib::Server& server = *parts_->server;
-  // Only a POST has a body to wait for; httplib's own routing would match every path against regular expressions.
-  server.set_pre_routing_handler([handle](const httplib::Request& request, httplib::Response& response) {
-    if (request.method == "POST") return httplib::Server::HandlerResponse::Unhandled;
-    handle(request, response);
-    return httplib::Server::HandlerResponse::Handled;
-  });
-  server.Post(
-      ".*", [handle](const httplib::Request& request, httplib::Response& response, const httplib::ContentReader& read) {
-        httplib::Request whole = request;
-        const auto append = [&](const char* data, std::size_t size) {
-          return whole.body.append(data, size).size() <= max_body_bytes;
-        };
-        if (!request.is_multipart_form_data() && read(append)) {
-          handle(whole, response);
-        } else {
-          response.status = request.is_multipart_form_data() ? 415 : 413;
-          response.set_content(fmt::format("Send the text itself as the body, at most {} bytes.\n", max_body_bytes),
-                               "text/plain");
-        }
-      });
-  server.set_socket_options(reuse_address_only).set_tcp_nodelay(true).set_keep_alive_timeout(1);
-  if (port == 0) port_ = server.bind_to_any_port(host);
-  if (port == 0 ? port_ < 0 : !server.bind_to_port(host, port)) {
+    : parts_(std::make_unique<Parts>(api, tls)), port_(parts_->server.bind(host, port)) {
+  if (port_ < 0) {
     throw std::runtime_error(fmt::format("cannot listen for HTTP on {}:{}; is the port in use?", host, port));
   }
-  parts_->listener = std::thread([parts = parts_.get()] {
-    parts->server->listen_after_bind();
+  Parts* parts = parts_.get();
+  // Only a POST has a body to wait for; httplib's own routing would match every path against regular expressions.
+  parts->server.set_pre_routing_handler([parts](const httplib::Request& request, httplib::Response& written) {
+    if (request.method == "POST") return httplib::Server::HandlerResponse::Unhandled;
+    parts->send(parts->ask_api(request, {}), written);
+    return httplib::Server::HandlerResponse::Handled;
+  });
+  parts->server.Post(".*", [parts](const httplib::Request& request, httplib::Response& written,
+                                   const httplib::ContentReader& read) { parts->post(request, written, read); });
+  parts->listener = std::thread([parts] {
+    parts->server.listen_after_bind();
     parts->ended = true;
   });
 }
 
 HttpServer::~HttpServer() {
   // Until the listener runs, stop() does nothing.
-  while (!parts_->server->is_running() && !parts_->ended) std::this_thread::yield();
-  parts_->server->stop();
+  while (!parts_->server.is_running() && !parts_->ended) std::this_thread::yield();
+  parts_->server.stop();
   parts_->listener.join();
 }
 

@@ -1,8 +1,13 @@
 #include "runtime/http/rest_api.hpp"
 
+#include <absl/strings/match.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 #include <httplib.h>
+#include <re2/re2.h>
 
+#include "messages/names.hpp"
+#include "runtime/http/gzip.hpp"
 #include "runtime/http/routes.hpp"
 
 namespace troupe {
@@ -10,49 +15,131 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+constexpr std::size_t least_compressed_bytes = 1400;
+
 std::string decoded(const std::string& text) { return httplib::detail::decode_url(text, false); }
 
-std::optional<std::map<std::string, std::string>> match(std::string_view pattern, const Words& path) {
-  const Words words = absl::StrSplit(std::string(pattern), '/');
-  if (words.size() != path.size()) return std::nullopt;
-  std::map<std::string, std::string> values;
-  for (std::size_t place = 0; place < words.size(); ++place) {
-    const std::string& word = words[place];
-    if (word.starts_with('{') && !path[place].empty()) {
-      // Clients of YuniKorn encode these names twice.
-      const bool twice = word == "{queue}" || word == "{user}" || word == "{group}";
-      values[word.substr(1, word.size() - 2)] = decoded(twice ? decoded(path[place]) : path[place]);
-    } else if (word != path[place]) {
+// The path with the pattern's own spelling of its fixed words, if it fits the pattern in any letter case.
+std::optional<Words> respelled(Words pattern, const Words& path) {
+  if (pattern.size() != path.size()) return std::nullopt;
+  for (std::size_t place = 0; place < path.size(); ++place) {
+    if (pattern[place].starts_with('{') && !path[place].empty()) {
+      pattern[place] = path[place];
+    } else if (!absl::EqualsIgnoreCase(pattern[place], path[place])) {
       return std::nullopt;
     }
+  }
+  return pattern;
+}
+
+std::map<std::string, std::string> path_values(const Words& pattern, const Words& path) {
+  std::map<std::string, std::string> values;
+  for (std::size_t place = 0; place < path.size(); ++place) {
+    const std::string& word = pattern[place];
+    if (!word.starts_with('{')) continue;
+    // Clients of YuniKorn encode these names twice.
+    const bool twice = word == "{queue}" || word == "{user}" || word == "{group}";
+    values[word.substr(1, word.size() - 2)] = decoded(twice ? decoded(path[place]) : path[place]);
   }
   return values;
 }
 
-HttpResponse plain(int status, std::string text) { return {status, std::move(text), "text/plain; charset=utf-8"}; }
+std::map<std::string, std::string> query_values(const std::string& query) {
+  std::map<std::string, std::string> values;
+  for (const absl::string_view part : absl::StrSplit(query, '&', absl::SkipEmpty())) {
+    const std::pair<std::string, std::string> pair = absl::StrSplit(part, absl::MaxSplits('=', 1));
+    values.emplace(httplib::detail::decode_url(pair.first, true), httplib::detail::decode_url(pair.second, true));
+  }
+  return values;
+}
+
+HttpResponse plain(int status, std::string text, std::map<std::string, std::string> headers = {}) {
+  return {status, std::move(text), "text/plain; charset=utf-8", std::move(headers)};
+}
+
+// For a path with a trailing slash, or with fixed words in another case.
+std::optional<std::string> corrected(const Routes& routes, Words path) {
+  if (path.size() > 2 && path.back().empty()) path.pop_back();
+  for (const Route& route : routes) {
+    if (route.pattern.starts_with("/{")) continue;  // a browser could take the client's first word for a host
+    if (const auto right = respelled(absl::StrSplit(route.pattern, '/'), path)) return absl::StrJoin(*right, "/");
+  }
+  return std::nullopt;
+}
+
+void vary_on(HttpResponse& response, const std::string& header) {
+  std::string& vary = response.headers["Vary"];
+  vary += vary.empty() ? header : ", " + header;
+}
 
 }  // namespace
 
+RestApi::RestApi(Gateway& gateway, const HealthCheck& health, const std::vector<Routes>& more,
+                 std::vector<std::string> origins)
+    : gateway_(gateway), health_(health), started_(gateway.core().now()), origins_(std::move(origins)) {
+  std::vector<Routes> lists = own_routes();
+  lists.insert(lists.end(), more.begin(), more.end());
+  for (const Routes& list : lists) routes_.insert(routes_.end(), list.begin(), list.end());
+}
+
 HttpResponse RestApi::handle(const HttpRequest& request) const {
+  HttpResponse response = dispatch(request);
+  response.headers["X-Content-Type-Options"] = "nosniff";
+  share_across_origins(request, response);
+  if (response.body.size() >= least_compressed_bytes && accepts_gzip(request.accept_encoding)) {
+    response.body = gzipped(response.body);
+    response.headers["Content-Encoding"] = "gzip";
+    vary_on(response, "Accept-Encoding");
+  }
+  return response;
+}
+
+HttpResponse RestApi::dispatch(const HttpRequest& request) const {
   const std::pair<std::string, std::string> target = absl::StrSplit(request.target, absl::MaxSplits('?', 1));
   const Words path = absl::StrSplit(target.first, '/');
-  for (const Route& route : routes()) {
-    auto values = match(route.pattern, path);
-    if (!values) continue;
+  for (const Route& route : routes_) {
+    const Words pattern = absl::StrSplit(route.pattern, '/');
+    if (respelled(pattern, path) != path) continue;
     if (request.method != route.method) {
-      HttpResponse response = request.method == "OPTIONS" ? plain(200, "") : plain(405, "Method Not Allowed\n");
-      response.headers["Allow"] = std::string(route.method) + ", OPTIONS";
-      return response;
+      const char* allowed = route.method == "GET" ? "GET, OPTIONS" : "OPTIONS, POST";
+      const bool asks = request.method == "OPTIONS";
+      return plain(asks ? 200 : 405, asks ? "" : "Method Not Allowed\n", {{"Allow", allowed}});
     }
-    httplib::Params query;
-    httplib::detail::parse_query_text(target.second, query);
     try {
-      return route.handler({request, gateway_, health_, started_, std::move(*values), {query.begin(), query.end()}});
+      return route.handler({request, *this, gateway_, path_values(pattern, path), query_values(target.second)});
     } catch (const HttpError& error) {
       return error_response(error);
     }
   }
+  if (const auto right = corrected(routes_, path)) {
+    // After a 301 a client would send its POST again as a GET.
+    return plain(request.method == "POST" ? 308 : 301, "",
+                 {{"Location", *right + request.target.substr(target.first.size())}});
+  }
   return plain(404, "There is no such route. /ws/v1/partitions is a place to start.\n");
+}
+
+void RestApi::share_across_origins(const HttpRequest& request, HttpResponse& response) const {
+  if (origins_.empty()) return;
+  vary_on(response, "Origin");
+  if (std::find(origins_.begin(), origins_.end(), request.origin) == origins_.end()) return;
+  auto& headers = response.headers;
+  const char* methods = request.method == "POST" ? "OPTIONS, POST" : "GET, OPTIONS";
+  headers["Access-Control-Allow-Methods"] = headers.contains("Allow") ? headers.at("Allow") : methods;
+  headers["Access-Control-Allow-Origin"] = request.origin;
+  headers["Access-Control-Allow-Headers"] = "X-Requested-With,Content-Type,Accept,Origin";
+  headers["Access-Control-Expose-Headers"] = "X-Total-Count";
+}
+
+std::string parse_origin(const std::string& text) {
+  std::string scheme;
+  std::string host;
+  std::string port;
+  if (!RE2::FullMatch(lower_case(text), R"((https?)://([a-z0-9._-]+|\[[0-9a-f:.]+\])(:[0-9]{1,5})?/?)", &scheme, &host,
+                      &port)) {
+    throw std::invalid_argument(excerpt(text) + " is no origin; write one such as https://dashboard.example:8443");
+  }
+  return scheme + "://" + host + (port == (scheme == "http" ? ":80" : ":443") ? "" : port);
 }
 
 }  // namespace troupe

@@ -1,40 +1,43 @@
 #pragma once
 
-#include <map>
+#include <atomic>
 #include <string>
 #include <vector>
 
 #include "runtime/core/gateway.hpp"
 #include "runtime/health/health_check.hpp"
+#include "runtime/http/route.hpp"
 
 namespace troupe {
 
-struct HttpRequest {
-  std::string method;
-  std::string target;  // the path and the query, as sent
-  std::string accept;
-  std::string body;
-};
-
-struct HttpResponse {
-  int status = 200;
-  std::string body;
-  std::string content_type = "application/json; charset=UTF-8";
-  std::map<std::string, std::string> headers;
-};
-
-// YuniKorn's REST routes. It only reads, and any thread may call it.
+// Finds a request's route and finishes its answer. It only reads, and any thread may call it.
 class RestApi {
  public:
-  RestApi(Gateway& gateway, const HealthCheck& health)
-      : gateway_(gateway), health_(health), started_(gateway.core().now()) {}
+  // `more` are the routes of other folders. Pages from the `origins` may read the answers.
+  RestApi(Gateway& gateway, const HealthCheck& health, const std::vector<Routes>& more = {},
+          std::vector<std::string> origins = {});
 
   HttpResponse handle(const HttpRequest& request) const;
 
+  // While the shim loads its state, the process is not ready.
+  void set_loading(bool loading) { loading_ = loading; }
+  bool loading() const { return loading_; }
+  const HealthCheck& health() const { return health_; }
+  Time started() const { return started_; }
+
  private:
+  HttpResponse dispatch(const HttpRequest& request) const;
+  void share_across_origins(const HttpRequest& request, HttpResponse& response) const;
+
   Gateway& gateway_;
   const HealthCheck& health_;
   Time started_;
+  Routes routes_;
+  std::vector<std::string> origins_;
+  std::atomic<bool> loading_ = false;
 };
+
+// As a browser would send it. Throws std::invalid_argument if the text is no origin.
+std::string parse_origin(const std::string& text);
 
 }  // namespace troupe

@@ -6,6 +6,7 @@
 #include "runtime/config/load.hpp"
 #include "runtime/config/render.hpp"
 #include "runtime/http/json_views.hpp"
+#include "runtime/http/rest_api.hpp"
 
 namespace troupe {
 namespace {
@@ -40,7 +41,7 @@ HttpResponse for_each_partition(const Call& call, const Render& render) {
 
 HttpResponse clusters(const Call& call) {
   return for_each_partition(call, [&](const PartitionView& view, const Registration& registration) {
-    return cluster_json(view, registration, call.process_started);
+    return cluster_json(view, registration, call.api.started());
   });
 }
 
@@ -172,7 +173,7 @@ HttpResponse validate(const Call& call) {
 }
 
 HttpResponse health(const Call& call) {
-  const std::vector<CheckResult> results = call.health.latest();
+  const std::vector<CheckResult> results = call.api.health().latest();
   if (results.empty()) throw HttpError(not_found, "no health check has run yet");
   Json report{
       {"Healthy", std::all_of(results.begin(), results.end(), [](const CheckResult& each) { return each.succeeded; })}};
@@ -185,7 +186,7 @@ HttpResponse health(const Call& call) {
   return answer(report);
 }
 
-constexpr auto table = std::to_array<Route>({
+Routes table() { return {
     {"GET", "/ws/v1/clusters", clusters},
     {"GET", "/ws/v1/partitions", partitions},
     {"GET", "/ws/v1/config", config},
@@ -207,17 +208,10 @@ constexpr auto table = std::to_array<Route>({
     {"GET", "/ws/v1/partition/{partition}/usage/group/{group}", group},
     {"GET", "/troupe/v1/partition/{partition}/application/{application}/why", why},
     {"GET", "/troupe/v1/partition/{partition}/waiting", waiting},
-});
+};}
 
 }  // namespace
 
-std::span<const Route> routes() { return table; }
-
-HttpResponse error_response(const HttpError& error) {
-  HttpResponse response =
-      answer({{"status_code", error.status()}, {"message", error.what()}, {"description", error.what()}});
-  response.status = error.status();
-  return response;
-}
+std::vector<Routes> own_routes() { return {table()}; }
 
 }  // namespace troupe

@@ -39,6 +39,7 @@ class Process final : private NoticeSink {
       : options_(options), client_(find_login(options.kubeconfig)), host_(options.host, *this) {}
 
   void run() {
+    host_.api().set_loading(true);
     log(Logger::Core, LogLevel::Info, "serving HTTP on " + host_.http_address().text());
     for (const std::string_view name : {defaults_map_name, configs_map_name}) watch_config_map(name);
     poll_signals();
@@ -122,6 +123,7 @@ class Process final : private NoticeSink {
                                        .instance = host_name(),
                                        .seed = std::uniform_int_distribution<std::uint64_t>()(entropy)});
     step();
+    host_.api().set_loading(false);
     log(Logger::Shim, LogLevel::Info, "scheduling the pods that name " + options_.scheduler_name);
   }
 

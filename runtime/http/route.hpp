@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// All that a folder needs in order to serve routes.
+namespace troupe {
+
+class Gateway;
+class RestApi;
+
+struct HttpRequest {
+  std::string method;
+  std::string target;  // the path and the query, as sent
+  std::string accept;
+  std::string body;
+  std::string client;  // the peer's IP address
+  std::string accept_encoding;
+  std::string origin;
+};
+
+struct HttpResponse {
+  // Appends what is to be sent next, if anything, and returns whether more may follow. It is to wait a fraction of a
+  // second at most, so that a client that has gone or a server that stops is noticed; it is then destroyed.
+  using Stream = std::function<bool(std::string& next)>;
+
+  int status = 200;
+  std::string body;
+  std::string content_type = "application/json; charset=UTF-8";
+  std::map<std::string, std::string> headers;
+  Stream stream;  // in place of a body: sent in chunks, and never compressed
+};
+
+// Thrown by a handler, and answered with the JSON error body.
+class HttpError : public std::runtime_error {
+ public:
+  static constexpr int bad_request = 400;
+  static constexpr int not_found = 404;
+  static constexpr int unavailable = 503;
+
+  HttpError(int status, const std::string& message) : std::runtime_error(message), status_(status) {}
+  int status() const { return status_; }
+
+ private:
+  int status_;
+};
+
+HttpResponse error_response(const HttpError& error);
+
+// What a route's handler is given.
+struct Call {
+  const HttpRequest& request;
+  const RestApi& api;
+  Gateway& gateway;
+  std::map<std::string, std::string> path;  // the values of the pattern's `{names}`, decoded
+  std::map<std::string, std::string> query;
+
+  // Query parameters. An empty one counts as absent, and a malformed one throws a 400.
+  std::string text(const std::string& name) const;
+  std::optional<std::uint64_t> number(const std::string& name) const;
+  std::optional<bool> flag(const std::string& name) const;
+};
+
+struct Route {
+  std::string_view method;
+  std::string pattern;                               // such as `/ws/v1/partition/{partition}/nodes`
+  std::function<HttpResponse(const Call&)> handler;  // runs on any thread
+};
+
+using Routes = std::vector<Route>;
+
+}  // namespace troupe
