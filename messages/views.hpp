@@ -91,12 +91,13 @@ struct Query {
 
   std::string partition;
   Selection nodes;
-  Selection applications;               // live ones
-  bool ask_reasons = false;             // of the applications
-  std::vector<std::string> explain;     // live applications, by name
-  bool briefly = false;  // explains without holders and position, for which all applications are looked at
-  bool waiting = false;                 // all waiting work, by reason
+  Selection applications;            // live ones
+  bool ask_reasons = false;          // of the applications
+  std::vector<std::string> explain;  // live applications, by name
+  bool briefly = false;              // explains without holders and position, for which all applications are looked at
+  bool waiting = false;              // all waiting work, by reason
   bool application_summaries = false;
+  std::optional<Reason::Code> waiting_for;  // narrows those
   bool node_summaries = false;
   bool totals = false;
   bool queues = false;

@@ -43,8 +43,8 @@ void add_host_options(CLI::App& command, HostOptions& options) {
     }
   };
   command
-      .add_option_function<std::vector<std::string>>("--allow-origin", read_origins,
-                                                     "Let web pages from this origin read the REST API; may be repeated")
+      .add_option_function<std::vector<std::string>>(
+          "--allow-origin", read_origins, "Let web pages from this origin read the REST API; may be repeated")
       ->type_name("ORIGIN")
       ->delimiter(',');
   add_duration(command, "--completing-timeout", options.scheduler.completing_timeout,

@@ -5,8 +5,10 @@ namespace troupe {
 Inspection::Inspection(const Query& query, Directory& directory, Time now)
     : view_{.config = directory.config, .started = directory.started, .capacity = directory.nodes.capacity()},
       wants_ask_reasons_(query.ask_reasons) {
-  if (query.nodes.wanted) select_nodes(query, directory.nodes);
-  if (query.applications.wanted) select_applications(query, directory);
+  if (query.nodes.wanted) select_nodes(query.nodes, directory.nodes);
+  if (query.applications.wanted) select_applications(query.applications, directory.applications);
+  if (query.node_summaries) summarise_nodes(directory.nodes);
+  if (query.application_summaries) summarise_applications(query.waiting_for, directory, now);
   if (query.totals) add_totals(directory);
   add_reasons(query, directory, now);
   if (query.audit) add_own_books(directory);
@@ -26,9 +28,11 @@ Inspection::Inspection(const Query& query, Directory& directory, Time now)
   }
 }
 
-void Inspection::select_nodes(const Query& query, const NodeIndex& nodes) {
-  if (query.nodes.name) {
-    if (const NodeIndex::Entry* entry = nodes.find(*query.nodes.name)) nodes_.push_back(entry->node);
+void Inspection::select_nodes(const Query::Selection& selection, const NodeIndex& nodes) {
+  if (selection.names) {
+    for (const std::string& name : *selection.names) {
+      if (const NodeIndex::Entry* entry = nodes.find(name)) nodes_.push_back(entry->node);
+    }
     return;
   }
   for (const NodeIndex::Entry& entry : nodes.slots()) {
@@ -36,20 +40,44 @@ void Inspection::select_nodes(const Query& query, const NodeIndex& nodes) {
   }
 }
 
-void Inspection::select_applications(const Query& query, Directory& directory) {
-  const auto& name = query.applications.name;
-  const QueueEntry* queue = query.in_queue ? directory.queues.find(*query.in_queue) : nullptr;
-  for (const ApplicationEntry* each :
-       name ? std::vector{directory.applications.find(*name)} : directory.applications.all()) {
-    if (each != nullptr && (!query.in_queue || each->queue == queue)) applications_.push_back(each->id);
+void Inspection::select_applications(const Query::Selection& selection, ApplicationDirectory& applications) {
+  if (selection.names) {
+    for (const std::string& name : *selection.names) {
+      if (const ApplicationEntry* entry = applications.find(name)) applications_.push_back(entry->id);
+    }
+    return;
+  }
+  for (const ApplicationEntry* entry : applications.all()) applications_.push_back(entry->id);
+}
+
+void Inspection::summarise_nodes(const NodeIndex& nodes) {
+  view_.node_summaries.reserve(nodes.size());
+  for (const NodeIndex::Entry& entry : nodes.slots()) {
+    if (entry.node) view_.node_summaries.push_back({entry.node, entry.room});
+  }
+}
+
+void Inspection::summarise_applications(std::optional<Reason::Code> waiting_for, Directory& directory, Time now) {
+  Explainer terse(directory, now, 0);
+  const auto is_wanted = [&](const SharedReason& each) { return each.reason->code == waiting_for; };
+  view_.application_summaries.reserve(directory.applications.by_id().size());
+  for (const auto& [id, application] : directory.applications.by_id()) {
+    if (waiting_for) {
+      const std::vector<SharedReason> reasons = terse.reasons_of(application);
+      if (std::none_of(reasons.begin(), reasons.end(), is_wanted)) continue;
+    }
+    view_.application_summaries.push_back({application.spec, application.queue->settings, application.offer});
   }
 }
 
 void Inspection::add_reasons(const Query& query, Directory& directory, Time now) {
   Explainer explainer(directory, now, counted_classes);
   for (const std::string& name : query.explain) {
-    if (const ApplicationEntry* each = directory.applications.find(name))
-      view_.explanations.push_back(explainer.explain(*each));
+    const ApplicationEntry* each = directory.applications.find(name);
+    if (each == nullptr) continue;
+    view_.explanations.push_back(query.briefly
+                                     ? Explanation{name, each->queue->settings->path, explainer.reasons_of(*each)}
+                                     : explainer.explain(*each));
   }
   if (!query.waiting) return;
   Explainer terse(directory, now, 0);
@@ -79,9 +107,9 @@ void Inspection::take(ApplicationView view, Directory& directory) {
 void Inspection::add_totals(Directory& directory) {
   view_.allocated = directory.queues.root().offer->books.allocated;
   view_.node_count = directory.nodes.size();
-  for (const ApplicationEntry* application : directory.applications.all()) {
-    view_.allocation_count += application->offer->allocations;
-    ++view_.state_counts[application->offer->state];
+  for (const auto& [id, application] : directory.applications.by_id()) {
+    view_.allocation_count += application.offer->allocations;
+    ++view_.state_counts[application.offer->state];
   }
   for (const History* history : {&directory.finished, &directory.rejected}) {
     for (const ApplicationViewPtr& record : history->records()) ++view_.state_counts[record->state];

@@ -34,8 +34,10 @@ class Inspection {
   // Each takes a look at every node.
   static constexpr std::size_t counted_classes = 32;
 
-  void select_nodes(const Query& query, const NodeIndex& nodes);
-  void select_applications(const Query& query, Directory& directory);
+  void select_nodes(const Query::Selection& selection, const NodeIndex& nodes);
+  void select_applications(const Query::Selection& selection, ApplicationDirectory& applications);
+  void summarise_nodes(const NodeIndex& nodes);
+  void summarise_applications(std::optional<Reason::Code> waiting_for, Directory& directory, Time now);
   void add_reasons(const Query& query, Directory& directory, Time now);
   void add_totals(Directory& directory);
   void add_own_books(const Directory& directory);

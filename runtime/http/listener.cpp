@@ -24,7 +24,8 @@ class ThreadPerConnection : public httplib::TaskQueue {
   }
   void shutdown() override { running_.clear(); }
   void on_idle() override {
-    running_.remove_if([](const auto& each) { return each.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
+    running_.remove_if(
+        [](const auto& each) { return each.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
   }
 
  private:
@@ -40,7 +41,8 @@ class Exchange : public httplib::Stream {
   bool in_head() const { return in_head_; }
 
   ssize_t read(char* data, std::size_t size) override {
-    if (in_head_ && (head_bytes_ >= Listener::max_head_bytes || std::chrono::steady_clock::now() > deadline_)) return -1;
+    if (in_head_ && (head_bytes_ >= Listener::max_head_bytes || std::chrono::steady_clock::now() > deadline_))
+      return -1;
     head_bytes_ += size;
     return session_ != nullptr ? SSL_read(session_, data, bounded(size)) : socket_.read(data, size);
   }
@@ -84,7 +86,8 @@ Listener::Listener(const TlsFiles& tls) {
   if (load_identity(tls, "--http")) {
     tls_ = std::make_unique<httplib::SSLServer>(tls.certificate.c_str(), tls.key.c_str());
     if (!tls_->is_valid()) {
-      throw std::runtime_error(fmt::format("--http-cert {}: OpenSSL refuses it; is its key too weak?", tls.certificate));
+      throw std::runtime_error(
+          fmt::format("--http-cert {}: OpenSSL refuses it; is its key too weak?", tls.certificate));
     }
   }
   new_task_queue = [] { return new ThreadPerConnection; };  // NOLINT(*-owning-memory): httplib takes it

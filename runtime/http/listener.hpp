@@ -9,8 +9,8 @@
 
 namespace troupe {
 
-// httplib's server with the bounds that it lacks, and a thread for each connection, so that streams keep nobody waiting.
-// It neither compresses nor serves ranges.
+// httplib's server with the bounds that it lacks, and a thread for each connection, so that streams keep nobody
+// waiting. It neither compresses nor serves ranges.
 class Listener : public httplib::Server {
  public:
   static constexpr std::size_t max_connections = 512;

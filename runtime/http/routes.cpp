@@ -72,7 +72,7 @@ HttpResponse nodes(const Call& call) {
 }
 
 HttpResponse node(const Call& call) {
-  const PartitionView view = ask(call, {.nodes = {true, call.path.at("node")}});
+  const PartitionView view = ask(call, {.nodes = {true, std::vector{call.path.at("node")}}});
   if (view.nodes.empty()) throw unknown("node", call.path.at("node"));
   return answer(node_json(*view.nodes.front()));
 }
@@ -80,11 +80,12 @@ HttpResponse node(const Call& call) {
 // Live applications, of the route's queue if it has one.
 PartitionView live_applications(const Call& call, std::optional<std::string> name) {
   const auto path = queue_path(call);
-  PartitionView view =
-      ask(call,
-          {.applications = {true, std::move(name)}, .in_queue = path, .ask_reasons = true, .queues = path.has_value()});
+  PartitionView view = ask(call, {.applications = {true, name ? std::optional(std::vector{*name}) : std::nullopt},
+                                  .ask_reasons = true,
+                                  .queues = path.has_value()});
   const auto is_named = [&](const QueueOfferPtr& queue) { return queue->settings->path == path; };
   if (path && std::none_of(view.queues.begin(), view.queues.end(), is_named)) throw unknown("queue", *path);
+  if (path) std::erase_if(view.applications, [&](const auto& each) { return each->queue != *path; });
   return view;
 }
 
@@ -186,29 +187,31 @@ HttpResponse health(const Call& call) {
   return answer(report);
 }
 
-Routes table() { return {
-    {"GET", "/ws/v1/clusters", clusters},
-    {"GET", "/ws/v1/partitions", partitions},
-    {"GET", "/ws/v1/config", config},
-    {"GET", "/ws/v1/scheduler/healthcheck", health},
-    {"POST", "/ws/v1/validate-conf", validate},
-    {"GET", "/ws/v1/partition/{partition}/placementrules", placement_rules},
-    {"GET", "/ws/v1/partition/{partition}/queues", queues},
-    {"GET", "/ws/v1/partition/{partition}/queue/{queue}", queues},
-    {"GET", "/ws/v1/partition/{partition}/queue/{queue}/applications", applications},
-    {"GET", "/ws/v1/partition/{partition}/queue/{queue}/applications/{state}", applications},
-    {"GET", "/ws/v1/partition/{partition}/queue/{queue}/application/{application}", application},
-    {"GET", "/ws/v1/partition/{partition}/applications/{state}", applications},
-    {"GET", "/ws/v1/partition/{partition}/application/{application}", application},
-    {"GET", "/ws/v1/partition/{partition}/nodes", nodes},
-    {"GET", "/ws/v1/partition/{partition}/node/{node}", node},
-    {"GET", "/ws/v1/partition/{partition}/usage/users", users},
-    {"GET", "/ws/v1/partition/{partition}/usage/user/{user}", user},
-    {"GET", "/ws/v1/partition/{partition}/usage/groups", groups},
-    {"GET", "/ws/v1/partition/{partition}/usage/group/{group}", group},
-    {"GET", "/troupe/v1/partition/{partition}/application/{application}/why", why},
-    {"GET", "/troupe/v1/partition/{partition}/waiting", waiting},
-};}
+Routes table() {
+  return {
+      {"GET", "/ws/v1/clusters", clusters},
+      {"GET", "/ws/v1/partitions", partitions},
+      {"GET", "/ws/v1/config", config},
+      {"GET", "/ws/v1/scheduler/healthcheck", health},
+      {"POST", "/ws/v1/validate-conf", validate},
+      {"GET", "/ws/v1/partition/{partition}/placementrules", placement_rules},
+      {"GET", "/ws/v1/partition/{partition}/queues", queues},
+      {"GET", "/ws/v1/partition/{partition}/queue/{queue}", queues},
+      {"GET", "/ws/v1/partition/{partition}/queue/{queue}/applications", applications},
+      {"GET", "/ws/v1/partition/{partition}/queue/{queue}/applications/{state}", applications},
+      {"GET", "/ws/v1/partition/{partition}/queue/{queue}/application/{application}", application},
+      {"GET", "/ws/v1/partition/{partition}/applications/{state}", applications},
+      {"GET", "/ws/v1/partition/{partition}/application/{application}", application},
+      {"GET", "/ws/v1/partition/{partition}/nodes", nodes},
+      {"GET", "/ws/v1/partition/{partition}/node/{node}", node},
+      {"GET", "/ws/v1/partition/{partition}/usage/users", users},
+      {"GET", "/ws/v1/partition/{partition}/usage/user/{user}", user},
+      {"GET", "/ws/v1/partition/{partition}/usage/groups", groups},
+      {"GET", "/ws/v1/partition/{partition}/usage/group/{group}", group},
+      {"GET", "/troupe/v1/partition/{partition}/application/{application}/why", why},
+      {"GET", "/troupe/v1/partition/{partition}/waiting", waiting},
+  };
+}
 
 }  // namespace
 
