@@ -1,6 +1,9 @@
 #include "runtime/http/gzip.hpp"
 
+#include <algorithm>
+#include <memory>
 #include <new>
+#include <vector>
 
 #include <absl/strings/str_split.h>
 #include <libdeflate.h>
