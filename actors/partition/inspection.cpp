@@ -8,7 +8,7 @@ Inspection::Inspection(const Query& query, Directory& directory, Time now)
   if (query.nodes.wanted) select_nodes(query.nodes, directory.nodes);
   if (query.applications.wanted) select_applications(query.applications, directory.applications);
   if (query.node_summaries) summarise_nodes(directory.nodes);
-  if (query.application_summaries) summarise_applications(query.waiting_for, directory, now);
+  if (query.application_summaries) summarise_applications(query, directory, now);
   if (query.totals) add_totals(directory);
   add_reasons(query, directory, now);
   if (query.audit) add_own_books(directory);
@@ -57,16 +57,21 @@ void Inspection::summarise_nodes(const NodeIndex& nodes) {
   }
 }
 
-void Inspection::summarise_applications(std::optional<Reason::Code> waiting_for, Directory& directory, Time now) {
+void Inspection::summarise_applications(const Query& query, Directory& directory, Time now) {
   Explainer terse(directory, now, 0);
-  const auto is_wanted = [&](const SharedReason& each) { return each.reason->code == waiting_for; };
-  view_.application_summaries.reserve(directory.applications.by_id().size());
-  for (const auto& [id, application] : directory.applications.by_id()) {
-    if (waiting_for) {
+  const auto is_wanted = [&](const SharedReason& each) { return each.reason->code == query.waiting_for; };
+  const auto add = [&](const ApplicationEntry& application) {
+    if (query.waiting_for) {
       const std::vector<SharedReason> reasons = terse.reasons_of(application);
-      if (std::none_of(reasons.begin(), reasons.end(), is_wanted)) continue;
+      if (std::none_of(reasons.begin(), reasons.end(), is_wanted)) return;
     }
     view_.application_summaries.push_back({application.spec, application.queue->settings, application.offer});
+  };
+  if (query.applications.wanted) {
+    for (const ApplicationId id : applications_) add(directory.applications.at(id));
+  } else {
+    view_.application_summaries.reserve(directory.applications.by_id().size());
+    for (const auto& [id, application] : directory.applications.by_id()) add(application);
   }
 }
 

@@ -37,7 +37,8 @@ class Inspection {
   void select_nodes(const Query::Selection& selection, const NodeIndex& nodes);
   void select_applications(const Query::Selection& selection, ApplicationDirectory& applications);
   void summarise_nodes(const NodeIndex& nodes);
-  void summarise_applications(std::optional<Reason::Code> waiting_for, Directory& directory, Time now);
+  // The selected ones, or all if the query selects none.
+  void summarise_applications(const Query& query, Directory& directory, Time now);
   void add_reasons(const Query& query, Directory& directory, Time now);
   void add_totals(Directory& directory);
   void add_own_books(const Directory& directory);

@@ -163,8 +163,8 @@ std::string config_as_yaml(const Configuration& configuration, const std::map<st
   return std::string(out.c_str(), out.size()) + '\n';
 }
 
-nlohmann::json config_as_json(const Configuration& configuration, const std::map<std::string, std::string>& extra) {
-  return config::to_tree(configuration, extra);
+std::string config_as_json(const Configuration& configuration, const std::map<std::string, std::string>& extra) {
+  return config::to_tree(configuration, extra).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace troupe

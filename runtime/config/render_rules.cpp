@@ -37,11 +37,11 @@ json rule_as_json(const PlacementRule& rule) {
 
 }  // namespace
 
-json rules_as_json(const std::vector<PlacementRule>& rules) {
+std::string rules_as_json(const std::vector<PlacementRule>& rules) {
   json result = json::array();
   for (const PlacementRule& rule : rules) result.push_back(rule_as_json(rule));
   result.push_back({{"name", "recovery"}, {"parameters", {{"queue", recovery_queue}}}});
-  return result;
+  return result.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
 }  // namespace troupe

@@ -1,193 +1,187 @@
 #include "runtime/http/json_views.hpp"
 
+#include <absl/time/time.h>
+
+#include "runtime/http/listing.hpp"
+#include "runtime/kubernetes/objects/keys.hpp"
 #include "runtime/why/wording.hpp"
 
 namespace troupe {
 namespace {
 
-using Stage = Occupant::Stage;
+std::string_view tag_value(const Tags& tags, std::string_view key) {
+  const auto found = std::find_if(tags.begin(), tags.end(), [&](const auto& tag) { return tag.first == key; });
+  return found == tags.end() ? std::string_view() : found->second;
+}
 
-Json to_json(const Tags& tags) {
-  Json object = Json::object();
-  for (const auto& [key, value] : tags) object[key] = value;
-  return object;
+// An array that is left out if no item passes.
+template <class List, class Passes, class Write>
+void put_those(JsonWriter& json, std::string_view name, const List& list, const Passes& passes, const Write& write) {
+  if (std::none_of(list.begin(), list.end(), passes)) return;
+  json.key(name).array(list, [&](const auto& each) {
+    if (passes(each)) write(each);
+  });
 }
 
 // What asks, allocations and foreign allocations have in common.
-Json pod_json(const Ask& ask) {
-  Json object{{"allocationKey", ask.key}, {"priority", std::to_string(ask.priority)}};
-  put(object, "resource", troupe::to_json(ask.size()));
-  put(object, "allocationTags", to_json(ask.tags));
-  if (ask.foreign) return object;
-  put(object, "applicationId", ask.application);
-  put(object, "taskGroupName", ask.task_group);
-  put(object, "placeholder", ask.placeholder);
-  put(object, "originator", ask.originator);
-  return object;
+void put_pod(JsonWriter& json, const Ask& ask) {
+  json.field("allocationKey", ask.key);
+  json.field("priority", std::to_string(ask.priority));
+  json.put("resource", ask.size());
+  json.put("allocationTags", ask.tags);
+  if (ask.foreign) return;
+  json.put("applicationId", ask.application);
+  json.put("taskGroupName", ask.task_group);
+  json.put("placeholder", ask.placeholder);
+  json.put("originator", ask.originator);
 }
 
-Json ask_json(const WaitingAsk& waiting, const Reason* reason, Time now) {
-  Json object = pod_json(*waiting.ask);
-  put(object, "requestTime", unix_nanos(waiting.ask->created));
-  put(object, "requiredNodeId", waiting.ask->required_node);
-  put(object, "triggeredPreemption", waiting.caused_preemption);
-  put(object, "triggeredScaleUp", waiting.caused_scale_up);
-  if (reason == nullptr) return object;
+void put_ask(JsonWriter& json, const WaitingAsk& waiting, Reason::Code code) {
+  put_pod(json, *waiting.ask);
+  json.put("requestTime", waiting.ask->created);
+  json.put("requiredNodeId", waiting.ask->required_node);
+  json.put("triggeredPreemption", waiting.caused_preemption);
+  json.put("triggeredScaleUp", waiting.caused_scale_up);
   using enum Reason::Code;
-  const Reason::Code code = reason->code;
-  put(object, "schedulingAttempted",
-      code == QueueMax || code == NeverFits || code == NoRoom || code == Constraints || waiting.caused_scale_up ||
-          waiting.caused_preemption);
-  object["allocationLog"].push_back(
-      {{"message", sentence_of(*reason)}, {"lastOccurrence", unix_nanos(now)}, {"count", 1}});
-  return object;
+  json.put("schedulingAttempted", code == QueueMax || code == NeverFits || code == NoRoom || code == Constraints ||
+                                      waiting.caused_scale_up || waiting.caused_preemption);
 }
 
-Json allocation_json(const Occupant& occupant, const NodeIdentity& node) {
+void put_asks(JsonWriter& json, const ApplicationView& application) {
+  std::size_t place = 0;
+  const Reason* worded = nullptr;  // neighbours mostly share their reason
+  std::string sentence;
+  json.put_objects("requests", application.asks, [&](const WaitingAsk& waiting) {
+    const Reason* reason = application.reasons.at(place++).get();
+    if (std::exchange(worded, reason) != reason) sentence = sentence_of(*reason);
+    put_ask(json, waiting, reason->code);
+    json.put_objects("allocationLog", std::array{reason}, [&](const Reason* /*only*/) {
+      json.field("message", sentence);
+      json.field("lastOccurrence", application.explained);
+      json.field("count", 1);
+    });
+  });
+  std::vector<std::string_view> reserved;
+  for (const WaitingAsk& waiting : application.asks) {
+    if (waiting.reservation.node) reserved.push_back(waiting.ask->key);
+  }
+  json.put("hasReserved", !reserved.empty());
+  json.put("reservations", reserved);
+}
+
+void put_allocation(JsonWriter& json, const Occupant& occupant, const NodeIdentity& node) {
   const Ask& ask = *occupant.ask;
-  Json object = pod_json(ask);
-  put(object, "nodeId", node.name);
-  put(object, "allocationTime", unix_nanos(occupant.allocated));
+  put_pod(json, ask);
+  json.put("nodeId", node.name);
+  json.put("allocationTime", occupant.allocated);
   if (ask.foreign) {
-    put(object, "preemptable", object["allocationTags"]["foreign"] != "static");
-    return object;
+    json.put("preemptable", tag_value(ask.tags, "foreign") != "static");
+    return;
   }
-  put(object, "requestTime", unix_nanos(occupant.requested));
-  put(object, "allocationDelay", (occupant.allocated - occupant.requested).count());
-  put(object, "placeholderUsed", occupant.replaced_placeholder);
-  put(object, "preempted", occupant.stage == Stage::Evicting);
-  return object;
+  json.put("requestTime", occupant.requested);
+  json.put("allocationDelay", (occupant.allocated - occupant.requested).count());
+  json.put("placeholderUsed", occupant.replaced_placeholder);
+  json.put("preempted", occupant.stage == Occupant::Stage::Evicting);
 }
 
-void put_times(Json& object, const ApplicationView& application) {
-  put(object, "submissionTime", unix_nanos(application.since));
-  for (const auto& [time, state] : application.state_log) {
-    object["stateLog"].push_back({{"time", unix_nanos(time)}, {"applicationState", name_of(state)}});
-    if (state == ApplicationState::Running && !object.contains("startTime")) {
-      object["startTime"] = std::chrono::floor<std::chrono::milliseconds>(time).time_since_epoch().count();
+void put_times(JsonWriter& json, const ApplicationView& application) {
+  const auto& log = application.state_log;
+  json.put("submissionTime", application.since);
+  json.put_objects("stateLog", log, [&](const auto& entry) {
+    json.field("time", entry.first);
+    json.field("applicationState", name_of(entry.second));
+  });
+  const auto start =
+      std::find_if(log.begin(), log.end(), [](const auto& entry) { return entry.second == ApplicationState::Running; });
+  if (start != log.end()) {
+    json.field("startTime", std::chrono::floor<std::chrono::milliseconds>(start->first).time_since_epoch().count());
+  }
+  if (!is_live(application.state)) json.field("finishedTime", log.back().first);
+  if (application.backoff_until == Time()) return;
+  json.field("backoffDeadline",
+             absl::FormatTime("%Y-%m-%d%ET%H:%M:%E*SZ", absl::FromUnixNanos(unix_nanos(application.backoff_until)),
+                              absl::UTCTimeZone()));
+}
+
+void put_resource_history(JsonWriter& json, const ResourceHistory& history) {
+  for (const auto& [name, kind] : {std::pair{"resourceUsage", HeldAs::Used},
+                                   {"preemptedResource", HeldAs::Preempted},
+                                   {"placeholderResource", HeldAs::Placeholder}}) {
+    std::vector<std::pair<std::string_view, Resources>> by_type;
+    for (const auto& [key, held] : history) {
+      if (key.first == kind) by_type.emplace_back(key.second, held);
     }
-    if (!is_live(state)) object["finishedTime"] = unix_nanos(time);
+    json.put(name, by_type);
   }
 }
 
-Json placeholder_json(const std::string& group, const PlaceholderCounts& counts) {
-  Json object{{"taskGroupName", group}, {"count", counts.sent}, {"minResource", troupe::to_json(*counts.size)}};
-  put(object, "replaced", counts.replaced);
-  put(object, "timedout", counts.timed_out);
-  return object;
+void put_traits(JsonWriter& json, const NodeTraits& traits) {
+  Tags labels = traits.labels;
+  std::erase_if(labels, [](const auto& label) { return label.first == kube::keys::whole_cluster; });  // made up by us
+  json.put("labels", labels);
+  json.put_objects("taints", traits.taints, [&](const Taint& taint) {
+    json.field("key", taint.key);
+    json.field("value", taint.value);
+    json.field("effect", taint.effect);
+  });
 }
 
 }  // namespace
 
-void put(Json& object, const char* field, Json value) {
-  const bool nothing =
-      value.is_string() ? value.get_ref<const std::string&>().empty()
-                        : value.empty() || value == 0 || value == false;  // NOLINT(readability-simplify-boolean-expr)
-  if (!nothing) object[field] = std::move(value);
-}
-
-Json to_json(const Resources& resources) {
-  Json object = Json::object();
-  for (const auto& entry : resources) object[name_of(entry.type())] = saturated(entry.amount());
-  return object;
-}
-
-Json percentages(const Resources& used, const Resources& total) {
-  Json object = Json::object();
-  for (const auto& entry : used) {
-    if (const auto whole = total.find(entry.type())) {
-      object[name_of(entry.type())] = *whole == 0 ? 100 : saturated(entry.amount() * 100 / *whole);
-    }
-  }
-  return object;
-}
-
-Json cluster_json(const PartitionView& partition, const Registration& registration, Time process_started) {
-  Json build = registration.build_info;
-  build["rmId"] = registration.rm_id;
-  return {{"partition", partition.config->name},
-          {"clusterName", "kubernetes"},
-          {"startTime", unix_nanos(process_started)},
-          {"rmBuildInformation", Json::array({build})}};
-}
-
-Json partition_json(const PartitionView& partition, const Registration& registration) {
-  const PartitionConfig& config = *partition.config;
-  Json capacity = Json::object();
-  put(capacity, "capacity", to_json(partition.capacity));
-  put(capacity, "usedCapacity", to_json(partition.allocated));
-  put(capacity, "utilization", percentages(partition.allocated, partition.capacity));
-  Json order{{"type", config.node_order.binpacking ? "binpacking" : "fair"}};
-  for (const auto& [type, weight] : config.node_order.weights) order["resourceWeights"][name_of(type)] = weight;
-  Json applications;
-  std::size_t total = 0;
-  for (const auto& [state, count] : partition.state_counts) {
-    applications[std::string(name_of(state))] = count;
-    total += count;
-  }
-  applications["total"] = total;
-  Json object{{"clusterId", registration.rm_id},
-              {"name", config.name},
-              {"state", "Active"},
-              {"lastStateTransitionTime", unix_nanos(partition.started)},
-              {"preemptionEnabled", config.queue_preemption},
-              {"quotaPreemptionEnabled", config.quota_preemption},
-              {"capacity", capacity},
-              {"nodeSortingPolicy", order},
-              {"applications", applications}};
-  put(object, "totalNodes", partition.node_count);
-  put(object, "totalContainers", partition.allocation_count);
-  return object;
-}
-
-Json node_json(const NodeView& node) {
+void write_node(JsonWriter& json, const NodeView& node, bool with_traits) {
   const NodeRoom& room = node.room;
-  const Json attributes = to_json(node.node->attributes);
-  Json object{{"nodeID", node.node->name},
-              {"attributes", attributes},
-              {"schedulable", !room.drained && !(room.traits && room.traits->cordoned)},
-              {"isReserved", !room.reservations.empty()}};
-  put(object, "hostName", attributes.value("si/hostname", ""));
-  put(object, "rackName", attributes.value("si/rackname", ""));
-  put(object, "capacity", to_json(room.capacity));
-  put(object, "allocated", to_json(node.allocated));
-  put(object, "occupied", to_json(node.occupied));
-  put(object, "available", to_json(room.free));
-  put(object, "utilized", percentages(node.allocated, room.capacity));
-  for (const Occupant& occupant : node.occupants) {
-    object[occupant.ask->foreign ? "foreignAllocations" : "allocations"].push_back(
-        allocation_json(occupant, *node.node));
-  }
-  for (const Hold& hold : room.reservations) object["reservations"].push_back(hold.ask->key);
-  return object;
+  const Tags& attributes = node.node->attributes;
+  json.object([&] {
+    json.field("nodeID", node.node->name);
+    json.put("hostName", tag_value(attributes, "si/hostname"));
+    json.put("rackName", tag_value(attributes, "si/rackname"));
+    json.field("attributes", attributes);
+    json.put("capacity", room.capacity);
+    json.put("allocated", node.allocated);
+    json.put("occupied", node.occupied);
+    json.put("available", room.free);
+    json.put("utilized", percentages(node.allocated, room.capacity));
+    for (const bool foreign : {false, true}) {
+      put_those(
+          json, foreign ? "foreignAllocations" : "allocations", node.occupants,
+          [&](const Occupant& each) { return each.ask->foreign == foreign; },
+          [&](const Occupant& each) { json.object([&] { put_allocation(json, each, *node.node); }); });
+    }
+    json.field("schedulable", is_schedulable(room));
+    json.field("isReserved", !room.reservations.empty());
+    if (!room.reservations.empty()) {
+      json.key("reservations").array(room.reservations, [&](const Hold& hold) { json.value(hold.ask->key); });
+    }
+    if (with_traits && room.traits) put_traits(json, *room.traits);
+  });
 }
 
-Json application_json(const ApplicationView& application, const std::string& partition) {
-  Json object{{"applicationID", application.spec->name},
-              {"partition", partition},
-              {"queueName", application.queue},
-              {"applicationState", name_of(application.state)},
-              {"resourceHistory", Json::object()}};
-  put(object, "user", application.spec->user.name);
-  put(object, "groups", application.spec->user.groups);
-  put(object, "rejectedMessage", application.refusal);
-  put(object, "usedResource", to_json(application.real));
-  put(object, "maxUsedResource", to_json(application.peak));
-  put(object, "pendingResource", to_json(application.pending));
-  put(object, "maxRequestPriority", application.priority);
-  put_times(object, application);
-  for (std::size_t place = 0; place < application.asks.size(); ++place) {
-    const WaitingAsk& waiting = application.asks[place];
-    const Reason* reason = application.reasons.empty() ? nullptr : application.reasons[place].get();
-    object["requests"].push_back(ask_json(waiting, reason, application.explained));
-    if (waiting.reservation.node) object["reservations"].push_back(waiting.ask->key);
-  }
-  put(object, "hasReserved", object.contains("reservations"));
-  for (const auto& [occupant, node] : application.allocations)
-    object["allocations"].push_back(allocation_json(occupant, *node));
-  for (const auto& [group, counts] : application.placeholders)
-    object["placeholderData"].push_back(placeholder_json(group, counts));
-  return object;
+void write_application(JsonWriter& json, const ApplicationView& application, const std::string& partition) {
+  json.object([&] {
+    json.field("applicationID", application.spec->name);
+    json.field("partition", partition);
+    json.field("queueName", application.queue);
+    json.field("applicationState", name_of(application.state));
+    json.put("user", application.spec->user.name);
+    json.put("groups", application.spec->user.groups);
+    json.put("rejectedMessage", application.refusal);
+    json.put("usedResource", application.real);
+    json.put("maxUsedResource", application.peak);
+    json.put("pendingResource", application.pending);
+    json.put("maxRequestPriority", application.priority);
+    put_times(json, application);
+    put_asks(json, application);
+    json.put_objects("allocations", application.allocations,
+                     [&](const AllocationView& each) { put_allocation(json, each.occupant, *each.node); });
+    json.put_objects("placeholderData", application.placeholders, [&](const auto& group) {
+      json.field("taskGroupName", group.first);
+      json.field("count", group.second.sent);
+      json.field("minResource", *group.second.size);
+      json.put("replaced", group.second.replaced);
+      json.put("timedout", group.second.timed_out);
+    });
+    json.key("resourceHistory").object([&] { put_resource_history(json, application.resource_history); });
+  });
 }
 
 }  // namespace troupe

@@ -3,34 +3,27 @@
 #include <string>
 #include <vector>
 
-#include <nlohmann/json.hpp>
-
 #include "messages/views.hpp"
 #include "runtime/core/gateway.hpp"
+#include "runtime/http/json_writer.hpp"
 
-// The objects of the REST API.
+// The objects of YuniKorn's REST API.
 namespace troupe {
 
-using Json = nlohmann::json;
-
-// Sets a field, unless its value is zero, false or empty: the API leaves most such fields out.
-void put(Json& object, const char* field, Json value);
-Json to_json(const Resources& resources);
 // Rounded down, for the types that both name.
-Json percentages(const Resources& used, const Resources& total);
+Resources percentages(const Resources& used, const Resources& total);
 
-Json cluster_json(const PartitionView& partition, const Registration& registration, Time process_started);
-Json partition_json(const PartitionView& partition, const Registration& registration);
-Json explanation_json(const Explanation& explanation);
-Json waiting_json(const std::map<Reason::Code, WaitingTotal>& totals);
-Json node_json(const NodeView& node);
-Json application_json(const ApplicationView& application, const std::string& partition);
+void write_cluster(JsonWriter& json, const PartitionView& partition, const Registration& registration, Time started);
+void write_partition(JsonWriter& json, const PartitionView& partition, const Registration& registration);
+// The view needs its nodes.
+void write_utilization(JsonWriter& json, const PartitionView& partition, const Registration& registration);
+void write_node(JsonWriter& json, const NodeView& node, bool with_traits);
+void write_application(JsonWriter& json, const ApplicationView& application, const std::string& partition);
 
-// Null if there is no such queue. The view needs its queues and its usage.
-Json queue_json(const PartitionView& partition, const std::string& path, bool with_children);
+// The view needs its queues and its usage. Throws a 404 if there is no such queue.
+void write_queue(JsonWriter& json, const PartitionView& partition, const std::string& path, bool with_children);
+std::string parent_of(const std::string& queue_path);
 
-// One object for each user, or each group, that has usage or is named in a limit; the same view.
-Json users_json(const PartitionView& partition);
-Json groups_json(const PartitionView& partition);
+void write_explanation(JsonWriter& json, const Explanation& explanation);
 
 }  // namespace troupe

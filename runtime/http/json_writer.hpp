@@ -79,6 +79,15 @@ class JsonWriter {
       for (const auto& each : list) write(each);
     });
   }
+  // An array with an object for each item.
+  template <class List, class Fill>
+  void objects(const List& list, const Fill& fill) {
+    array(list, [&](const auto& each) { object([&] { fill(each); }); });
+  }
+  template <class List, class Fill>
+  void put_objects(std::string_view name, const List& list, const Fill& fill) {
+    if (!list.empty()) key(name).objects(list, fill);
+  }
 
   // The finished text. The writer may then be used for another value.
   std::string take();

@@ -2,41 +2,39 @@
 
 #include "messages/duration_text.hpp"
 #include "runtime/http/json_views.hpp"
+#include "runtime/http/routes.hpp"
 
 namespace troupe {
 namespace {
 
-std::string parent_of(const std::string& path) {
-  const std::size_t dot = path.rfind('.');
-  return dot == std::string::npos ? std::string() : path.substr(0, dot);
+void put_template(JsonWriter& json, const QueueTemplate& child) {
+  const Quota& quota = child.quota;
+  if (quota.max_applications == 0 && quota.max.empty() && quota.guaranteed.empty() && child.properties.empty()) return;
+  json.key("template").object([&] {
+    json.put("maxApplications", quota.max_applications);
+    json.put("maxResource", quota.max);
+    json.put("guaranteedResource", quota.guaranteed);
+    json.put("properties", child.properties);
+  });
 }
 
-Json template_json(const QueueTemplate& child) {
-  Json object = Json::object();
-  put(object, "maxApplications", child.quota.max_applications);
-  put(object, "maxResource", to_json(child.quota.max));
-  put(object, "guaranteedResource", to_json(child.quota.guaranteed));
-  put(object, "properties", child.properties);
-  return object;
-}
-
-void put_settings(Json& object, const QueueSettings& settings) {
+void put_settings(JsonWriter& json, const QueueSettings& settings) {
   const QueuePolicy& policy = settings.policy;
-  object.update({{"queuename", settings.path},
-                 {"status", settings.draining ? "Draining" : "Active"},
-                 {"isLeaf", settings.leaf},
-                 {"isManaged", !settings.dynamic()},
-                 {"sortingPolicy", policy.fair || !settings.leaf ? "fair" : "fifo"},
-                 {"prioritySorting", policy.priority_first},
-                 {"preemptionEnabled", !policy.preemption_disabled},
-                 {"isPreemptionFence", policy.preemption_fence},
-                 {"isPriorityFence", policy.priority_fence},
-                 {"preemptionDelay", format_duration(policy.preemption_delay)},
-                 {"quotaPreemptionDelay", format_duration(policy.quota_preemption_delay.value_or(Duration()))}});
-  put(object, "parent", parent_of(settings.path));
-  put(object, "priorityOffset", policy.priority_offset);
-  put(object, "properties", settings.properties);
-  if (!settings.leaf && settings.child_template) put(object, "template", template_json(*settings.child_template));
+  json.field("queuename", settings.path);
+  json.field("status", settings.draining ? "Draining" : "Active");
+  json.field("isLeaf", settings.leaf);
+  json.field("isManaged", !settings.dynamic());
+  json.field("sortingPolicy", policy.fair || !settings.leaf ? "fair" : "fifo");
+  json.field("prioritySorting", policy.priority_first);
+  json.field("preemptionEnabled", !policy.preemption_disabled);
+  json.field("isPreemptionFence", policy.preemption_fence);
+  json.field("isPriorityFence", policy.priority_fence);
+  json.field("preemptionDelay", format_duration(policy.preemption_delay));
+  json.field("quotaPreemptionDelay", format_duration(policy.quota_preemption_delay.value_or(Duration())));
+  json.put("parent", parent_of(settings.path));
+  json.put("priorityOffset", policy.priority_offset);
+  json.put("properties", settings.properties);
+  if (!settings.leaf && settings.child_template) put_template(json, *settings.child_template);
 }
 
 class QueueTree {
@@ -60,27 +58,15 @@ class QueueTree {
     }
   }
 
-  Json json(const std::string& path, bool with_children) const {
+  void write(JsonWriter& json, const std::string& path, bool with_children) const {
     const auto found = branches_.find(path);
-    if (found == branches_.end()) return nullptr;
-    const auto& [offer, max, headroom, children, starting] = found->second;
-    Json object{{"partition", partition_.config->name}, {"currentPriority", offer->priority()}};
-    put_settings(object, *offer->settings);
-    put(object, "maxResource", to_json(max));
-    put(object, "guaranteedResource", to_json(offer->quota.guaranteed));
-    put(object, "allocatedResource", to_json(offer->books.allocated));
-    put(object, "pendingResource", to_json(offer->books.pending));
-    put(object, "preemptingResource", to_json(offer->books.preempting));
-    put(object, "headroom", to_json(headroom));
-    put(object, "absUsedCapacity", percentages(offer->books.allocated, max));
-    put(object, "maxRunningApps", offer->quota.max_applications);
-    put(object, "runningApps", offer->running - starting.size());
-    put(object, "allocatingAcceptedApps", starting);
-    put(object, "childNames", children);
-    if (with_children) {
-      for (const std::string& child : children) object["children"].push_back(json(child, true));
-    }
-    return object;
+    if (found == branches_.end()) throw unknown("queue", path);
+    const std::vector<std::string>& children = found->second.children;
+    json.object([&] {
+      put_branch(json, found->second);
+      if (!with_children || children.empty()) return;
+      json.key("children").array(children, [&](const std::string& child) { write(json, child, true); });
+    });
   }
 
  private:
@@ -92,14 +78,37 @@ class QueueTree {
     std::vector<std::string> starting;  // Accepted, yet holding a place among the running
   };
 
+  void put_branch(JsonWriter& json, const Branch& branch) const {
+    const auto& [offer, max, headroom, children, starting] = branch;
+    put_settings(json, *offer->settings);
+    json.field("partition", partition_.config->name);
+    json.field("currentPriority", offer->priority());
+    json.put("maxResource", max);
+    json.put("guaranteedResource", offer->quota.guaranteed);
+    json.put("allocatedResource", offer->books.allocated);
+    json.put("pendingResource", offer->books.pending);
+    json.put("preemptingResource", offer->books.preempting);
+    json.put("headroom", headroom);
+    json.put("absUsedCapacity", percentages(offer->books.allocated, max));
+    json.put("maxRunningApps", offer->quota.max_applications);
+    json.put("runningApps", offer->running - starting.size());
+    json.put("allocatingAcceptedApps", starting);
+    json.put("childNames", children);
+  }
+
   const PartitionView& partition_;
   std::map<std::string, Branch> branches_;
 };
 
 }  // namespace
 
-Json queue_json(const PartitionView& partition, const std::string& path, bool with_children) {
-  return QueueTree(partition).json(path, with_children);
+std::string parent_of(const std::string& queue_path) {
+  const std::size_t dot = queue_path.rfind('.');
+  return dot == std::string::npos ? std::string() : queue_path.substr(0, dot);
+}
+
+void write_queue(JsonWriter& json, const PartitionView& partition, const std::string& path, bool with_children) {
+  QueueTree(partition).write(json, path, with_children);
 }
 
 }  // namespace troupe

@@ -77,7 +77,7 @@ void vary_on(HttpResponse& response, const std::string& header) {
 RestApi::RestApi(Gateway& gateway, const HealthCheck& health, const std::vector<Routes>& more,
                  std::vector<std::string> origins)
     : gateway_(gateway), health_(health), started_(gateway.core().now()), origins_(std::move(origins)) {
-  std::vector<Routes> lists = own_routes();
+  std::vector lists{cluster_routes(), partition_routes(), usage_routes(), native_routes()};
   lists.insert(lists.end(), more.begin(), more.end());
   for (const Routes& list : lists) routes_.insert(routes_.end(), list.begin(), list.end());
 }

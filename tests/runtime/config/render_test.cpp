@@ -36,7 +36,7 @@ partitions:
 
 TEST_CASE("the JSON form shows values as they were written") {
   const Configuration configuration = accepted(every_key);
-  const json shown = config_as_json(configuration, {{"log.level", "DEBUG"}});
+  const json shown = json::parse(config_as_json(configuration, {{"log.level", "DEBUG"}}));
   CHECK(shown.at("Checksum") == configuration.checksum);
   CHECK(shown.at("Extra") == json{{"log.level", "DEBUG"}});
   CHECK(shown.at("Partitions") == json::parse(R"([{
@@ -82,11 +82,12 @@ TEST_CASE("the partitions of the YAML form load as the same configuration") {
   const Configuration original = accepted(every_key);
   const std::string yaml = config_as_yaml(original, {});
   const Configuration again = accepted(yaml.substr(0, yaml.find("checksum:")));
-  CHECK(config_as_json(again, {}).at("Partitions") == config_as_json(original, {}).at("Partitions"));
+  CHECK(json::parse(config_as_json(again, {})).at("Partitions") ==
+        json::parse(config_as_json(original, {})).at("Partitions"));
 }
 
 TEST_CASE("the list of rules ends with the recovery rule") {
-  CHECK(rules_as_json(accepted(every_key).partitions.at(0).rules) == json::parse(R"([
+  CHECK(json::parse(rules_as_json(accepted(every_key).partitions.at(0).rules)) == json::parse(R"([
     {"name": "tag", "parameters": {"tagName": "team", "create": "true"},
      "filter": {"type": "deny", "userExp": "^bot-", "groupList": ["a", "b"]},
      "parentRule": {"name": "fixed", "parameters": {"queue": "teams", "qualified": "false", "create": "false"}}},
