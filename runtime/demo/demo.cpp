@@ -1,5 +1,6 @@
 #include "runtime/demo/demo.hpp"
 
+#include <cerrno>
 #include <cstdio>
 
 #include <fmt/format.h>
@@ -8,19 +9,30 @@
 #include "runtime/signals.hpp"
 
 namespace troupe {
+namespace {
+
+void print_welcome(const Address& http) {
+  const std::string server = http.text() == HostOptions().http.text() ? "" : " --server " + http.text();
+  fmt::print(
+      "Troupe is scheduling a made-up cluster. Stop it with Ctrl-C.\n\n"
+      "Watch it at http://{0}/ or, from another terminal:\n"
+      "  {1} queues{2}\n"
+      "  {1} apps{2}\n"
+      "  {1} why {3}{2}\n"
+      "  {1} nodes{2}\n"
+      "  {1} events --follow{2}\n\n",
+      http.text(), program_invocation_name, server, demo::job_over_quota);
+}
+
+}  // namespace
 
 int run_demo(const ServiceOptions& options, Duration length) {
   const Signals signals;
   Service service(options);
   ShimClient client(service.grpc_address().text(), "demo");
-  client.register_with(std::string(DemoCluster::configuration));
+  client.register_with(std::string(demo::configuration()));
   client.open_streams();
-  fmt::print(
-      "Troupe is scheduling a made-up cluster. Stop it with Ctrl-C.\n"
-      "Its REST API is at http://{0}, for example:\n"
-      "  http://{0}/ws/v1/partition/default/queues\n"
-      "  http://{0}/ws/v1/partition/default/applications/active\n\n",
-      service.http_address().text());
+  print_welcome(service.http_address());
 
   const Core& core = service.gateway().core();
   const Time start = core.now();

@@ -1,7 +1,5 @@
 #include "runtime/demo/demo_cluster.hpp"
 
-#include <array>
-
 #include <fmt/format.h>
 
 namespace troupe {
@@ -9,100 +7,118 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int node_count = 8;
-constexpr std::size_t max_live_jobs = 20;
+constexpr int rack_count = 4;
+constexpr std::size_t max_live_jobs = 40;
+constexpr Duration time_to_stop = 1s;
+// Members come one by one, so that a gang's swap can be watched.
+constexpr Duration time_between_members = 700ms;
 
-void set_size(si::v1::Resource& size, std::int64_t cores, std::int64_t gpus) {
-  auto& amounts = *size.mutable_resources();
-  amounts["vcore"].set_value(cores * 1000);
-  amounts["memory"].set_value(cores * (std::int64_t{4} << 30));
-  if (gpus > 0) amounts["nvidia.com/gpu"].set_value(gpus);
+void set_size(si::v1::Resource& resource, const demo::Size& size, std::int64_t times = 1) {
+  auto& amounts = *resource.mutable_resources();
+  amounts["vcore"].set_value(times * size.cores * 1000);
+  amounts["memory"].set_value((times * size.gibibytes) << 30);
+  if (size.gpus > 0) amounts["nvidia.com/gpu"].set_value(times * size.gpus);
 }
 
 }  // namespace
 
-const std::string_view DemoCluster::configuration = R"(
-partitions:
-  - name: default
-    queues:
-      - name: root
-        submitacl: "*"
-        properties: {preemption.delay: 3s}
-        queues:
-          - name: analytics
-            resources: {guaranteed: {vcore: 32}, max: {vcore: 96}}
-          - name: research
-            resources: {guaranteed: {vcore: 64}}
-          - name: sandbox
-            resources: {max: {vcore: 8}}
-)";
-
 void DemoCluster::advance(Time now) {
-  if (now_ == Time()) add_nodes();
-  now_ = now;
-  if (next_job_ <= now && jobs_.size() < max_live_jobs) {
-    submit_job();
-    next_job_ = now + 1500ms;
+  if (std::exchange(now_, now) == Time()) {
+    add_nodes();
+    start_lap(1);
   }
-  si::v1::AllocationRequest request;
-  while (!releases_.empty() && releases_.begin()->first <= now) {
-    *request.mutable_releases()->add_allocationstorelease() = std::move(releases_.extract(releases_.begin()).mapped());
-  }
-  if (request.has_releases()) send_(std::move(request));
+  while (agenda_.begin()->first <= now) agenda_.extract(agenda_.begin()).mapped()();  // the next lap is always there
+}
+
+void DemoCluster::tell(const std::string& name, const std::string& news) {
+  print_(fmt::format("{:<22} {}", name, news));
 }
 
 void DemoCluster::add_nodes() {
   si::v1::NodeRequest request;
-  for (int number = 1; number <= node_count; ++number) {
-    si::v1::NodeInfo& node = *request.add_nodes();
-    node.set_nodeid(fmt::format("node-{}", number));
-    node.set_action(si::v1::NodeInfo::CREATE);
-    set_size(*node.mutable_schedulableresource(), 16, number % 2 == 0 ? 4 : 0);
+  for (const demo::NodePool& pool : demo::node_pools()) {
+    for (int index = 0; index < pool.count; ++index) {
+      const int rack = 1 + index * rack_count / pool.count;
+      si::v1::NodeInfo& node = *request.add_nodes();
+      node.set_nodeid(fmt::format("{}-r{}-{:02}", pool.name, rack, index + 1));
+      node.set_action(si::v1::NodeInfo::CREATE);
+      auto& attributes = *node.mutable_attributes();
+      attributes["si/hostname"] = node.nodeid();
+      attributes["si/rackname"] = fmt::format("rack-{}", rack);
+      attributes["si/instance-type"] = fmt::format("{}-{}c", pool.name, pool.size.cores);
+      set_size(*node.mutable_schedulableresource(), pool.size);
+    }
   }
   send_(std::move(request));
 }
 
-void DemoCluster::submit_job() {
-  static constexpr auto kinds = std::to_array<Kind>({
-      {"spark", "root.analytics", "analyst", 12, 4, 0, false, 6s},
-      {"training", "root.research", "researcher", 4, 4, 2, true, 6s},
-      {"notebook", "root.sandbox", "guest", 3, 4, 0, false, 3s},
-      {"ray", "root.research", "researcher", 6, 2, 0, true, 4s},
-      {"oversized", "root.research", "researcher", 5, 2, 4, true, 4s},  // more GPUs than there are
-  });
-  const Kind& kind = kinds.at(jobs_submitted_ % kinds.size());
-  const std::string name = fmt::format("{}-{}", kind.name, ++jobs_submitted_);
+void DemoCluster::start_lap(int lap) {
+  for (const demo::JobKind& kind : demo::timetable()) {
+    if (kind.stays() && lap > 1) continue;
+    const std::string name = kind.stays() ? std::string(kind.name) : fmt::format("{}-{}", kind.name, lap);
+    after(kind.start, [this, &kind, name] { submit(kind, name); });
+  }
+  after(demo::lap_length, [this, lap] { start_lap(lap + 1); });
+}
+
+void DemoCluster::submit(const demo::JobKind& kind, const std::string& name) {
+  if (jobs_.size() >= max_live_jobs) return;
   jobs_[name] = {&kind};
   si::v1::ApplicationRequest request;
   si::v1::AddApplicationRequest& application = *request.add_new_();
   application.set_applicationid(name);
   application.set_queuename(std::string(kind.queue));
   application.mutable_ugi()->set_user(std::string(kind.user));
-  if (kind.gang) {
-    set_size(*application.mutable_placeholderask(), std::int64_t{kind.cores} * kind.pods,
-             std::int64_t{kind.gpus} * kind.pods);
+  if (kind.is_gang()) {
+    set_size(*application.mutable_placeholderask(), kind.size, kind.pods);
     application.set_gangschedulingstyle("Hard");
-    application.set_executiontimeoutmilliseconds(5000);
+    application.set_executiontimeoutmilliseconds(kind.gang_timeout / 1ms);
   }
   send_(std::move(request));
-  print_(fmt::format("{:<14} submitted to {}: {} {} pods", name, kind.queue, kind.gang ? "a gang of" : "a job of",
-                     kind.pods));
+  tell(name, fmt::format("submitted to {}: {}{} {}", kind.queue, kind.is_gang() ? "a gang of " : "", kind.pods,
+                         kind.pods == 1 ? "pod" : "pods"));
 }
 
-void DemoCluster::send_asks(const std::string& name, bool placeholders) {
-  Job& job = jobs_.at(name);
-  job.sent_real_asks = !placeholders;
+void DemoCluster::ask(const std::string& name, int count, bool placeholders) {
+  const auto found = jobs_.find(name);
+  if (found == jobs_.end()) return;
+  Job& job = found->second;
   si::v1::AllocationRequest request;
-  for (int pod = 1; pod <= job.kind->pods; ++pod) {
-    si::v1::Allocation& ask = *request.add_allocations();
-    ask.set_applicationid(name);
-    ask.set_allocationkey(fmt::format("{}-{}-{}", name, placeholders ? "placeholder" : "pod", pod));
-    ask.set_placeholder(placeholders);
-    if (job.kind->gang) ask.set_taskgroupname("workers");
-    ask.mutable_preemptionpolicy()->set_allowpreemptself(true);
-    ask.mutable_preemptionpolicy()->set_allowpreemptother(true);
-    set_size(*ask.mutable_resourceperalloc(), job.kind->cores, job.kind->gpus);
+  for (int number = 1; number <= count; ++number) {
+    si::v1::Allocation& pod = *request.add_allocations();
+    pod.set_applicationid(name);
+    pod.set_allocationkey(placeholders ? fmt::format("{}-placeholder-{}", name, number)
+                                       : fmt::format("{}-pod-{}", name, ++job.pods_asked));
+    pod.set_placeholder(placeholders);
+    if (job.kind->is_gang()) pod.set_taskgroupname("workers");
+    pod.mutable_preemptionpolicy()->set_allowpreemptself(!job.kind->stays() && !job.kind->is_gang());
+    pod.mutable_preemptionpolicy()->set_allowpreemptother(!job.kind->is_gang());
+    set_size(*pod.mutable_resourceperalloc(), job.kind->size);
   }
+  send_(std::move(request));
+}
+
+void DemoCluster::start_members(const std::string& name, Job& job) {
+  if (std::exchange(job.has_started, true)) return;
+  tell(name, "has all its placeholders, and swaps them for real pods");
+  for (int member = 1; member <= job.kind->pods; ++member) {
+    after(member * time_between_members, [this, name] { ask(name, 1, false); });
+  }
+}
+
+void DemoCluster::end_pod(const std::string& name, const std::string& key) {
+  const auto job = jobs_.find(name);
+  if (job == jobs_.end() || job->second.running.erase(key) == 0) return;  // it was preempted
+  si::v1::AllocationRelease end;
+  end.set_applicationid(name);
+  end.set_allocationkey(key);
+  end.set_terminationtype(si::v1::STOPPED_BY_RM);
+  release(end);
+}
+
+void DemoCluster::release(const si::v1::AllocationRelease& release) {
+  si::v1::AllocationRequest request;
+  *request.mutable_releases()->add_allocationstorelease() = release;
   send_(std::move(request));
 }
 
@@ -112,35 +128,42 @@ void DemoCluster::take(const WireResponse& response) {
 
 void DemoCluster::take(const si::v1::ApplicationResponse& response) {
   for (const auto& accepted : response.accepted()) {
-    send_asks(accepted.applicationid(), jobs_.at(accepted.applicationid()).kind->gang);
+    const demo::JobKind& kind = *jobs_.at(accepted.applicationid()).kind;
+    ask(accepted.applicationid(), kind.pods, kind.is_gang());
   }
   for (const auto& update : response.updated()) {
     const std::string& name = update.applicationid();
     const auto job = jobs_.find(name);
     if (job == jobs_.end()) continue;  // it has expired
-    const bool timed_out = update.message() == "ResourceReservationTimeout";
-    print_(fmt::format("{:<14} {}{}", name, update.state(), timed_out ? ": the gang did not gather in time" : ""));
-    if (update.state() == "Running" && !job->second.sent_real_asks) send_asks(name, false);
-    if (update.state() == "Completed" || update.state() == "Failed") jobs_.erase(job);
+    if (update.state() == "Running" && job->second.kind->is_gang()) start_members(name, job->second);
+    if (update.state() == "Failing") tell(name, "timed out before its gang had gathered");
+    if (update.state() == "Completed" || update.state() == "Failed") {
+      tell(name, update.state());
+      jobs_.erase(job);
+    }
   }
 }
 
 void DemoCluster::take(const si::v1::AllocationResponse& response) {
   for (const auto& placed : response.new_()) {
     const auto job = jobs_.find(placed.applicationid());
-    if (placed.placeholder() || job == jobs_.end()) continue;
-    si::v1::AllocationRelease end;
-    end.set_applicationid(placed.applicationid());
-    end.set_allocationkey(placed.allocationkey());
-    end.set_terminationtype(si::v1::STOPPED_BY_RM);
-    releases_.emplace(now_ + job->second.kind->run_time + 1ms * (dice_() % 1000), std::move(end));
+    if (placed.placeholder() || job == jobs_.end() || job->second.kind->stays()) continue;
+    job->second.running.insert(placed.allocationkey());
+    after(job->second.kind->run_time + 1ms * (dice_() % 1500),
+          [this, name = job->first, key = placed.allocationkey()] { end_pod(name, key); });
   }
-  for (const auto& release : response.released()) {
-    if (release.terminationtype() == si::v1::STOPPED_BY_RM) continue;
-    if (release.terminationtype() == si::v1::PREEMPTED_BY_SCHEDULER) {
-      print_(fmt::format("{:<14} loses {}: {}", release.applicationid(), release.allocationkey(), release.message()));
-    }
-    releases_.emplace(now_ + 300ms, release);  // a pod takes a moment to stop
+  std::map<std::string, int> preempted;
+  for (const auto& released : response.released()) {
+    if (released.terminationtype() == si::v1::STOPPED_BY_RM) continue;
+    after(time_to_stop, [this, released] { release(released); });
+    const auto job = jobs_.find(released.applicationid());
+    if (released.terminationtype() != si::v1::PREEMPTED_BY_SCHEDULER || job == jobs_.end()) continue;
+    job->second.running.erase(released.allocationkey());
+    ++preempted[job->first];
+  }
+  for (const auto& [name, count] : preempted) {
+    tell(name, fmt::format("loses {} of its pods to preemption, and asks again", count));
+    ask(name, count, false);
   }
 }
 

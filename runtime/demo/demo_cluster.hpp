@@ -3,20 +3,19 @@
 #include <functional>
 #include <map>
 #include <random>
+#include <set>
 #include <string>
-#include <string_view>
 
 #include "messages/time.hpp"
+#include "runtime/demo/scenario.hpp"
 #include "runtime/grpc/shim_client.hpp"
 
 namespace troupe {
 
-// A stand-in for a cluster and its shim: it keeps submitting jobs and gangs, ends their pods after a while, and
-// confirms the releases that the scheduler starts.
+// A stand-in for a cluster and its shim: it submits the timetable's jobs lap after lap, ends their pods after a while,
+// and confirms the releases that the scheduler starts.
 class DemoCluster {
  public:
-  static const std::string_view configuration;
-
   DemoCluster(std::function<void(WireRequest)> send, std::function<void(const std::string&)> print)
       : send_(std::move(send)), print_(std::move(print)) {}
 
@@ -25,24 +24,22 @@ class DemoCluster {
   void take(const WireResponse& response);
 
  private:
-  struct Kind {
-    std::string_view name;
-    std::string_view queue;
-    std::string_view user;
-    int pods = 0;
-    int cores = 0;
-    int gpus = 0;
-    bool gang = false;
-    Duration run_time{};
-  };
   struct Job {
-    const Kind* kind = nullptr;
-    bool sent_real_asks = false;
+    const demo::JobKind* kind = nullptr;
+    int pods_asked = 0;
+    bool has_started = false;
+    std::set<std::string> running;
   };
 
+  void after(Duration delay, std::function<void()> action) { agenda_.emplace(now_ + delay, std::move(action)); }
+  void tell(const std::string& name, const std::string& news);
   void add_nodes();
-  void submit_job();
-  void send_asks(const std::string& name, bool placeholders);
+  void start_lap(int lap);
+  void submit(const demo::JobKind& kind, const std::string& name);
+  void ask(const std::string& name, int count, bool placeholders);
+  void start_members(const std::string& name, Job& job);
+  void end_pod(const std::string& name, const std::string& key);
+  void release(const si::v1::AllocationRelease& release);
   void take(const si::v1::NodeResponse&) {}
   void take(const si::v1::ApplicationResponse& response);
   void take(const si::v1::AllocationResponse& response);
@@ -51,10 +48,8 @@ class DemoCluster {
   std::function<void(const std::string&)> print_;
   std::minstd_rand dice_;
   Time now_;
-  Time next_job_;
-  std::size_t jobs_submitted_ = 0;
   std::map<std::string, Job> jobs_;
-  std::multimap<Time, si::v1::AllocationRelease> releases_;  // pods that will end, and confirmations
+  std::multimap<Time, std::function<void()>> agenda_;
 };
 
 }  // namespace troupe
