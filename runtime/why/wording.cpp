@@ -7,7 +7,7 @@
 #include <absl/time/time.h>
 #include <fmt/format.h>
 
-#include "runtime/config/quantity.hpp"
+#include "runtime/why/amounts.hpp"
 
 namespace troupe {
 namespace {
@@ -45,13 +45,9 @@ const ObstacleWords& words_for(const Obstacle& obstacle) {
   return rule_words.at(static_cast<std::size_t>(std::get<NodeRule>(obstacle)));
 }
 
-std::string quantity(const Reason::Gap& gap, Amount amount) {
-  return gap.resource ? config::format_quantity(name_of(*gap.resource), amount) : fmt::format("{}", amount);
-}
-
-// Such as `4Gi memory`.
-std::string amount_of(const Reason::Gap& gap, Amount amount) {
-  return quantity(gap, amount) + " " + name_of(*gap.resource);
+// The amounts of one sentence.
+std::vector<std::string> quantities(const Reason::Gap& gap, const std::vector<RoundedAmount>& amounts) {
+  return human_amounts(name_of(*gap.resource), amounts);
 }
 
 std::string clock_time(Time time) {
@@ -81,8 +77,10 @@ std::string limit_sentence(const Reason& reason) {
     return fmt::format("The limit on running applications for {} is {}, with {} running.", limited_party(reason),
                        gap.limit, gap.used);
   }
-  return fmt::format("It asks for {}, but the limit for {} is {}, with {} in use.", amount_of(gap, gap.asked),
-                     limited_party(reason), quantity(gap, gap.limit), quantity(gap, gap.used));
+  // The sum is not shown, but has to stay apart from the limit.
+  const auto shown = quantities(gap, {{gap.asked}, {gap.limit}, {gap.used}, {gap.used + gap.asked}});
+  return fmt::format("It asks for {} {}, but the limit for {} is {}, with {} in use.", shown[0], name_of(*gap.resource),
+                     limited_party(reason), shown[1], shown[2]);
 }
 
 std::string size_sentence(const Reason& reason) {
@@ -91,16 +89,17 @@ std::string size_sentence(const Reason& reason) {
   if (!reason.gap) return "No node is large enough for it.";
   if (reason.nodes.empty()) return "There are no nodes.";
   const Reason::Gap& gap = *reason.gap;
-  return fmt::format("No node is large enough: it asks for {}, and {} has {}.", amount_of(gap, gap.asked),
-                     reason.node.empty() ? "the largest" : "the closest, " + reason.node + ",",
-                     quantity(gap, gap.limit));
+  const auto shown = quantities(gap, {{gap.asked}, {gap.limit}});
+  return fmt::format("No node is large enough: it asks for {} {}, and {} has {}.", shown[0], name_of(*gap.resource),
+                     reason.node.empty() ? "the largest" : "the closest, " + reason.node + ",", shown[1]);
 }
 
 std::string room_sentence(const Reason& reason) {
   if (!reason.gap) return "No node has room for it." + node_counts(reason);
   const Reason::Gap& gap = *reason.gap;
-  return fmt::format("No node has room: it asks for {}, and the closest, {}, has {} free.{}", amount_of(gap, gap.asked),
-                     reason.node, quantity(gap, std::max<Amount>(gap.limit - gap.used, 0)), node_counts(reason));
+  const auto shown = quantities(gap, {{gap.asked}, {std::max<Amount>(gap.limit - gap.used, 0)}});
+  return fmt::format("No node has room: it asks for {} {}, and the closest, {}, has {} free.{}", shown[0],
+                     name_of(*gap.resource), reason.node, shown[1], node_counts(reason));
 }
 
 std::string gang_sentence(const Reason& reason) {
@@ -110,11 +109,32 @@ std::string gang_sentence(const Reason& reason) {
 
 std::string limit_remedy(const Reason& reason) {
   const Reason::Gap& gap = *reason.gap;
-  const std::string raise =
-      fmt::format("Raise the limit for {} to {}", limited_party(reason), quantity(gap, gap.used + gap.asked));
-  if (!gap.resource) return fmt::format("{}, or let {} of its applications end.", raise, gap.missing());
-  if (gap.asked > gap.limit) return fmt::format("{}, or ask for at most {}.", raise, amount_of(gap, gap.limit));
-  return fmt::format("{}, or free {} under it.", raise, amount_of(gap, gap.missing()));
+  if (!gap.resource) {
+    return fmt::format("Raise the limit for {} to {}, or let {} of its applications end.", limited_party(reason),
+                       gap.used + gap.asked, gap.missing());
+  }
+  const bool is_too_large = gap.asked > gap.limit;
+  const RoundedAmount other =
+      is_too_large ? RoundedAmount{gap.limit, Rounding::Down} : RoundedAmount{gap.missing(), Rounding::Up};
+  const auto shown = quantities(gap, {{gap.used + gap.asked, Rounding::Up}, other});
+  const std::string raise = fmt::format("Raise the limit for {} to {}", limited_party(reason), shown[0]);
+  if (is_too_large) return fmt::format("{}, or ask for at most {} {}.", raise, shown[1], name_of(*gap.resource));
+  return fmt::format("{}, or free {} {} under it.", raise, shown[1], name_of(*gap.resource));
+}
+
+std::string size_remedy(const Reason& reason) {
+  if (!reason.gap) return "Add the node that it needs.";
+  const Reason::Gap& gap = *reason.gap;
+  const auto shown = quantities(gap, {{gap.asked, Rounding::Up}, {gap.limit, Rounding::Down}});
+  return fmt::format("Add a node with {} {}{}.", shown[0], name_of(*gap.resource),
+                     gap.limit == 0 ? "" : ", or ask for at most " + shown[1]);
+}
+
+std::string room_remedy(const Reason& reason) {
+  if (!reason.gap) return "Add a node.";
+  const Reason::Gap& gap = *reason.gap;
+  return fmt::format("Free {} {} on {}, or add a node.", quantities(gap, {{gap.missing(), Rounding::Up}}).front(),
+                     name_of(*gap.resource), reason.node);
 }
 
 // Rules are checked in order, so the last one that stops any node is the only one in that node's way, as far as known.
@@ -158,17 +178,12 @@ std::string sentence_of(const Reason& reason) {
 }
 
 std::string remedy_for(const Reason& reason) {
-  const auto& gap = reason.gap;
   if (reason.is_limit()) return limit_remedy(reason);
   switch (reason.code) {
     case Code::NeverFits:
-      if (!gap || gap->limit == 0)
-        return gap ? fmt::format("Add a node with {}.", amount_of(*gap, gap->asked)) : "Add the node that it needs.";
-      return fmt::format("Add a node with {}, or ask for at most {}.", amount_of(*gap, gap->asked),
-                         quantity(*gap, gap->limit));
+      return size_remedy(reason);
     case Code::NoRoom:
-      return gap ? fmt::format("Free {} on {}, or add a node.", amount_of(*gap, gap->missing()), reason.node)
-                 : "Add a node.";
+      return room_remedy(reason);
     case Code::Constraints:
       return constraint_remedy(reason);
     case Code::BackOff:

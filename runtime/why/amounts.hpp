@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "messages/resources.hpp"
+
+namespace troupe {
+
+// Up and Down are for advice: it stays true, and has no fraction, so that a configuration can take it as it is.
+enum class Rounding : std::uint8_t { Nearest, Up, Down };
+
+struct RoundedAmount {
+  Amount amount = 0;
+  Rounding rounding = Rounding::Nearest;
+};
+
+// Amounts of one type that are read together, in human units: `3.7Gi`, or `0.25` for vcore. Only bytes are rounded, and
+// never so far that two different amounts look equal.
+std::vector<std::string> human_amounts(std::string_view type, const std::vector<RoundedAmount>& amounts);
+
+inline std::string human_amount(std::string_view type, Amount amount) {
+  return human_amounts(type, {{amount}}).front();
+}
+
+}  // namespace troupe
