@@ -6,6 +6,7 @@
 
 #include "messages/duration_text.hpp"
 #include "messages/names.hpp"
+#include "runtime/cli/subcommands.hpp"
 #include "runtime/config/check_command.hpp"
 #include "runtime/demo/demo.hpp"
 #include "runtime/kubernetes/kube.hpp"
@@ -129,11 +130,15 @@ int run(int argc, char** argv) {
   CLI::App& check_command = *app.add_subcommand("check-config", "Print a configuration's queues, or its errors");
   check_command.add_option("FILE", config_file, "Queue YAML, or a ConfigMap manifest that holds it")->required();
 
+  cli::Options reader;
+  cli::add_subcommands(app, reader);
+
   CLI11_PARSE(app, argc, argv);
   if (serve_command) return serve(service, config_file);
   if (kube_command) return kube::run_kube(kube);
   if (demo_command) return run_demo(demo, demo_length);
-  return check_config(config_file, std::cout, std::cerr);
+  if (check_command) return check_config(config_file, std::cout, std::cerr);
+  return cli::run(reader);
 }
 
 }  // namespace

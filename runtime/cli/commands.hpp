@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <iosfwd>
+#include <stdexcept>
+#include <string>
+
+// The commands that read a running scheduler.
+namespace troupe::cli {
+
+enum class Command : std::uint8_t { Queues, Apps, Nodes, Why, Events };
+
+struct Options {
+  Command command = Command::Queues;
+  std::string server = "127.0.0.1:9080";
+  std::string ca_file;
+  std::string partition;  // if empty, `default`; for events, all
+  bool json = false;
+  int limit = 100;
+  int offset = 0;
+  std::string object;  // the application of `why`, or whose events are wanted
+  std::string status;
+  std::string queue;
+  std::string user;
+  std::string search;
+  std::string sort;
+  std::string type;
+  bool waiting = false;
+  bool follow = false;
+};
+
+// Its text says what went wrong and what to do.
+struct Failure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// A failure that may pass: the server is down, or not ready.
+struct Outage : Failure {
+  using Failure::Failure;
+};
+
+struct Reply {
+  int status = 0;
+  std::string body;
+};
+
+// Gets a path with its query. Throws Failure if there is no reply.
+using Fetch = std::function<Reply(const std::string& target)>;
+
+// All that a command touches outside itself.
+struct Surroundings {
+  Fetch fetch;
+  std::ostream& out;
+  std::ostream& err;
+  std::function<std::int64_t()> now;  // in nanoseconds since 1970
+  std::function<bool()> pause;        // between two polls; false ends them
+};
+
+// Both return the exit status. The second uses the network, the clock and the standard streams.
+int run(const Options& options, const Surroundings& surroundings);
+int run(const Options& options);
+
+}  // namespace troupe::cli
