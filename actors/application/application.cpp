@@ -20,6 +20,13 @@ Termination termination_of(Stage stage) {
   return stage == Stage::Evicting ? Termination::Preempted : Termination::Timeout;
 }
 
+Occurrence::Kind ending_of(Termination type) {
+  using enum Occurrence::Kind;
+  if (type == Termination::StoppedByShim) return Stopped;
+  if (type == Termination::PlaceholderReplaced) return Replaced;
+  return type == Termination::Preempted ? Preempted : TimedOut;
+}
+
 }  // namespace
 
 Application::Application(ApplicationId id, ApplicationSpecPtr spec, std::string queue, Duration completing_timeout,
@@ -35,12 +42,16 @@ Application::Application(ApplicationId id, ApplicationSpecPtr spec, std::string 
 ApplicationReport Application::apply(ApplicationWork work) {
   now_ = work.now;
   report_.notices.reserve(work.events.size());
+  holdings_.episode().reserve(work.events.size() + 2);
   for (ApplicationEvent& event : work.events) std::visit([this](auto& each) { handle(each); }, event);
   if (!suspended_) match_placeholders();
   report_.offer = offer();
   report_.node_changes = holdings_.take_node_changes();
   report_.ended = removed_ || !is_live(state_);
   report_.awaits_pass = revived_ && !report_.ended;
+  if (report_.ended && state_ != ApplicationState::Rejected) holdings_.episode().add({Kind::Left});
+  report_.episode = std::exchange(holdings_.episode(), {});
+  report_.episode.time = now_;
   if (!is_live(state_) && !removed_) report_.record = std::make_shared<const ApplicationView>(view());
   return std::exchange(report_, {});
 }
@@ -52,7 +63,8 @@ ApplicationView Application::view() const {
                        .state_log = state_log_,
                        .refusal = refusal_,
                        .since = since_,
-                       .backoff_until = backoff_until_};
+                       .backoff_until = backoff_until_,
+.resource_history = resource_history_};
   holdings_.fill(view);
   return view;
 }
@@ -60,7 +72,12 @@ ApplicationView Application::view() const {
 void Application::handle(to_application::Admit& event) {
   refusal_ = std::move(event.refusal);
   report_.notices.emplace_back(ApplicationVerdict{spec_->name, refusal_});
-  if (!refusal_.empty()) settle(Cause::Rejection);
+  holdings_.episode().add({Kind::Submitted});
+  if (refusal_.empty()) {
+ holdings_.episode().add({Kind::Joined});
+} else {
+ settle(Cause::Rejection);
+}
 }
 
 void Application::handle(to_application::Put& event) {
@@ -79,7 +96,7 @@ void Application::handle(to_application::Put& event) {
     cancel_replacement(*task);
     holdings_.change(*task, [&](Task& placed) { run_on(placed, std::move(event.running_on)); });
     report_.usage_reported = true;
-    note_allocated(*task);
+    note_allocated(*task, true);
   }
   settle();
 }
@@ -87,6 +104,7 @@ void Application::handle(to_application::Put& event) {
 void Application::add(AskPtr ask, NodeRef running_on) {
   since_ = std::min(since_, ask->created);
   Task fresh{.waiting = {std::move(ask)}};
+  record(Kind::Asked, fresh);
   if (running_on) run_on(fresh, std::move(running_on));
   Task& task = holdings_.add(std::move(fresh));
   if (task.ask().placeholder) {
@@ -95,7 +113,7 @@ void Application::add(AskPtr ask, NodeRef running_on) {
   }
   if (task.node) {
     report_.usage_reported = true;
-    note_allocated(task);
+    note_allocated(task, true);
   } else if (state_ == ApplicationState::Completing) {
     revived_ = true;
     completing_deadline_ = never;
@@ -112,6 +130,7 @@ void Application::add(AskPtr ask, NodeRef running_on) {
 void Application::resize(Task& task, Shape shape) {
   // Room that was set aside for the old size does not cover a larger one.
   const bool grew = !shape->fits_in(task.ask().size());
+  if (task.phase == Phase::Allocated) record_resize(task, *shape);
   auto resized = std::make_shared<Ask>(task.ask());
   resized->shape = std::move(shape);
   if (task.partner != nullptr) {
@@ -135,27 +154,27 @@ void Application::handle(to_application::Release& event) {
   const bool stopped = event.type == Termination::StoppedByShim;
   const std::string_view echo = stopped ? "released by the resource manager" : "";
   if (event.key.empty()) {
-    settle(free_all(echo));
+    settle(free_all(ending_of(event.type), echo));
     return;
   }
   Task* task = holdings_.find(event.key);
   if (task == nullptr || (!stopped && task->phase != Phase::Allocated)) return;
   if (event.type == Termination::PlaceholderReplaced && task->partner != nullptr) {
-    finish_replacement(*task);
+    finish_replacement(*task, Kind::Replaced);
     settle();
   } else {
-    settle(free(*task, echo));
+    settle(free(*task, ending_of(event.type), echo));
   }
 }
 
 void Application::handle(to_application::Remove& /*event*/) {
-  free_all("the application was removed");
+  free_all(Kind::Stopped, "the application was removed");
   removed_ = is_live(state_);
 }
 
 void Application::handle(to_application::LosePartition& /*event*/) {
   settle(Cause::PartitionRemoved);
-  settle(free_all("the partition was removed"));
+  settle(free_all(Kind::Stopped, "the partition was removed"));
 }
 
 void Application::handle(to_application::LoseNode& event) {
@@ -170,10 +189,10 @@ void Application::handle(to_application::LoseNode& event) {
     cancel_replacement(*task);
   } else if (task->partner != nullptr && task->partner->node) {
     report_.notices.emplace_back(Released{task->waiting.ask, Termination::StoppedByShim, why});
-    finish_replacement(*task);
+    finish_replacement(*task, Kind::Lost);
     settle();
   } else {
-    settle(free(*task, why));
+    settle(free(*task, Kind::Lost, why));
   }
 }
 
@@ -198,7 +217,13 @@ void Application::handle(to_application::Reserve& event) {
 }
 
 void Application::handle(to_application::Evict& event) {
-  begin_release(task_of(event.ask), Stage::Evicting, event.why);
+  Task& victim = task_of(event.ask);
+  if (const AskPtr& by = event.preemptor) {
+    holdings_.episode().add({Kind::Victim, victim.ask().key, by->application, by->key}, victim.ask().shape);
+  } else {
+    record(Kind::QuotaVictim, victim);
+  }
+  begin_release(victim, Stage::Evicting, event.why);
 }
 
 void Application::handle(to_application::Suspend& event) {
@@ -229,7 +254,8 @@ void Application::run_on(Task& task, NodeRef node) const {
   task.allocated = now_;
 }
 
-void Application::note_allocated(Task& task) {
+void Application::note_allocated(Task& task, bool by_shim) {
+  record(Kind::Allocated, task, by_shim ? std::nullopt : std::optional(waited_since(task.ask().created)));
   report_.notices.emplace_back(Placed{task.waiting.ask, task.node});
   holds_user_slot_ = true;
   if (task.ask().placeholder && placeholder_deadline_ == never) {
@@ -244,7 +270,7 @@ void Application::begin_release(Task& task, Stage stage, std::string_view why) {
 }
 
 // Forgets a task in any phase. An allocation is reported as stopped, with `echo` as the message, unless that is empty.
-Cause Application::free(Task& task, std::string_view echo) {
+Cause Application::free(Task& task, Kind how, std::string_view echo) {
   cancel_replacement(task);
   const bool allocated = task.phase == Phase::Allocated;
   const bool real = !task.ask().placeholder;
@@ -252,13 +278,13 @@ Cause Application::free(Task& task, std::string_view echo) {
     report_.notices.emplace_back(Released{task.waiting.ask, Termination::StoppedByShim, echo});
   }
   if (allocated && !real) ++holdings_.group_of(task).counts.timed_out;
-  holdings_.remove(task);
+  forget(task, how);
   return allocated && real ? Cause::RealAllocationWent : Cause::AskOrPlaceholderWent;
 }
 
-Cause Application::free_all(std::string_view echo) {
+Cause Application::free_all(Kind how, std::string_view echo) {
   const std::vector<Task*> tasks = holdings_.all();
-  for (Task* task : tasks) free(*task, echo);
+  for (Task* task : tasks) free(*task, how, echo);
   return tasks.empty() ? Cause::None : Cause::AskOrPlaceholderWent;
 }
 

@@ -20,6 +20,8 @@ class Application {
   ApplicationView view() const;
 
  private:
+  using Kind = Occurrence::Kind;
+
   // application.cpp: the shim's requests and the planner's decisions.
   void handle(to_application::Admit& event);
   void handle(to_application::Put& event);
@@ -39,10 +41,10 @@ class Application {
   void relabel(Task& task, TraitsPtr traits);
   void unreserve(Task& task);
   void run_on(Task& task, NodeRef node) const;
-  void note_allocated(Task& task);
+  void note_allocated(Task& task, bool by_shim = false);
   void begin_release(Task& task, Occupant::Stage stage, std::string_view why);
-  Cause free(Task& task, std::string_view echo);
-  Cause free_all(std::string_view echo);
+  Cause free(Task& task, Kind how, std::string_view echo);
+  Cause free_all(Kind how, std::string_view echo);
   Task& task_of(const AskPtr& ask) const;
 
   // replacement.cpp
@@ -51,7 +53,7 @@ class Application {
   void match(TaskGroup& group, Task& real);
   void begin_replacement(Task& placeholder, Task& real, NodeRef other_node);
   void begin_relocation(Task& real, NodeRef node, AskId chosen);
-  void finish_replacement(Task& placeholder);
+  void finish_replacement(Task& placeholder, Kind how);
   void cancel_replacement(Task& either);
   void name_successor(Task& placeholder);
 
@@ -62,6 +64,12 @@ class Application {
   void time_out_placeholders();
   void time_out(Task& task, std::string_view why);
   ApplicationOfferPtr offer();
+
+  // tracking.cpp
+  void record(Kind kind, const Task& task, std::optional<Duration> waited = {});
+  void record_resize(const Task& task, const Resources& size);
+  void forget(Task& task, Kind how);
+  Duration waited_since(Time time) const;
 
   ApplicationId id_;
   ApplicationSpecPtr spec_;
@@ -74,6 +82,7 @@ class Application {
   Time placeholder_deadline_ = never;
   Time completing_deadline_ = never;
   ApplicationState state_ = ApplicationState::New;
+  bool has_started_ = false;
   bool revived_ = false;
   bool completing_timeout_over_ = false;
   bool holds_user_slot_ = false;
@@ -81,6 +90,7 @@ class Application {
   bool removed_ = false;
   std::string refusal_;
   std::vector<std::pair<Time, ApplicationState>> state_log_;
+  ResourceHistory resource_history_;
   Holdings holdings_;
   ApplicationReport report_;
 };

@@ -47,6 +47,7 @@ Task& Holdings::add(Task task) {
 void Holdings::remove(Task& task) {
   book(task, -1);
   tell_nodes(task, {});
+  record_reservation(task.ask(), task.waiting.reservation.node, nullptr);
   if (task.ask().placeholder) hold_or_free(group_of(task));
   tasks_.erase(tasks_.find(std::string_view(task.ask().key)));
 }
@@ -129,6 +130,12 @@ void Holdings::tell_nodes(const Task& before, const Task& after) {
   if (has_reserved && (had_reserved != has_reserved || before.hold() != after.hold())) {
     node_changes_.push_back({has_reserved, to_node::Reserve{after.hold()}});
   }
+}
+
+void Holdings::record_reservation(const Ask& ask, const NodeRef& before, const NodeRef& after) {
+  if (before == after) return;
+  if (before) episode_.add({Occurrence::Kind::Unreserved, ask.key, before->name}, ask.shape);
+  if (after) episode_.add({Occurrence::Kind::Reserved, ask.key, after->name}, ask.shape);
 }
 
 void Holdings::fill(ApplicationOffer& offer) {

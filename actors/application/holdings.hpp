@@ -56,9 +56,11 @@ class Holdings {
   // For a change that the nodes have made already.
   template <class Edit>
   void change_unseen(Task& task, Edit edit) {
+    const NodeRef reserved = task.waiting.reservation.node;
     book(task, -1);
     edit(task);
     enter(task);
+    record_reservation(task.ask(), reserved, task.waiting.reservation.node);
   }
 
   TaskGroup& group_of(const Task& task);
@@ -66,6 +68,8 @@ class Holdings {
   TaskGroup* take_changed_group();
   void give_back(NodeRef node, AskId ask) { node_changes_.push_back({std::move(node), to_node::Vacate{ask}}); }
   std::vector<NodeChange> take_node_changes() { return std::exchange(node_changes_, {}); }
+  // What has happened since the application's last report.
+  Episode& episode() { return episode_; }
 
   // The counts; the caller adds what only it knows.
   LifecycleFacts facts() const { return {.asks = asks_, .real_allocations = reals_, .placeholders = placeholders_}; }
@@ -88,6 +92,7 @@ class Holdings {
   void book_allocated(Task& task, TaskGroup* group, int sign);
   void hold_or_free(TaskGroup& group);
   void tell_nodes(const Task& before, const Task& after);
+  void record_reservation(const Ask& ask, const NodeRef& before, const NodeRef& after);
 
   absl::flat_hash_set<std::unique_ptr<Task>, ByKey, ByKey> tasks_;
   std::map<std::string, TaskGroup> groups_;
@@ -105,6 +110,7 @@ class Holdings {
   std::size_t waiting_placeholders_ = 0;
   std::size_t in_flight_ = 0;
   std::vector<NodeChange> node_changes_;
+  Episode episode_;
 };
 
 }  // namespace troupe

@@ -43,7 +43,9 @@ void Application::match(TaskGroup& group, Task& real) {
   }
   if (fits_any) return;  // the planner finds it another node
   while (!group.idle.empty()) {
-    begin_release(*group.idle.begin()->second, Occupant::Stage::TimingOut, "a real ask is larger than the placeholder");
+    Task& placeholder = *group.idle.begin()->second;
+    holdings_.episode().add({.kind = Kind::Outgrown, .name = placeholder.ask().key, .note = real.ask().key}, real.ask().shape);
+    begin_release(placeholder, Occupant::Stage::TimingOut, "a real ask is larger than the placeholder");
   }
 }
 
@@ -77,13 +79,13 @@ void Application::begin_relocation(Task& real, NodeRef node, AskId chosen) {
   holdings_.give_back(std::move(node), real.ask().id);  // another ask of the same plan took the last one that fits
 }
 
-void Application::finish_replacement(Task& placeholder) {
+void Application::finish_replacement(Task& placeholder, Kind how) {
   Task& real = *std::exchange(placeholder.partner, nullptr);
   real.partner = nullptr;
   NodeRef node = real.node ? real.node : placeholder.node;
   const Time requested = placeholder.requested;
   ++holdings_.group_of(placeholder).counts.replaced;
-  holdings_.remove(placeholder);
+  forget(placeholder, how);
   holdings_.change(real, [&](Task& task) {
     run_on(task, std::move(node));
     task.requested = requested;

@@ -33,6 +33,14 @@ void Application::enter(const Transition& transition) {
   state_ = transition.to;
   if (state_log_.size() == max_logged_states) state_log_.erase(state_log_.begin());
   state_log_.emplace_back(now_, state_);
+  Occurrence entry{Occurrence::entering(state_)};
+  if (state_ == ApplicationState::Rejected) entry.note = refusal_;
+  if (state_ == ApplicationState::Failing) entry.note = transition.message;
+  // One that the shim reports as running did its waiting elsewhere.
+  if (state_ == ApplicationState::Running && !std::exchange(has_started_, true) && !report_.usage_reported) {
+    entry.waited = waited_since(since_);
+  }
+  holdings_.episode().add(entry);
   if (!transition.message.empty()) {
     report_.notices.emplace_back(StateChange{spec_->name, state_, now_, transition.message});
   }
@@ -70,7 +78,7 @@ void Application::time_out(Task& task, std::string_view why) {
   } else if (task.phase != Task::Phase::Allocated) {
     report_.notices.emplace_back(Released{task.waiting.ask, Termination::Timeout, why});
     if (task.ask().placeholder) ++holdings_.group_of(task).counts.timed_out;
-    free(task, "");
+    free(task, Kind::TimedOut, "");
   }
 }
 

@@ -56,6 +56,7 @@ class LinkActor : public Shell<LinkHandle> {
 
  private:
   struct Life {
+    std::string name;
     PartitionHandle partition;
     std::size_t inputs_under_way = 0;
   };
@@ -118,6 +119,7 @@ class LinkActor : public Shell<LinkHandle> {
 
   void start(std::shared_ptr<const PartitionConfig> config) {
     const Epoch epoch = by_name_[config->name] = epochs_.next();
+    lives_[epoch].name = config->name;
     lives_[epoch].partition = spawn_partition(*this, options_, this, epoch, std::move(config));
   }
 
@@ -125,7 +127,8 @@ class LinkActor : public Shell<LinkHandle> {
     const auto life = lives_.extract(epoch);
     if (!life) return;
     send(life.mapped().partition, Stop{});
-    send(shim_, Notices{.inputs_done = life.mapped().inputs_under_way});
+    const std::string& name = life.mapped().name;
+    send(shim_, Notices{.partition = name, .inputs_done = life.mapped().inputs_under_way, .chronicle = {.last = !by_name_.contains(name)}});
   }
 
   void stop_all() {

@@ -17,6 +17,7 @@ struct ApplicationEntry {
   QueueEntry* queue = nullptr;
   ApplicationOfferPtr offer;  // the latest
   Charges charges;
+  SubjectPtr subject;
   bool suspended = false;
 };
 
@@ -35,16 +36,23 @@ class ApplicationDirectory {
   // Oldest first.
   std::vector<ApplicationEntry*> all();
 
-  static void take(ApplicationEntry& application, ApplicationOfferPtr offer);
-  // After a reload.
-  void charge_anew();
+  void take(ApplicationEntry& application, ApplicationOfferPtr offer);
+  // After a reload. Returns those whose group has changed, oldest first, each with its earlier subject.
+  std::vector<std::pair<const ApplicationEntry*, SubjectPtr>> charge_anew();
   const Allowances& allowances() const { return allowances_; }
+  // Fills in the counts of applications and allocations.
+  void fill(Standing& standing) const;
 
  private:
+  void count(const ApplicationOffer& offer, int sign);
+
   IdSource<ApplicationId> ids_;
   absl::node_hash_map<ApplicationId, ApplicationEntry> entries_;
   absl::flat_hash_map<std::string_view, ApplicationEntry*> by_name_;
   Allowances allowances_;
+  std::int64_t allocations_ = 0;
+  std::int64_t running_ = 0;
+  std::int64_t waiting_ = 0;
 };
 
 }  // namespace troupe

@@ -15,6 +15,9 @@ Inspection::Inspection(const Query& query, Directory& directory, Time now)
   if (query.queues) {
     for (const QueueEntry* queue : directory.queues.all()) view_.queues.push_back(queue->offer);
   }
+  if (query.queue_states) {
+    for (const auto& [id, each] : directory.applications.by_id()) ++view_.queue_states[{each.queue->id, each.offer->state}];
+  }
   if (query.history) {
     for (const History* history : {&directory.finished, &directory.rejected}) {
       view_.history.insert(view_.history.end(), history->records().begin(), history->records().end());

@@ -24,6 +24,7 @@ void Intake::begin_round(Time now) {
   removed_a_node_ = false;
   named_an_application_ = false;
   unsettled_names_.clear();
+  told_.clear();
 }
 
 bool Intake::take(Request& request) {
@@ -52,6 +53,9 @@ void Intake::handle(AddNode& input) {
     verdict.refusal = "a node with this ID exists already";
   } else {
     const NodeRef node = directory_.nodes.add(std::move(input.node), std::move(input.attributes));
+    directory_.journal.add(now_, {.kind = Journal::Kind::NodeAdded, .place = node->name}, input.capacity);
+    record_node(input.drained ? Journal::Kind::NodeClosed : Journal::Kind::NodeOpened, node);
+    told_[node->slot] = {input.capacity->positive(), input.drained};
     agenda_.post(node, to_node::SetCapacity{std::move(input.capacity)});
     if (input.traits) agenda_.post(node, to_node::SetTraits{std::move(input.traits)});
     if (input.drained) agenda_.post(node, to_node::SetDrained{true});
@@ -59,30 +63,58 @@ void Intake::handle(AddNode& input) {
   notices_.emplace_back(std::move(verdict));
 }
 
-void Intake::handle(ResizeNode& input) { post_to_node(input.node, to_node::SetCapacity{std::move(input.capacity)}); }
+void Intake::handle(ResizeNode& input) {
+  const NodeIndex::Entry* entry = directory_.nodes.find(input.node);
+  if (entry == nullptr) return;
+  if (const Resources capacity = input.capacity->positive(); std::exchange(told(*entry).capacity, capacity) != capacity) {
+    directory_.journal.add(now_, {.kind = Journal::Kind::NodeResized, .place = input.node}, input.capacity);
+  }
+  agenda_.post(entry->node, to_node::SetCapacity{std::move(input.capacity)});
+}
 
-void Intake::handle(RelabelNode& input) { post_to_node(input.node, to_node::SetTraits{std::move(input.traits)}); }
+void Intake::handle(RelabelNode& input) {
+  const NodeIndex::Entry* entry = directory_.nodes.find(input.node);
+  if (entry != nullptr) agenda_.post(entry->node, to_node::SetTraits{std::move(input.traits)});
+}
 
-void Intake::handle(DrainNode& input) { post_to_node(input.node, to_node::SetDrained{input.drained}); }
+void Intake::handle(DrainNode& input) {
+  const NodeIndex::Entry* entry = directory_.nodes.find(input.node);
+  if (entry == nullptr) return;
+  if (std::exchange(told(*entry).drained, input.drained) != input.drained) {
+    record_node(input.drained ? Journal::Kind::NodeClosed : Journal::Kind::NodeOpened, entry->node);
+  }
+  agenda_.post(entry->node, to_node::SetDrained{input.drained});
+}
 
 void Intake::handle(RemoveNode& input) {
   const NodeIndex::Entry* entry = directory_.nodes.find(input.node);
   if (entry == nullptr) return;
   const NodeRef node = entry->node;
+  record_node(Journal::Kind::NodeClosed, node);
+  record_node(Journal::Kind::NodeRemoved, node);
   agenda_.post(node, to_node::Remove{});
   directory_.nodes.remove(node);
   removed_a_node_ = true;
 }
 
-void Intake::post_to_node(const std::string& name, NodeEvent event) {
-  if (const NodeIndex::Entry* entry = directory_.nodes.find(name)) agenda_.post(entry->node, std::move(event));
+Intake::Told& Intake::told(const NodeIndex::Entry& entry) {
+  return told_.try_emplace(entry.node->slot, Told{entry.room.capacity, entry.room.drained}).first->second;
+}
+
+void Intake::record_node(Journal::Kind kind, const NodeRef& node, const Ask* foreign) {
+  if (foreign == nullptr) {
+    directory_.journal.add(now_, {.kind = kind, .place = node->name});
+  } else {
+    directory_.journal.add(now_, {kind, foreign->key, node->name}, foreign->shape);
+  }
 }
 
 void Intake::handle(AddApplication& input) {
   const ApplicationSpec& spec = *input.spec;
   if (spec.name.empty() || directory_.applications.find(spec.name) != nullptr) {
-    notices_.emplace_back(ApplicationVerdict{
-        spec.name, spec.name.empty() ? "the application ID is empty" : "an application with this ID is live"});
+    const char* reason = spec.name.empty() ? "the application ID is empty" : "an application with this ID is live";
+    notices_.emplace_back(ApplicationVerdict{spec.name, reason});
+    record_rejection(spec, reason);
     return;
   }
   QueueDirectory& queues = directory_.queues;
@@ -99,8 +131,10 @@ void Intake::handle(AddApplication& input) {
     reject(std::move(input.spec), std::move(placement.refusal));
     return;
   }
-  for (const QueueEntry* created : queues.create(placement.queue))
+  for (const QueueEntry* created : queues.create(placement.queue)) {
     agenda_.work_for(*created).settings = created->settings;
+    directory_.journal.add(now_, {.kind = Journal::Kind::DynamicQueueAdded, .place = created->settings->path});
+  }
   QueueEntry& leaf = *queues.find(placement.queue);
   queues.add_application(leaf);
   if (!spec.gang.empty()) unsettled_names_.insert(spec.name);
@@ -109,7 +143,15 @@ void Intake::handle(AddApplication& input) {
   work.events.emplace_back(to_application::Admit{});
 }
 
+void Intake::record_rejection(const ApplicationSpec& spec, std::string_view reason) {
+  const QueueEntry* queue = directory_.queues.find(spec.queue);
+  const auto subject = std::make_shared<const Subject>(Subject{spec.name, queue == nullptr ? "" : queue->settings->path, spec.user.name});
+  directory_.journal.add(now_, {Journal::Kind::Submitted}, nullptr, subject);
+  directory_.journal.add(now_, {.kind = Journal::Kind::Rejected, .note = reason}, nullptr, subject);
+}
+
 void Intake::reject(ApplicationSpecPtr spec, std::string reason) {
+  record_rejection(*spec, reason);
   notices_.emplace_back(ApplicationVerdict{spec->name, reason});
   directory_.rejected.add(
       std::make_shared<const ApplicationView>(ApplicationView{.spec = std::move(spec),
@@ -159,6 +201,7 @@ void Intake::put_foreign(std::shared_ptr<Ask> ask, const NodeRef& node) {
     ask->traits = std::move(update.traits);
   } else {
     known.node = node;
+    record_node(Journal::Kind::ForeignCame, node, ask.get());
   }
   known.ask = std::move(ask);
   agenda_.post(known.node, to_node::Occupy{{known.ask, known.ask->created, known.ask->created}});
@@ -167,6 +210,7 @@ void Intake::put_foreign(std::shared_ptr<Ask> ask, const NodeRef& node) {
 void Intake::handle(ReleaseAllocation& input) {
   if (input.application.empty()) {
     if (const auto known = foreign_.extract(input.key)) {
+      record_node(Journal::Kind::ForeignWent, known.mapped().node, known.mapped().ask.get());
       agenda_.post(known.mapped().node, to_node::Vacate{known.mapped().ask->id});
     }
   } else if (const ApplicationEntry* application = directory_.applications.find(input.application)) {

@@ -29,6 +29,12 @@ class Intake {
     NodeRef node;
   };
 
+  // What a node will have once this round's inputs so far have reached it.
+  struct Told {
+    Resources capacity;
+    bool drained = false;
+  };
+
   bool must_wait(const Request& request) const;
   void handle(AddNode& input);
   void handle(ResizeNode& input);
@@ -42,7 +48,9 @@ class Intake {
   void handle(Unreadable& input) { notices_.push_back(std::move(input.refusal)); }
   void put_foreign(std::shared_ptr<Ask> ask, const NodeRef& node);
   void reject(ApplicationSpecPtr spec, std::string reason);
-  void post_to_node(const std::string& name, NodeEvent event);
+  void record_rejection(const ApplicationSpec& spec, std::string_view reason);
+  void record_node(Journal::Kind kind, const NodeRef& node, const Ask* foreign = nullptr);
+  Told& told(const NodeIndex::Entry& entry);
 
   Directory& directory_;
   Agenda& agenda_;
@@ -52,6 +60,7 @@ class Intake {
 
   // Of this round.
   Time now_;
+  absl::flat_hash_map<NodeSlot, Told> told_;
   bool removed_a_node_ = false;
   bool named_an_application_ = false;
   absl::flat_hash_set<std::string> unsettled_names_;  // removed, or awaiting gang admission

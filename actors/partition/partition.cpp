@@ -4,17 +4,20 @@
 
 namespace troupe {
 
-Partition::Partition(std::shared_ptr<const PartitionConfig> config, const SchedulerOptions& options)
-    : directory_{.config = std::move(config)}, planner_(directory_, options.reservations) {}
+Partition::Partition(std::shared_ptr<const PartitionConfig> config, const SchedulerOptions& options, std::function<Time()> clock)
+    : directory_{.config = std::move(config), .journal = Journal(std::move(clock))}, planner_(directory_, options.reservations) {}
 
 Dispatch Partition::advance(Time now) {
   if (directory_.started == Time()) {
     directory_.started = now_ = now;
+    unfinished_ = true;  // so that a first round tells of the queues
     apply(Reload(directory_.config));
   }
   while (!awaits_answers() && step(now)) {
   }
   dispatch_.notices.partition = directory_.config->name;
+  Journal& journal = directory_.journal;
+  if (!dispatch_.notices.items.empty() || journal.has_ended_a_round()) dispatch_.notices.chronicle = journal.take();
   return std::exchange(dispatch_, {});
 }
 
@@ -55,6 +58,7 @@ bool Partition::send_agenda() {
   dispatch_.node_work = agenda_.take_node_work();
   awaited_ = dispatch_.node_work.size();
   if (awaited_ > 0) return true;
+  if (commit_began_ != never) directory_.journal.note_timing(Timing::Of::Commit, std::exchange(commit_began_, never));
   post_decisions();
   dispatch_.queue_work = agenda_.take_queue_work(now_);
   awaited_ = dispatch_.queue_work ? 1 : 0;
@@ -75,6 +79,7 @@ bool Partition::between_rounds(Time now) {
 
 void Partition::begin_round() {
   phase_ = Phase::Planning;
+  round_began_ = directory_.journal.clock();
   plans_ = 0;
   inspect_next_ = true;
   run_timers();
@@ -89,6 +94,8 @@ void Partition::run_timers() {
   }
   while (QueueEntry* queue = directory_.queues.due_for_removal(now_)) {
     agenda_.work_for(*queue).retire = true;
+    const auto kind = queue->settings->dynamic() ? Journal::Kind::DynamicQueueRemoved : Journal::Kind::QueueRemoved;
+    directory_.journal.add(now_, {.kind = kind, .place = queue->settings->path});
     directory_.queues.erase(*queue);
   }
   for (History* history : {&directory_.finished, &directory_.rejected}) {
@@ -97,6 +104,7 @@ void Partition::run_timers() {
       if (directory_.applications.find(record->spec->name) != nullptr) continue;
       const Transition& expiry = *next_transition(record->state, {.cause = Cause::Expiry});
       dispatch_.notices.items.emplace_back(StateChange{record->spec->name, expiry.to, now_, expiry.message});
+      directory_.journal.add(now_, {Journal::Kind::Expired}, nullptr, std::make_shared<const Subject>(Subject{record->spec->name}));
     }
   }
 }
@@ -127,8 +135,11 @@ void Partition::apply(const Reload& config) {
   directory_.nodes.set_order(config->node_order);
   for (const QueueEntry* queue : directory_.queues.configure(config, now_)) {
     agenda_.work_for(*queue).settings = queue->settings;
+    if (!queue->offer) directory_.journal.add(now_, {.kind = Journal::Kind::QueueAdded, .place = queue->settings->path});
   }
-  directory_.applications.charge_anew();
+  for (const auto& [application, before] : directory_.applications.charge_anew()) {
+ directory_.journal.note_regrouped(now_, before, *application);
+}
   for (ApplicationEntry* each : directory_.applications.all()) {
     const bool cut_off = !each->queue->settings->leaf || each->queue->is_below_a_leaf();
     if (std::exchange(each->suspended, cut_off) != cut_off) agenda_.post(*each, to_application::Suspend{cut_off});
@@ -137,7 +148,13 @@ void Partition::apply(const Reload& config) {
 }
 
 void Partition::plan() {
+  Journal& journal = directory_.journal;
+  journal.note_capacity(now_, directory_.nodes.capacity());
+  const Time began = journal.clock();
   Plan plan = planner_.plan(now_);
+  journal.note_timing(Timing::Of::Plan, began);
+  journal.count_decisions(plan.decisions.size());
+  if (!plan.node_changes.empty()) commit_began_ = journal.clock();
   for (NodeChange& change : plan.node_changes) agenda_.post(std::move(change.node), std::move(change.event));
   for (const QueueId queue : plan.quotas_enforced) agenda_.work_for(directory_.queues.at(queue)).quota_enforced = true;
   plan_deadline_ = plan.deadline;
@@ -162,6 +179,13 @@ void Partition::post_decisions() {
     agenda_.post(*decision.application, std::move(decision.event));
   }
   refused_.clear();
+  record_reasons();
+}
+
+void Partition::record_reasons() {
+  for (const NewReason& news : survey_.take_news()) {
+    directory_.journal.note_reason(now_, news.application, news.ask.get(), news.before, news.after);
+  }
 }
 
 void Partition::fetch_occupants() {
@@ -179,7 +203,11 @@ void Partition::end_round() {
     return;
   }
   survey_.run(directory_, now_, dispatch_.notices.items);
-  survey_.take_news();
+  record_reasons();
+  const Books& books = directory_.queues.root().offer->books;
+  Standing standing{directory_.started, directory_.nodes.capacity(), books.allocated, books.pending};
+  directory_.applications.fill(standing);
+  directory_.journal.end_round(round_began_, inputs_taken_, std::move(standing));
   dispatch_.notices.inputs_done += std::exchange(inputs_taken_, 0);
   dispatch_.reloads_done += std::exchange(reloads_taken_, 0);
   phase_ = Phase::Between;
@@ -224,7 +252,9 @@ void Partition::take(QueueReport report) {
   --awaited_;
   survey_.note_change(now_);
   for (const QueueOfferPtr& offer : report.offers) {
-    if (const QueueOfferPtr before = directory_.queues.take(offer)) planner_.note_queue(*before, *offer);
+    const QueueOfferPtr before = directory_.queues.take(offer);
+    if (before) planner_.note_queue(*before, *offer);
+    directory_.journal.note_queue(now_, before.get(), *offer);
   }
   for (ApplicationReport& application : report.applications) take(application);
 }
@@ -232,7 +262,8 @@ void Partition::take(QueueReport report) {
 void Partition::take(ApplicationReport& report) {
   ApplicationEntry& application = directory_.applications.at(report.offer->id);
   planner_.note_application(*application.offer, *report.offer);
-  ApplicationDirectory::take(application, std::move(report.offer));
+  directory_.journal.add(std::move(report.episode), application, *report.offer);
+  directory_.applications.take(application, std::move(report.offer));
   std::move(report.notices.begin(), report.notices.end(), std::back_inserter(dispatch_.notices.items));
   for (NodeChange& change : report.node_changes) {
     if (directory_.nodes.has(change.node)) agenda_.post(std::move(change.node), std::move(change.event));

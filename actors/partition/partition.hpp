@@ -32,7 +32,7 @@ class Partition {
   static constexpr std::size_t max_inputs_per_round = 16'384;
   static constexpr int max_plans_per_round = 8;
 
-  Partition(std::shared_ptr<const PartitionConfig> config, const SchedulerOptions& options);
+  Partition(std::shared_ptr<const PartitionConfig> config, const SchedulerOptions& options, std::function<Time()> clock);
   Partition(const Partition&) = delete;
   Partition& operator=(const Partition&) = delete;
 
@@ -69,6 +69,7 @@ class Partition {
   void post_decisions();
   void fetch_occupants();
   void end_round();
+  void record_reasons();
   void inspect_slice(Time now);
   void take(ApplicationReport& report);
 
@@ -86,6 +87,8 @@ class Partition {
 
   Phase phase_ = Phase::Between;
   Time now_;
+  Time round_began_;
+  Time commit_began_ = never;  // while the nodes have a plan's placements
   std::size_t awaited_ = 0;
   bool inspect_next_ = false;  // rounds and listings take turns
   bool unfinished_ = false;    // the last round ended with more to decide

@@ -20,7 +20,7 @@ class PartitionActor : public Shell<PartitionHandle> {
         options_(options),
         link_(std::move(link)),
         epoch_(epoch),
-        partition_(std::make_unique<Partition>(std::move(partition), options)) {}
+        partition_(std::make_unique<Partition>(std::move(partition), options, [this] { return now(); })) {}
 
   const char* name() const override { return "partition"; }
 
@@ -91,7 +91,7 @@ class PartitionActor : public Shell<PartitionHandle> {
   void advance() {
     if (partition_->awaits_answers()) return;
     Dispatch dispatch = partition_->advance(now());
-    if (!dispatch.notices.items.empty() || dispatch.notices.inputs_done > 0) {
+    if (!dispatch.notices.items.empty() || dispatch.notices.chronicle.standing) {
       send(link_, PartitionOutput{epoch_, std::move(dispatch.notices)});
     }
     for (NodeWork& work : dispatch.node_work) {

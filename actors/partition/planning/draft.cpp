@@ -61,7 +61,7 @@ void Draft::reserve(ApplicationDraft& application, const WaitingAsk& waiting, No
     open(before.node->slot, waiting.ask->id);
     stop();
   }
-  for (Candidate* victim : victims) evict(*victim, why);
+  for (Candidate* victim : victims) evict(*victim, why, waiting.ask);
   if (evicts && !before.awaits_victims) application.leaf().count_awaiting(waiting.ask->size(), 1);
   nodes().reserve(node, {waiting.ask, waiting.caused_preemption || evicts});
   tell(application, to_application::Reserve{waiting.ask, nodes()[node].node, evicts});
@@ -85,12 +85,12 @@ void Draft::open(NodeSlot node, AskId ask) {
   opened_a_node_ = true;
 }
 
-void Draft::evict(Candidate& victim, std::string_view why) {
+void Draft::evict(Candidate& victim, std::string_view why, AskPtr preemptor) {
   victim.evicted = true;
   directory_.neighbourhood.mark_leaving(victim.node, victim.ask->id);
   occupancy_[victim.node].leaving += victim.ask->size();
   queue(victim.ask->queue).count_eviction(victim.ask->size(), 1);
-  tell_owner(*victim.ask, to_application::Evict{victim.ask, why});
+  tell_owner(*victim.ask, to_application::Evict{victim.ask, why, std::move(preemptor)});
 }
 
 void Draft::tell(const ApplicationDraft& application, ApplicationEvent event) {

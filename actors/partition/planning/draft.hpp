@@ -21,6 +21,7 @@ class Draft {
 
   Time now() const { return now_; }
   const Directory& directory() const { return directory_; }
+  Journal& journal() { return directory_.journal; }
   NodeIndex& nodes() { return directory_.nodes; }
   NodeFilter filter_for(const Ask& ask) { return directory_.neighbourhood.filter_for(ask); }
   Occupancy& occupancy() { return occupancy_; }
@@ -39,7 +40,7 @@ class Draft {
   void end_reservation(const AskPtr& ask, NodeSlot node);
   // Ends the reservation that keeps the ask off the node, if there is one.
   void open_to(const Ask& ask, NodeSlot node);
-  void evict(Candidate& victim, std::string_view why);
+  void evict(Candidate& victim, std::string_view why, AskPtr preemptor = nullptr);
   void tell(const ApplicationDraft& application, ApplicationEvent event);
   void note_quota_enforced(QueueId queue) { plan_.quotas_enforced.push_back(queue); }
 

@@ -64,6 +64,7 @@ bool QueuePreemption::attempt(ApplicationDraft& application, const WaitingAsk& w
   const Preemptor preemptor{ask, laws, filter};
   const auto equals = std::tuple(ask.queue, ask.shape, ask.priority, filter.kind());
   const bool is_new = !searches_.contains(equals);
+  const Time began = draft_.journal().clock();
   if (is_new) {
     const auto nodes = nodes_to_search(laws, waiting, key);
     if (!nodes) return false;
@@ -71,7 +72,9 @@ bool QueuePreemption::attempt(ApplicationDraft& application, const WaitingAsk& w
   }
   if (!has_occupants()) return false;
   Search& search = searches_.at(equals);
-  if (const auto eviction = search.victims.find(preemptor, own ? std::optional(own->slot) : std::nullopt)) {
+  const auto eviction = search.victims.find(preemptor, own ? std::optional(own->slot) : std::nullopt);
+  draft_.journal().note_timing(Timing::Of::VictimSearch, began);
+  if (eviction) {
     search.has_succeeded = true;
     failures_.forget(key);
     failures_.forget(key_of(application.leaf()));

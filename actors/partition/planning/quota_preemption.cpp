@@ -93,7 +93,12 @@ Time enforce_quotas(Draft& draft) {
     candidates[each->ask->queue].push_back(each);
   }
   for (const QueueId id : due) {
-    evict_below(draft, queues.at(id), excess_of(draft.queue(id)), candidates);
+    const QueueDraft& queue = draft.queue(id);
+    const Resources before = queue.staying();
+    evict_below(draft, queues.at(id), excess_of(queue), candidates);
+    const std::string freed = before == queue.staying() ? "nothing" : to_string(before - queue.staying());
+    draft.journal().add(draft.now(), {.kind = Journal::Kind::QuotaEnforced, .place = queues.at(id).settings->path, .note = freed},
+                        std::make_shared<const Resources>(queue.max()));
     draft.note_quota_enforced(id);
   }
   return next;

@@ -25,8 +25,8 @@ void Survey::note_change(Time now) {
 void Survey::note_grant(const ApplicationEntry& application, const AskPtr& ask) {
   const auto record = records_.find(application.id);
   if (record == records_.end()) return;
-  if (record->second.gate) news_.push_back({application.spec, nullptr, std::exchange(record->second.gate, nullptr)});
-  if (auto known = record->second.asks.extract(ask->id)) news_.push_back({application.spec, ask, known.mapped()});
+  if (record->second.gate) news_.push_back({application.subject, nullptr, std::exchange(record->second.gate, nullptr)});
+  if (auto known = record->second.asks.extract(ask->id)) news_.push_back({application.subject, ask, known.mapped()});
 }
 
 void Survey::run(Directory& directory, Time now, std::vector<Notice>& notices) {
@@ -57,19 +57,20 @@ std::size_t Survey::look_at(const ApplicationEntry& application, Explainer& expl
   if (auto known = records_.extract(application.id)) before = std::move(known.mapped());
   Record after;
   if (!application.offer->asks[Step::Ordinary].empty()) after.gate = explainer.gate_of(application);
-  if (differ(before.gate, after.gate)) news_.push_back({application.spec, nullptr, before.gate, after.gate});
+  if (differ(before.gate, after.gate)) news_.push_back({application.subject, nullptr, before.gate, after.gate});
 
   std::size_t asks = 0;
   explainer.visit_asks(application, [&](const WaitingAsk& waiting, const ReasonPtr& reason) {
     ++asks;
     const AskPtr& ask = waiting.ask;
     const bool is_told = ask->traits && reason->code != Reason::Code::Next;
-    const ReasonPtr noted = is_told || reason->is_quota() ? reason : nullptr;
+    const bool lacks_its_node = reason->code == Reason::Code::NoRoom && !ask->required_node.empty();
+    const ReasonPtr noted = is_told || reason->is_quota() || lacks_its_node ? reason : nullptr;
     const auto known = before.asks.find(ask->id);
     const ReasonPtr earlier = known == before.asks.end() ? nullptr : known->second;
     if (noted) after.asks.emplace(ask->id, noted);
     if (!differ(earlier, noted)) return;
-    news_.push_back({application.spec, ask, earlier, noted});
+    news_.push_back({application.subject, ask, earlier, noted});
     if (is_told) notices.emplace_back(AskWaits{ask, reason});
   });
   if (after.gate || !after.asks.empty()) records_.emplace(application.id, std::move(after));

@@ -11,7 +11,7 @@ namespace troupe {
 
 // An ask, or with no ask an application, waits for something else than before. Null: for nothing worth telling.
 struct NewReason {
-  ApplicationSpecPtr application;
+  SubjectPtr application;
   AskPtr ask;
   ReasonPtr before;
   ReasonPtr after;

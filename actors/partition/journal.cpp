@@ -1,0 +1,118 @@
+#include "actors/partition/journal.hpp"
+
+#include <map>
+
+#include "messages/names.hpp"
+
+namespace troupe {
+namespace {
+
+// By whether it is a group's, and the name.
+using LimitsByName = std::map<std::pair<bool, std::string_view>, const Limit*>;
+
+LimitsByName limits_by_name(const QueueSettings* settings) {
+  LimitsByName named;
+  for (const Limit& limit : settings == nullptr ? std::span<const Limit>() : settings->limits()) {
+    for (const std::string& user : limit.users) named.try_emplace({false, user}, &limit);
+    for (const std::string& group : limit.groups) named.try_emplace({true, group}, &limit);
+  }
+  return named;
+}
+
+bool is_of_a_queue(const Reason& gate) { return gate.user.empty() && gate.group.empty(); }
+
+}  // namespace
+
+void Journal::add(Time now, const Occurrence& occurrence, Shape resource, const SubjectPtr& subject,
+                  const ReasonPtr& reason) {
+  std::vector<Episode>& episodes = chronicle_.episodes;
+  if (episodes.empty() || episodes.back().time != now || episodes.back().subject != subject ||
+      episodes.back().reason != reason) {
+    Episode& episode = episodes.emplace_back();
+    episode.time = now;
+    episode.subject = subject;
+    episode.reason = reason;
+  }
+  episodes.back().add(occurrence, std::move(resource));
+}
+
+void Journal::add(Episode episode, const ApplicationEntry& application, const ApplicationOffer& after) {
+  const bool slot_changed = application.offer->holds_user_slot != after.holds_user_slot;
+  const bool relinked = slot_changed && !application.charges.group.empty();
+  if (relinked) episode.add({after.holds_user_slot ? Kind::Linked : Kind::Unlinked});
+  if (episode.empty()) return;
+  episode.subject = application.subject;
+  chronicle_.episodes.push_back(std::move(episode));
+}
+
+void Journal::note_queue(Time now, const QueueOffer* before, const QueueOffer& after) {
+  const QueueSettings& settings = *after.settings;
+  if (before == nullptr || before->settings != after.settings) {
+    note_limits(now, before == nullptr ? nullptr : before->settings.get(), settings);
+  }
+  if (before == nullptr) return;
+  if (before->settings->leaf != settings.leaf) {
+    add(now, {.kind = Kind::TypeChanged, .place = settings.path, .note = settings.leaf ? "leaf" : "parent"});
+  }
+  const auto compare = [&](Kind kind, const Resources& earlier, const Resources& value) {
+    if (earlier != value) add(now, {.kind = kind, .place = settings.path}, std::make_shared<const Resources>(value));
+  };
+  compare(Kind::MaxChanged, before->quota.max, after.quota.max);
+  compare(Kind::GuaranteeChanged, before->quota.guaranteed, after.quota.guaranteed);
+}
+
+void Journal::note_limits(Time now, const QueueSettings* before, const QueueSettings& after) {
+  LimitsByName earlier = limits_by_name(before);
+  for (const auto& [key, limit] : limits_by_name(&after)) {
+    const auto known = earlier.extract(key);
+    if (known && known.mapped()->max_resources == limit->max_resources &&
+        known.mapped()->max_applications == limit->max_applications) {
+      continue;
+    }
+    add(now, {key.first ? Kind::GroupLimitSet : Kind::UserLimitSet, key.second, after.path});
+  }
+  for (const auto& [key, limit] : earlier) {
+    add(now, {key.first ? Kind::GroupLimitCleared : Kind::UserLimitCleared, key.second, after.path});
+  }
+}
+
+void Journal::note_capacity(Time now, const Resources& capacity) {
+  if (capacity == capacity_) return;
+  capacity_ = capacity;
+  add(now, {.kind = Kind::MaxChanged, .place = root_queue}, std::make_shared<const Resources>(capacity));
+}
+
+void Journal::note_regrouped(Time now, const SubjectPtr& before, const ApplicationEntry& application) {
+  if (!application.offer->holds_user_slot) return;
+  const Shape held = std::make_shared<const Resources>(application.offer->books.allocated);
+  if (!held->empty()) add(now, {Kind::GroupDischarged}, held, before);
+  add(now, {Kind::Unlinked}, nullptr, before);
+  add(now, {Kind::Linked}, nullptr, application.subject);
+  if (!held->empty()) add(now, {Kind::GroupCharged}, held, application.subject);
+}
+
+void Journal::note_reason(Time now, const SubjectPtr& subject, const Ask* ask, const ReasonPtr& before,
+                          const ReasonPtr& after) {
+  if (ask == nullptr) {
+    if (before) add(now, {is_of_a_queue(*before) ? Kind::QueueGateOpened : Kind::UserGateOpened}, {}, subject, before);
+    if (after) add(now, {is_of_a_queue(*after) ? Kind::QueueGateClosed : Kind::UserGateClosed}, {}, subject, after);
+    return;
+  }
+  // A reason that is checked ahead of the quotas says nothing of whether the ask fits them now.
+  const bool unknown = after && (after->is_limit() || after->code == Reason::Code::NeverFits ||
+                                 after->code == Reason::Code::QueueStopped);
+  if (before && before->is_quota() && !unknown) add(now, {Kind::FitsAgain, ask->key}, ask->shape, subject, before);
+  if (!after) return;
+  const bool lacks_its_node = after->code == Reason::Code::NoRoom && !ask->required_node.empty();
+  if (after->is_quota() || after->code == Reason::Code::Constraints || lacks_its_node) {
+    add(now, {Kind::HeldBack, ask->key}, ask->shape, subject, after);
+  }
+}
+
+void Journal::end_round(Time began, std::size_t inputs, Standing standing) {
+  note_timing(Timing::Of::Round, began);
+  chronicle_.inputs += inputs;
+  chronicle_.standing = std::move(standing);
+}
+
+}  // namespace troupe

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <utility>
+
+#include "actors/partition/application_directory.hpp"
+#include "messages/chronicle.hpp"
+
+namespace troupe {
+
+// Gathers what happens in a partition, until it goes out with the next notices.
+class Journal {
+ public:
+  using Kind = Occurrence::Kind;
+
+  // The clock is only for timings. No decision depends on it.
+  explicit Journal(std::function<Time()> clock) : clock_(std::move(clock)) {}
+
+  void add(Time now, const Occurrence& occurrence, Shape resource = nullptr, const SubjectPtr& subject = nullptr,
+           const ReasonPtr& reason = nullptr);
+  // `application` still has the offer that it made before the episode.
+  void add(Episode episode, const ApplicationEntry& application, const ApplicationOffer& after);
+  // `before` is null for a new queue.
+  void note_queue(Time now, const QueueOffer* before, const QueueOffer& after);
+  void note_capacity(Time now, const Resources& capacity);
+  // A reload has charged an application to another group.
+  void note_regrouped(Time now, const SubjectPtr& before, const ApplicationEntry& application);
+  // An ask, or with none the application, waits for something else.
+  void note_reason(Time now, const SubjectPtr& subject, const Ask* ask, const ReasonPtr& before,
+                   const ReasonPtr& after);
+
+  Time clock() const { return clock_(); }
+  void note_timing(Timing::Of of, Time began) { chronicle_.timings.push_back({of, clock() - began}); }
+  void count_decisions(std::size_t decisions) { chronicle_.decisions += decisions; }
+  void end_round(Time began, std::size_t inputs, Standing standing);
+
+  bool has_ended_a_round() const { return chronicle_.standing.has_value(); }
+  Chronicle take() { return std::exchange(chronicle_, {}); }
+
+ private:
+  void note_limits(Time now, const QueueSettings* before, const QueueSettings& after);
+
+  std::function<Time()> clock_;
+  Chronicle chronicle_;
+  Resources capacity_;  // as last told
+};
+
+}  // namespace troupe
