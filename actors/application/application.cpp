@@ -64,7 +64,7 @@ ApplicationView Application::view() const {
                        .refusal = refusal_,
                        .since = since_,
                        .backoff_until = backoff_until_,
-.resource_history = resource_history_};
+                       .resource_history = resource_history_};
   holdings_.fill(view);
   return view;
 }
@@ -74,10 +74,10 @@ void Application::handle(to_application::Admit& event) {
   report_.notices.emplace_back(ApplicationVerdict{spec_->name, refusal_});
   holdings_.episode().add({Kind::Submitted});
   if (refusal_.empty()) {
- holdings_.episode().add({Kind::Joined});
-} else {
- settle(Cause::Rejection);
-}
+    holdings_.episode().add({Kind::Joined});
+  } else {
+    settle(Cause::Rejection);
+  }
 }
 
 void Application::handle(to_application::Put& event) {

@@ -128,7 +128,9 @@ class LinkActor : public Shell<LinkHandle> {
     if (!life) return;
     send(life.mapped().partition, Stop{});
     const std::string& name = life.mapped().name;
-    send(shim_, Notices{.partition = name, .inputs_done = life.mapped().inputs_under_way, .chronicle = {.last = !by_name_.contains(name)}});
+    send(shim_, Notices{.partition = name,
+                        .inputs_done = life.mapped().inputs_under_way,
+                        .chronicle = {.last = !by_name_.contains(name)}});
   }
 
   void stop_all() {

@@ -10,7 +10,8 @@ const ApplicationOfferPtr& empty_offer() {
 
 SubjectPtr subject_of(const ApplicationEntry& application) {
   const ApplicationSpec& spec = *application.spec;
-  return std::make_shared<const Subject>(Subject{spec.name, application.queue->settings->path, spec.user.name, application.charges.group});
+  return std::make_shared<const Subject>(
+      Subject{spec.name, application.queue->settings->path, spec.user.name, application.charges.group});
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ Inspection::Inspection(const Query& query, Directory& directory, Time now)
     for (const QueueEntry* queue : directory.queues.all()) view_.queues.push_back(queue->offer);
   }
   if (query.queue_states) {
-    for (const auto& [id, each] : directory.applications.by_id()) ++view_.queue_states[{each.queue->id, each.offer->state}];
+    for (const auto& [id, each] : directory.applications.by_id())
+      ++view_.queue_states[{each.queue->id, each.offer->state}];
   }
   if (query.history) {
     for (const History* history : {&directory.finished, &directory.rejected}) {

@@ -66,7 +66,8 @@ void Intake::handle(AddNode& input) {
 void Intake::handle(ResizeNode& input) {
   const NodeIndex::Entry* entry = directory_.nodes.find(input.node);
   if (entry == nullptr) return;
-  if (const Resources capacity = input.capacity->positive(); std::exchange(told(*entry).capacity, capacity) != capacity) {
+  if (const Resources capacity = input.capacity->positive();
+      std::exchange(told(*entry).capacity, capacity) != capacity) {
     directory_.journal.add(now_, {.kind = Journal::Kind::NodeResized, .place = input.node}, input.capacity);
   }
   agenda_.post(entry->node, to_node::SetCapacity{std::move(input.capacity)});
@@ -145,7 +146,8 @@ void Intake::handle(AddApplication& input) {
 
 void Intake::record_rejection(const ApplicationSpec& spec, std::string_view reason) {
   const QueueEntry* queue = directory_.queues.find(spec.queue);
-  const auto subject = std::make_shared<const Subject>(Subject{spec.name, queue == nullptr ? "" : queue->settings->path, spec.user.name});
+  const auto subject = std::make_shared<const Subject>(
+      Subject{spec.name, queue == nullptr ? "" : queue->settings->path, spec.user.name});
   directory_.journal.add(now_, {Journal::Kind::Submitted}, nullptr, subject);
   directory_.journal.add(now_, {.kind = Journal::Kind::Rejected, .note = reason}, nullptr, subject);
 }

@@ -4,8 +4,10 @@
 
 namespace troupe {
 
-Partition::Partition(std::shared_ptr<const PartitionConfig> config, const SchedulerOptions& options, std::function<Time()> clock)
-    : directory_{.config = std::move(config), .journal = Journal(std::move(clock))}, planner_(directory_, options.reservations) {}
+Partition::Partition(std::shared_ptr<const PartitionConfig> config, const SchedulerOptions& options,
+                     std::function<Time()> clock)
+    : directory_{.config = std::move(config), .journal = Journal(std::move(clock))},
+      planner_(directory_, options.reservations) {}
 
 Dispatch Partition::advance(Time now) {
   if (directory_.started == Time()) {
@@ -104,7 +106,8 @@ void Partition::run_timers() {
       if (directory_.applications.find(record->spec->name) != nullptr) continue;
       const Transition& expiry = *next_transition(record->state, {.cause = Cause::Expiry});
       dispatch_.notices.items.emplace_back(StateChange{record->spec->name, expiry.to, now_, expiry.message});
-      directory_.journal.add(now_, {Journal::Kind::Expired}, nullptr, std::make_shared<const Subject>(Subject{record->spec->name}));
+      directory_.journal.add(now_, {Journal::Kind::Expired}, nullptr,
+                             std::make_shared<const Subject>(Subject{record->spec->name}));
     }
   }
 }
@@ -135,11 +138,12 @@ void Partition::apply(const Reload& config) {
   directory_.nodes.set_order(config->node_order);
   for (const QueueEntry* queue : directory_.queues.configure(config, now_)) {
     agenda_.work_for(*queue).settings = queue->settings;
-    if (!queue->offer) directory_.journal.add(now_, {.kind = Journal::Kind::QueueAdded, .place = queue->settings->path});
+    if (!queue->offer)
+      directory_.journal.add(now_, {.kind = Journal::Kind::QueueAdded, .place = queue->settings->path});
   }
   for (const auto& [application, before] : directory_.applications.charge_anew()) {
- directory_.journal.note_regrouped(now_, before, *application);
-}
+    directory_.journal.note_regrouped(now_, before, *application);
+  }
   for (ApplicationEntry* each : directory_.applications.all()) {
     const bool cut_off = !each->queue->settings->leaf || each->queue->is_below_a_leaf();
     if (std::exchange(each->suspended, cut_off) != cut_off) agenda_.post(*each, to_application::Suspend{cut_off});

@@ -32,7 +32,8 @@ class Partition {
   static constexpr std::size_t max_inputs_per_round = 16'384;
   static constexpr int max_plans_per_round = 8;
 
-  Partition(std::shared_ptr<const PartitionConfig> config, const SchedulerOptions& options, std::function<Time()> clock);
+  Partition(std::shared_ptr<const PartitionConfig> config, const SchedulerOptions& options,
+            std::function<Time()> clock);
   Partition(const Partition&) = delete;
   Partition& operator=(const Partition&) = delete;
 

@@ -11,6 +11,8 @@
 #include <caf/typed_event_based_actor.hpp>
 
 #include "actors/spawn.hpp"
+#include "runtime/events/event_log.hpp"
+#include "runtime/metrics/meters.hpp"
 
 namespace troupe {
 namespace {
@@ -27,16 +29,36 @@ caf::actor_system_config& configure(caf::actor_system_config& config, Threading 
   return config;
 }
 
-ShimHandle::behavior_type pass_to_sink(ShimHandle::pointer /*self*/, NoticeSink* sink,
-                                       std::atomic<std::uint64_t>* refused_asks,
-                                       std::atomic<std::uint64_t>* refused_nodes) {
+}  // namespace
+
+// What is kept of the actors' output.
+struct Records {
+  explicit Records(Time start) : started(start), meters(start) {}
+
+  void take(Notices& notices, Time now) {
+    for (const Notice& notice : notices.items) {
+      if (std::holds_alternative<AskRefused>(notice)) ++refused_asks;
+      if (notices.partition_unknown && std::holds_alternative<NodeVerdict>(notice)) ++refused_nodes;
+    }
+    meters.take(notices, now);
+    events.append(notices.partition, std::exchange(notices.chronicle, {}).episodes);
+  }
+
+  Time started;
+  std::atomic<std::uint64_t> refused_asks = 0;
+  std::atomic<std::uint64_t> refused_nodes = 0;
+  Meters meters;
+  EventLog events;
+};
+
+namespace {
+
+// The records come first, so that whatever a shim has heard of has its events.
+ShimHandle::behavior_type pass_to_sink(ShimHandle::pointer self, NoticeSink* sink, Records* records, Duration offset) {
   return {
       [=](Notices& notices) {
-        for (const Notice& notice : notices.items) {
-          if (std::holds_alternative<AskRefused>(notice)) ++*refused_asks;
-          if (notices.partition_unknown && std::holds_alternative<NodeVerdict>(notice)) ++*refused_nodes;
-        }
-        sink->take(std::move(notices));
+        records->take(notices, Time(self->clock().now().time_since_epoch() + offset));
+        if (!notices.items.empty() || notices.inputs_done > 0) sink->take(std::move(notices));
       },
       [sink](StartedOver) { sink->start_over(); },
   };
@@ -47,8 +69,7 @@ ShimHandle::behavior_type pass_to_sink(ShimHandle::pointer /*self*/, NoticeSink*
 struct Core::Actors {
   explicit Actors(Threading threading) : system(configure(config, threading)) {}
 
-  std::atomic<std::uint64_t> refused_asks = 0;
-  std::atomic<std::uint64_t> refused_nodes = 0;
+  std::unique_ptr<Records> records;  // outlives the actors
   caf::actor_system_config config;
   caf::actor_system system;
   Duration clock_offset{};
@@ -62,7 +83,8 @@ Core::Core(SchedulerOptions options, Threading threading, NoticeSink& sink)
   const Time start = is_virtual ? virtual_start : Time(std::chrono::system_clock::now());
   options.clock_offset = actors_->clock_offset = start.time_since_epoch() - system().clock().now().time_since_epoch();
   system().await_actors_before_shutdown(!is_virtual);  // nothing would run while it waits
-  actors_->shim = system().spawn(pass_to_sink, &sink, &actors_->refused_asks, &actors_->refused_nodes);
+  actors_->records = std::make_unique<Records>(start);
+  actors_->shim = system().spawn(pass_to_sink, &sink, actors_->records.get(), options.clock_offset);
   actors_->link = spawn_link(system(), options, actors_->shim);
   const auto report = [this, &sink](const caf::error& reason) {
     if (reason && reason != caf::exit_reason::user_shutdown) sink.fail(system().render(reason));
@@ -104,7 +126,13 @@ Answer Core::ask(Question question) {
 
 Time Core::now() const { return Time(system().clock().now().time_since_epoch() + actors_->clock_offset); }
 
-RefusalCounts Core::refusals() const { return {actors_->refused_asks, actors_->refused_nodes}; }
+Time Core::started() const { return actors_->records->started; }
+
+RefusalCounts Core::refusals() const { return {actors_->records->refused_asks, actors_->records->refused_nodes}; }
+
+EventLog& Core::events() const { return actors_->records->events; }
+
+const Meters& Core::meters() const { return actors_->records->meters; }
 
 caf::actor_system& Core::system() const { return actors_->system; }
 

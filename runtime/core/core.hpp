@@ -15,6 +15,9 @@ class actor_system;  // NOLINT(readability-identifier-naming)
 
 namespace troupe {
 
+class EventLog;
+class Meters;
+
 // Where the scheduler's output goes. It is called on the actors' threads and must not block.
 class NoticeSink {
  public:
@@ -57,7 +60,10 @@ class Core {
   PartitionView query(Query query);
 
   Time now() const;
+  Time started() const;
   RefusalCounts refusals() const;
+  EventLog& events() const;
+  const Meters& meters() const;
 
  protected:
   caf::actor_system& system() const;

@@ -4,6 +4,7 @@
 
 #include "messages/names.hpp"
 #include "runtime/config/load.hpp"
+#include "runtime/events/event_log.hpp"
 #include "runtime/wire/excess.hpp"
 
 namespace troupe {
@@ -27,6 +28,7 @@ std::optional<Refusal> Gateway::register_shim(const std::string& rm_id, const st
   next.users = earlier
                    ? earlier->users
                    : std::make_shared<UserResolver>(next.configuration->resolve_groups_from_os ? os_lookup_ : nullptr);
+  core_.events().configure(event_settings_of(next.extra_config));
   core_.start_over(next.configuration);
   publish(std::move(next));
   log(Logger::Shim, LogLevel::Info,
@@ -76,6 +78,7 @@ std::optional<Refusal> Gateway::load(const std::string& config, Registration& in
 }
 
 void Gateway::bring_into_force(Registration next) {
+  core_.events().configure(event_settings_of(next.extra_config));
   if (next.configuration->text != registration()->configuration->text) {
     core_.reconfigure(next.configuration);
     log(Logger::Config, LogLevel::Info, "the configuration " + next.configuration->checksum + " is in force");

@@ -54,12 +54,6 @@ std::string clock_time(Time time) {
   return absl::FormatTime("%Y-%m-%d %H:%M:%S UTC", absl::FromUnixNanos(unix_nanos(time)), absl::UTCTimeZone());
 }
 
-std::string limited_party(const Reason& reason) {
-  if (!reason.user.empty()) return fmt::format("user {} in queue {}", reason.user, reason.queue);
-  if (!reason.group.empty()) return fmt::format("group {} in queue {}", reason.group, reason.queue);
-  return "queue " + reason.queue;
-}
-
 std::string node_counts(const Reason& reason) {
   if (reason.nodes.empty()) return {};
   std::vector<std::string> parts;
@@ -143,6 +137,12 @@ std::string constraint_remedy(const Reason& reason) {
 }
 
 }  // namespace
+
+std::string limited_party(const Reason& reason) {
+  if (!reason.user.empty()) return fmt::format("user {} in queue {}", reason.user, reason.queue);
+  if (!reason.group.empty()) return fmt::format("group {} in queue {}", reason.group, reason.queue);
+  return "queue " + reason.queue;
+}
 
 std::string_view name_of(Code code) {
   constexpr auto names = std::to_array<std::string_view>({"queue-max", "user-limit", "group-limit", "max-applications",

@@ -97,7 +97,8 @@ Time enforce_quotas(Draft& draft) {
     const Resources before = queue.staying();
     evict_below(draft, queues.at(id), excess_of(queue), candidates);
     const std::string freed = before == queue.staying() ? "nothing" : to_string(before - queue.staying());
-    draft.journal().add(draft.now(), {.kind = Journal::Kind::QuotaEnforced, .place = queues.at(id).settings->path, .note = freed},
+    draft.journal().add(draft.now(),
+                        {.kind = Journal::Kind::QuotaEnforced, .place = queues.at(id).settings->path, .note = freed},
                         std::make_shared<const Resources>(queue.max()));
     draft.note_quota_enforced(id);
   }

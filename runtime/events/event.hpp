@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "messages/chronicle.hpp"
+
+// The events that each occurrence stands for. The numbers are those of the scheduler interface.
+namespace troupe {
+
+enum class EventType : std::uint8_t { Request = 1, App, Node, Queue, UserGroup };
+enum class EventChange : std::uint8_t { None, Set, Add, Remove };
+
+std::string_view name_of(EventType type);
+std::string_view name_of(EventChange change);
+// From its name, in any case, or its number.
+std::optional<EventType> event_type_of(const std::string& text);
+
+struct EventForm {
+  enum class Field : std::uint8_t { Nothing, Application, Queue, User, Group, Name, Place };
+  enum class Tone : std::uint8_t { Plain, Warning };
+
+  EventType type{};
+  EventChange change{};
+  int detail = 0;
+  std::string_view detail_name;
+  Field object{};
+  Field reference{};
+  std::string_view sentence;  // a format, with the arguments that Event::worded gives
+  Tone tone = Tone::Plain;
+  std::string_view fixed_message;  // where YuniKorn's clients expect a certain text
+
+  // An application that is charged to no group has no group events.
+  bool applies_to(const Episode& episode) const { return object != Field::Group || !episode.subject->group.empty(); }
+};
+
+std::span<const EventForm> forms_of(Occurrence::Kind kind);
+
+// A view into the log, good for as long as its page.
+struct Event {
+  std::uint64_t id = 0;
+  std::string_view partition;
+  const EventForm* form = nullptr;
+  const Episode* episode = nullptr;
+  Occurrence occurrence;
+  const Resources* resource = nullptr;
+
+  std::string_view object() const { return field(form->object); }
+  std::string_view reference() const { return field(form->reference); }
+  std::string sentence() const { return worded(form->sentence); }
+  // For the compatible routes.
+  std::string message() const { return worded(form->fixed_message.empty() ? form->sentence : form->fixed_message); }
+
+ private:
+  std::string_view field(EventForm::Field which) const;
+  std::string worded(std::string_view format) const;
+};
+
+// What is empty lets every event pass.
+struct EventFilter {
+  std::string object;
+  std::string reference;
+  std::string partition;
+  std::vector<EventType> types;
+
+  bool empty() const { return object.empty() && reference.empty() && partition.empty() && types.empty(); }
+  bool passes(const Event& event) const;
+};
+
+}  // namespace troupe

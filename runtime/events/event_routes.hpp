@@ -1,0 +1,9 @@
+#pragma once
+
+#include "runtime/http/route.hpp"
+
+namespace troupe {
+
+Routes event_routes();
+
+}  // namespace troupe

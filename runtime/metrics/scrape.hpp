@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "runtime/core/gateway.hpp"
+
+namespace troupe {
+
+// All metrics, in Prometheus's text format. Gauges are read from the partitions now.
+std::string scrape(const Gateway& gateway);
+
+}  // namespace troupe
