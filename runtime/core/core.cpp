@@ -32,8 +32,8 @@ caf::actor_system_config& configure(caf::actor_system_config& config, Threading 
 }  // namespace
 
 // What is kept of the actors' output.
-struct Records {
-  explicit Records(Time start) : started(start), meters(start) {}
+struct CoreRecords {
+  explicit CoreRecords(Time start) : started(start), meters(start) {}
 
   void take(Notices& notices, Time now) {
     for (const Notice& notice : notices.items) {
@@ -54,7 +54,7 @@ struct Records {
 namespace {
 
 // The records come first, so that whatever a shim has heard of has its events.
-ShimHandle::behavior_type pass_to_sink(ShimHandle::pointer self, NoticeSink* sink, Records* records, Duration offset) {
+ShimHandle::behavior_type pass_to_sink(ShimHandle::pointer self, NoticeSink* sink, CoreRecords* records, Duration offset) {
   return {
       [=](Notices& notices) {
         records->take(notices, Time(self->clock().now().time_since_epoch() + offset));
@@ -69,7 +69,7 @@ ShimHandle::behavior_type pass_to_sink(ShimHandle::pointer self, NoticeSink* sin
 struct Core::Actors {
   explicit Actors(Threading threading) : system(configure(config, threading)) {}
 
-  std::unique_ptr<Records> records;  // outlives the actors
+  std::unique_ptr<CoreRecords> records;  // outlives the actors
   caf::actor_system_config config;
   caf::actor_system system;
   Duration clock_offset{};
@@ -83,7 +83,7 @@ Core::Core(SchedulerOptions options, Threading threading, NoticeSink& sink)
   const Time start = is_virtual ? virtual_start : Time(std::chrono::system_clock::now());
   options.clock_offset = actors_->clock_offset = start.time_since_epoch() - system().clock().now().time_since_epoch();
   system().await_actors_before_shutdown(!is_virtual);  // nothing would run while it waits
-  actors_->records = std::make_unique<Records>(start);
+  actors_->records = std::make_unique<CoreRecords>(start);
   actors_->shim = system().spawn(pass_to_sink, &sink, actors_->records.get(), options.clock_offset);
   actors_->link = spawn_link(system(), options, actors_->shim);
   const auto report = [this, &sink](const caf::error& reason) {

@@ -135,8 +135,10 @@ void StandIn::check() {
   Totals totals(ledger_);
   const Moment moment{ledger_, totals, totals_, view, scheduler_->core().now()};
   check_states(moment);
+  event_books_.read(scheduler_->core().events());
   if (ledger_.has_partition) {
     check_books(moment);
+    event_books_.compare(view);
     check_bounds(moment);
     check_progress(moment);
     for (const Explanation& explanation : explain_all(view)) {

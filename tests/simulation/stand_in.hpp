@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tests/simulation/event_books.hpp"
 #include "tests/simulation/totals.hpp"
 #include "tests/support/case_script.hpp"
 #include "tests/support/virtual_scheduler.hpp"
@@ -49,6 +50,7 @@ class StandIn {
   std::string config_;
   Ledger ledger_;
   Totals totals_;
+  EventBooks event_books_;
 };
 
 }  // namespace troupe::simulation
