@@ -75,7 +75,8 @@ troupe_group_by_folder(troupe_runtime)
 target_compile_definitions(troupe_runtime PUBLIC TROUPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(troupe_runtime PUBLIC
   troupe_actors troupe_kube_client troupe_proto CLI11::CLI11 CURL::libcurl nlohmann_json::nlohmann_json OpenSSL::SSL
-  PkgConfig::deflate PkgConfig::httplib PkgConfig::rapidjson spdlog::spdlog simdjson::simdjson yaml-cpp ZLIB::ZLIB ${GRPC_REFLECTION_LIBRARY})
+  PkgConfig::deflate PkgConfig::httplib PkgConfig::prometheus PkgConfig::rapidjson spdlog::spdlog simdjson::simdjson
+  yaml-cpp ZLIB::ZLIB ${GRPC_REFLECTION_LIBRARY})
 
 add_executable(troupe runtime/main.cpp)
 # The sanitizers bring their own allocator.

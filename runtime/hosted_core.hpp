@@ -5,8 +5,10 @@
 #include "runtime/address.hpp"
 #include "runtime/core/core.hpp"
 #include "runtime/core/gateway.hpp"
+#include "runtime/events/event_routes.hpp"
 #include "runtime/health/health_watch.hpp"
 #include "runtime/http/http_server.hpp"
+#include "runtime/metrics/metric_routes.hpp"
 
 namespace troupe {
 
@@ -26,7 +28,7 @@ class HostedCore {
       : host_(options.http.host),
         core_(options.scheduler, options.threading, sink),
         gateway_(core_, std::move(default_configuration)),
-        api_(gateway_, health_, {}, options.origins),
+        api_(gateway_, health_, {event_routes(), metric_routes()}, options.origins),
         http_(host_, options.http.port, api_, options.http_tls) {}
 
   Gateway& gateway() { return gateway_; }

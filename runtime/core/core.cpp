@@ -33,7 +33,7 @@ caf::actor_system_config& configure(caf::actor_system_config& config, Threading 
 
 // What is kept of the actors' output.
 struct CoreRecords {
-  explicit CoreRecords(Time start) : started(start), meters(start) {}
+  explicit CoreRecords(Time start) : meters(start) {}
 
   void take(Notices& notices, Time now) {
     for (const Notice& notice : notices.items) {
@@ -44,7 +44,6 @@ struct CoreRecords {
     events.append(notices.partition, std::exchange(notices.chronicle, {}).episodes);
   }
 
-  Time started;
   std::atomic<std::uint64_t> refused_asks = 0;
   std::atomic<std::uint64_t> refused_nodes = 0;
   Meters meters;
@@ -54,7 +53,8 @@ struct CoreRecords {
 namespace {
 
 // The records come first, so that whatever a shim has heard of has its events.
-ShimHandle::behavior_type pass_to_sink(ShimHandle::pointer self, NoticeSink* sink, CoreRecords* records, Duration offset) {
+ShimHandle::behavior_type pass_to_sink(ShimHandle::pointer self, NoticeSink* sink, CoreRecords* records,
+                                       Duration offset) {
   return {
       [=](Notices& notices) {
         records->take(notices, Time(self->clock().now().time_since_epoch() + offset));
@@ -125,8 +125,6 @@ Answer Core::ask(Question question) {
 }
 
 Time Core::now() const { return Time(system().clock().now().time_since_epoch() + actors_->clock_offset); }
-
-Time Core::started() const { return actors_->records->started; }
 
 RefusalCounts Core::refusals() const { return {actors_->records->refused_asks, actors_->records->refused_nodes}; }
 

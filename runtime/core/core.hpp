@@ -60,7 +60,6 @@ class Core {
   PartitionView query(Query query);
 
   Time now() const;
-  Time started() const;
   RefusalCounts refusals() const;
   EventLog& events() const;
   const Meters& meters() const;

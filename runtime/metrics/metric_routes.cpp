@@ -1,6 +1,7 @@
 #include "runtime/metrics/metric_routes.hpp"
 
 #include "runtime/http/json_writer.hpp"
+#include "runtime/http/rest_api.hpp"
 #include "runtime/metrics/meters.hpp"
 #include "runtime/metrics/scrape.hpp"
 
@@ -55,7 +56,7 @@ HttpResponse get_partition_history(const Call& call) {
 }
 
 HttpResponse get_metrics(const Call& call) {
-  return {.body = scrape(call.gateway), .content_type = "text/plain; version=0.0.4; charset=utf-8"};
+  return {.body = scrape(call.gateway, call.api.started()), .content_type = "text/plain; version=0.0.4; charset=utf-8"};
 }
 
 }  // namespace

@@ -26,11 +26,11 @@ class Scrape {
  public:
   explicit Scrape(Core& core) : core_(core), counts_(core.meters().counts()) {}
 
-  void add_process_wide() {
+  void add_process_wide(Time started) {
     add_counts();
     add_histograms();
     add_event_counts();
-    add_process_metrics(out_, std::chrono::duration<double>(core_.started().time_since_epoch()).count());
+    add_process_metrics(out_, std::chrono::duration<double>(started.time_since_epoch()).count());
   }
 
   void add_partition(const std::string& name) {
@@ -203,9 +203,9 @@ class Scrape {
 
 }  // namespace
 
-std::string scrape(const Gateway& gateway) {
+std::string scrape(const Gateway& gateway, Time process_started) {
   Scrape scrape(gateway.core());
-  scrape.add_process_wide();
+  scrape.add_process_wide(process_started);
   if (const auto registration = gateway.registration()) {
     for (const PartitionConfig& partition : registration->configuration->partitions)
       scrape.add_partition(partition.name);

@@ -7,6 +7,6 @@
 namespace troupe {
 
 // All metrics, in Prometheus's text format. Gauges are read from the partitions now.
-std::string scrape(const Gateway& gateway);
+std::string scrape(const Gateway& gateway, Time process_started);
 
 }  // namespace troupe

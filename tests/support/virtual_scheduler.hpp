@@ -6,8 +6,10 @@
 
 #include "runtime/core/gateway.hpp"
 #include "runtime/core/virtual_core.hpp"
+#include "runtime/events/event_routes.hpp"
 #include "runtime/grpc/shim_client.hpp"
 #include "runtime/http/rest_api.hpp"
+#include "runtime/metrics/metric_routes.hpp"
 #include "runtime/wire/decoder.hpp"
 
 namespace troupe {
@@ -45,7 +47,7 @@ class VirtualScheduler : private NoticeSink {
   VirtualCore core_;
   Gateway gateway_{core_};
   HealthCheck health_{gateway_};
-  RestApi api_{gateway_, health_};
+  RestApi api_{gateway_, health_, {event_routes(), metric_routes()}};
   Decoder decoder_;
 };
 
