@@ -5,7 +5,7 @@
 #include <absl/strings/match.h>
 #include <fmt/format.h>
 
-#include "runtime/config/quantity.hpp"
+#include "runtime/why/amounts.hpp"
 #include "runtime/why/wording.hpp"
 
 namespace troupe {
@@ -19,7 +19,7 @@ std::string amounts_in_words(const Resources& resources) {
   std::string text;
   for (const auto& each : resources) {
     const std::string& type = name_of(each.type());
-    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", config::format_quantity(type, each.amount()), type);
+    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", human_amount(type, each.amount()), type);
   }
   return text.empty() ? "none" : text;
 }

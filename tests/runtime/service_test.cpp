@@ -187,8 +187,8 @@ TEST_CASE_FIXTURE(Served, "health and reflection are served") {
 
 TEST_CASE_FIXTURE(Served, "a port that is in use is refused, not shared") {
   const Address any{"127.0.0.1", 0};
-  CHECK_THROWS_AS(Service({.grpc = service.grpc_address(), .http = any}), std::runtime_error);
-  CHECK_THROWS_AS(Service({.grpc = any, .http = service.http_address()}), std::runtime_error);
+  CHECK_THROWS_AS(Service({.grpc = service.grpc_address(), .host = {.http = any}}), std::runtime_error);
+  CHECK_THROWS_AS(Service({.grpc = any, .host = {.http = service.http_address()}}), std::runtime_error);
 }
 
 TEST_CASE("addresses") {
