@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(troupe VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TROUPE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TROUPE_WEB "Build the web page into the program, which takes Node.js and npm" ON)
 option(TROUPE_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -68,6 +69,8 @@ target_link_libraries(troupe_kube_client PRIVATE
   absl::cleanup absl::flat_hash_map absl::strings absl::time CURL::libcurl fmt::fmt nlohmann_json::nlohmann_json
   simdjson::simdjson Threads::Threads yaml-cpp)
 
+add_subdirectory(runtime/web)
+
 troupe_sources(sources runtime)
 list(FILTER sources EXCLUDE REGEX "/runtime/(csv|kubernetes/client)/")
 add_library(troupe_runtime STATIC ${sources})
@@ -77,6 +80,7 @@ target_link_libraries(troupe_runtime PUBLIC
   troupe_actors troupe_kube_client troupe_proto CLI11::CLI11 CURL::libcurl nlohmann_json::nlohmann_json OpenSSL::SSL
   PkgConfig::deflate PkgConfig::httplib PkgConfig::prometheus PkgConfig::rapidjson spdlog::spdlog simdjson::simdjson
   yaml-cpp ZLIB::ZLIB ${GRPC_REFLECTION_LIBRARY})
+target_link_libraries(troupe_runtime PRIVATE troupe_web_files)
 
 add_executable(troupe runtime/main.cpp)
 # The sanitizers bring their own allocator.

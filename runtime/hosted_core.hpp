@@ -9,6 +9,7 @@
 #include "runtime/health/health_watch.hpp"
 #include "runtime/http/http_server.hpp"
 #include "runtime/metrics/metric_routes.hpp"
+#include "runtime/web/web_routes.hpp"
 
 namespace troupe {
 
@@ -28,7 +29,7 @@ class HostedCore {
       : host_(options.http.host),
         core_(options.scheduler, options.threading, sink),
         gateway_(core_, std::move(default_configuration)),
-        api_(gateway_, health_, {event_routes(), metric_routes()}, options.origins),
+        api_(gateway_, health_, {event_routes(), metric_routes(), web_routes()}, options.origins),
         http_(host_, options.http.port, api_, options.http_tls) {}
 
   Gateway& gateway() { return gateway_; }

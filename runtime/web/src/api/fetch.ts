@@ -1,0 +1,21 @@
+/** The server has answered, with an error. Any other failure means that it is out of reach. */
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+const patienceMs = 15_000;
+
+export async function fetchJson<Answer>(url: string, signal: AbortSignal): Promise<Answer> {
+  const response = await fetch(url, {
+    cache: 'no-store',
+    signal: AbortSignal.any([signal, AbortSignal.timeout(patienceMs)]),
+  });
+  if (response.ok) return (await response.json()) as Answer;
+  const body = (await response.json().catch(() => ({}))) as { message?: string };
+  throw new Refusal(response.status, body.message ?? `The server answered ${response.status}.`);
+}

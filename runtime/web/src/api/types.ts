@@ -1,0 +1,171 @@
+// The answers of the REST API, as far as the page reads them. Times are in nanoseconds since 1970.
+
+export type Resources = Record<string, number>;
+export type Tags = Record<string, string>;
+
+export interface List<Item> {
+  total: number;
+  items: Item[];
+}
+
+export interface Partition {
+  name: string;
+  clusterId: string;
+  lastStateTransitionTime: number;
+  totalNodes?: number;
+  totalContainers?: number;
+  capacity: { capacity?: Resources; usedCapacity?: Resources };
+}
+
+export interface Sample {
+  time: number;
+  capacity: Resources;
+  allocated: Resources;
+  allocations: number;
+  releases: number;
+  waitingApplications: number;
+}
+
+export interface WaitingTotal {
+  code: string;
+  applications: number;
+  asks: number;
+}
+
+export interface Health {
+  Healthy: boolean;
+  HealthChecks: { Name: string; Succeeded: boolean; Description: string; DiagnosisMessage: string }[];
+}
+
+export interface SchedulerEvent {
+  id: number;
+  time: number;
+  type: 'app' | 'request' | 'node' | 'queue' | 'usergroup';
+  detail: string;
+  objectID: string;
+  referenceID?: string;
+  warning: boolean;
+  message: string;
+}
+
+export interface Queue {
+  queueName: string;
+  parent: string;
+  leaf: boolean;
+  dynamic: boolean;
+  draining: boolean;
+  used: Resources;
+  pending: Resources;
+  guaranteed: Resources;
+  max: Resources;
+  effectiveMax: Resources;
+  borrowed: Resources;
+  applications: number;
+  waitingApplications: number;
+}
+
+export interface BriefReason {
+  code: string;
+  message: string;
+}
+
+export interface Application {
+  applicationID: string;
+  queueName: string;
+  user: string;
+  status: string;
+  submissionTime: number;
+  finishedTime?: number;
+  rejectedMessage?: string;
+  used: Resources;
+  placeholders: Resources;
+  pending: Resources;
+  allocations: number;
+  waitingAsks: number;
+  gang?: { placed: number; waiting: number; swapping: number; deadline?: number };
+  reason?: BriefReason;
+}
+
+export interface Task {
+  key: string;
+  resource: Resources;
+  priority: number;
+  placeholder: boolean;
+  taskGroup: string;
+  tags: Tags;
+  requestTime: number;
+}
+
+export interface Allocation extends Task {
+  nodeID: string;
+  allocationTime: number;
+  stage: string;
+}
+
+export interface Ask extends Task {
+  reservedNode?: string;
+  reason?: BriefReason;
+}
+
+export interface ApplicationDetail extends Application {
+  groups: string[];
+  peak: Resources;
+  stateLog: { time: number; state: string }[];
+  taskGroups: { name: string; size: Resources; count: number; replaced: number; timedOut: number }[];
+  allocationList: List<Allocation>;
+  askList: List<Ask>;
+}
+
+export interface Reason extends BriefReason {
+  asks: number;
+  help?: string;
+  node?: string;
+  resource?: string;
+  limit?: number;
+  used?: number;
+  asked?: number;
+  missing?: number;
+  holders?: { applicationID: string; used: number }[];
+  nodes?: Record<string, number>;
+}
+
+export interface Explanation {
+  queueName: string;
+  position?: number;
+  waitingInQueue?: number;
+  reasons: Reason[];
+}
+
+export interface NodeSummary {
+  nodeID: string;
+  capacity: Resources;
+  used: Resources;
+  schedulable: boolean;
+  reserved: boolean;
+}
+
+export interface Occupant {
+  allocationKey: string;
+  applicationId?: string;
+  resource?: Resources;
+  priority: string;
+  allocationTags?: Tags;
+  allocationTime?: number;
+  placeholder?: boolean;
+  preempted?: boolean;
+}
+
+export interface NodeDetail {
+  nodeID: string;
+  schedulable: boolean;
+  isReserved: boolean;
+  reservations?: string[];
+  attributes?: Tags;
+  labels?: Tags;
+  taints?: { key: string; value?: string; effect: string }[];
+  capacity?: Resources;
+  allocated?: Resources;
+  occupied?: Resources;
+  allocations?: Occupant[];
+  foreignAllocations?: Occupant[];
+}

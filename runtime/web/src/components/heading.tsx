@@ -1,0 +1,16 @@
+import type { ComponentChildren } from 'preact';
+import { useEffect } from 'preact/hooks';
+
+/** Names the page, and the browser's tab. */
+export function Heading({ title, kind, children }: { title: string; kind?: string; children?: ComponentChildren }) {
+  useEffect(() => {
+    document.title = `${title} · Troupe`;
+  }, [title]);
+  return (
+    <div class="heading">
+      {kind && <span class="kind">{kind}</span>}
+      <h1>{title}</h1>
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,28 @@
+import type { Tags } from '../api/types';
+import { formatCount } from '../format';
+
+export function TagList({ tags }: { tags: [key: string, value: string][] }) {
+  return (
+    <dl class="tags">
+      {tags.map(([key, value], index) => (
+        <div key={index}>
+          <dt>{key}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+/** A pod's name, which unfolds to its tags. On Kubernetes the key is a UID, and the name is among the tags. */
+export function TaskName({ taskKey, tags = {} }: { taskKey: string; tags?: Tags }) {
+  const podName = tags['kubernetes.io/meta/podName'];
+  const entries = Object.entries(tags);
+  if (entries.length === 0) return <span class="task">{taskKey}</span>;
+  return (
+    <details class="task">
+      <summary title={formatCount(entries.length, 'tag')}>{podName ?? taskKey}</summary>
+      <TagList tags={podName === undefined ? entries : [['key', taskKey], ...entries]} />
+    </details>
+  );
+}

@@ -1,0 +1,29 @@
+import type { ApplicationDetail, Resources } from '../../api/types';
+import { Facts } from '../../components/facts';
+import { QueueLink, UserLink } from '../../components/links';
+import { Panel } from '../../components/panel';
+import { formatTime } from '../../format';
+import { formatResources, resourceNames } from '../../resources';
+
+const ifAny = (resources: Resources) => resourceNames([resources]).length > 0 && formatResources(resources);
+
+export function Summary({ application }: { application: ApplicationDetail }) {
+  const { groups, finishedTime } = application;
+  return (
+    <Panel title="Details">
+      <Facts
+        facts={[
+          ['Queue', <QueueLink path={application.queueName} />],
+          ['User', <UserLink name={application.user} />],
+          ['Groups', groups.length > 0 && groups.join(', ')],
+          ['Submitted', formatTime(application.submissionTime)],
+          ['Ended', finishedTime !== undefined && formatTime(finishedTime)],
+          ['Uses', formatResources(application.used)],
+          ['Placeholders', ifAny(application.placeholders)],
+          ['Pending', ifAny(application.pending)],
+          ['Peak', ifAny(application.peak)],
+        ]}
+      />
+    </Panel>
+  );
+}

@@ -1,0 +1,34 @@
+import { useJson } from '../../api/poll';
+import type { Explanation } from '../../api/types';
+import { urls } from '../../api/urls';
+import { QueueLink } from '../../components/links';
+import { Loaded } from '../../components/loaded';
+import { Panel } from '../../components/panel';
+import { formatNumber } from '../../format';
+import { ReasonCard } from './reason_card';
+
+function PlaceInQueue({ position, waitingInQueue = 0, queueName }: Explanation) {
+  if (position === undefined) return null;
+  return (
+    <span>
+      Number {formatNumber(position)} of {formatNumber(waitingInQueue)} waiting in <QueueLink path={queueName} />
+    </span>
+  );
+}
+
+export function Why({ partition, id }: { partition: string; id: string }) {
+  const answer = useJson<Explanation>(urls.why(partition, id));
+  return (
+    <Panel title="Why it waits" aside={answer.data && <PlaceInQueue {...answer.data} />}>
+      <Loaded from={answer}>
+        {({ reasons }) =>
+          reasons.length === 0 ? (
+            <p class="empty">Nothing waits any more.</p>
+          ) : (
+            reasons.map((reason, index) => <ReasonCard key={index} reason={reason} />)
+          )
+        }
+      </Loaded>
+    </Panel>
+  );
+}

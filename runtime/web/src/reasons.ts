@@ -1,0 +1,18 @@
+import { formatCode } from './format';
+
+export const reasonLabels = new Map([
+  ['queue-max', 'Queue at its maximum'],
+  ['user-limit', 'User limit'],
+  ['group-limit', 'Group limit'],
+  ['max-applications', 'Too many applications'],
+  ['never-fits', 'Fits no node'],
+  ['no-room', 'No room'],
+  ['constraints', 'Constraints'],
+  ['gang-incomplete', 'Gang incomplete'],
+  ['awaiting-release', 'Awaiting a release'],
+  ['queue-stopped', 'Queue stopped'],
+  ['back-off', 'Backing off'],
+  ['next', 'Next in line'],
+]);
+
+export const reasonLabel = (code: string) => reasonLabels.get(code) ?? formatCode(code);

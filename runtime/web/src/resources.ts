@@ -1,0 +1,52 @@
+import type { Resources } from './api/types';
+import { formatBytes, formatNumber } from './format';
+
+const familiar = new Map([
+  ['vcore', 'CPU'],
+  ['memory', 'Memory'],
+  ['nvidia.com/gpu', 'GPU'],
+  ['pods', 'Pods'],
+  ['ephemeral-storage', 'Storage'],
+]);
+const familiarOrder = [...familiar.keys()];
+
+const isBytes = (name: string) => name === 'memory' || name === 'ephemeral-storage' || name.startsWith('hugepages-');
+
+export const resourceLabel = (name: string) => familiar.get(name) ?? name;
+
+/** Undefined where the resource is not named: for a limit, that differs from 0. */
+export function limitOf(resources: Resources | undefined, name: string): number | undefined {
+  return resources && Object.hasOwn(resources, name) ? resources[name] : undefined;
+}
+
+export const amountOf = (resources: Resources | undefined, name: string) => limitOf(resources, name) ?? 0;
+
+/** Undefined where there is no capacity. */
+export function shareOf(used: Resources | undefined, capacity: Resources | undefined, name: string) {
+  const whole = amountOf(capacity, name);
+  return whole > 0 ? amountOf(used, name) / whole : undefined;
+}
+
+/** The names with an amount in any of these, the familiar ones first. */
+export function resourceNames(all: (Resources | undefined)[]): string[] {
+  const names = new Set<string>();
+  for (const resources of all) {
+    for (const name in resources) if (resources[name] !== 0) names.add(name);
+  }
+  const others = [...names].filter((name) => !familiar.has(name)).sort();
+  return [...familiarOrder.filter((name) => names.has(name)), ...others];
+}
+
+/** For a place that names the resource already. */
+export function formatAmount(name: string, amount: number): string {
+  return isBytes(name) ? formatBytes(amount) : formatNumber(name === 'vcore' ? amount / 1000 : amount);
+}
+
+export function formatResource(name: string, amount: number): string {
+  return name === 'memory' ? formatBytes(amount) : `${formatAmount(name, amount)} ${resourceLabel(name)}`;
+}
+
+export function formatResources(resources: Resources | undefined): string {
+  const parts = resourceNames([resources]).map((name) => formatResource(name, amountOf(resources, name)));
+  return parts.join(' · ') || '–';
+}

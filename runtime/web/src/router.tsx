@@ -1,0 +1,61 @@
+import type { FunctionComponent } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import type { Partition } from './api/types';
+import { Notice } from './components/notice';
+import { ApplicationPage } from './pages/application/page';
+import { ApplicationsPage } from './pages/applications/page';
+import { NodePage } from './pages/node/page';
+import { NodesPage } from './pages/nodes/page';
+import { OverviewPage } from './pages/overview/page';
+import { QueuesPage } from './pages/queues/page';
+import { usePlace } from './state/place';
+
+const pages = new Map<string, FunctionComponent<{ partition: Partition }>>([
+  ['', OverviewPage],
+  ['queues', QueuesPage],
+  ['applications', ApplicationsPage],
+  ['application', ApplicationPage],
+  ['nodes', NodesPage],
+  ['node', NodePage],
+]);
+
+/** Does what a browser does for a new document: it starts from the top, for the eye and for the keyboard. */
+function useFreshStart(identity: string): void {
+  const shown = useRef(identity);
+  useEffect(() => {
+    if (shown.current === identity) return;
+    shown.current = identity;
+    scrollTo(0, 0);
+    if (document.activeElement === document.body) document.querySelector('main')?.focus({ preventScroll: true });
+  }, [identity]);
+}
+
+export function Router({ partitions, chosen }: { partitions: Partition[]; chosen: string }) {
+  const place = usePlace();
+  const identity = JSON.stringify([chosen, place.page, place.get('id')]);
+  useFreshStart(identity);
+  const partition = partitions.find(({ name }) => name === chosen);
+  const Page = pages.get(place.page);
+  if (partitions.length === 0) {
+    return (
+      <Notice title="Waiting for a cluster">
+        No resource manager has registered yet. Connect a shim, or try <code>troupe demo</code>.
+      </Notice>
+    );
+  }
+  if (!partition) {
+    return (
+      <Notice title="No such partition">
+        There is no partition named <b>{chosen}</b>. <a href="#/">Go to the overview</a>.
+      </Notice>
+    );
+  }
+  if (!Page) {
+    return (
+      <Notice title="No such page">
+        <a href={place.link('')}>Go to the overview</a>.
+      </Notice>
+    );
+  }
+  return <Page key={identity} partition={partition} />;
+}
