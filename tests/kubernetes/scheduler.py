@@ -69,9 +69,9 @@ class Troupe:
     def log(self):
         return self._log.read_text(errors="replace") if self._log.exists() else ""
 
-    def get(self, path):
+    def get(self, path, prefix="/ws/v1"):
         """The answer from a REST route of the partition, or None if that knows no such thing."""
-        response = self._rest.request("GET", f"/ws/v1/partition/default/{path}")
+        response = self._rest.request("GET", f"{prefix}/partition/default/{path}")
         return json.loads(response.data) if response.status == 200 else None
 
     def wait_application(self, name, state):

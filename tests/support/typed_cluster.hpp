@@ -8,6 +8,7 @@
 
 #include "runtime/config/load.hpp"
 #include "runtime/core/virtual_core.hpp"
+#include "runtime/why/wording.hpp"
 #include "tests/support/asks.hpp"
 
 namespace troupe {
@@ -71,6 +72,7 @@ class TypedCluster : private NoticeSink {
   std::map<std::string, NodeTraitsPtr> nodes;
   std::map<std::string, Pod> pods;
   std::map<std::string, Termination> released;  // by the core, and not yet confirmed
+  std::vector<std::string> waits;               // the reasons that the shim was told, in words
   std::function<void(const Ask&, const std::string&)> before_placing;
 
  private:
@@ -82,6 +84,8 @@ class TypedCluster : private NoticeSink {
         pod.node = placed->node->name;
       } else if (const auto* release = std::get_if<Released>(&notice)) {
         if (release->type != Termination::StoppedByShim) released[release->ask->key] = release->type;
+      } else if (const auto* wait = std::get_if<AskWaits>(&notice)) {
+        waits.push_back(sentence_of(*wait->reason));
       } else if (const auto* refused = std::get_if<AskRefused>(&notice)) {
         failure_ = refused->reason;
       }

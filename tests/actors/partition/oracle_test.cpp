@@ -1,8 +1,8 @@
 // The planner's counters and memories against a recount from scratch, on seeded clusters that keep changing.
 #include <algorithm>
 
-#include "tests/actors/partition/constraints/cluster.hpp"
 #include "tests/simulation/dice.hpp"
+#include "tests/support/typed_cluster.hpp"
 
 namespace troupe {
 namespace {

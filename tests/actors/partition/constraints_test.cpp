@@ -1,4 +1,4 @@
-#include "tests/actors/partition/constraints/cluster.hpp"
+#include "tests/support/typed_cluster.hpp"
 
 namespace troupe {
 namespace {

@@ -1,0 +1,34 @@
+from manifests import condition, gang, is_running, is_unschedulable, manifest, node, pod
+from processes import until
+
+
+def test_a_pod_is_told_what_the_route_says(cluster, troupe):
+    cluster.create_all([node("plain"), node("small", cpu=1, labels={"pool": "gpu"}),
+                        node("tainted", labels={"pool": "gpu"}, taints=[{"key": "team", "effect": "NoSchedule"}])])
+    waiting = cluster.wait(cluster.create(pod("picky", cpu=2, app="picky", nodeSelector={"pool": "gpu"})),
+                           is_unschedulable)
+    [reason] = troupe.get("application/picky/why", "/troupe/v1")["reasons"]
+    assert (reason["code"], reason["nodes"]) == ("constraints", {"too-small": 1, "taint": 1, "node-selector": 1})
+    assert cluster.wait_event(waiting, "Warning", "FailedScheduling")["note"] == reason["message"]
+
+
+def test_the_first_pod_of_a_gang_hears_why_its_placeholders_wait(cluster, troupe):
+    cluster.create(node("n1", cpu=1))
+    driver = cluster.create(pod("driver", app="gang", annotations=gang(2, member=False)))
+    assert "No node has room" in cluster.wait_event(driver, "Warning", "A placeholder of its gang waits")["note"]
+
+
+def test_a_pod_stops_asking_for_nodes_while_a_quota_holds_it(cluster, troupe):
+    quota = {"yunikorn.apache.org/namespace.quota": '{"cpu": "3"}'}
+    cluster.api.patch(manifest("Namespace", cluster.namespace), {"metadata": {"annotations": quota}})
+    cluster.create_all([node("n1", cpu=3), node("n2", cpu=3, labels={"pool": "other"})])
+    cluster.run(pod("foreign", cpu=3, schedulerName="another", nodeName="n2"))
+    cluster.settle()
+    waiting = cluster.create(pod("waiting", cpu=2, app="one", nodeSelector={"pool": "other"}))
+    cluster.wait(waiting, is_unschedulable)
+
+    rival = cluster.wait(cluster.create(pod("rival", cpu=2, app="two")), is_running)
+    until(lambda: condition(cluster.api.get(waiting), "PodScheduled")["reason"] == "SchedulingSkipped", "the quota")
+    cluster.wait_event(waiting, "Warning", "the limit for queue")
+    cluster.kubelet.finish(rival)
+    cluster.wait(waiting, is_unschedulable)
