@@ -26,14 +26,17 @@ add_subdirectory(messages/proto)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TROUPE_WERROR}>:-Werror>)
 include_directories(${PROJECT_SOURCE_DIR})
 
-# Most compile time goes on library headers, so each folder is one translation unit, and the actors' shells, which
-# alone include CAF, are another. Names in anonymous namespaces must therefore differ within a folder.
+# Most compile time goes on library headers, so each folder such as runtime/http is one translation unit with its
+# subfolders, and the actors' shells, which alone include CAF, are another. Names in anonymous namespaces must therefore
+# differ within a folder.
 option(CMAKE_UNITY_BUILD "Compile each folder as one translation unit" ON)
 function(troupe_group_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(REGEX MATCH "^[^/]+(/[^/]+)?" folder ${folder})
     cmake_path(GET folder FILENAME group)
     if(source MATCHES "_actor\\.cpp$")
       set(group shells)

@@ -22,7 +22,10 @@ troupe_group_by_folder(troupe-tests)
 # Tests spend their time in the libraries, and compile twice as fast unoptimised.
 target_compile_options(troupe-tests PRIVATE -O0)
 target_link_libraries(troupe-tests PRIVATE troupe_test_main troupe_simulation rapidcheck)
-add_test(NAME troupe-tests COMMAND troupe-tests)
+# The long ones apart, so that every core has work.
+add_test(NAME simulation COMMAND troupe-tests --source-file=*/tests/simulation/*)
+add_test(NAME reference COMMAND troupe-tests --source-file=*/tests/reference/*)
+add_test(NAME troupe-tests COMMAND troupe-tests --source-file-exclude=*/tests/simulation/*,*/tests/reference/*)
 add_test(NAME signals COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/runtime/signals_test.sh $<TARGET_FILE:troupe>)
 # For the harness's own checks of each result, on real threads and sockets; the figures are not judged.
 add_test(NAME workloads COMMAND troupe-bench burst tenants gangs full restart preemption --scale 0.04)

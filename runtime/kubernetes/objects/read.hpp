@@ -7,7 +7,7 @@
 #include "runtime/kubernetes/objects/pool.hpp"
 
 namespace simdjson::dom {
-class element;
+class element;  // NOLINT(readability-identifier-naming)
 }
 
 // Kubernetes JSON to plain values. No input makes these throw: what cannot be read is named in the result.
