@@ -41,7 +41,11 @@ class Client::Loop {
     }
   }
 
-  void after(std::chrono::nanoseconds delay, Task task) { timers_.emplace(Clock::now() + delay, std::move(task)); }
+  void after(std::chrono::nanoseconds delay, Task task) {
+    using Tenths = std::chrono::duration<std::int64_t, std::deci>;
+    const Instant due = Clock::now() + delay;
+    timers_.emplace(delay.count() > 0 ? Instant(std::chrono::ceil<Tenths>(due)) : due, std::move(task));
+  }
 
   void post(Task task) {
     const std::scoped_lock lock(posted_mutex_);

@@ -31,6 +31,7 @@ class Client {
   // a connection to itself.
   void stream(Call call, OnData on_data, OnAnswer on_end);
 
+  // A delay above zero ends up to 0.1 s late, so that rate-limited calls go in batches: waking costs more than a call.
   void after(std::chrono::nanoseconds delay, Task task);
   // Runs the task on the loop, in order of posting.
   void post(Task task);
