@@ -81,6 +81,10 @@ void declare(CLI::App& app, Options& options) {
   app.add_option("--kubeconfig", options.kubeconfig, "For kubernetes: an administrator of a throw-away control plane")
       ->type_name("FILE")
       ->excludes(address, "--server", nodes);
+  app.add_option("--poll", options.target.poll, "Meanwhile, read every list of the REST API once a second")
+      ->type_name("ENCODING")
+      ->check(CLI::IsMember({"plain", "gzip"}))
+      ->excludes(address, "--kubeconfig");
   app.add_flag("--json", options.json, "Print one JSON object a line instead of a table");
   app.footer(help_footer());
 }

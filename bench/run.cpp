@@ -6,6 +6,7 @@
 
 #include "bench/connection.hpp"
 #include "bench/driver.hpp"
+#include "bench/poller.hpp"
 #include "bench/server_process.hpp"
 
 namespace troupe::bench {
@@ -33,7 +34,14 @@ Result run_workload(const Workload& workload, const Inputs& inputs, const Target
   try {
     const auto connection = connect_to(target, server);
     Driver driver(*connection, meter, progress, target.patience);
-    result.measurement = workload.run(driver, inputs);
+    std::optional<Poller> poller;
+    if (server && !target.poll.empty()) poller.emplace(server->http_address(), target.poll == "gzip");
+    Measurement measurement = workload.run(driver, inputs);
+    if (poller) {
+      const auto [answers, bytes] = poller->finish();
+      progress.note(fmt::format("read {} lists, of {} bytes", answers, bytes));
+    }
+    result.measurement = std::move(measurement);
     progress.note(fmt::format("passed in {:.1f} s", Seconds(Clock::now() - start).count()));
   } catch (const Failure& failure) {
     result.error = failure.what();

@@ -17,6 +17,7 @@ struct Target {
   std::optional<pid_t> pid;
   std::string command;
   Seconds patience{120};
+  std::string poll;  // `plain` or `gzip`, if the lists of a started server are to be read meanwhile
 };
 
 // A failed run is a result too.

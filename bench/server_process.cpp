@@ -85,6 +85,7 @@ ServerProcess::ServerProcess(const std::string& command) : output_(std::tmpfile(
   require(output_ != nullptr, "creating a file for the server's output");
   const auto [grpc, http] = two_free_addresses();
   grpc_address_ = grpc;
+  http_address_ = http;
   // With exec the server takes the shell's place: it is the process that we measure, and the one that gets the signal.
   const std::string script = "exec " + absl::StrReplaceAll(command, {{"{grpc}", grpc}, {"{http}", http}});
   const int output = fileno(output_.get());

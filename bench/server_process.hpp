@@ -26,6 +26,7 @@ class ServerProcess {
 
   pid_t pid() const { return pid_; }
   const std::string& grpc_address() const { return grpc_address_; }
+  const std::string& http_address() const { return http_address_; }
 
   // Throws Failure if it has ended.
   void require_running() const;
@@ -36,6 +37,7 @@ class ServerProcess {
  private:
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> output_;
   std::string grpc_address_;
+  std::string http_address_;
   pid_t pid_ = 0;
 };
 
