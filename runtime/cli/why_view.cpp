@@ -61,7 +61,10 @@ void print_reason(const Json& reason, std::int64_t now, std::ostream& out) {
   const std::string code = reason.at("code");
   print_line(asks == 0 ? code : fmt::format("{} ({})", code, counted(asks, "ask")), out << '\n');
   std::string message = reason.at("message");
-  if (reason.contains("deadline")) message += fmt::format(" That is in {}.", time_between(now, reason.at("deadline")));
+  if (reason.contains("deadline")) {
+    const std::string left = time_between(now, reason.at("deadline"));
+    message += fmt::format(" That is in {}.", left == "0s" ? "under a second" : left);
+  }
   print_line("  " + message, out);
   if (reason.contains("help")) print_line("  " + reason.at("help").get<std::string>(), out);
   if (reason.contains("holders")) print_holders(reason, out);
