@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdlib>
 #include <limits>
 #include <string>
 
@@ -32,11 +33,11 @@ inline CLI::App& add_reader(CLI::App& app, Options& options, Command which, cons
   CLI::App& command = *app.add_subcommand(name, help);
   command.group("Reading a running scheduler")->footer("Examples:\n" + examples);
   command.callback([&options, which] { options.command = which; });
-  add_word(command, "-s,--server", "ADDRESS", options.server, "The scheduler's --http address, as HOST:PORT or a URL")
-      ->envname("TROUPE_SERVER")
-      ->capture_default_str();
-  add_word(command, "--ca", "FILE", options.ca_file, "Use https, and trust the authorities in this PEM file")
-      ->envname("TROUPE_CA");
+  add_word(command, "-s,--server", "ADDRESS", options.server,
+           "The scheduler's --http address, as HOST:PORT or a URL (or set TROUPE_SERVER)")
+      ->default_str(Options().server);
+  add_word(command, "--ca", "FILE", options.ca_file,
+           "Use https, and trust the authorities in this PEM file (or set TROUPE_CA)");
   add_word(command, "-p,--partition", "NAME", options.partition,
            which == Command::Events ? "Only this partition" : "The partition, if not `default`");
   command.add_flag("--json", options.json, which == Command::Events ? "Print a JSON object a line" : "Print JSON");
@@ -60,7 +61,15 @@ inline void add_apps(CLI::App& app, Options& options) {
   add_paging(apps, options);
 }
 
+// Not CLI11's envname, with which the subcommands that were not chosen would overwrite the flag of the one that was.
+inline void default_from_environment(const char* name, std::string& value) {
+  const char* text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): no thread runs yet
+  if (text != nullptr && *text != 0) value = text;
+}
+
 inline void add_subcommands(CLI::App& app, Options& options) {
+  default_from_environment("TROUPE_SERVER", options.server);
+  default_from_environment("TROUPE_CA", options.ca_file);
   add_reader(app, options, Command::Queues, "queues", "Show the queue tree: used, guaranteed, maximum and borrowed",
              "  troupe queues\n  troupe queues --server https://troupe.example:9080 --ca ca.pem");
   add_apps(app, options);
