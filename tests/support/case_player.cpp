@@ -138,7 +138,9 @@ void CasePlayer::get(const CaseStep& step) {
   const Time deadline = scheduler_.core().now() + seconds_of(step.option("within", "5"));
   for (collect(Duration());; collect(5 * glance)) {
     scheduler_.health().run_if_due();
-    const HttpResponse response = scheduler_.get(step.words.at(0));
+    HttpResponse response = scheduler_.get(step.words.at(0));
+    if (response.status == 301 && !step.options.contains("status"))
+      response = scheduler_.get(response.headers.at("Location"));
     const bool is_json = response.content_type.starts_with("application/json");
     const nlohmann::json body = is_json ? nlohmann::json::parse(response.body) : nlohmann::json(response.body);
     if (response.status == std::stoi(step.option("status", "200")) &&

@@ -69,12 +69,12 @@ std::size_t occurrences(const std::string& part, const std::string& text) {
 TEST_CASE_FIXTURE(Terminal, "troupe queues draws the tree, with inherited maximums in brackets") {
   play(busy_cluster);
   CHECK("\n" + type({Queues}) == R"(
-QUEUE     RESOURCE  USED  GUARANTEED  MAXIMUM  BORROWED  PENDING  APPS
-root      memory       3           -       10         -       15  4 (2 waiting)
-├─ free   memory       0           -     (10)         -       11  2 (1 waiting)
-└─ org    memory       3           -        4         -        4  2 (1 waiting)
-   ├─ a   memory       3           1      (4)         2        -  1
-   └─ b   memory       0           -      (4)         -        4  1 (1 waiting)
+QUEUE    RESOURCE  USED  GUARANTEED  MAXIMUM  BORROWED  PENDING  APPS
+root     memory       3           -       10         -       15  4 (2 waiting)
+├─ free  memory       0           -     (10)         -       11  2 (1 waiting)
+└─ org   memory       3           -        4         -        4  2 (1 waiting)
+   ├─ a  memory       3           1      (4)         2        -  1
+   └─ b  memory       0           -      (4)         -        4  1 (1 waiting)
 )");
 }
 
@@ -142,9 +142,8 @@ TEST_CASE_FIXTURE(Terminal, "following prints each event once, across a restart"
   };
   const std::string screen = type({.command = Events, .json = true, .type = "node", .follow = true});
   INFO(screen);
-  for (const char* part : {R"("objectID":"before")", R"("objectID":"during")", R"("objectID":"anew")",
-                           "does not answer", "has restarted"}) {
-    CHECK_MESSAGE(occurrences(part, screen) == 1, part);
+  for (const char* part : {"before is added", "during is added", "anew is added", "does not answer", "has restarted"}) {
+    CHECK_MESSAGE(occurrences(part, screen) == 1, std::string(part));
   }
   CHECK(status == 0);
 }

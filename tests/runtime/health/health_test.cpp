@@ -79,10 +79,10 @@ TEST_CASE_FIXTURE(Audited, "bad requests and a shrunken node fail the health che
   REQUIRE(player.play("ask nobody k memory:1\nnode n2 memory:1 partition=elsewhere rejected\nresize n1 memory:2") ==
           "");
   CHECK(failed_now() == Names{"Scheduling errors", "Failed nodes", "Negative resources"});
-  CHECK(scheduler.get("/ws/v1/scheduler/healthcheck").body.ends_with(R"("Healthy":false})"));
+  CHECK(scheduler.get("/ws/v1/scheduler/healthcheck").body.starts_with(R"({"Healthy":false,)"));
   REQUIRE(player.play("resize n1 memory:4") == "");
   CHECK(failed_now().empty());
-  CHECK(scheduler.get("/ws/v1/scheduler/healthcheck").body.ends_with(R"("Healthy":true})"));
+  CHECK(scheduler.get("/ws/v1/scheduler/healthcheck").body.starts_with(R"({"Healthy":true,)"));
 }
 
 TEST_CASE("an actor that dies is never silent") {
