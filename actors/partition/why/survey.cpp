@@ -16,6 +16,17 @@ bool has_traits(const ApplicationOffer& offer) {
   return !asks.empty() && asks.front()->items.front().ask->traits != nullptr;
 }
 
+// Without traits, only limits and required nodes are reported, and most applications can have to do with neither.
+bool may_have_news(const ApplicationEntry& application) {
+  const ApplicationOffer& offer = *application.offer;
+  if (offer.priorities.empty()) return false;
+  bool is_limited = !application.charges.allowances.empty();
+  for (const QueueEntry* queue = application.queue; queue != nullptr; queue = queue->parent) {
+    is_limited |= queue->offer->quota.max_applications > 0 || !offer.books.pending.within(queue->offer->headroom);
+  }
+  return is_limited || offer.summary.any_requires_node || has_traits(offer);
+}
+
 }  // namespace
 
 void Survey::note_change(Time now) {
@@ -46,7 +57,7 @@ void Survey::begin_pass(const Directory& directory, Time now) {
   last_pass_ = now;
   next_pass_ = never;
   for (const auto& [id, application] : directory.applications.by_id()) {
-    if (!application.offer->priorities.empty() || records_.contains(id)) queue_.push_back(id);
+    if (may_have_news(application) || records_.contains(id)) queue_.push_back(id);
   }
   std::sort(queue_.begin(), queue_.end(), std::greater{});
 }
