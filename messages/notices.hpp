@@ -42,6 +42,8 @@ struct Released {
   std::string_view message;
 };
 
+inline constexpr std::string_view overrun_message = "it has overrun its troupe/maxRuntime, and a gang needs its room";
+
 struct AskRefused {
   AskPtr ask;
   std::string reason;

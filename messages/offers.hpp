@@ -20,10 +20,11 @@ namespace troupe {
 enum class Step : std::uint8_t {
   Reserved,
   Relocation,  // real asks that may not be able to use their placeholder's node
+  WholeGang,   // no asks, but the applications whose placeholders are ready to be placed together
   Ordinary,    // the reserved ones are here too, as they may still preempt
 };
 
-inline constexpr std::array all_steps{Step::Reserved, Step::Relocation, Step::Ordinary};
+inline constexpr std::array all_steps{Step::Reserved, Step::Relocation, Step::WholeGang, Step::Ordinary};
 
 template <class Value>
 class PerStep {
@@ -102,6 +103,14 @@ struct GangProgress {
   std::size_t waiting = 0;   // placeholders
   std::size_t swapping = 0;  // real asks whose placeholder has been released for them
   Time deadline = never;
+  bool declared = false;  // the application gave the placeholders' total
+  bool has_topology = false;
+  bool asked_in_full = false;
+
+  // Whether placeholders wait that may only be placed together.
+  bool waits_whole(const QueuePolicy& policy) const {
+    return waiting > 0 && declared && (policy.whole_gangs || has_topology);
+  }
 };
 
 struct ApplicationOffer {
@@ -119,6 +128,9 @@ struct ApplicationOffer {
   DemandSummary summary;  // of the ordinary step
   std::vector<GroupOffer> groups;
   GangProgress gang;
+  Time ends = never;        // by the limit that it declared
+  bool backfilled = false;  // it has had room that was held for a gang
+  bool overran = false;     // and has been released for that gang
 };
 
 using ApplicationOfferPtr = std::shared_ptr<const ApplicationOffer>;

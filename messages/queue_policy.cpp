@@ -11,6 +11,8 @@ namespace {
 constexpr std::string_view priority_policy = "priority.policy";
 constexpr std::string_view priority_offset = "priority.offset";
 constexpr std::string_view preemption_policy = "preemption.policy";
+constexpr std::string_view gang_placement = "gang.placement";
+constexpr std::string_view backfill = "backfill";
 
 std::string_view value_of(const Properties& properties, std::string_view key) {
   const auto found = properties.find(key);
@@ -43,6 +45,13 @@ Properties inherit_properties(const Properties& parent, const Properties& own) {
   return properties;
 }
 
+Properties dynamic_properties(const Properties& parent, Properties from_template) {
+  for (const std::string_view key : {gang_placement, backfill}) {
+    if (const auto inherited = parent.find(key); inherited != parent.end()) from_template.insert(*inherited);
+  }
+  return from_template;
+}
+
 QueuePolicy read_policy(const Properties& properties) {
   const auto value = [&](std::string_view key) { return value_of(properties, key); };
   const std::string preemption = lower_case(value(preemption_policy));
@@ -59,6 +68,8 @@ QueuePolicy read_policy(const Properties& properties) {
       .backoff_asks = integer_or_zero<std::uint64_t>(value("application.unschedasks.backoff")),
       .backoff_delay =
           positive_duration(value("application.unschedasks.backoff.delay")).value_or(defaults.backoff_delay),
+      .whole_gangs = lower_case(value(gang_placement)) == "whole",
+      .backfill = lower_case(value(backfill)) == "enabled",
   };
 }
 

@@ -23,12 +23,17 @@ struct QueuePolicy {
   std::optional<Duration> quota_preemption_delay;
   std::uint64_t backoff_asks = 0;  // 0 is off
   Duration backoff_delay = std::chrono::seconds(30);
+  bool whole_gangs = false;
+  bool backfill = false;
 
   bool operator==(const QueuePolicy&) const = default;
 };
 
 // The properties in force on a configured queue, from those in force on its parent and those written on it.
 Properties inherit_properties(const Properties& parent, const Properties& own);
+
+// The same for a dynamic queue, which has those of its template and inherits only how gangs are placed.
+Properties dynamic_properties(const Properties& parent, Properties from_template);
 
 // A value that cannot be read means the default.
 QueuePolicy read_policy(const Properties& properties);

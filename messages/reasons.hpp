@@ -62,7 +62,9 @@ struct Reason {
   std::optional<Gap> gap;
   std::map<Obstacle, std::size_t> nodes;  // each counted once, by the first obstacle
   std::optional<Gang> gang;
-  Time until = never;  // the placeholder timeout, or the end of a back-off
+  std::string held_for;          // the gang for which the room that it could use is held
+  Time estimated_start = never;  // of that gang, or of its own
+  Time until = never;            // the placeholder timeout, or the end of a back-off
 
   bool is_quota() const { return code == Code::QueueMax || code == Code::UserLimit || code == Code::GroupLimit; }
   bool is_limit() const { return is_quota() || code == Code::MaxApplications; }

@@ -50,6 +50,8 @@ struct ApplicationSpec {
   Resources gang;  // the placeholders' total; empty if it is no gang
   bool hard = false;
   Duration placeholder_timeout{};  // not positive: the default
+  Duration max_runtime{};          // from its first allocation; not positive: unknown
+  std::string topology;            // the node label or attribute within one value of which the gang must land
   std::optional<Time> created;
   bool forced = false;
   Quota queue_quota;    // what its tags give a dynamic queue

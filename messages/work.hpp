@@ -113,6 +113,10 @@ struct Evict {
 struct BackOff {
   Time until;
 };
+// It is being lent room that is held for a gang.
+struct Backfill {};
+// It is past its limit, and the gang needs that room.
+struct Overrun {};
 struct WantScaleUp {
   AskPtr ask;
 };
@@ -120,11 +124,12 @@ struct EndPass {};
 
 }  // namespace to_application
 
-using ApplicationEvent = std::variant<to_application::Put, to_application::Grant, to_application::Release,
-                                      to_application::Admit, to_application::Remove, to_application::LosePartition,
-                                      to_application::LoseNode, to_application::RunTimers, to_application::Reserve,
-                                      to_application::Evict, to_application::BackOff, to_application::Replace,
-                                      to_application::WantScaleUp, to_application::Suspend, to_application::EndPass>;
+using ApplicationEvent =
+    std::variant<to_application::Put, to_application::Grant, to_application::Release, to_application::Admit,
+                 to_application::Remove, to_application::LosePartition, to_application::LoseNode,
+                 to_application::RunTimers, to_application::Reserve, to_application::Evict, to_application::BackOff,
+                 to_application::Replace, to_application::Backfill, to_application::Overrun,
+                 to_application::WantScaleUp, to_application::Suspend, to_application::EndPass>;
 
 struct ApplicationWork {
   ApplicationId id{};

@@ -258,6 +258,8 @@ void Application::note_allocated(Task& task, bool by_shim) {
   record(Kind::Allocated, task, by_shim ? std::nullopt : std::optional(waited_since(task.ask().created)));
   report_.notices.emplace_back(Placed{task.waiting.ask, task.node});
   holds_user_slot_ = true;
+  run_.overran = false;
+  if (run_.ends == never && spec_->max_runtime > 0ns) run_.ends = later(now_, spec_->max_runtime);
   if (task.ask().placeholder && placeholder_deadline_ == never) {
     placeholder_deadline_ = later(now_, placeholder_timeout_);
   }

@@ -22,6 +22,13 @@ class Application {
  private:
   using Kind = Occurrence::Kind;
 
+  // From its first allocation until it holds nothing and asks for nothing.
+  struct Run {
+    Time ends = never;
+    bool backfilled = false;
+    bool overran = false;
+  };
+
   // application.cpp: the shim's requests and the planner's decisions.
   void handle(to_application::Admit& event);
   void handle(to_application::Put& event);
@@ -34,6 +41,7 @@ class Application {
   void handle(to_application::Evict& event);
   void handle(to_application::Suspend& event);
   void handle(to_application::BackOff& event);
+  void handle(to_application::Backfill& /*event*/) { run_.backfilled = true; }
   void handle(to_application::WantScaleUp& event);
   void handle(to_application::EndPass& event);
   void add(AskPtr ask, NodeRef running_on);
@@ -59,6 +67,7 @@ class Application {
 
   // states.cpp: transitions and the timers that drive them.
   void handle(to_application::RunTimers& event);
+  void handle(to_application::Overrun& event);
   void settle(Cause cause = Cause::None);
   void enter(const Transition& transition);
   void time_out_placeholders();
@@ -86,8 +95,10 @@ class Application {
   bool revived_ = false;
   bool completing_timeout_over_ = false;
   bool holds_user_slot_ = false;
+  bool gang_formed_ = false;  // from then on, placeholders that come late need no others
   bool suspended_ = false;
   bool removed_ = false;
+  Run run_;
   std::string refusal_;
   std::vector<std::pair<Time, ApplicationState>> state_log_;
   ResourceHistory resource_history_;

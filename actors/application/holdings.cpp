@@ -85,6 +85,7 @@ void Holdings::book(Task& task, int sign) {
   }
   if (group == nullptr) return;
   if (task.ask().placeholder) group->placeholders += sign;
+  if (task.ask().placeholder || task.phase == Task::Phase::Allocated) gang_total_.add(task.ask().size(), sign);
   if (!std::exchange(group->changed, true)) changed_groups_.push_back(group);
 }
 

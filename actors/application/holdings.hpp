@@ -74,6 +74,8 @@ class Holdings {
   // The counts; the caller adds what only it knows.
   LifecycleFacts facts() const { return {.asks = asks_, .real_allocations = reals_, .placeholders = placeholders_}; }
   const Resources& placeholder_total() const { return placeholder_total_; }
+  // The placeholders, waiting or not, and the real allocations of task groups.
+  const Resources& gang_total() const { return gang_total_; }
   void fill(ApplicationOffer& offer);
   void fill(ApplicationView& view) const;
 
@@ -103,6 +105,7 @@ class Holdings {
   Books books_;
   Resources real_total_;
   Resources placeholder_total_;
+  Resources gang_total_;
   Resources peak_;
   std::size_t asks_ = 0;
   std::size_t reals_ = 0;

@@ -14,6 +14,7 @@ void Application::settle(Cause cause) {
   if (facts.placeholders == 0) placeholder_deadline_ = never;
   if (facts.asks + facts.placeholders + facts.real_allocations == 0) {
     holds_user_slot_ = false;
+    run_ = {};
     // The ask that revived it was withdrawn before any pass saw it.
     if (std::exchange(revived_, false)) completing_deadline_ = later(now_, completing_timeout_);
   }
@@ -62,6 +63,15 @@ void Application::handle(to_application::RunTimers& /*event*/) {
   }
 }
 
+void Application::handle(to_application::Overrun& /*event*/) {
+  run_.overran = true;
+  for (Task* task : holdings_.all()) {
+    if (task->partner != nullptr) cancel_replacement(*task);
+    time_out(*task, overrun_message);
+  }
+  settle();
+}
+
 void Application::time_out_placeholders() {
   const bool never_started = state_ == ApplicationState::Accepted;
   settle(spec_->hard ? Cause::HardTimeout : Cause::SoftTimeout);
@@ -91,6 +101,13 @@ ApplicationOfferPtr Application::offer() {
   offer->backoff_until = backoff_until_;
   holdings_.fill(*offer);
   offer->gang.deadline = placeholder_deadline_;
+  offer->gang.declared = !spec_->gang.empty();
+  offer->gang.has_topology = !spec_->topology.empty();
+  offer->gang.asked_in_full = gang_formed_ || spec_->gang.fits_in(holdings_.gang_total());
+  gang_formed_ |= offer->gang.asked_in_full && offer->gang.waiting == 0;
+  offer->ends = run_.ends;
+  offer->backfilled = run_.backfilled;
+  offer->overran = run_.overran;
   const bool starting = (state_ == Accepted || state_ == Resuming) && offer->allocations > 0;
   offer->holds_queue_slot = !removed_ && (state_ == Running || starting);
   offer->holds_user_slot = !removed_ && holds_user_slot_;

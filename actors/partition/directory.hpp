@@ -11,6 +11,14 @@
 
 namespace troupe {
 
+// The whole gang for which the last plan held room.
+struct FirstGang {
+  ApplicationId id{};  // zero if there is none
+  Time since;
+  Time start = never;  // as far as the limits on running times tell
+  bool has_evicted = false;
+};
+
 // All that a partition knows of the other actors, and has yet to tell.
 struct Directory {
   std::shared_ptr<const PartitionConfig> config;
@@ -20,6 +28,7 @@ struct Directory {
   Neighbourhood neighbourhood;
   QueueDirectory queues;
   ApplicationDirectory applications;
+  FirstGang first_gang;
   // Apart, so that a client that is refused again and again cannot push out the finished ones.
   History finished;
   History rejected;

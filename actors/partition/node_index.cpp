@@ -101,6 +101,15 @@ std::optional<NodeSlot> NodeIndex::first_with_room(const Shape& shape, const Nod
   return search(no_room_, shape, filter, *shape, [&](const NodeRoom& room) { return shape->fits_in(room.free); });
 }
 
+std::optional<NodeSlot> NodeIndex::first_with_room(const Shape& shape, const NodeFilter& filter,
+                                                   absl::FunctionRef<bool(NodeSlot)> accepts) {
+  const auto first = first_with_room(shape, filter);
+  if (!first || accepts(*first)) return first;
+  return open_.first(*shape, [&](NodeSlot slot) {
+    return shape->fits_in(entries_[slot].room.free) && accepts(slot) && filter.passes(slot);
+  });
+}
+
 bool NodeIndex::any_large_enough(const Shape& shape, const NodeFilter& filter) {
   const auto large_enough = [&](const NodeRoom& room) { return shape->fits_in(room.capacity); };
   return may_be_large_enough(*shape) && search(too_large_, shape, filter, {}, large_enough).has_value();
@@ -117,16 +126,17 @@ const Resources& NodeIndex::largest_capacity() {
 void NodeIndex::relist(NodeSlot slot) {
   open_.erase(slot);
   const auto& [node, room] = entries_[slot];
-  if (node && !room.drained && room.reservations.empty()) open_.insert(slot, score_of(room), node->name, room.free);
+  if (node && !room.drained && room.reservations.empty())
+    open_.insert(slot, score_of(room.capacity, room.free), node->name, room.free);
 }
 
-double NodeIndex::score_of(const NodeRoom& room) const {
+double NodeIndex::score_of(const Resources& capacity, const Resources& free) const {
   double used = 0;
   double weights = 0;
   for (const auto& [type, weight] : order_.weights) {
-    const Amount capacity = room.capacity[type];
-    if (capacity == 0 || weight == 0) continue;
-    used += weight * (1 - to_double(room.free[type]) / to_double(capacity));
+    const Amount whole = capacity[type];
+    if (whole == 0 || weight == 0) continue;
+    used += weight * (1 - to_double(free[type]) / to_double(whole));
     weights += weight;
   }
   const double usage = weights == 0 ? 0 : used / weights;

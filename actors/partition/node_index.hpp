@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/functional/function_ref.h>
 
 #include "actors/partition/constraints/node_filter.hpp"
 #include "actors/partition/node_tree.hpp"
@@ -48,12 +49,16 @@ class NodeIndex {
   bool is_open(NodeSlot slot) const { return open_.contains(slot); }
   bool goes_before(NodeSlot left, NodeSlot right) const { return open_.goes_before(left, right); }
   std::optional<NodeSlot> first_with_room(const Shape& shape, const NodeFilter& filter = {});
+  std::optional<NodeSlot> first_with_room(const Shape& shape, const NodeFilter& filter,
+                                          absl::FunctionRef<bool(NodeSlot)> accepts);
   // Whether an open node would have room if it were empty.
   bool any_large_enough(const Shape& shape, const NodeFilter& filter = {});
   // Quick bounds, false only if the answer is no.
   bool may_have_room(const Resources& size) const { return open_.may_have_room(size); }
   bool may_be_large_enough(const Resources& size) { return !open_.empty() && size.fits_in(largest_capacity()); }
   const Resources& largest_capacity();
+  // Lower goes first.
+  double score_of(const Resources& capacity, const Resources& free) const;
 
  private:
   struct Failure {
@@ -68,7 +73,6 @@ class NodeIndex {
                                  const Resources& free, const Fits& fits);
   void relist(NodeSlot slot);
   void note_growth(NodeSlot slot) { grown_[growths_++ % grown_.size()] = slot; }
-  double score_of(const NodeRoom& room) const;
 
   NodeOrder order_;
   std::vector<Entry> entries_;

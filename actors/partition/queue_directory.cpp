@@ -80,8 +80,9 @@ std::vector<QueueEntry*> QueueDirectory::create(std::string_view path) {
     if (settings.leaf && settings.child_template && settings.path != recovery_queue) {
       settings.quota = settings.child_template->quota;
       settings.properties = settings.child_template->properties;
-      settings.policy = read_policy(settings.properties);
     }
+    settings.properties = dynamic_properties(queue->settings->properties, std::move(settings.properties));
+    settings.policy = read_policy(settings.properties);
     queue = &add_child(queue, name);
     queue->settings = std::make_shared<const QueueSettings>(std::move(settings));
     created.push_back(queue);

@@ -22,6 +22,9 @@ struct QueueEntry {
   std::size_t applications = 0;
   Time removal = never;
 
+  bool is_at_or_below(const QueueEntry& ancestor) const {
+    return this == &ancestor || (parent != nullptr && parent->is_at_or_below(ancestor));
+  }
   // Only after a reload has turned a parent into a leaf.
   bool is_below_a_leaf() const { return parent != nullptr && (parent->settings->leaf || parent->is_below_a_leaf()); }
 };

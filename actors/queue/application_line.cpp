@@ -3,11 +3,12 @@
 namespace troupe {
 
 void ApplicationLine::set_order(const QueuePolicy& policy, const Resources& guaranteed) {
-  const bool same = policy.fair == order_.fair && policy.priority_first == order_.priority_first;
+  const bool same = policy.fair == policy_.fair && policy.priority_first == policy_.priority_first &&
+                    policy.whole_gangs == policy_.whole_gangs;
   if (same && (!policy.fair || guaranteed == guaranteed_)) return;
-  order_ = {policy.fair, policy.priority_first};
+  policy_ = policy;
   guaranteed_ = guaranteed;
-  for (const Step step : all_steps) lists_[step] = List({order_});
+  for (const Step step : all_steps) lists_[step] = List(ByRank{{policy.fair, policy.priority_first}});
   for (const auto& [id, offer] : offers_) list(offer);
 }
 
@@ -33,19 +34,24 @@ RankedApplication ApplicationLine::ranked(const ApplicationOfferPtr& offer) cons
   return {{.priority = offer->priorities.highest(),
            .since = offer->since,
            .id = offer->id,
-           .usage = order_.fair ? usage_ratios(offer->real, guaranteed_) : UsageRatios{}},
+           .usage = policy_.fair ? usage_ratios(offer->real, guaranteed_) : UsageRatios{}},
           offer};
+}
+
+bool ApplicationLine::belongs_in(Step step, const ApplicationOffer& offer) const {
+  return step == Step::WholeGang ? offer.gang.waits_whole(policy_) && offer.gang.asked_in_full
+                                 : !offer.asks[step].empty();
 }
 
 void ApplicationLine::list(const ApplicationOfferPtr& offer) {
   for (const Step step : all_steps) {
-    if (!offer->asks[step].empty()) lists_[step].insert(ranked(offer));
+    if (belongs_in(step, *offer)) lists_[step].insert(ranked(offer));
   }
 }
 
 void ApplicationLine::unlist(const ApplicationOfferPtr& offer) {
   for (const Step step : all_steps) {
-    if (!offer->asks[step].empty()) lists_[step].erase(ranked(offer));
+    if (belongs_in(step, *offer)) lists_[step].erase(ranked(offer));
   }
 }
 

@@ -26,10 +26,11 @@ class ApplicationLine {
   using List = SortedChunks<RankedApplication, DemandSummary, ByRank>;
 
   RankedApplication ranked(const ApplicationOfferPtr& offer) const;
+  bool belongs_in(Step step, const ApplicationOffer& offer) const;
   void list(const ApplicationOfferPtr& offer);
   void unlist(const ApplicationOfferPtr& offer);
 
-  ApplicationOrder order_;
+  QueuePolicy policy_;
   Resources guaranteed_;
   absl::flat_hash_map<ApplicationId, ApplicationOfferPtr> offers_;
   PerStep<List> lists_;

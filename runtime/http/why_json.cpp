@@ -37,6 +37,8 @@ void put_reason(JsonWriter& json, const SharedReason& shared) {
     json.field("placed", reason.gang->placed);
     json.field("needed", reason.gang->needed);
   }
+  json.put("heldFor", reason.held_for);
+  if (reason.estimated_start != never) json.field("estimatedStart", reason.estimated_start);
   if (reason.until != never) json.field("deadline", reason.until);
 }
 

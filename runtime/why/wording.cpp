@@ -96,9 +96,48 @@ std::string room_sentence(const Reason& reason) {
                      name_of(*gap.resource), reason.node, shown[1], node_counts(reason));
 }
 
+std::string start_estimate(const Reason& reason) {
+  return reason.estimated_start == never ? "" : " The gang should start by " + clock_time(reason.estimated_start) + ".";
+}
+
+// For a gang that is placed whole, and for what it keeps waiting.
+std::string whole_gang_sentence(const Reason& reason) {
+  if (!reason.held_for.empty()) {
+    return fmt::format("The room or quota that it could use is held for the gang {}.{}", reason.held_for,
+                       start_estimate(reason));
+  }
+  const bool for_ever = reason.code == Code::NeverFits;
+  if (!reason.gap) {
+    return fmt::format("Its {} placeholders are placed together, and {}.{}", reason.gang->needed - reason.gang->placed,
+                       for_ever ? "would not all fit even on nodes with no other work" : "do not all fit now",
+                       start_estimate(reason));
+  }
+  const Reason::Gap& gap = *reason.gap;
+  const auto shown = quantities(gap, {{gap.asked}, {std::max<Amount>(gap.limit - gap.used, 0)}});
+  return fmt::format("Its placeholders are placed together and ask for {} {}, but the cluster has {}{}.{}", shown[0],
+                     name_of(*gap.resource), shown[1], for_ever ? "" : " free", start_estimate(reason));
+}
+
+std::string whole_gang_remedy(const Reason& reason) {
+  if (!reason.held_for.empty()) {
+    return reason.estimated_start == never ? "Add a node."
+                                           : "Declare a troupe/maxRuntime that ends before then, or add a node.";
+  }
+  const auto& gap = reason.gap;
+  const std::string wanted =
+      gap ? quantities(*gap, {{gap->missing(), Rounding::Up}})[0] + " " + name_of(*gap->resource) : "nodes";
+  return fmt::format("{} {}, or make the gang smaller.", reason.code == Code::NeverFits ? "Add" : "Free or add",
+                     wanted);
+}
+
+bool concerns_whole_gang(const Reason& reason) {
+  return (reason.code == Code::NeverFits || reason.code == Code::NoRoom) && (reason.gang || !reason.held_for.empty());
+}
+
 std::string gang_sentence(const Reason& reason) {
   const std::string timeout = reason.until == never ? "" : " It times out at " + clock_time(reason.until) + ".";
-  return fmt::format("The gang has {} of its {} placeholders.{}", reason.gang->placed, reason.gang->needed, timeout);
+  return fmt::format("The gang has {} of its {} placeholders.{}{}", reason.gang->placed, reason.gang->needed, timeout,
+                     start_estimate(reason));
 }
 
 std::string limit_remedy(const Reason& reason) {
@@ -154,6 +193,7 @@ std::string_view name_of(Code code) {
 std::string_view name_of(const Obstacle& obstacle) { return words_for(obstacle).name; }
 
 std::string sentence_of(const Reason& reason) {
+  if (concerns_whole_gang(reason)) return whole_gang_sentence(reason);
   switch (reason.code) {
     case Code::NeverFits:
       return size_sentence(reason);
@@ -164,7 +204,7 @@ std::string sentence_of(const Reason& reason) {
     case Code::GangIncomplete:
       return gang_sentence(reason);
     case Code::AwaitingRelease:
-      return reason.node.empty() ? "It waits for placeholders to be released."
+      return reason.node.empty() ? "It waits for placeholders or preempted work to be released."
                                  : fmt::format("It waits for preempted work to leave the node {}.", reason.node);
     case Code::BackOff:
       return "Too many asks before it found no node, so it is not tried before " + clock_time(reason.until) + ".";
@@ -178,6 +218,7 @@ std::string sentence_of(const Reason& reason) {
 }
 
 std::string remedy_for(const Reason& reason) {
+  if (concerns_whole_gang(reason)) return whole_gang_remedy(reason);
   if (reason.is_limit()) return limit_remedy(reason);
   switch (reason.code) {
     case Code::NeverFits:

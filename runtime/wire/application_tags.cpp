@@ -2,11 +2,14 @@
 
 #include <array>
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
 #include <google/protobuf/util/json_util.h>
 #include <si/v1/si.pb.h>
 
+#include "messages/duration_text.hpp"
+#include "messages/names.hpp"
 #include "runtime/wire/excess.hpp"
 #include "runtime/wire/type_admission.hpp"
 
@@ -43,6 +46,17 @@ std::optional<Time> read_unix_seconds(const std::string& text) {
   return Time(std::chrono::seconds(std::clamp<std::int64_t>(seconds, 0, latest)));
 }
 
+std::optional<Duration> read_max_runtime(const std::string& text) {
+  const bool is_number = !text.empty() && absl::ascii_isdigit(text.back());
+  const auto limit = parse_duration(is_number ? text + 's' : text);
+  return limit > Duration() ? limit : std::nullopt;
+}
+
+std::string max_runtime_complaint(const std::string& text) {
+  return std::string(max_runtime_tag) + " is " + excerpt(text) +
+         ", but must be a positive duration, such as 90s or 1h30m";
+}
+
 bool is_forced(const Tags& tags) {
   bool forced = false;
   for (const auto& [key, value] : tags) {
@@ -58,6 +72,11 @@ void read_application_tags(ApplicationSpec& spec) {
       spec.created = read_unix_seconds(value);
     } else if (!spec.refusal.empty()) {
       continue;
+    } else if (absl::EqualsIgnoreCase(key, topology_tag)) {
+      spec.topology = value;
+    } else if (absl::EqualsIgnoreCase(key, max_runtime_tag)) {
+      spec.max_runtime = read_max_runtime(value).value_or(Duration());
+      if (spec.max_runtime == Duration() && !value.empty() && !spec.forced) spec.refusal = max_runtime_complaint(value);
     } else if (absl::EqualsIgnoreCase(key, "namespace.resourcequota")) {
       spec.queue_quota.max = read_quota(value);
     } else if (absl::EqualsIgnoreCase(key, "namespace.resourceguaranteed")) {

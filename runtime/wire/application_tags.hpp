@@ -8,16 +8,23 @@
 
 namespace troupe {
 
+inline constexpr const char* topology_tag = "troupe/topology";
+inline constexpr const char* max_runtime_tag = "troupe/maxRuntime";
+
 // Whether it is one of the spellings of true that Go's ParseBool takes.
 bool is_true(std::string_view text);
 
 // Unix seconds, as the creation time tags give them. Empty if it is no number.
 std::optional<Time> read_unix_seconds(const std::string& text);
 
+// A Go duration, or a number of seconds. Empty unless it is positive.
+std::optional<Duration> read_max_runtime(const std::string& text);
+std::string max_runtime_complaint(const std::string& text);
+
 bool is_forced(const Tags& tags);
 
-// Fills in what the well-known tags say. One that cannot be read counts as not given, and so do the quotas of an
-// application that is refused already.
+// Fills in what the well-known tags say. A limit on the running time that cannot be read refuses the application.
+// Any other such tag counts as not given, and so do the quotas of an application that is refused already.
 void read_application_tags(ApplicationSpec& spec);
 
 }  // namespace troupe

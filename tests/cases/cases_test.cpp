@@ -25,7 +25,7 @@ TEST_CASE("every .case file holds, whatever the order in which actors run") {
 }
 
 TEST_CASE("the manuals' worked examples hold") {
-  for (const char* page : {"lifecycle.md", "scheduling.md", "testing.md"}) {
+  for (const char* page : {"gangs.md", "lifecycle.md", "scheduling.md", "testing.md"}) {
     const std::vector<std::string> examples = blocks_of(page, "case");
     REQUIRE_FALSE(examples.empty());
     for (const std::string& example : examples) CHECK_MESSAGE(play_case(example) == "", example);

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from manifests import gang, is_running, manifest, node, node_of, pod
+from manifests import gang, is_running, is_unschedulable, manifest, name_of, node, node_of, pod
 from processes import until
 
 
@@ -79,3 +79,18 @@ def test_settings_shape_placeholders_or_turn_them_off(cluster, unstarted, config
     unstarted.start()
     assert node_of(cluster.run(pod("member", app="second", annotations=gang(100)))) == "n1"
     assert len(cluster.placeholders_ever()) == 1
+
+
+def test_a_backfilled_pod_that_overruns_makes_way_for_the_gang(cluster, unstarted, config_map):
+    queue = {"name": "team", "submitacl": "*", "properties": {"gang.placement": "whole", "backfill": "enabled"}}
+    config_map("yunikorn-configs", data={"queues.yaml": json.dumps({"partitions": [{"queues": [queue]}]})})
+    cluster.create(node("n1", cpu=2))
+    unstarted.start()
+    first = cluster.run(pod("first", app="first", queue="root.team", annotations={"troupe/maxRuntime": "1h"}))
+    cluster.create_all(pod(f"member-{index}", app="gang", queue="root.team", annotations=gang(2)) for index in range(2))
+    cluster.wait_count(2, is_unschedulable, cluster.placeholders)
+    cluster.run(pod("short", app="short", queue="root.team", annotations={"troupe/maxRuntime": "2s"}))
+    cluster.kubelet.finish(first)
+    members = cluster.wait_count(2, is_running, lambda: [each for each in cluster.pods() if "member" in name_of(each)])
+    assert {node_of(each) for each in members} == {"n1"}
+    assert "short" not in map(name_of, cluster.pods())

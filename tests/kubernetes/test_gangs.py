@@ -91,3 +91,13 @@ def test_a_gang_beyond_its_queue_is_rejected(cluster, troupe):
     member = cluster.create(pod("member", app="gang", queue="root.batch", annotations=gang(17)))
     assert cluster.wait(member, has_failed)["status"]["reason"] == "ApplicationRejected"
     assert not cluster.placeholders_ever()
+
+
+def test_a_gang_with_a_topology_waits_whole_for_one_rack(cluster, troupe):
+    cluster.create_all([node("a1", cpu=2, labels={"rack": "a"}), node("b1", cpu=2, labels={"rack": "b"})])
+    annotations = gang(3) | {"troupe/topology": "rack"}
+    cluster.create_all(pod(f"member-{index}", app="gang", annotations=annotations) for index in range(3))
+    cluster.wait_count(3, is_unschedulable, cluster.placeholders)
+    cluster.create(node("b2", cpu=1, labels={"rack": "b"}))
+    members = cluster.wait_count(3, is_running, cluster.pods)
+    assert {node_of(each) for each in members} == {"b1", "b2"}

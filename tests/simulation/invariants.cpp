@@ -195,9 +195,24 @@ void check_bounds(const Moment& moment) {
   }
 }
 
+void check_whole_gangs(const Moment& moment) {
+  const Ledger& ledger = moment.ledger;
+  std::set<std::string> placed;
+  for (const auto& [name, pod] : ledger.pods) {
+    if (pod.placed && pod.is_placeholder() && ledger.is_placed_whole(ledger.jobs.at(name.first)))
+      placed.insert(name.first);
+  }
+  for (const auto& [name, pod] : ledger.pods) {
+    const bool was_waiting = pod.is_placeholder() && !pod.allocated() && !pod.fresh && !pod.sent_again;
+    require(ledger.disturbed || !was_waiting || !placed.contains(name.first), "{} was placed in part", name.first);
+  }
+}
+
 void check_progress(const Moment& moment) {
   std::set<std::pair<std::string, std::string>> holding_groups;
   for (const auto& [name, pod] : moment.ledger.pods) {
+    if (pod.is_placeholder() && !pod.allocated() && moment.ledger.is_placed_whole(moment.ledger.jobs.at(name.first)))
+      return;
     if (pod.is_placeholder()) holding_groups.emplace(name.first, pod.sent.taskgroupname());
   }
   for (const ApplicationViewPtr& application : moment.view.applications) {

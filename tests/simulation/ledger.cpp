@@ -49,13 +49,19 @@ void Ledger::configure(const Configuration& configuration) {
 }
 
 void Ledger::configure(const QueueConfig& queue, const std::string& path) {
-  queues[path] = {queue.leaf, true, queue.properties.contains("application.unschedasks.backoff"), queue.quota,
-                  queue.limits};
+  queues[path] = {queue.leaf,  true,         queue.properties.contains("application.unschedasks.backoff"),
+                  queue.quota, queue.limits, queue.properties.contains("gang.placement")};
   if (queue.child_template) {
     for (const char* name : {".red", ".blue"})
       queues[path + name] = {.configured = false, .quota = queue.child_template->quota};
   }
   for (const QueueConfig& child : queue.children) configure(child, path + '.' + child.name);
+}
+
+bool Ledger::is_placed_whole(const Job& job) const {
+  const auto queue = queues.find(job.queue);
+  return !job.request.placeholderask().resources().empty() &&
+         (job.request.tags().contains("troupe/topology") || (queue != queues.end() && queue->second.whole_gangs));
 }
 
 void Ledger::note_request(const WireRequest& request) {

@@ -72,6 +72,7 @@ struct QueueRules {
   bool backs_off = false;
   Quota quota;
   std::vector<Limit> limits;
+  bool whole_gangs = false;
 };
 
 // What a shim can know of the partition `default`, from its requests and the responses alone. It throws Violation at a
@@ -86,6 +87,8 @@ class Ledger {
   void note_quiet();
   // The checks of this quiet moment are done.
   void start_window();
+
+  bool is_placed_whole(const Job& job) const;
 
   bool has_partition = false;
   std::map<std::string, QueueRules> queues;  // dropped ones too, as they keep their quota while they drain

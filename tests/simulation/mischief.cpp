@@ -53,6 +53,8 @@ CaseStep Mischief::add_job(const Ledger& /*ledger*/) {
   options["timeout"] = dice_.one_of({"1000", "3000", "7000"});
   options["style"] = dice_.one_of({"Hard", "Soft"});
   if (dice_.percent(50)) options["gang"] = absl::StrCat("memory:", 2 * dice_.between(1, 4));
+  if (dice_.percent(50)) options["tag.troupe/maxRuntime"] = dice_.one_of({"1", "3s", "1m"});
+  if (dice_.percent(8)) options["tag.troupe/topology"] = "rack";
   if (dice_.percent(15)) options["tag.application.create.force"] = "true";
   return step;
 }
@@ -121,7 +123,9 @@ CaseStep Mischief::foreign(const Ledger& /*ledger*/) {
 }
 
 CaseStep Mischief::add_node(const Ledger& /*ledger*/) {
-  return step_saying(dice_.percent(85) ? "node" : "node-drained", {any_node(), capacity()});
+  CaseStep step = step_saying(dice_.percent(85) ? "node" : "node-drained", {any_node(), capacity()});
+  step.options["attr.rack"] = dice_.one_of({"a", "b"});
+  return step;
 }
 
 CaseStep Mischief::change_node(const Ledger& /*ledger*/) {

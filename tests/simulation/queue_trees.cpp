@@ -34,6 +34,8 @@ std::string random_leaf(Dice& dice, const std::string& name) {
             dice.one_of({"application.sort.policy: fair", "priority.offset: 2", "preemption.policy: disabled",
                          "application.unschedasks.backoff: 2, application.unschedasks.backoff.delay: 2s"}) +
             "}";
+  } else if (dice.percent(35)) {
+    leaf += ", properties: {gang.placement: whole" + dice.one_of({"}", ", backfill: enabled}"});
   }
   return leaf + "}";
 }

@@ -140,6 +140,7 @@ void StandIn::check() {
     check_books(moment);
     event_books_.compare(view);
     check_bounds(moment);
+    check_whole_gangs(moment);
     check_progress(moment);
     for (const Explanation& explanation : explain_all(view)) {
       check_reasons(moment, explanation);

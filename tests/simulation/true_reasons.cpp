@@ -22,8 +22,13 @@ class Claim {
     if (reason_.gap) expect(reason_.gap->missing() > 0, "nothing is missing");
     if (reason_.gap && reason_.gap->resource) check_asked();
     if (reason_.is_limit()) check_limit();
-    if (reason_.code == NeverFits || reason_.code == NoRoom || reason_.code == Constraints) check_nodes();
-    if (reason_.code == GangIncomplete) check_gang();
+    if (!reason_.held_for.empty()) {
+      expect(moment_.ledger.is_placed_whole(moment_.ledger.jobs.at(reason_.held_for)), "that is no whole gang");
+    } else if (reason_.gang) {
+      check_gang();
+    } else if (reason_.code == NeverFits || reason_.code == NoRoom || reason_.code == Constraints) {
+      check_nodes();
+    }
     if (reason_.code == AwaitingRelease) {
       const auto& pods = moment_.ledger.pods;
       expect(std::any_of(pods.begin(), pods.end(), [](auto& pod) { return pod.second.release; }), "none is under way");
@@ -47,7 +52,13 @@ class Claim {
     const auto is_meant = [&](const Pod& pod) {
       return !pod.allocated() && pod.size[*reason_.gap->resource] == reason_.gap->asked;
     };
-    expect(count_pods(is_meant) > 0, "it asks for no such amount");
+    Amount whole_gang = 0;
+    for (const auto& [name, pod] : moment_.ledger.pods) {
+      if (name.first == name_ && pod.is_placeholder() && !pod.allocated())
+        whole_gang += pod.size[*reason_.gap->resource];
+    }
+    expect(count_pods(is_meant) > 0 || (moment_.ledger.is_placed_whole(job_) && whole_gang == reason_.gap->asked),
+           "it asks for no such amount");
   }
 
   void check_limit() const {
@@ -93,6 +104,8 @@ class Claim {
         reason_.gang->needed == count_pods([](const Pod& pod) { return pod.is_placeholder(); }) &&
             reason_.gang->placed == count_pods([](const Pod& pod) { return pod.is_placeholder() && pod.allocated(); }),
         "its placeholders are others");
+    expect(!reason_.gap || reason_.gap->limit == moment_.view.capacity[*reason_.gap->resource],
+           "the cluster has another size");
     expect(reason_.until > moment_.now, "that time is over");
   }
 

@@ -29,6 +29,7 @@ class TypedCluster : private NoticeSink {
     submitacl: '*'
     queues:
     - {name: owner, resources: {guaranteed: {memory: 100}}, properties: {preemption.delay: 1s}}
+    - {name: batch, properties: {gang.placement: whole, backfill: enabled}}
     - {name: borrower})")
                         .configuration);
   }
@@ -47,8 +48,10 @@ class TypedCluster : private NoticeSink {
     inputs_.emplace_back(RemoveNode{name});
   }
   void add_application(const std::string& name, const std::string& queue, std::string_view gang = "-") {
-    inputs_.emplace_back(AddApplication{std::make_shared<const ApplicationSpec>(
-        ApplicationSpec{.name = name, .queue = queue, .user = {"u"}, .gang = amounts(gang)})});
+    add_application({.name = name, .queue = queue, .user = {"u"}, .gang = amounts(gang)});
+  }
+  void add_application(ApplicationSpec spec) {
+    inputs_.emplace_back(AddApplication{std::make_shared<const ApplicationSpec>(std::move(spec))});
   }
   void put(const Ask& ask, const std::string& node = {}) {
     pods[ask.key] = {ask, node};

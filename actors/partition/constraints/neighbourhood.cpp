@@ -2,6 +2,18 @@
 
 namespace troupe {
 
+Neighbourhood::Trial::~Trial() {
+  for (const auto& [slot, ask] : residents_) neighbourhood_.put(slot, {ask});
+  neighbourhood_.tallies_.set_waking(true);
+  neighbourhood_.loosened_ = loosened_;
+}
+
+void Neighbourhood::Trial::put(NodeSlot slot, const Ask& ask) {
+  if (!ask.traits) return;
+  neighbourhood_.put(slot, {ask.id, ask.traits});
+  residents_.emplace_back(slot, ask.id);
+}
+
 void Neighbourhood::put_node(const NodeRef& node, const NodeTraitsPtr& traits) {
   static const auto no_traits = std::make_shared<const NodeTraits>();
   const NodeTraitsPtr& wanted = traits ? traits : no_traits;

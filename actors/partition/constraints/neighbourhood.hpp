@@ -15,6 +15,24 @@ namespace troupe {
 // decisions at once, so that constraints hold within a batch.
 class Neighbourhood {
  public:
+  // Asks that count as residents only while it lasts. It wakes nobody.
+  class Trial {
+   public:
+    explicit Trial(Neighbourhood& neighbourhood) : neighbourhood_(neighbourhood), loosened_(neighbourhood.loosened_) {
+      neighbourhood.tallies_.set_waking(false);
+    }
+    Trial(const Trial&) = delete;
+    Trial& operator=(const Trial&) = delete;
+    ~Trial();
+
+    void put(NodeSlot slot, const Ask& ask);
+
+   private:
+    Neighbourhood& neighbourhood_;
+    bool loosened_;
+    std::vector<std::pair<NodeSlot, AskId>> residents_;
+  };
+
   void put_node(const NodeRef& node, const NodeTraitsPtr& traits);
   void remove_node(NodeSlot slot);
   // Adds, updates or, with no traits, removes.

@@ -69,11 +69,12 @@ bool Tallies::remove(const Lodger& lodger) {
 
 bool Tallies::count(const Lodger& lodger, int sign) {
   bool eased = false;
-  for (const auto& tally : lodger.repels) eased |= tally->count(lodger.node, sign);
+  const auto count_in = [&](Tally& tally) {
+    eased |= tally.count(lodger.node, sign) && waking_ && tally.take_awaited();
+  };
+  for (const auto& tally : lodger.repels) count_in(*tally);
   index_.visit_tallies(*lodger.traits, [&](Tally& tally) {
-    if (tally.rule() != NodeRule::OthersAntiAffinity && tally.counts(lodger, hosts_[lodger.node])) {
-      eased |= tally.count(lodger.node, sign);
-    }
+    if (tally.rule() != NodeRule::OthersAntiAffinity && tally.counts(lodger, hosts_[lodger.node])) count_in(tally);
   });
   return eased;
 }

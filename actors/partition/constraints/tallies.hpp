@@ -25,6 +25,7 @@ class Tallies {
   bool add(Lodger& lodger);
   bool remove(const Lodger& lodger);
   bool count(const Lodger& lodger, int sign);
+  void set_waking(bool waking) { waking_ = waking; }
   // The node has changed, and its lodgers are not counted just now.
   void note_node(NodeSlot slot);
 
@@ -38,6 +39,7 @@ class Tallies {
   PeerIndex index_;
   std::uint64_t last_id_ = 0;
   std::size_t next_sweep_ = 0;
+  bool waking_ = true;
 };
 
 }  // namespace troupe

@@ -68,7 +68,7 @@ bool Tally::count(NodeSlot node, int sign) {
   }
   const bool eased = sign < 0 || (rule() == NodeRule::Affinity && after == 1) || lowest() > lowest_before;
   if (eased) ++version_;
-  return eased && std::exchange(awaited_, false);
+  return eased;
 }
 
 }  // namespace troupe

@@ -56,7 +56,7 @@ class Tally {
   Domain domain_of(NodeSlot node) const { return (*topology_)[node]; }
 
   bool counts(const Lodger& lodger, const Host& host) const;
-  // Returns whether an ask that waits for this tally may now pass.
+  // Returns whether an ask may now pass where it failed.
   bool count(NodeSlot node, int sign);
 
   int in(Domain domain) const {
@@ -71,6 +71,7 @@ class Tally {
   // Grows with each change that could let an ask pass where it failed.
   std::uint64_t version() const { return version_; }
   void await() { awaited_ = true; }
+  bool take_awaited() { return std::exchange(awaited_, false); }
 
  private:
   Census census_;

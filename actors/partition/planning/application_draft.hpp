@@ -35,6 +35,8 @@ class ApplicationDraft {
   QueueDraft& leaf() const { return leaf_; }
   const ApplicationRank& rank() const { return rank_; }
 
+  // Whether the ask may only be placed with all the other placeholders.
+  bool is_in_whole_gang(const Ask& ask) const { return ask.placeholder && offer().gang.waits_whole(leaf_.policy()); }
   // Whether no application count holds it back.
   bool may_run() const;
   bool within_limits(const Resources& size) const;

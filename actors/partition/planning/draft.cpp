@@ -93,12 +93,12 @@ void Draft::evict(Candidate& victim, std::string_view why, AskPtr preemptor) {
   tell_owner(*victim.ask, to_application::Evict{victim.ask, why, std::move(preemptor)});
 }
 
-void Draft::tell(const ApplicationDraft& application, ApplicationEvent event) {
-  plan_.decisions.push_back({&application.entry(), std::move(event)});
+void Draft::tell(const ApplicationEntry& application, ApplicationEvent event) {
+  plan_.decisions.push_back({&application, std::move(event)});
 }
 
 void Draft::tell_owner(const Ask& ask, ApplicationEvent event) {
-  plan_.decisions.push_back({&directory_.applications.at(ask.owner), std::move(event)});
+  tell(directory_.applications.at(ask.owner), std::move(event));
 }
 
 Plan Draft::finish(Time deadline) {

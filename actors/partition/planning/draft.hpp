@@ -20,7 +20,7 @@ class Draft {
       : directory_(directory), occupancy_(occupancy), now_(now) {}
 
   Time now() const { return now_; }
-  const Directory& directory() const { return directory_; }
+  Directory& directory() const { return directory_; }
   Journal& journal() { return directory_.journal; }
   NodeIndex& nodes() { return directory_.nodes; }
   NodeFilter filter_for(const Ask& ask) { return directory_.neighbourhood.filter_for(ask); }
@@ -41,7 +41,10 @@ class Draft {
   // Ends the reservation that keeps the ask off the node, if there is one.
   void open_to(const Ask& ask, NodeSlot node);
   void evict(Candidate& victim, std::string_view why, AskPtr preemptor = nullptr);
-  void tell(const ApplicationDraft& application, ApplicationEvent event);
+  void tell(const ApplicationDraft& application, ApplicationEvent event) {
+    tell(application.entry(), std::move(event));
+  }
+  void tell(const ApplicationEntry& application, ApplicationEvent event);
   void note_quota_enforced(QueueId queue) { plan_.quotas_enforced.push_back(queue); }
 
   // What was passed over may deserve another look, so no later ask may go first: this plan ends, and the next starts

@@ -27,9 +27,9 @@ void Occupancy::take(const NodeView& view) {
   for (const Occupant& occupant : view.occupants) {
     const Ask& ask = *occupant.ask;
     if (occupant.leaving()) list.leaving += ask.size();
-    if (occupant.stage == Occupant::Stage::Running && !ask.foreign && ask.required_node.empty()) {
-      list.candidates.push_back({occupant.ask, slot});
-    }
+    if (occupant.leaving() || ask.foreign || !ask.required_node.empty()) continue;
+    list.tenants.push_back(occupant.ask);
+    if (occupant.stage == Occupant::Stage::Running) list.candidates.push_back({occupant.ask, slot});
   }
   std::sort(list.candidates.begin(), list.candidates.end(), is_better_victim);
 }
@@ -47,6 +47,7 @@ void Occupancy::reset(NodeSlot slot, State state) {
   Entry& node = nodes_[slot];
   if (node.state == State::Stale) --stale_;
   node.list.candidates.clear();
+  node.list.tenants.clear();
   node.list.leaving.clear();
   if (state == State::Stale) ++stale_;
   node.state = state;

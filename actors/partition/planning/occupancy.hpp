@@ -23,6 +23,7 @@ class Occupancy {
  public:
   struct OfNode {
     std::vector<Candidate> candidates;  // the best victim first
+    std::vector<AskPtr> tenants;        // all that will go some day, and are not leaving yet
     Resources leaving;                  // what will be free once the shim has confirmed its releases
   };
 

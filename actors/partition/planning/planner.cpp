@@ -1,5 +1,6 @@
 #include "actors/partition/planning/planner.hpp"
 
+#include "actors/partition/gangs/first_gang.hpp"
 #include "actors/partition/planning/quota_preemption.hpp"
 #include "actors/partition/planning/rules.hpp"
 
@@ -32,9 +33,20 @@ Plan Planner::decide(Time now) {
   };
   walk(Step::Reserved, ReservedRule(draft));
   walk(Step::Relocation, RelocationRule(draft));
-  walk(Step::Ordinary, OrdinaryRule(draft, failed_preemptions_, reservations_));
+  std::optional<Protection> protection = protect_first_gang(draft, deadline);
+  walk(Step::Ordinary, OrdinaryRule(draft, failed_preemptions_, reservations_, protection ? &*protection : nullptr));
   loosened_ = draft.opened_a_node();
   return draft.finish(deadline);
+}
+
+std::optional<Protection> Planner::protect_first_gang(Draft& draft, Time& deadline) {
+  if (draft.decided() || draft.stopped()) return std::nullopt;
+  std::optional<Protection> protection = FirstGangRule(draft).find(deadline);
+  if (Protection::Terms terms = protection ? protection->terms() : Protection::Terms(); terms != terms_) {
+    terms_ = std::move(terms);
+    settled_.clear();
+  }
+  return protection;
 }
 
 Plan Planner::report_scale_up(Time now) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/partition/directory.hpp"
+#include "actors/partition/gangs/protection.hpp"
 #include "actors/partition/planning/failed_preemptions.hpp"
 #include "actors/partition/planning/occupancy.hpp"
 #include "actors/partition/planning/plan.hpp"
@@ -30,6 +31,7 @@ class Planner {
   static constexpr Duration scale_up_interval = std::chrono::seconds(1);
 
   Plan decide(Time now);
+  std::optional<Protection> protect_first_gang(Draft& draft, Time& deadline);
   Plan report_scale_up(Time now);
 
   Directory& directory_;
@@ -37,8 +39,9 @@ class Planner {
   Occupancy occupancy_;
   Settled settled_;
   FailedPreemptions failed_preemptions_;
-  bool loosened_ = false;  // something that was passed over may now succeed
-  bool changed_ = false;   // since the last look for asks that need more nodes
+  Protection::Terms terms_;  // under which `settled_` holds
+  bool loosened_ = false;    // something that was passed over may now succeed
+  bool changed_ = false;     // since the last look for asks that need more nodes
   Time scale_up_due_ = never;
 };
 

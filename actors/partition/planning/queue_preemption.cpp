@@ -27,9 +27,13 @@ FailedPreemptions::Key key_of(const QueueDraft& leaf) {
 
 }  // namespace
 
+bool may_win_back(Draft& draft, const QueueDraft& leaf, const Resources& size, Time created) {
+  return draft.directory().config->queue_preemption && is_guaranteed(leaf, size) &&
+         draft.has_come(later(created, leaf.policy().preemption_delay));
+}
+
 bool QueuePreemption::is_entitled(QueueDraft& leaf, const Resources& size, Time created) {
-  return draft_.directory().config->queue_preemption && size.fits_in(draft_.nodes().largest_capacity()) &&
-         is_guaranteed(leaf, size) && draft_.has_come(later(created, leaf.policy().preemption_delay)) &&
+  return size.fits_in(draft_.nodes().largest_capacity()) && may_win_back(draft_, leaf, size, created) &&
          has_prospects(leaf);
 }
 

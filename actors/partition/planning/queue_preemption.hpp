@@ -10,12 +10,15 @@
 
 namespace troupe {
 
+// Whether something of this size and age may preempt, as far as its queues have a say.
+bool may_win_back(Draft& draft, const QueueDraft& leaf, const Resources& size, Time created);
+
 // Wins back a queue's guarantee: decides whether an ask may preempt, and paces the searches for victims.
 class QueuePreemption {
  public:
   QueuePreemption(Draft& draft, FailedPreemptions& failures) : draft_(draft), failures_(failures) {}
 
-  // Whether an ask of this size and age may preempt, as far as its queues have a say.
+  // The same for one ask, and whether a search could get it anything.
   bool is_entitled(QueueDraft& leaf, const Resources& size, Time created);
   // Returns whether the ask now holds a node on which room is being made for it.
   bool attempt(ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter);

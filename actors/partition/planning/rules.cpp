@@ -1,5 +1,6 @@
 #include "actors/partition/planning/rules.hpp"
 
+#include "actors/partition/gangs/first_gang.hpp"
 #include "actors/partition/planning/required_node.hpp"
 
 namespace troupe {
@@ -19,7 +20,7 @@ AskRule::Verdict ReservedRule::consider(ApplicationDraft& application, const Wai
   const NodeFilter filter = draft_.filter_for(ask);
   const bool passes = filter.passes(reserved);
   const bool ruled_out = !passes && filter.first_unmet(reserved, {.leaving = true});
-  if (outgrown || ruled_out || (!fits && expiry <= draft_.now())) {
+  if (outgrown || ruled_out || application.is_in_whole_gang(ask) || (!fits && expiry <= draft_.now())) {
     draft_.end_reservation(waiting.ask, reserved);
     return Verdict::Passed;
   }
@@ -86,9 +87,26 @@ std::optional<NodeSlot> RelocationRule::other_node(const Ask& ask, const NodeFil
   return entry->node->slot;
 }
 
+// Once the first gang is placed, the next is owed protection. Until a new plan finds it, only gangs may follow.
+AskRule::Verdict OrdinaryRule::consider_gang(ApplicationDraft& application) {
+  if (!place_whole_gang(application, protection_, draft_)) {
+    if (first_gang_placed_) draft_.stop();
+    return Verdict::Passed;
+  }
+  if (protection_ != nullptr && protection_->gang() == application.entry().id) {
+    protection_ = nullptr;
+    first_gang_placed_ = true;
+  }
+  return Verdict::Placed;
+}
+
 AskRule::Verdict OrdinaryRule::consider(ApplicationDraft& application, const WaitingAsk& waiting) {
   const Ask& ask = *waiting.ask;
-  if (!application.within_limits(ask.size())) return Verdict::Passed;
+  if (application.is_in_whole_gang(ask) || !application.within_limits(ask.size())) return Verdict::Passed;
+  if (first_gang_placed_) {
+    draft_.stop();
+    return Verdict::Passed;
+  }
   const NodeFilter filter = draft_.filter_for(ask);
   const Verdict verdict = decide(application, waiting, filter);
   if (verdict != Verdict::Placed) filter.await();
@@ -105,14 +123,20 @@ AskRule::Verdict OrdinaryRule::decide(ApplicationDraft& application, const Waiti
   if (!ask.required_node.empty()) {
     return place_on_required_node(draft_, application, waiting, filter) ? Verdict::Placed : Verdict::Unplaced;
   }
+  using enum Protection::Access;
+  const auto access = protection_ == nullptr ? Full : protection_->access_for(application, ask, ask.size());
   const bool reserved = waiting.reservation.node != nullptr;  // if so, the first step found it no node
-  if (const auto node = reserved ? std::nullopt : draft_.nodes().first_with_room(ask.shape, filter)) {
-    draft_.grant(application, waiting, *node);
-    return Verdict::Placed;
+  if (!reserved && access != None) {
+    if (const auto node = access == Spare ? protection_->first_with_spare_room(ask.shape, filter)
+                                          : draft_.nodes().first_with_room(ask.shape, filter)) {
+      if (protection_ != nullptr) protection_->charge(application, ask.size(), *node, access);
+      draft_.grant(application, waiting, *node);
+      return Verdict::Placed;
+    }
   }
   // An ask reserves first and preempts in the next decision, which moves the reservation. This skips that detour.
   if (preemption_.attempt(application, waiting, filter) || draft_.stopped()) return Verdict::Unplaced;
-  if (!reserved && reservations_ && draft_.nodes().any_large_enough(ask.shape, filter) &&
+  if (!reserved && reservations_ && access == Full && draft_.nodes().any_large_enough(ask.shape, filter) &&
       old_enough_to_reserve(ask.created)) {
     draft_.reserve(application, waiting, picker_.pick(ask.shape, filter));
   }
@@ -144,8 +168,16 @@ ScaleUpRule::ScaleUpRule(Draft& draft) : draft_(draft), cluster_headroom_(draft.
   draft.root().lift_limits();
 }
 
+AskRule::Verdict ScaleUpRule::consider_gang(ApplicationDraft& application) {
+  const Resources total = waiting_placeholders(application.offer());
+  if (application.within_limits(total) && application.leaf().has_headroom(total))
+    gangs_within_quota_.insert(application.entry().id);
+  return Verdict::Passed;
+}
+
 AskRule::Verdict ScaleUpRule::consider(ApplicationDraft& application, const WaitingAsk& waiting) {
   const Ask& ask = *waiting.ask;
+  if (application.is_in_whole_gang(ask) && !gangs_within_quota_.contains(ask.owner)) return Verdict::Passed;
   if (!application.within_limits(ask.size()) || !application.leaf().has_headroom(ask.size())) return Verdict::Passed;
   if (ask.required_node.empty()) {
     application.use_headroom(ask.size());

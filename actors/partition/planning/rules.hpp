@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "actors/partition/gangs/protection.hpp"
 #include "actors/partition/planning/queue_preemption.hpp"
 #include "actors/partition/planning/reservation_picker.hpp"
 #include "actors/partition/planning/walk.hpp"
@@ -41,8 +42,15 @@ class RelocationRule : public AskRule {
 // Allocates, or else reserves or preempts.
 class OrdinaryRule : public AskRule {
  public:
-  OrdinaryRule(Draft& draft, FailedPreemptions& failures, bool reservations)
-      : draft_(draft), preemption_(draft, failures), picker_(draft), reservations_(reservations) {}
+  // `protection` is null if no whole gang waits.
+  OrdinaryRule(Draft& draft, FailedPreemptions& failures, bool reservations, Protection* protection)
+      : draft_(draft),
+        preemption_(draft, failures),
+        picker_(draft),
+        reservations_(reservations),
+        protection_(protection) {}
+
+  Verdict consider_gang(ApplicationDraft& application) override;
 
   Verdict consider(ApplicationDraft& application, const WaitingAsk& waiting) override;
   bool rules_out(QueueDraft& leaf, const DemandSummary& asks) override;
@@ -57,6 +65,8 @@ class OrdinaryRule : public AskRule {
   QueuePreemption preemption_;
   ReservationPicker picker_;
   bool reservations_;
+  Protection* protection_;
+  bool first_gang_placed_ = false;
 };
 
 // Reports the asks that only the lack of nodes holds back. It uses up the headrooms of its draft as it goes, so it
@@ -64,12 +74,14 @@ class OrdinaryRule : public AskRule {
 class ScaleUpRule : public AskRule {
  public:
   explicit ScaleUpRule(Draft& draft);
+  Verdict consider_gang(ApplicationDraft& application) override;
   Verdict consider(ApplicationDraft& application, const WaitingAsk& waiting) override;
   bool rules_out(QueueDraft& leaf, const DemandSummary& asks) override;
 
  private:
   Draft& draft_;
   Resources cluster_headroom_;
+  absl::flat_hash_set<ApplicationId> gangs_within_quota_;
 };
 
 }  // namespace troupe

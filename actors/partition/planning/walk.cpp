@@ -111,6 +111,19 @@ Walk::Outcome Walk::advance_leaf(QueueCursor& leaf) {
   }
 }
 
+Walk::Outcome Walk::advance_gang(ApplicationCursor& cursor) {
+  ApplicationDraft& application = cursor.application;
+  const GangProgress& gang = application.offer().gang;
+  if (!gang.waits_whole(application.leaf().policy()) || !gang.asked_in_full ||
+      std::exchange(cursor.gang_considered, true)) {
+    return Outcome::Exhausted;
+  }
+  const AskRule::Verdict verdict = rule_.consider_gang(application);
+  cursor.position.note(draft_.take_retry());
+  if (verdict == AskRule::Verdict::Placed) return Outcome::Placed;
+  return draft_.stopped() || rule_.is_done() ? Outcome::Stopped : Outcome::Exhausted;
+}
+
 Walk::Outcome Walk::advance(ApplicationCursor& cursor) {
   ApplicationDraft& application = cursor.application;
   QueueDraft& leaf = application.leaf();
@@ -118,6 +131,8 @@ Walk::Outcome Walk::advance(ApplicationCursor& cursor) {
   const bool passed_over = (gated() && !application.may_run()) || rule_.passes_over(application.offer());
   position.note(draft_.take_retry());
   if (passed_over) return Outcome::Exhausted;
+  if (const Outcome outcome = advance_gang(cursor); outcome != Outcome::Exhausted) return outcome;
+  if (step_ == Step::WholeGang) return Outcome::Exhausted;
 
   // The back-off counts within one walk from the first ask, and some of those counted may fit no longer.
   const std::uint64_t patience = leaf.policy().backoff_asks;

@@ -23,6 +23,9 @@ class AskRule {
   virtual ~AskRule() = default;
 
   virtual Verdict consider(ApplicationDraft& application, const WaitingAsk& waiting) = 0;
+  // Comes before the asks of an application whose placeholders are ready to be placed together.
+  virtual Verdict consider_gang(ApplicationDraft& /*application*/) { return Verdict::Passed; }
+  virtual bool is_done() const { return false; }
   // Whether considering any of the summarised asks would be in vain.
   virtual bool rules_out(QueueDraft& /*leaf*/, const DemandSummary& /*asks*/) { return false; }
   virtual bool passes_over(const ApplicationOffer& /*application*/) { return false; }
@@ -63,6 +66,7 @@ class Walk {
     ApplicationDraft application;
     Position position;
     std::vector<const Resources*> unplaced;
+    bool gang_considered = false;
   };
 
   struct QueueCursor {
@@ -79,9 +83,10 @@ class Walk {
   Outcome advance_parent(QueueCursor& parent);
   Outcome advance_leaf(QueueCursor& leaf);
   Outcome advance(ApplicationCursor& cursor);
+  Outcome advance_gang(ApplicationCursor& cursor);
   void open(QueueCursor& parent);
   // Counts and limits keep no ask from the other steps: a reservation may expire, and a replacement needs no quota.
-  bool gated() const { return step_ == Step::Ordinary; }
+  bool gated() const { return step_ == Step::Ordinary || step_ == Step::WholeGang; }
   bool is_futile(QueueDraft& leaf, const DemandSummary& asks, Position& position);
   template <class Item, class Futile>
   const Item* next(const ChunkList<Item, DemandSummary>& list, Position& position, bool remember, const Futile& futile);

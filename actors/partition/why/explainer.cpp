@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/partition/gangs/whole_gang.hpp"
 #include "actors/partition/why/limit_diagnosis.hpp"
 #include "actors/partition/why/node_diagnosis.hpp"
 #include "messages/names.hpp"
@@ -11,16 +12,10 @@ namespace {
 
 ReasonPtr shared(Reason reason) { return std::make_shared<const Reason>(std::move(reason)); }
 
-Reason gang_reason(const ApplicationOffer& offer) {
-  const GangProgress& gang = offer.gang;
-  return {.code = Reason::Code::GangIncomplete,
-          .gang = {{gang.placed, gang.placed + gang.waiting}},
-          .until = gang.deadline};
-}
-
 bool fare_alike(const WaitingAsk& left, const WaitingAsk& right) {
   return left.ask->shape == right.ask->shape && left.ask->traits == right.ask->traits &&
-         left.ask->required_node == right.ask->required_node && left.reservation.node == right.reservation.node;
+         left.ask->placeholder == right.ask->placeholder && left.ask->required_node == right.ask->required_node &&
+         left.reservation.node == right.reservation.node;
 }
 
 template <class Find>
@@ -66,8 +61,16 @@ void Explainer::visit_asks(const ApplicationEntry& entry, Visit visit) {
   const ApplicationDraft application = draft_of(entry);
   const ReasonPtr stopped =
       entry.suspended ? shared({Reason::Code::QueueStopped, entry.queue->settings->path}) : nullptr;
-  visit_runs(offer.asks[Step::Ordinary], visit,
-             [&](const WaitingAsk& waiting) { return stopped ? stopped : pending_reason(application, waiting); });
+  const ReasonPtr of_gang =
+      offer.gang.waits_whole(application.leaf().policy()) ? whole_gang_reason(application) : nullptr;
+  visit_runs(offer.asks[Step::Ordinary], visit, [&](const WaitingAsk& waiting) {
+    if (stopped || !of_gang || !waiting.ask->placeholder)
+      return stopped ? stopped : pending_reason(application, waiting);
+    ReasonPtr own = node_reason(*waiting.ask);
+    const bool says_more =
+        own->code == Reason::Code::NeverFits || (own->code == Reason::Code::Constraints && !of_gang->is_limit());
+    return says_more ? own : of_gang;
+  });
   for (const GroupOffer& group : offer.groups) {
     visit_runs(group.held, visit,
                [&](const WaitingAsk& waiting) { return stopped ? stopped : held_reason(offer, group, *waiting.ask); });
@@ -89,9 +92,53 @@ ReasonPtr Explainer::pending_reason(const ApplicationDraft& application, const W
     return shared(std::move(*max));
   }
   const Time backoff = application.offer().backoff_until;
-  const bool backs_off = backoff > draft_.now() || application.leaf().policy().backoff_asks > 0;
-  return has_node && backs_off ? shared({.code = Reason::Code::BackOff, .until = std::max(backoff, draft_.now())})
-                               : of_nodes;
+  if (has_node && backoff > draft_.now()) return shared({.code = Reason::Code::BackOff, .until = backoff});
+  return has_node ? unless_room_is_held(application.entry(), std::move(of_nodes)) : of_nodes;
+}
+
+ReasonPtr Explainer::unless_room_is_held(const ApplicationEntry& entry, ReasonPtr reason) {
+  const FirstGang& first = directory_.first_gang;
+  const ApplicationEntry* gang = directory_.applications.find(first.id);
+  if (gang == nullptr || gang == &entry) return reason;
+  return shared({.code = Reason::Code::NoRoom, .held_for = gang->spec->name, .estimated_start = first.start});
+}
+
+// Its numbers are of all the waiting placeholders, and of the cluster in place of a node.
+ReasonPtr Explainer::whole_gang_reason(const ApplicationDraft& application) {
+  const ApplicationOffer& offer = application.offer();
+  Reason reason = gang_reason(offer);
+  if (!offer.gang.asked_in_full) return shared(std::move(reason));
+  const Resources total = waiting_placeholders(offer);
+  const Resources& capacity = draft_.nodes().capacity();
+  if (const auto type = scarcest_type(total, capacity)) {
+    return shared(
+        {.code = Reason::Code::NeverFits, .gap = {{type, capacity[*type], 0, total[*type]}}, .gang = reason.gang});
+  }
+  if (auto count = diagnose_counts(application, directory_)) return shared(std::move(*count));
+  if (auto limit = diagnose_allowances(application, total, directory_)) return shared(std::move(*limit));
+  const FirstGang& first = directory_.first_gang;
+  if (first.id == offer.id && first.has_evicted && !draft_.root().offer().books.preempting.empty()) {
+    return shared({Reason::Code::AwaitingRelease});
+  }
+  auto max = diagnose_queues(application.leaf(), total);
+  if (max && max->queue != root_queue) return shared(std::move(*max));
+  if (offer.backoff_until > draft_.now()) return shared({.code = Reason::Code::BackOff, .until = offer.backoff_until});
+  // The planner would be holding room for it, or for one before it, if it could ever fit.
+  reason.code = first.id == ApplicationId{} ? Reason::Code::NeverFits : Reason::Code::NoRoom;
+  reason.until = never;
+  if (reason.code == Reason::Code::NeverFits) return shared(std::move(reason));
+  if (!max) return unless_room_is_held(application.entry(), shared(std::move(reason)));
+  reason.gap = max->gap;
+  return shared(std::move(reason));
+}
+
+Reason Explainer::gang_reason(const ApplicationOffer& offer) const {
+  const GangProgress& gang = offer.gang;
+  const FirstGang& first = directory_.first_gang;
+  return {.code = Reason::Code::GangIncomplete,
+          .gang = {{gang.placed, gang.placed + gang.waiting}},
+          .estimated_start = first.id == offer.id ? first.start : never,
+          .until = gang.deadline};
 }
 
 ReasonPtr Explainer::held_reason(const ApplicationOffer& offer, const GroupOffer& group, const Ask& ask) {

@@ -46,9 +46,7 @@ class Tightest {
 bool is_subject_to(const ApplicationEntry& application, const Reason& reason, const QueueEntry* limiting) {
   if (!reason.user.empty() && application.spec->user.name != reason.user) return false;
   if (!reason.group.empty() && application.charges.group != reason.group) return false;
-  const QueueEntry* queue = application.queue;
-  while (queue != nullptr && queue != limiting) queue = queue->parent;
-  return queue == limiting;
+  return application.queue->is_at_or_below(*limiting);
 }
 
 }  // namespace

@@ -25,6 +25,8 @@ Tags application_tags_of(const Pod& pod, const Namespace* space, bool forced) {
   add("yunikorn.apache.org/creationTime", unix_seconds_text(pod.created));
   add("application.create.force", forced ? "true" : "false");
   add(keys::policy_parameters, member.policy_parameters);
+  add(max_runtime_tag, member.max_runtime);
+  add(topology_tag, member.topology);
   if (member.gang) add(keys::task_groups, member.gang->text);
   std::sort(tags.begin(), tags.end());
   return tags;

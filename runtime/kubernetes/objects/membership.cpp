@@ -113,6 +113,13 @@ void read_membership(const Field& object, const PodOptions& options, Pool& pool,
   read_or_warn(keys::user, pod.warnings, [&] { read_user(annotation(keys::user), member); });
   read_or_warn(keys::allow_preemption, pod.warnings,
                [&] { pod.allow_preemption = read_allow_preemption(annotation(keys::allow_preemption)); });
+  read_or_warn(max_runtime_tag, pod.warnings, [&] {
+    const std::string text(annotation(max_runtime_tag));
+    if (!text.empty() && !read_max_runtime(text)) throw Malformed(max_runtime_complaint(text));
+    member.max_runtime = text;
+  });
+  read_or_warn(topology_tag, pod.warnings,
+               [&] { member.topology = bounded("topology key", annotation(topology_tag)); });
   read_or_warn("the pod's spec", pod.warnings, [&] {
     member.priority_class = object["spec"]["priorityClassName"].string();
     for (const Field& secret : object["spec"]["imagePullSecrets"].items()) {

@@ -30,6 +30,8 @@ struct Membership {
   std::string task_group;            // if gangs are disabled, only a placeholder has one
   std::shared_ptr<const Gang> gang;  // null without the annotation, or if gangs are disabled
   std::string policy_parameters;     // for read_gang_policy()
+  std::string max_runtime;           // empty unless it is valid
+  std::string topology;
   std::string priority_class;
   std::vector<std::string> image_pull_secrets;
   ObjectName owner;  // of a placeholder only: its originator, in the same namespace

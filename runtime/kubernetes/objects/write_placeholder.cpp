@@ -6,6 +6,7 @@
 #include "runtime/kubernetes/objects/membership.hpp"
 #include "runtime/kubernetes/objects/valid_text.hpp"
 #include "runtime/kubernetes/objects/write.hpp"
+#include "runtime/wire/application_tags.hpp"
 
 namespace troupe::kube {
 namespace {
@@ -92,6 +93,8 @@ Json placeholder_metadata(const Pod& source, const TaskGroup& group, std::string
   annotate(keys::task_group, group.name);
   annotate(keys::task_groups, member.gang->text);
   annotate(keys::policy_parameters, member.policy_parameters);
+  annotate(max_runtime_tag, member.max_runtime);
+  annotate(topology_tag, member.topology);
   const bool anonymous = member.user == unknown_user && member.groups.empty();
   annotate(keys::user, anonymous ? "" : json_text({{"user", member.user}, {"groups", member.groups}}));
 

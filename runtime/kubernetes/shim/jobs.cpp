@@ -21,6 +21,8 @@ PodPtr originator_of(const Job& job) {
     if ((*each)->fate != Task::Fate::None) continue;
     member.gang = (*each)->member->gang;
     member.policy_parameters = (*each)->member->policy_parameters;
+    member.max_runtime = (*each)->member->max_runtime;
+    member.topology = (*each)->member->topology;
     member.queue = (*each)->member->queue;
   }
   auto pod = std::make_shared<Pod>(*oldest.pod);

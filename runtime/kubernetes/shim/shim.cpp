@@ -72,7 +72,8 @@ class Shim::Parts {
   }
 
   void hear(const TaskPtr& task, const Released& released) {
-    const bool timed_out = released.type == Termination::Timeout;
+    const bool overran = released.message == overrun_message;
+    const bool timed_out = released.type == Termination::Timeout && !overran;
     const bool must_go = released.type != Termination::StoppedByShim && (task->placeholder || !timed_out);
     if (must_go && !task->entry->booking.node.empty()) {
       task->entry->leaving = released.type;
@@ -80,7 +81,7 @@ class Shim::Parts {
       task->entry->stale = true;
     }
     context_.touch(task);
-    if (released.type == Termination::Preempted) {
+    if (released.type == Termination::Preempted || overran) {
       pod_writes_.evict(task, std::string(released.message));
     } else if (must_go) {
       pod_writes_.remove(task);

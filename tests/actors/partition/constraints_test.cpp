@@ -105,6 +105,23 @@ TEST_CASE("a real ask's constraints in a replacement") {
   }
 }
 
+TEST_CASE("a whole gang's constraints hold among its members, and a failed try leaves no trace") {
+  TypedCluster cluster;
+  for (const char* name : {"n1", "n2"}) cluster.add_node(name, "memory:4", host(name));
+  cluster.add_application("gang", "root.batch", "memory:3");
+  for (const char* key : {"p1", "p2", "p3"})
+    cluster.put(member(key, true, {.anti_affinity = {peers("member", "host")}}));
+  cluster.add_application("job", "root.owner");
+  cluster.put(pod("job", "shy", "other", {.anti_affinity = {peers("member", "host")}}));
+  cluster.run();
+  CHECK(cluster.pods["p1"].node + cluster.pods["p2"].node + cluster.pods["p3"].node == "");
+  CHECK(cluster.pods["shy"].node == "n1");
+  cluster.release("shy");
+  cluster.add_node("n3", "memory:4", host("n3"));
+  cluster.run();
+  CHECK(cluster.pods["p1"].node + cluster.pods["p2"].node + cluster.pods["p3"].node == "n1n2n3");
+}
+
 TEST_CASE("an ask reserves only a node that it may use, and gives it up once it may not") {
   TypedCluster cluster;
   cluster.add_application("job", "root.borrower");

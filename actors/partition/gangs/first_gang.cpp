@@ -1,0 +1,106 @@
+#include "actors/partition/gangs/first_gang.hpp"
+
+#include <algorithm>
+
+#include "actors/partition/gangs/gang_preemption.hpp"
+
+namespace troupe {
+namespace {
+
+bool fits_quotas(const ApplicationDraft& application, const Resources& total) {
+  return application.within_limits(total) && application.leaf().has_headroom(total);
+}
+
+// The index remembers its failures, which spares most gangs that cannot fit a look at every node.
+bool has_room_for_one_of_each(const WholeGang& gang, NodeIndex& nodes) {
+  return std::all_of(gang.runs.begin(), gang.runs.end(), [&](const WholeGang::Run& run) {
+    const Ask& ask = *run.front()->ask;
+    return !ask.required_node.empty() || nodes.first_with_room(ask.shape);
+  });
+}
+
+}  // namespace
+
+std::optional<Protection> FirstGangRule::find(Time& deadline) {
+  Settled nothing;
+  // The victims' going changes the shares, and must not hand their room to another gang.
+  only_earlier_ = earlier_.has_evicted;
+  do {
+    deadline = std::min(deadline, Walk(draft_, Step::WholeGang, *this, nothing).run());
+  } while (!protection_ && !draft_.stopped() && std::exchange(only_earlier_, false));
+  deadline = std::min(deadline, deadline_);
+  if (protection_ || !draft_.stopped()) draft_.directory().first_gang = found_;
+  return std::move(protection_);
+}
+
+bool FirstGangRule::passes_over(const ApplicationOffer& application) {
+  return (only_earlier_ && application.id != earlier_.id) || !draft_.has_come(application.backoff_until);
+}
+
+AskRule::Verdict FirstGangRule::consider_gang(ApplicationDraft& application) {
+  const WholeGang gang(application);
+  if (!gang.total.fits_in(draft_.nodes().capacity())) return Verdict::Passed;
+  if (fits_quotas(application, gang.total) && has_room_for_one_of_each(gang, draft_.nodes())) {
+    std::vector<Berth> berths = free_berths(draft_.nodes());
+    if (auto packing = Packer(draft_.directory(), gang).pack(berths, Packer::Preference::NodeOrder)) {
+      protect(application, gang, {draft_.now(), std::move(berths), budgets_of(gang.entry), std::move(*packing)});
+      return Verdict::Passed;
+    }
+  }
+  if (draft_.occupancy().all_fresh()) {
+    look_ahead(application, gang);
+  } else {
+    draft_.stop_for_occupants();
+  }
+  return Verdict::Passed;
+}
+
+void FirstGangRule::look_ahead(ApplicationDraft& application, const WholeGang& gang) {
+  Forecast forecast(draft_, gang);
+  std::optional<Outlook> outlook = application.leaf().policy().backfill ? forecast.by_the_limits() : std::nullopt;
+  const Time now = draft_.now();
+  if (outlook) {
+    for (const ApplicationEntry* each :
+         outlook->time == now ? forecast.overrunners_in_the_way() : std::vector<const ApplicationEntry*>()) {
+      draft_.tell(*each, to_application::Overrun{});
+    }
+  } else if (outlook = forecast.eventually(); !outlook) {
+    return;
+  }
+  // Nodes would be held for nothing while a quota keeps the gang waiting for an unknown time.
+  const bool waits_for_quota = !fits_all(gang.total, outlook->budgets);
+  const bool is_imminent = outlook->time == now;
+  Packing packing = std::exchange(outlook->packing, {});
+  found_.has_evicted = earlier_.has_evicted && earlier_.id == gang.entry.id;
+  if (!is_imminent && preempt_for(gang, application, forecast.ready_berths(), draft_)) found_.has_evicted = true;
+  if (!waits_for_quota || found_.has_evicted) outlook->packing = std::move(packing);
+  protect(application, gang, std::move(*outlook));
+}
+
+void FirstGangRule::protect(ApplicationDraft& application, const WholeGang& gang, Outlook outlook) {
+  found_.id = gang.entry.id;
+  found_.since = earlier_.id == found_.id ? earlier_.since : draft_.now();
+  found_.start = outlook.time;
+  deadline_ = draft_.take_retry();
+  protection_.emplace(draft_, application, gang.total, std::move(outlook), found_.since);
+}
+
+bool place_whole_gang(ApplicationDraft& application, Protection* protection, Draft& draft) {
+  if (!fits_quotas(application, waiting_placeholders(application.offer()))) return false;
+  const WholeGang gang(application);
+  using enum Protection::Access;
+  const auto access =
+      protection == nullptr ? Full : protection->access_for(application, *gang.runs.back().front()->ask, gang.total);
+  if (access == None || !has_room_for_one_of_each(gang, draft.nodes())) return false;
+  std::vector<Berth> berths = free_berths(draft.nodes());
+  if (access == Spare) protection->keep_to_spare_room(berths);
+  const auto packing = Packer(draft.directory(), gang).pack(std::move(berths), Packer::Preference::NodeOrder);
+  if (!packing) return false;
+  for (const auto& [member, node] : *packing) {
+    if (protection != nullptr) protection->charge(application, member->ask->size(), node, access);
+    draft.grant(application, *member, node);
+  }
+  return true;
+}
+
+}  // namespace troupe
