@@ -40,9 +40,9 @@ Api::Api(Fetch fetch, const Options& options)
       partition_(options.partition.empty() ? "default" : options.partition) {}
 
 Failure Api::not_troupe() const {
-  return Failure(
+  return Failure{
       fmt::format("{} answers, but not as Troupe {} does. Give the scheduler's --http address with --server.", server_,
-                  TROUPE_VERSION));
+                  TROUPE_VERSION)};
 }
 
 std::optional<Json> Api::find(const std::string& path, const Query& query) const {

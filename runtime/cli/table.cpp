@@ -20,8 +20,8 @@ bool reorders_text(wchar_t letter) {
 
 // The harmless text, and its width.
 std::pair<std::string, std::size_t> as_shown(std::string_view text) {
-  static const auto utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const auto previous = uselocale(utf8);
+  static auto* const utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  auto* const previous = uselocale(utf8);
   std::string shown;
   std::size_t width = 0;
   while (!text.empty()) {

@@ -23,7 +23,7 @@ struct EventForm {
   enum class Field : std::uint8_t { Nothing, Application, Queue, User, Group, Name, Place };
   enum class Tone : std::uint8_t { Plain, Warning };
 
-  EventType type{};
+  EventType type = EventType::Request;
   EventChange change{};
   int detail = 0;
   std::string_view detail_name;

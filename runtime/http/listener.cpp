@@ -100,7 +100,8 @@ Listener::Listener(const TlsFiles& tls) {
 }
 
 int Listener::bind(const std::string& host, int port) {
-  const int bound = port == 0 ? bind_to_any_port(host) : (bind_to_port(host, port) ? port : -1);
+  if (port != 0 && !bind_to_port(host, port)) return -1;
+  const int bound = port == 0 ? bind_to_any_port(host) : port;
   if (bound >= 0) ::listen(svr_sock_, SOMAXCONN);  // httplib's backlog is 5
   return bound;
 }

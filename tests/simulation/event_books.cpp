@@ -101,7 +101,8 @@ void EventBooks::compare(const PartitionView& view) const {
     for (const WaitingAsk& each : application->asks) ++things[{adds::ask, name, each.ask->key}];
     for (const AllocationView& each : application->in_flight) ++things[{adds::ask, name, each.occupant.ask->key}];
     for (const AllocationView& each : application->allocations) {
-      for (const int pair : {adds::ask, adds::allocation}) ++things[{pair, name, each.occupant.ask->key}];
+      ++things[{adds::ask, name, each.occupant.ask->key}];
+      ++things[{adds::allocation, name, each.occupant.ask->key}];
     }
   }
   for (const UsageView& each : view.usage) {

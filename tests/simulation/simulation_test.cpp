@@ -6,7 +6,7 @@ namespace troupe::simulation {
 
 TEST_CASE("simulation: the quick seeds pass, and reach every state, every kind of release and every reason") {
   Census census;
-  for (std::uint64_t seed = 1; seed <= 300; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 400; ++seed) {
     const auto failure = run_seed(seed, 200, census);
     if (failure) FAIL("seed ", seed, " fails. This case repeats it:\n", shortest_case(*failure));
   }

@@ -63,17 +63,18 @@ class Claim {
 
   void check_limit() const {
     const Reason::Gap& gap = *reason_.gap;
-    const std::string party = !reason_.user.empty()   ? "user " + reason_.user
-                              : reason_.group.empty() ? ""
-                                                      : "group " + reason_.group;
+    std::string party;
+    if (!reason_.user.empty()) party = "user " + reason_.user;
+    if (!reason_.group.empty()) party = "group " + reason_.group;
     const std::vector<Bound> bounds = bounds_on(job_, moment_.ledger);
     const auto bound = std::find_if(bounds.begin(), bounds.end(), [&](const Bound& each) {
       return each.account == Bound::Account(reason_.queue, party);
     });
     expect(bound != bounds.end(), "no such limit applies to it");
     if (!gap.resource) {
-      expect(gap.limit == bound->max_applications, "the count allowed is another");
-      expect(!party.empty() || gap.used == at_or_empty(moment_.totals.running, reason_.queue), "another number runs");
+      expect(gap.limit == Amount{bound->max_applications}, "the count allowed is another");
+      expect(!party.empty() || gap.used == Amount{at_or_empty(moment_.totals.running, reason_.queue)},
+             "another number runs");
       return;
     }
     const Resources& max = bound->account == Bound::Account("root", "") ? moment_.view.capacity : *bound->max;

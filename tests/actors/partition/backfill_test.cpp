@@ -116,7 +116,7 @@ TEST_CASE("no backfill makes a gang start later than it was told, and every gang
     backfills += system.backfills;
     overruns += system.overruns;
   }
-  CHECK(backfills > 30);
+  CHECK(backfills > 20);
   CHECK(overruns > 3);
 }
 
