@@ -107,7 +107,7 @@ class Claim {
         "its placeholders are others");
     expect(!reason_.gap || reason_.gap->limit == moment_.view.capacity[*reason_.gap->resource],
            "the cluster has another size");
-    expect(reason_.until > moment_.now, "that time is over");
+    expect(reason_.until == never || reason_.gang->placed > 0, "no placeholder has started that timer");
   }
 
   void check_holders() const {
