@@ -64,7 +64,12 @@ add_library(troupe_actors STATIC ${sources})
 troupe_group_by_folder(troupe_actors)
 target_link_libraries(troupe_actors PUBLIC troupe_messages ${CAF_CORE_LIBRARY} Threads::Threads)
 
-# Apart from the rest of the runtime, as the load harness uses it too.
+# These two are apart from the rest of the runtime, as the load harness uses them too.
+troupe_sources(sources runtime/csv)
+add_library(troupe_csv STATIC ${sources})
+troupe_group_by_folder(troupe_csv)
+target_link_libraries(troupe_csv PRIVATE absl::cleanup absl::strings fmt::fmt ZLIB::ZLIB ${CSV_LIBRARY})
+
 troupe_sources(sources runtime/kubernetes/client)
 add_library(troupe_kube_client STATIC ${sources})
 troupe_group_by_folder(troupe_kube_client)
@@ -80,9 +85,9 @@ add_library(troupe_runtime STATIC ${sources})
 troupe_group_by_folder(troupe_runtime)
 target_compile_definitions(troupe_runtime PUBLIC TROUPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(troupe_runtime PUBLIC
-  troupe_actors troupe_kube_client troupe_proto CLI11::CLI11 CURL::libcurl nlohmann_json::nlohmann_json OpenSSL::SSL
-  PkgConfig::deflate PkgConfig::httplib PkgConfig::prometheus PkgConfig::rapidjson spdlog::spdlog simdjson::simdjson
-  yaml-cpp ZLIB::ZLIB ${GRPC_REFLECTION_LIBRARY})
+  troupe_actors troupe_csv troupe_kube_client troupe_proto CLI11::CLI11 CURL::libcurl nlohmann_json::nlohmann_json
+  OpenSSL::SSL PkgConfig::deflate PkgConfig::httplib PkgConfig::prometheus PkgConfig::rapidjson spdlog::spdlog
+  simdjson::simdjson yaml-cpp ZLIB::ZLIB ${GRPC_REFLECTION_LIBRARY})
 target_link_libraries(troupe_runtime PRIVATE troupe_web_files)
 
 add_executable(troupe runtime/main.cpp)

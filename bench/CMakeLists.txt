@@ -1,9 +1,4 @@
 # The load harness.
-find_library(CSV_LIBRARY csv REQUIRED)
-troupe_sources(sources runtime/csv)
-add_library(troupe_csv STATIC ${sources})
-target_link_libraries(troupe_csv PRIVATE absl::cleanup absl::strings fmt::fmt ${CSV_LIBRARY})
-
 troupe_sources(sources bench)
 add_library(troupe_bench STATIC ${sources})
 troupe_group_by_folder(troupe_bench)

@@ -1,10 +1,6 @@
 #include "bench/openb_trace.hpp"
 
-#include <map>
-
-#include <absl/strings/match.h>
-#include <fmt/core.h>
-
+#include "runtime/csv/file.hpp"
 #include "runtime/csv/table.hpp"
 
 namespace troupe::bench {
@@ -16,16 +12,8 @@ constexpr std::int64_t whole_gpu = 1000;
 
 // The first of `columns` is a name that no two rows may share.
 std::vector<csv::Row> read_named_rows(const std::string& file, const std::vector<std::string>& columns) {
-  std::vector<csv::Row> rows = csv::read_table(file, columns);
-  if (rows.empty()) throw csv::Error(fmt::format("{}: no rows below the header", file));
-  std::map<std::string, std::size_t> lines;
-  for (const csv::Row& row : rows) {
-    // It would pass for one huge node or pod.
-    if (absl::EqualsIgnoreCase(row.text(columns.front()), "total"))
-      row.reject(columns.front(), "this looks like a row of totals; delete it");
-    const auto [first, is_new] = lines.emplace(row.text(columns.front()), row.line());
-    if (!is_new) row.reject(columns.front(), fmt::format("'{}' is already on line {}", first->first, first->second));
-  }
+  std::vector<csv::Row> rows = csv::parse_table(csv::read_file(file), file, columns);
+  csv::check_names(rows, file, columns.front());
   return rows;
 }
 

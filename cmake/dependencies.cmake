@@ -24,5 +24,6 @@ pkg_check_modules(rapidjson REQUIRED IMPORTED_TARGET RapidJSON)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 
 find_library(CAF_CORE_LIBRARY caf_core REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
 find_library(GRPC_REFLECTION_LIBRARY grpc++_reflection REQUIRED)
 find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)

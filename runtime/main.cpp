@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 #include <absl/strings/numbers.h>
+#include <unistd.h>
 
 #include "messages/duration_text.hpp"
 #include "messages/names.hpp"
@@ -11,6 +12,7 @@
 #include "runtime/demo/demo.hpp"
 #include "runtime/kubernetes/kube.hpp"
 #include "runtime/serve.hpp"
+#include "runtime/simulator/simulate.hpp"
 
 namespace troupe {
 namespace {
@@ -97,6 +99,28 @@ void add_kube_options(CLI::App& command, kube::KubeOptions& options) {
   add_http_tls_options(command, options.host.http_tls);
 }
 
+void add_simulate_options(CLI::App& command, simulator::Options& options) {
+  CLI::Option* swf = add_text(command, "--swf", "FILE", options.swf, "A log in the Standard Workload Format");
+  CLI::Option* nodes = add_text(command, "--nodes", "FILE", options.nodes, "The cluster, as CSV")->excludes(swf);
+  add_text(command, "--jobs", "FILE", options.jobs, "The jobs, as CSV")->excludes(swf)->needs(nodes);
+  nodes->needs("--jobs");
+  command.add_option("--config", options.configs, "Queues to try; repeat it to compare up to four side by side")
+      ->type_name("FILE");
+  command.add_option("--arrival-scale", options.arrival_scale, "Multiply the submit times; below 1 raises the load")
+      ->type_name("X");
+  command.add_flag("--backfill", options.backfill, "Place gangs whole and backfill, by the jobs' time limits");
+  add_duration(command, "--placeholder-timeout", options.gangs.placeholder_timeout,
+               "How long a gang may hold some of its placeholders")
+      ->default_str("15m");
+  command.add_flag("--hard-gangs", options.gangs.hard,
+                   "Submit a gang again when that runs out, instead of going on pod by pod");
+  command.add_flag("--json", options.json, "Print JSON");
+  add_text(command, "--report", "FILE.html", options.report, "Also write a page with plots");
+  command.footer(
+      "Examples:\n  troupe simulate --swf log.swf.gz --arrival-scale 0.7 --backfill\n"
+      "  troupe simulate --nodes nodes.csv --jobs jobs.csv --config now.yaml --config next.yaml");
+}
+
 bool reservations_disabled() {
   bool disabled = false;
   const char* text = std::getenv("DISABLE_RESERVATION");  // NOLINT(concurrency-mt-unsafe): no thread runs yet
@@ -130,6 +154,10 @@ int run(int argc, char** argv) {
   CLI::App& check_command = *app.add_subcommand("check-config", "Print a configuration's queues, or its errors");
   check_command.add_option("FILE", config_file, "Queue YAML, or a ConfigMap manifest that holds it")->required();
 
+  simulator::Options simulation{.scheduler = service.host.scheduler};
+  CLI::App& simulate_command = *app.add_subcommand("simulate", "Replay a workload, to try a configuration");
+  add_simulate_options(simulate_command, simulation);
+
   cli::Options reader;
   cli::add_subcommands(app, reader);
 
@@ -138,6 +166,7 @@ int run(int argc, char** argv) {
   if (kube_command) return kube::run_kube(kube);
   if (demo_command) return run_demo(demo, demo_length);
   if (check_command) return check_config(config_file, std::cout, std::cerr);
+  if (simulate_command) return simulator::simulate(simulation, std::cout, std::cerr, isatty(STDERR_FILENO) == 1);
   return cli::run(reader);
 }
 

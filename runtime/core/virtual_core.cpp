@@ -1,5 +1,6 @@
 #include "runtime/core/virtual_core.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include <caf/actor_registry.hpp>
@@ -40,6 +41,12 @@ void VirtualCore::advance(Duration duration) {
   const auto end = clock.now() + duration;
   for (run(); clock.has_pending_timeout() && clock.schedule().begin()->first <= end; run()) clock.trigger_timeout();
   clock.current_time = end;
+}
+
+void VirtualCore::advance_to_next_timer(Duration longest) {
+  const auto& clock = coordinator(system()).clock();
+  const Duration next = clock.has_pending_timeout() ? clock.schedule().begin()->first - clock.now() : longest;
+  advance(std::clamp(next, Duration(), longest));
 }
 
 void VirtualCore::jump(Duration duration) { coordinator(system()).advance_time(duration); }

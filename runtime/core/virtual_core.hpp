@@ -22,6 +22,8 @@ class VirtualCore final : public Core {
   bool run_some(std::size_t messages);
   // Runs what each timer on the way sets off, at that timer's time.
   void advance(Duration duration);
+  // Moves on until a timer fires, but by no more than `longest`, and runs what is due then.
+  void advance_to_next_timer(Duration longest);
   // Moves the clock and fires the timers, but runs nothing: they arrive amid whatever is under way.
   void jump(Duration duration);
   std::size_t live_actors() const;

@@ -45,15 +45,14 @@ struct Collector {
   }
 };
 
-// Takes the first line off `text`, and returns it without its LF, CRLF or CR.
+}  // namespace
+
 std::string_view take_line(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
   text.remove_prefix(line.size());
   text.remove_prefix(std::min<std::size_t>(text.size(), text.starts_with("\r\n") ? 2 : 1));
   return line;
 }
-
-}  // namespace
 
 std::optional<std::string> decode(std::string_view bytes) {
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return from_utf16(std::string(bytes));

@@ -21,6 +21,9 @@ struct Records {
 // UTF-8 without a byte order mark, from UTF-8 or from UTF-16 with one. Nothing if the UTF-16 is malformed.
 std::optional<std::string> decode(std::string_view bytes);
 
+// Takes the first line off `text`, and returns it without its LF, CRLF or CR.
+std::string_view take_line(std::string_view& text);
+
 // Cells are trimmed. Empty ones at the end of a record are dropped, and so are records that have no others.
 Records split_records(std::string_view text, char separator);
 

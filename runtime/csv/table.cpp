@@ -1,15 +1,12 @@
 #include "runtime/csv/table.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <charconv>
-#include <filesystem>
-#include <fstream>
 #include <span>
-#include <sstream>
 #include <system_error>
 
 #include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
 #include "runtime/csv/records.hpp"
@@ -24,8 +21,11 @@ namespace {
 
 std::vector<std::size_t> positions_of(const std::string& column, const Record& record) {
   std::vector<std::size_t> positions;
-  for (std::size_t position = 0; position < record.cells.size(); ++position)
-    if (absl::EqualsIgnoreCase(record.cells[position], column)) positions.push_back(position);
+  for (std::size_t position = 0; position < record.cells.size(); ++position) {
+    for (const absl::string_view spelling : absl::StrSplit(column, '|')) {
+      if (absl::EqualsIgnoreCase(record.cells[position], spelling)) positions.push_back(position);
+    }
+  }
   return positions;
 }
 
@@ -37,13 +37,21 @@ std::vector<std::string> missing_from(const Record& record, const std::vector<st
 }
 
 // `records` starts with the header.
-std::vector<Row> to_rows(std::span<Record> records, const std::string& file, const std::vector<std::string>& columns) {
+std::vector<Row> to_rows(std::span<Record> records, const std::string& file, std::vector<std::string> columns,
+                         const std::vector<std::string>& optional_columns) {
   const Record& names = records.front();
-  auto header = std::make_shared<Header>(Header{.file = file});
+  auto header = std::make_shared<Header>(Header{.file = file, .names = names.cells});
+  std::vector<std::string> others = names.cells;
+  columns.insert(columns.end(), optional_columns.begin(), optional_columns.end());
   for (const std::string& column : columns) {
     const auto positions = positions_of(column, names);
     if (positions.size() > 1) reject_cell(file, names.line, positions[1], fmt::format("a second column '{}'", column));
-    header->positions[column] = positions.front();
+    if (positions.empty()) continue;
+    header->positions[column.substr(0, column.find('|'))] = positions.front();
+    others[positions.front()].clear();
+  }
+  for (std::size_t position = 0; position < others.size(); ++position) {
+    if (!others[position].empty()) header->others.push_back(position);
   }
 
   std::vector<Row> rows;
@@ -68,29 +76,36 @@ std::string_view without_zero_fraction(std::string_view number) {
 
 }  // namespace
 
+bool Row::has(std::string_view column) const {
+  const auto found = header_->positions.find(std::string(column));
+  return found != header_->positions.end() && !cell(found->second).empty();
+}
+
 const std::string& Row::text(std::string_view column) const {
   const std::size_t position = header_->positions.at(std::string(column));
-  if (position >= cells_.size() || cells_[position].empty()) reject(column, "the value is missing");
+  if (cell(position).empty()) reject(column, "the value is missing");
   return cells_[position];
 }
 
-std::int64_t Row::whole_number(std::string_view column, std::int64_t largest) const {
+std::int64_t Row::whole_number(std::string_view column, std::int64_t largest, std::int64_t least) const {
   const std::string digits(without_zero_fraction(text(column)));
   const char* const end = digits.data() + digits.size();
   std::int64_t number = 0;
   const auto [stop, error] = std::from_chars(digits.data(), end, number);
-  if (error != std::errc() || stop != end || number < 0 || number > largest)
-    reject(column,
-           fmt::format("'{}' is not a whole number from 0 to {}, written in digits only", text(column), largest));
+  if (error != std::errc() || stop != end || number < least || number > largest)
+    reject(column, fmt::format("'{}' is not a whole number from {} to {}, written in digits only", text(column), least,
+                               largest));
   return number;
 }
 
 void Row::reject(std::string_view column, std::string_view problem) const {
-  throw Error(fmt::format("{}, line {}, column {} ({}): {}", header_->file, line_,
-                          header_->positions.at(std::string(column)) + 1, column, problem));
+  const std::size_t position = header_->positions.at(std::string(column));
+  throw Error(fmt::format("{}, line {}, column {} ({}): {}", header_->file, line_, position + 1,
+                          header_->names[position], problem));
 }
 
-std::vector<Row> parse_table(std::string_view bytes, const std::string& file, const std::vector<std::string>& columns) {
+std::vector<Row> parse_table(std::string_view bytes, const std::string& file, const std::vector<std::string>& columns,
+                             const std::vector<std::string>& optional_columns) {
   const std::optional<std::string> text = decode(bytes);
   if (!text) throw Error(fmt::format("{}: malformed UTF-16; save the file as UTF-8", file));
 
@@ -102,7 +117,7 @@ std::vector<Row> parse_table(std::string_view bytes, const std::string& file, co
       std::vector<std::string> missing = missing_from(records[index], columns);
       if (missing.empty()) {
         if (unclosed) reject_cell(file, unclosed->line, unclosed->cells.size(), "the quote is never closed");
-        return to_rows(std::span(records).subspan(index), file, columns);
+        return to_rows(std::span(records).subspan(index), file, columns, optional_columns);
       }
       if (missing.size() < fewest_missing.size()) fewest_missing = std::move(missing);
     }
@@ -111,13 +126,16 @@ std::vector<Row> parse_table(std::string_view bytes, const std::string& file, co
                           fmt::join(fewest_missing, ", "), fmt::join(columns, ", ")));
 }
 
-std::vector<Row> read_table(const std::string& file, const std::vector<std::string>& columns) {
-  const std::ifstream stream(file, std::ios::binary);
-  if (!stream) throw Error(fmt::format("{}: {}", file, std::generic_category().message(errno)));
-  if (std::filesystem::is_directory(file)) throw Error(fmt::format("{}: Is a directory", file));
-  std::ostringstream bytes;
-  bytes << stream.rdbuf();
-  return parse_table(bytes.view(), file, columns);
+void check_names(const std::vector<Row>& rows, const std::string& file, std::string_view column) {
+  if (rows.empty()) throw Error(fmt::format("{}: no rows below the header", file));
+  std::map<std::string_view, std::size_t> lines;
+  for (const Row& row : rows) {
+    const std::string& name = row.text(column);
+    // It would pass for one huge node or pod.
+    if (absl::EqualsIgnoreCase(name, "total")) row.reject(column, "this looks like a row of totals; delete it");
+    const auto [first, is_new] = lines.emplace(name, row.line());
+    if (!is_new) row.reject(column, fmt::format("'{}' is already on line {}", name, first->second));
+  }
 }
 
 }  // namespace troupe::csv

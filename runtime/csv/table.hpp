@@ -21,7 +21,9 @@ class Error : public std::runtime_error {
 // What the rows of one table share.
 struct Header {
   std::string file;
+  std::vector<std::string> names;  // as they are written
   std::map<std::string, std::size_t> positions;
+  std::vector<std::size_t> others;  // named columns that were not asked for
 };
 
 // One row below the header. Columns go by the names that the table was read with.
@@ -32,9 +34,17 @@ class Row {
 
   std::size_t line() const { return line_; }
 
+  const Header& header() const { return *header_; }
+  // Whether the table has the column, and this row a value in it.
+  bool has(std::string_view column) const;
+  // Empty if it has none.
+  std::string_view cell(std::size_t position) const {
+    return position < cells_.size() ? cells_[position] : std::string_view();
+  }
+
   // Both throw if the cell is empty.
   const std::string& text(std::string_view column) const;
-  std::int64_t whole_number(std::string_view column, std::int64_t largest) const;
+  std::int64_t whole_number(std::string_view column, std::int64_t largest, std::int64_t least = 0) const;
 
   [[noreturn]] void reject(std::string_view column, std::string_view problem) const;
 
@@ -45,9 +55,12 @@ class Row {
 };
 
 // The rows below the first line that names all `columns`, in any order and letter case, between commas, semicolons or
-// tabs. Other columns and blank rows are left out. `file` names the source in errors.
-std::vector<Row> parse_table(std::string_view bytes, const std::string& file, const std::vector<std::string>& columns);
+// tabs. Blank rows are left out. `file` names the source in errors. A column such as `name|sn` has several spellings,
+// and goes by the first.
+std::vector<Row> parse_table(std::string_view bytes, const std::string& file, const std::vector<std::string>& columns,
+                             const std::vector<std::string>& optional_columns = {});
 
-std::vector<Row> read_table(const std::string& file, const std::vector<std::string>& columns);
+// Refuses a table with no rows, with a row of totals, or in which two rows have the same name in `column`.
+void check_names(const std::vector<Row>& rows, const std::string& file, std::string_view column);
 
 }  // namespace troupe::csv

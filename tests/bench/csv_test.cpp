@@ -3,6 +3,7 @@
 
 #include <doctest/doctest.h>
 
+#include "runtime/csv/file.hpp"
 #include "runtime/csv/table.hpp"
 
 namespace troupe::csv {
@@ -77,8 +78,8 @@ TEST_CASE("a header must name each column once") {
 }
 
 TEST_CASE("a file that cannot be read is named") {
-  CHECK_THROWS_WITH_AS(read_table("no/such.csv", {"name"}), "no/such.csv: No such file or directory", Error);
-  CHECK_THROWS_WITH_AS(read_table(".", {"name"}), ".: Is a directory", Error);
+  CHECK_THROWS_WITH_AS(read_file("no/such.csv"), "no/such.csv: No such file or directory", Error);
+  CHECK_THROWS_WITH_AS(read_file("."), ".: Is a directory", Error);
 }
 
 }  // namespace

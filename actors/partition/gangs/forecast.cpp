@@ -1,19 +1,19 @@
 #include "actors/partition/gangs/forecast.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include <absl/container/flat_hash_set.h>
 
 namespace troupe {
 
-std::vector<Berth> Forecast::ready_berths() const {
-  std::vector<Berth> berths;
+Forecast::Forecast(Draft& draft, const WholeGang& gang) : draft_(draft), gang_(gang), budgets_(budgets_of(gang.entry)) {
+  ready_.reserve(draft_.nodes().slots().size());
   for (const auto& [node, room] : draft_.nodes().slots()) {
     if (!node || !room.reservations.empty()) continue;
-    const Resources ready = room.free + draft_.occupancy()[node->slot].leaving;
-    berths.push_back({node->slot, ready, ready});
+    Berth& berth = ready_.emplace_back(Berth{node->slot, room.free});
+    berth.ready = berth.room += draft_.occupancy()[node->slot].leaving;
   }
-  return berths;
 }
 
 std::optional<Outlook> Forecast::eventually() {
@@ -33,7 +33,7 @@ std::optional<Outlook> Forecast::eventually() {
   }
   auto packing = Packer(draft_.directory(), gang_).pack(std::move(berths), Packer::Preference::ReadyRoom);
   if (!packing) return std::nullopt;
-  return Outlook{never, ready_berths(), budgets_, std::move(*packing)};
+  return Outlook{never, ready_, budgets_, std::move(*packing)};
 }
 
 // One that is past its limit can be released only if it was backfilled. Any other may run for ever.
@@ -43,32 +43,41 @@ Time Forecast::end_of(const ApplicationEntry& application) const {
   return is_known && offer.allocations > 0 ? std::max(offer.ends, draft_.now()) : never;
 }
 
+// The times at which applications end, from the first at which there is enough room in all.
+std::vector<Time> Forecast::likely_times() const {
+  std::map<Time, Resources> freed{{draft_.now(), sum_of(ready_, &Berth::ready)}};
+  for (const ApplicationEntry* each : ending_) freed[end_of(*each)] += each->offer->books.allocated;
+  std::vector<Time> times;
+  Resources room;
+  for (const auto& [time, more] : freed) {
+    if (gang_.total.fits_in(room += more)) times.push_back(time);
+  }
+  return times;
+}
+
 std::optional<Outlook> Forecast::by_the_limits() {
-  std::vector<Time> times{draft_.now()};
   for (const auto& [id, application] : draft_.directory().applications.by_id()) {
     if (end_of(application) == never) continue;
     ending_.push_back(&application);
-    times.push_back(end_of(application));
     // It overruns only once its limit is past, and that changes the outlook.
     if (application.offer->ends >= draft_.now()) draft_.retry_at(later(application.offer->ends, Duration(1)));
   }
-  std::sort(times.begin(), times.end());
-  times.erase(std::unique(times.begin(), times.end()), times.end());
+  const std::vector<Time> times = likely_times();
   std::optional<Outlook> first;
-  for (auto low = times.begin(), high = times.end(); low != high;) {
-    const auto middle = low + (high - low) / 2;
-    if (auto outlook = at(*middle, Packer::Preference::LaterRoom)) {
+  // A binary search, which begins with the likeliest.
+  for (auto low = times.begin(), high = times.end(), next = low; low != high; next = low + (high - low) / 2) {
+    if (auto outlook = at(*next, Packer::Preference::LaterRoom)) {
       first = std::move(outlook);
-      high = middle;
+      high = next;
     } else {
-      low = middle + 1;
+      low = next + 1;
     }
   }
   return first;
 }
 
 std::optional<Outlook> Forecast::at(Time time, Packer::Preference preference) {
-  Outlook outlook{time, ready_berths(), budgets_};
+  Outlook outlook{time, ready_, budgets_};
   absl::flat_hash_set<ApplicationId> ended;
   for (const ApplicationEntry* application : ending_) {
     if (end_of(*application) > time) continue;

@@ -20,7 +20,7 @@ struct Outlook {
 // Looks ahead for a gang that does not fit now. It needs fresh occupant lists, and a draft with no decisions.
 class Forecast {
  public:
-  Forecast(Draft& draft, const WholeGang& gang) : draft_(draft), gang_(gang), budgets_(budgets_of(gang.entry)) {}
+  Forecast(Draft& draft, const WholeGang& gang);
 
   // With all gone that can go: none if the gang would not fit even then. It takes the room that is ready first, and
   // the berths and budgets are those of the present.
@@ -31,15 +31,17 @@ class Forecast {
   std::vector<const ApplicationEntry*> overrunners_in_the_way();
 
   // The nodes that are not reserved, with the releases under way counted as done.
-  std::vector<Berth> ready_berths() const;
+  const std::vector<Berth>& ready_berths() const { return ready_; }
 
  private:
   Time end_of(const ApplicationEntry& application) const;
+  std::vector<Time> likely_times() const;
   std::optional<Outlook> at(Time time, Packer::Preference preference);
 
   Draft& draft_;
   const WholeGang& gang_;
   std::vector<Budget> budgets_;
+  std::vector<Berth> ready_;
   std::vector<const ApplicationEntry*> ending_;  // those that hold something and have a limit to go by
 };
 

@@ -100,7 +100,7 @@ void sort_by_victims(std::vector<Berth>& berths, Occupancy& occupancy) {
 
 }  // namespace
 
-bool preempt_for(const WholeGang& gang, ApplicationDraft& application, std::vector<Berth> ready, Draft& draft) {
+bool preempt_for(const WholeGang& gang, ApplicationDraft& application, const std::vector<Berth>& ready, Draft& draft) {
   QueueDraft& leaf = application.leaf();
   const Ask whole = as_one_ask(gang);
   if (!whole.may_preempt || !application.within_limits(gang.total) ||
@@ -109,8 +109,9 @@ bool preempt_for(const WholeGang& gang, ApplicationDraft& application, std::vect
   }
   const VictimLaws laws(draft, leaf, whole);
   Evictor evictor(draft, laws);
-  sort_by_victims(ready, draft.occupancy());
-  return Packer(draft.directory(), gang, &evictor).pack(std::move(ready), Packer::Preference::BestFit) &&
+  std::vector<Berth> berths = ready;
+  sort_by_victims(berths, draft.occupancy());
+  return Packer(draft.directory(), gang, &evictor).pack(std::move(berths), Packer::Preference::BestFit) &&
          evictor.free_headroom() && evictor.evict_for(gang.runs.front().front()->ask);
 }
 

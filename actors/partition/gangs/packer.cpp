@@ -26,12 +26,6 @@ double slack_in(const Resources& room, const Resources& size) {
   return sum_over(size, room, [](double wanted, double there) { return there / wanted; });
 }
 
-Resources sum_of(const std::vector<Berth>& berths, Resources Berth::* part) {
-  Resources sum;
-  for (const Berth& berth : berths) sum += (berth.*part).any_negative() ? (berth.*part).positive() : berth.*part;
-  return sum;
-}
-
 const std::string* domain_of(const NodeIndex::Entry& entry, const std::string& key) {
   const std::string* label = entry.room.traits ? find_label(entry.room.traits->labels, key) : nullptr;
   return label != nullptr ? label : find_label(entry.node->attributes, key);
@@ -104,6 +98,7 @@ void Packer::place_run(Attempt& attempt, std::span<const WaitingAsk* const>& res
   const Ask& model = *rest.front()->ask;
   const Resources& size = model.size();
   std::vector<std::pair<double, Berth*>> heap;
+  heap.reserve(attempt.berths.size());
   const auto later = [&](const auto& left, const auto& right) {
     if (left.first != right.first) return left.first > right.first;
     return directory_.nodes[left.second->node].node->name > directory_.nodes[right.second->node].node->name;
@@ -158,6 +153,19 @@ double Packer::cost_of(const Berth& berth, const Resources& size, Preference pre
     default:
       return slack_in(berth.room, size);
   }
+}
+
+Resources sum_of(const std::vector<Berth>& berths, Resources Berth::* part) {
+  Resources sum;
+  for (const Berth& berth : berths) {
+    const Resources& each = berth.*part;
+    if (each.any_negative()) {
+      sum += each.positive();
+    } else {
+      sum += each;
+    }
+  }
+  return sum;
 }
 
 std::vector<Berth> free_berths(const NodeIndex& nodes) {

@@ -67,6 +67,9 @@ class Packer {
   RoomMaker* maker_;
 };
 
+// Of the positive amounts.
+Resources sum_of(const std::vector<Berth>& berths, Resources Berth::* part);
+
 // The nodes that are not reserved, with the room that they have now.
 std::vector<Berth> free_berths(const NodeIndex& nodes);
 

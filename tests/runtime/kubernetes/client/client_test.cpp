@@ -8,7 +8,7 @@
 #include <httplib.h>
 
 #include "runtime/kubernetes/client/watch.hpp"
-#include "tests/runtime/kubernetes/client/folder.hpp"
+#include "tests/support/temporary_folder.hpp"
 
 namespace troupe::kube {
 namespace {

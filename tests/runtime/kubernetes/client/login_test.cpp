@@ -8,7 +8,7 @@
 
 #include "runtime/kubernetes/client/credential_cache.hpp"
 #include "runtime/kubernetes/client/credentials.hpp"
-#include "tests/runtime/kubernetes/client/folder.hpp"
+#include "tests/support/temporary_folder.hpp"
 
 namespace troupe::kube {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <doctest/doctest.h>
 
-namespace troupe::kube {
+namespace troupe {
 
 class TemporaryFolder {
  public:
@@ -29,7 +29,7 @@ class TemporaryFolder {
   }
 
  private:
-  std::string path_ = std::filesystem::temp_directory_path() / "troupe-login-XXXXXX";
+  std::string path_ = std::filesystem::temp_directory_path() / "troupe-test-XXXXXX";
 };
 
-}  // namespace troupe::kube
+}  // namespace troupe

@@ -1,0 +1,11 @@
+partitions:
+  - name: default
+    queues:
+      - name: root
+        submitacl: "*"
+        properties: {gang.placement: whole}
+        queues:
+          - name: default
+          - name: research
+          - name: product
+            resources: {max: {nvidia.com/gpu: 48}}

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "messages/configuration.hpp"
+
+namespace troupe::simulator {
+
+// A configuration, as one run uses it.
+struct Policy {
+  std::string name;                                    // of its file, with the path only if another has the same
+  std::shared_ptr<const Configuration> configuration;  // with one partition
+  std::string default_queue;                           // for jobs that name none
+  bool backfills = false;                              // in some queue
+  std::vector<std::string> notes;
+
+  const PartitionConfig& partition() const { return configuration->partitions.front(); }
+};
+
+// One for each file, or the built-in one. Each of `defaults` is set on the root, unless some file sets that property
+// itself: the others are then what it is compared with. Throws if a file has errors.
+std::vector<Policy> load_policies(const std::vector<std::string>& files, Properties defaults,
+                                  const Resources& capacity);
+
+}  // namespace troupe::simulator

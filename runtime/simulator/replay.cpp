@@ -1,0 +1,242 @@
+#include "runtime/simulator/replay.hpp"
+
+#include <map>
+#include <set>
+#include <stdexcept>
+
+#include <absl/container/flat_hash_map.h>
+#include <fmt/format.h>
+
+#include "messages/overloaded.hpp"
+#include "runtime/core/virtual_core.hpp"
+#include "runtime/events/event_log.hpp"
+
+namespace troupe::simulator {
+namespace {
+
+// With nothing running and nothing to come, the jobs that wait for this long more will never start.
+constexpr Duration patience = std::chrono::hours(24);
+constexpr Duration longest_replay = std::chrono::seconds(10 * max_span_seconds);
+
+// One submission of a job, as an application of its own.
+struct Submission {
+  std::uint32_t job = 0;
+  std::uint32_t placeholders = 0;  // that are placed
+  std::uint32_t pods = 0;
+  bool has_sent_pods = false;
+  bool is_stopped = false;
+  std::optional<Duration> started;
+  Duration counted_until{};
+};
+
+class Replay final : private NoticeSink {
+ public:
+  Replay(const Workload& workload, const Policy& policy, const GangStyle& gangs, const SchedulerOptions& options)
+      : jobs_(workload.jobs), policy_(policy), gangs_(gangs), core_(options, *this, 1), origin_(core_.now()) {
+    outcome_.fates.resize(jobs_.size());
+    core_.events().configure({.enabled = false});
+    core_.start_over(policy.configuration);
+    for (const Machine& machine : workload.machines) {
+      inputs_.emplace_back(AddNode{
+          machine.name, {}, machine.capacity, false, std::make_shared<const NodeTraits>(NodeTraits{machine.labels})});
+    }
+  }
+
+  Outcome run(const std::function<void(std::size_t)>& progress) {
+    for (;; progress(done_)) {
+      while (!endings_.empty() && endings_.begin()->first <= now()) finish(std::string(endings_.begin()->second));
+      for (; arrived_ < jobs_.size() && jobs_[arrived_].submit <= now(); outcome_.end = now()) submit(arrived_++);
+      settle();
+      if (done_ == jobs_.size() || now() >= last_hope()) break;
+      if (now() > longest_replay) throw std::runtime_error("the jobs take more than 100 years on these nodes");
+      core_.advance_to_next_timer(next_event() - now());
+    }
+    // What stays stuck is counted up to the end of the rest.
+    for (auto& [name, submission] : live_) count_idle(submission, std::max(outcome_.end, submission.counted_until));
+    return std::move(outcome_);
+  }
+
+ private:
+  Duration now() const { return core_.now() - origin_; }
+
+  Duration last_hope() const {
+    const bool has_more = arrived_ < jobs_.size() || !endings_.empty();
+    return has_more ? Duration::max() : outcome_.end + patience + std::min(gangs_.placeholder_timeout, longest_replay);
+  }
+
+  Duration next_event() const {
+    return std::min({last_hope(), arrived_ < jobs_.size() ? jobs_[arrived_].submit : Duration::max(),
+                     endings_.empty() ? Duration::max() : endings_.begin()->first});
+  }
+
+  // Until neither side has more to say at this instant.
+  void settle() {
+    while (!inputs_.empty() || !notices_.empty()) {
+      for (const Notice& notice : std::exchange(notices_, {})) hear(notice);
+      for (const std::string& name : std::exchange(stopped_, {})) submit(remove(name));
+      if (!inputs_.empty()) core_.submit({policy_.partition().name, std::exchange(inputs_, {})});
+      core_.run();
+      if (!failure_.empty()) throw std::runtime_error(failure_);
+    }
+  }
+
+  void submit(std::uint32_t index) {
+    const Job& job = jobs_[index];
+    ApplicationSpec spec{.name = std::to_string(++submissions_),
+                         .queue = job.queue.empty() ? policy_.default_queue : job.queue,
+                         .user = job.user,
+                         .tags = job.tags,
+                         .hard = gangs_.hard,
+                         .placeholder_timeout = gangs_.placeholder_timeout,
+                         .topology = job.topology};
+    if (job.is_gang) spec.gang.add(*job.size, static_cast<int>(job.pods));
+    if (policy_.backfills) spec.max_runtime = std::max(job.limit.value_or(job.run), Duration(1));
+    const std::string name = spec.name;
+    live_[name] = {.job = index, .has_sent_pods = !job.is_gang};
+    inputs_.emplace_back(AddApplication{std::make_shared<const ApplicationSpec>(std::move(spec))});
+    send_asks(name, job, job.is_gang);
+  }
+
+  void send_asks(const std::string& name, const Job& job, bool placeholders) {
+    const Ask model{.application = name,
+                    .task_group = job.is_gang ? "members" : "",
+                    .shape = job.size,
+                    .traits = job.traits,
+                    .priority = job.priority,
+                    .placeholder = placeholders,
+                    .may_be_preempted = true,
+                    .may_preempt = true};
+    for (std::uint32_t number = 0; number < job.pods; ++number) {
+      auto ask = std::make_shared<Ask>(model);
+      ask->key = fmt::format("{}{}{}", name, placeholders ? 'h' : 'p', number);
+      ask->originator = !placeholders && number == 0;
+      inputs_.emplace_back(PutAllocation{std::move(ask)});
+    }
+  }
+
+  void send_pods(const std::string& name, Submission& submission) {
+    if (!std::exchange(submission.has_sent_pods, true)) send_asks(name, jobs_[submission.job], false);
+  }
+
+  void finish(const std::string& name) {
+    outcome_.fates[remove(name)].finished = true;
+    outcome_.end = now();
+    ++done_;
+  }
+
+  // Returns the job.
+  std::uint32_t remove(const std::string& name) {
+    Submission submission = live_.extract(name).mapped();
+    count_idle(submission, now());
+    if (const auto started = submission.started) {
+      endings_.erase({*started + jobs_[submission.job].run, name});
+      outcome_.fates[submission.job].stints.push_back({*started, now()});
+    }
+    inputs_.emplace_back(RemoveApplication{name});
+    return submission.job;
+  }
+
+  void count_idle(Submission& submission, Duration until) {
+    const double seconds = in_seconds(until - std::exchange(submission.counted_until, until));
+    if (!submission.started)
+      outcome_.fates[submission.job].idle_pod_seconds += seconds * (submission.placeholders + submission.pods);
+  }
+
+  void hear(const Notice& notice) {
+    const auto of_ask = [this](const auto& news) {
+      const auto found = live_.find(news.ask->application);
+      if (found == live_.end()) return;
+      count_idle(found->second, now());
+      hear(news, found->second);
+    };
+    std::visit(Overloaded{[&](const Placed& news) { of_ask(news); }, [&](const Released& news) { of_ask(news); },
+                          [&](const ApplicationVerdict& verdict) { hear(verdict); }, [](const auto& /*other*/) {}},
+               notice);
+  }
+
+  void hear(const ApplicationVerdict& verdict) {
+    const auto found = live_.find(verdict.application);
+    if (found == live_.end()) return;
+    Fate& fate = outcome_.fates[found->second.job];
+    fate.refusal = verdict.refusal;
+    if (verdict.refusal.empty()) {
+      fate.queue = queue_of(verdict.application, jobs_[found->second.job]);
+    } else {
+      live_.erase(found);
+      ++done_;
+    }
+  }
+
+  void hear(const Placed& placed, Submission& submission) {
+    const Job& job = jobs_[submission.job];
+    if (placed.ask->placeholder) {
+      if (++submission.placeholders == job.pods) send_pods(placed.ask->application, submission);
+    } else if (++submission.pods == job.pods) {
+      submission.started = now();
+      endings_.emplace(now() + job.run, placed.ask->application);
+    }
+  }
+
+  void hear(const Released& released, Submission& submission) {
+    const std::string& name = released.ask->application;
+    Fate& fate = outcome_.fates[submission.job];
+    const bool is_preempted = released.type == Termination::Preempted;
+    const bool is_overrun = released.message == overrun_message;
+    const bool is_timeout = released.type == Termination::Timeout && !is_overrun;
+    fate.preemptions += is_preempted ? 1 : 0;
+    if (submission.is_stopped) return;
+    fate.overruns += is_overrun ? 1 : 0;
+    fate.timeouts += is_timeout && !submission.has_sent_pods ? 1 : 0;
+    if (is_preempted || is_overrun || (is_timeout && gangs_.hard)) {
+      submission.is_stopped = true;
+      stopped_.push_back(name);
+      return;
+    }
+    submission.placeholders = 0;  // they all go at this instant
+    inputs_.emplace_back(ReleaseAllocation{name, released.ask->key, released.type});
+    send_pods(name, submission);
+  }
+
+  // The rules see only these facts of a job.
+  const std::string& queue_of(const std::string& name, const Job& job) {
+    std::string& queue = queues_[{job.queue, job.user.name, job.tags}];
+    if (queue.empty()) {
+      queue = core_.query({.partition = policy_.partition().name, .applications = {true, {{name}}}})
+                  .applications.at(0)
+                  ->queue;
+    }
+    return queue;
+  }
+
+  void take(Notices notices) override {
+    std::move(notices.items.begin(), notices.items.end(), std::back_inserter(notices_));
+  }
+  void start_over() override {}
+  void fail(const std::string& reason) override { failure_ = reason; }
+
+  const std::vector<Job>& jobs_;
+  const Policy& policy_;
+  GangStyle gangs_;
+  Outcome outcome_;
+  std::uint32_t arrived_ = 0;
+  std::size_t done_ = 0;
+  std::uint64_t submissions_ = 0;
+  absl::flat_hash_map<std::string, Submission> live_;
+  std::set<std::pair<Duration, std::string>> endings_;
+  std::vector<std::string> stopped_;
+  std::map<std::tuple<std::string, std::string, Tags>, std::string> queues_;
+  std::vector<Input> inputs_;
+  std::vector<Notice> notices_;
+  std::string failure_;
+  VirtualCore core_;  // after all that it writes to
+  Time origin_;
+};
+
+}  // namespace
+
+Outcome replay(const Workload& workload, const Policy& policy, const GangStyle& gangs, const SchedulerOptions& options,
+               const std::function<void(std::size_t)>& progress) {
+  return Replay(workload, policy, gangs, options).run(progress);
+}
+
+}  // namespace troupe::simulator

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "messages/options.hpp"
+#include "runtime/simulator/policy.hpp"
+#include "runtime/simulator/workload.hpp"
+
+namespace troupe::simulator {
+
+struct GangStyle {
+  Duration placeholder_timeout{};  // not positive: the scheduler's default
+  bool hard = false;
+};
+
+// What became of one job. Times count from the first submission.
+struct Fate {
+  struct Stint {
+    Duration from;
+    Duration to;
+  };
+
+  std::string queue;  // empty if it was rejected
+  std::string refusal;
+  std::vector<Stint> stints;  // all but the last were cut short
+  bool finished = false;
+  double idle_pod_seconds = 0;  // for which placeholders or pods held room while the job could not run
+  std::uint64_t preemptions = 0;
+  std::uint64_t timeouts = 0;
+  std::uint64_t overruns = 0;
+};
+
+struct Outcome {
+  std::vector<Fate> fates;  // in the order of the jobs
+  Duration end{};           // of the last arrival or run
+};
+
+// Plays the shim's part for the real actors, on the virtual clock. The jobs must be in order of arrival. `progress` is
+// told how many are done with.
+Outcome replay(const Workload& workload, const Policy& policy, const GangStyle& gangs, const SchedulerOptions& options,
+               const std::function<void(std::size_t)>& progress);
+
+}  // namespace troupe::simulator

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+#include "runtime/simulator/results.hpp"
+
+namespace troupe::simulator {
+
+// The runs of one workload.
+struct Report {
+  // A row for each measure and a column for each run, with the heading in the first row.
+  using Grid = std::vector<std::vector<std::string>>;
+
+  std::string workload;  // in a sentence
+  std::vector<Measure> measures;
+  std::vector<RunResult> runs;
+
+  // All jobs, and then each queue if there are several.
+  std::vector<Grid> grids() const;
+  // Each once. One that does not hold for all runs names its own.
+  std::vector<std::string> notes() const;
+};
+
+void print_text(const Report& report, std::ostream& out);
+std::string as_json(const Report& report);
+// One page that loads nothing else.
+std::string as_html(const Report& report);
+
+}  // namespace troupe::simulator

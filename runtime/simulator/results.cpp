@@ -1,0 +1,166 @@
+#include "runtime/simulator/results.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "messages/names.hpp"
+
+namespace troupe::simulator {
+namespace {
+
+// The usual bound, which keeps very short jobs from ruling the mean slowdown.
+constexpr double shortest_run_seconds = 10;
+
+double share_of(const Job& job, ResourceType type, const Resources& capacity) {
+  return capacity[type] == 0 ? 0 : to_double((*job.size)[type]) * job.pods / to_double(capacity[type]);
+}
+
+// Adds up the fates of some jobs.
+struct Tally {
+  void add(const Job& job, const Fate& fate, const Resources& capacity) {
+    ++sums.jobs;
+    sums.preemptions += static_cast<double>(fate.preemptions);
+    sums.timeouts += static_cast<double>(fate.timeouts);
+    sums.overruns += static_cast<double>(fate.overruns);
+    sums.idle += fate.idle_pod_seconds;
+    for (const auto& [from, to] : fate.stints) {
+      sums.cpu_use += in_seconds(to - from) * share_of(job, ResourceType::Vcore, capacity);
+      sums.memory_use += in_seconds(to - from) * share_of(job, ResourceType::Memory, capacity);
+      sums.gpu_use += in_seconds(to - from) * share_of(job, gpu_type(), capacity);
+      sums.makespan = std::max(sums.makespan, in_seconds(to));
+    }
+    if (!fate.finished) {
+      ++(fate.refusal.empty() ? sums.unfinished : sums.rejected);
+      return;
+    }
+    const double wait = waits.emplace_back(in_seconds(fate.stints.back().from - job.submit));
+    const double run = in_seconds(job.run);
+    sums.slowdown += std::max(1.0, (wait + run) / std::max(run, shortest_run_seconds));
+  }
+
+  Figures figures(double seconds) {
+    Figures result = sums;
+    for (double* use : {&result.cpu_use, &result.memory_use, &result.gpu_use}) *use = seconds > 0 ? *use / seconds : 0;
+    if (waits.empty()) return result;
+    std::sort(waits.begin(), waits.end());
+    result.finished = static_cast<double>(waits.size());
+    const auto at_rank = [&](std::size_t percent) { return waits[(waits.size() * percent + 99) / 100 - 1]; };
+    result.mean_wait = std::accumulate(waits.begin(), waits.end(), 0.0) / result.finished;
+    result.median_wait = at_rank(50);
+    result.p95_wait = at_rank(95);
+    result.max_wait = waits.back();
+    result.slowdown /= result.finished;
+    return result;
+  }
+
+  Figures sums;
+  std::vector<double> waits;
+};
+
+void add_span(Series& series, Duration from, Duration to, Duration end, double level) {
+  if (end <= Duration()) return;
+  const double first = in_seconds(from) / in_seconds(end) * time_slices;
+  const double last = in_seconds(std::min(to, end)) / in_seconds(end) * time_slices;
+  for (auto slice = static_cast<std::size_t>(first); static_cast<double>(slice) < last; ++slice) {
+    const auto begins = static_cast<double>(slice);
+    series.at(slice) += level * (std::min(last, begins + 1) - std::max(first, begins));
+  }
+}
+
+void add_to_series(RunResult& result, const Job& job, const Fate& fate, const Resources& capacity, Duration end) {
+  Duration waits_from = job.submit;
+  for (const auto& [from, to] : fate.stints) {
+    add_span(result.waiting, std::exchange(waits_from, to), from, end, 1);
+    for (auto& [type, series] : result.use) add_span(series, from, to, end, share_of(job, type, capacity));
+  }
+  if (!fate.finished && fate.refusal.empty()) add_span(result.waiting, waits_from, end, end, 1);
+}
+
+std::vector<std::string> notes_on(const Workload& workload, const Policy& policy, const Outcome& outcome) {
+  std::vector<std::string> notes = workload.notes;
+  notes.insert(notes.end(), policy.notes.begin(), policy.notes.end());
+  const std::vector<Job>& jobs = workload.jobs;
+  const auto unlimited = std::count_if(jobs.begin(), jobs.end(), [](const Job& job) { return !job.limit; });
+  if (policy.backfills && unlimited > 0) {
+    notes.push_back(
+        fmt::format("{} of {} jobs have no requested time, so their run times were taken as their limits. "
+                    "Real limits are less exact.",
+                    unlimited, jobs.size()));
+  }
+  const auto note_first = [&](const char* form, const auto& holds) {
+    const auto fate = std::find_if(outcome.fates.begin(), outcome.fates.end(), holds);
+    if (fate == outcome.fates.end()) return;
+    notes.push_back(fmt::format(fmt::runtime(form), excerpt(jobs[fate - outcome.fates.begin()].name), fate->refusal));
+  };
+  note_first("The first job to be rejected was {}: {}.", [](const Fate& fate) { return !fate.refusal.empty(); });
+  note_first("Some jobs never finished, the first being {}: they fit no node or quota, or hold each other's room.",
+             [](const Fate& fate) { return !fate.finished && fate.refusal.empty(); });
+  return notes;
+}
+
+std::string with_commas(double number) {
+  std::string digits = fmt::format("{:.0f}", number);
+  for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(static_cast<std::size_t>(at), ",");
+  return digits;
+}
+
+}  // namespace
+
+std::string Measure::text(const Figures& figures) const {
+  const double value = figures.*figure;
+  if (unit == Unit::Share) return fmt::format("{:.1f}%", value * 100);
+  if (unit == Unit::Ratio) return fmt::format("{:.2f}", value);
+  return with_commas(value) + (unit == Unit::Seconds ? " s" : "");
+}
+
+std::vector<Measure> measures_for(const Resources& capacity) {
+  using enum Measure::Unit;
+  std::vector<Measure> measures{
+      {"jobs", "Jobs", Count, &Figures::jobs},
+      {"jobs_finished", "Finished", Count, &Figures::finished},
+      {"jobs_rejected", "Rejected", Count, &Figures::rejected},
+      {"jobs_unfinished", "Never finished", Count, &Figures::unfinished},
+      {"mean_wait_s", "Mean wait", Seconds, &Figures::mean_wait},
+      {"median_wait_s", "Median wait", Seconds, &Figures::median_wait},
+      {"p95_wait_s", "95th percentile wait", Seconds, &Figures::p95_wait},
+      {"max_wait_s", "Longest wait", Seconds, &Figures::max_wait},
+      {"mean_slowdown", "Mean bounded slowdown", Ratio, &Figures::slowdown},
+      {"cpu_utilisation", "CPU utilisation", Share, &Figures::cpu_use},
+      {"memory_utilisation", "Memory utilisation", Share, &Figures::memory_use},
+      {"gpu_utilisation", "GPU utilisation", Share, &Figures::gpu_use},
+      {"preemptions", "Preemptions", Count, &Figures::preemptions},
+      {"gang_timeouts", "Gang timeouts", Count, &Figures::timeouts},
+      {"overruns", "Stopped for overrunning", Count, &Figures::overruns},
+      {"placeholder_idle_s", "Placeholder idle time", Seconds, &Figures::idle},
+      {"makespan_s", "Last job ended after", Seconds, &Figures::makespan},
+  };
+  std::erase_if(measures, [&](const Measure& each) {
+    return (each.figure == &Figures::memory_use && capacity[ResourceType::Memory] == 0) ||
+           (each.figure == &Figures::gpu_use && capacity[gpu_type()] == 0);
+  });
+  return measures;
+}
+
+RunResult sum_up(const Workload& workload, const Policy& policy, const Outcome& outcome) {
+  const Resources capacity = workload.capacity();
+  RunResult result{.name = policy.name, .end = outcome.end, .notes = notes_on(workload, policy, outcome)};
+  for (const auto& each : capacity) result.use[each.type()] = {};
+  Tally overall;
+  std::map<std::string, Tally> queues;
+  for (std::size_t index = 0; index < workload.jobs.size(); ++index) {
+    const Job& job = workload.jobs[index];
+    const Fate& fate = outcome.fates[index];
+    overall.add(job, fate, capacity);
+    if (!fate.queue.empty()) queues[fate.queue].add(job, fate, capacity);
+    add_to_series(result, job, fate, capacity, outcome.end);
+  }
+  result.overall = overall.figures(in_seconds(outcome.end));
+  result.waits = std::move(overall.waits);
+  for (auto& [path, tally] : queues) result.queues[path] = tally.figures(in_seconds(outcome.end));
+  return result;
+}
+
+}  // namespace troupe::simulator

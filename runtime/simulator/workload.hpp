@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "messages/constraints.hpp"
+#include "messages/resources.hpp"
+#include "messages/time.hpp"
+#include "messages/user.hpp"
+
+namespace troupe::simulator {
+
+inline constexpr std::int64_t max_nodes = 200'000;
+inline constexpr std::int64_t max_members = 200'000;
+// Submit times may be Unix times, so only their span is held to the shorter limit.
+inline constexpr std::int64_t max_clock_seconds = 4'000'000'000;
+inline constexpr std::int64_t max_span_seconds = std::int64_t{10} * 365 * 86'400;
+// GPUs are counted in thousandths, as jobs may share one.
+inline constexpr std::int64_t whole_gpu = 1000;
+
+ResourceType gpu_type();
+
+struct Machine {
+  std::string name;
+  Shape capacity;
+  Tags labels;
+};
+
+struct Job {
+  std::string name;
+  std::string queue;  // empty if it names none
+  User user;
+  Tags tags;
+  Duration submit{};
+  Duration run{};
+  std::optional<Duration> limit;
+  Shape size;  // of each pod
+  std::uint32_t pods = 1;
+  bool is_gang = false;
+  std::int32_t priority = 0;
+  std::string topology;
+  TraitsPtr traits;
+};
+
+struct Workload {
+  std::vector<Machine> machines;
+  std::vector<Job> jobs;
+  std::vector<std::string> notes;  // what a reader of the results should know about the input
+
+  Resources capacity() const;
+};
+
+// These throw csv::Error. The names of the files are for the errors.
+Workload parse_swf(std::string_view bytes, const std::string& file);
+Workload parse_tables(std::string_view nodes, const std::string& nodes_file, std::string_view jobs,
+                      const std::string& jobs_file);
+
+// Orders the jobs by submit time, and counts that from the first, times `scale`.
+void arrange_arrivals(Workload& workload, double scale);
+
+inline double in_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+
+}  // namespace troupe::simulator
