@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include <absl/strings/match.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
@@ -22,8 +23,9 @@ namespace {
 std::vector<std::size_t> positions_of(const std::string& column, const Record& record) {
   std::vector<std::size_t> positions;
   for (std::size_t position = 0; position < record.cells.size(); ++position) {
+    const std::string name = absl::StrReplaceAll(record.cells[position], {{" ", "_"}, {"-", "_"}});
     for (const absl::string_view spelling : absl::StrSplit(column, '|')) {
-      if (absl::EqualsIgnoreCase(record.cells[position], spelling)) positions.push_back(position);
+      if (absl::EqualsIgnoreCase(name, spelling)) positions.push_back(position);
     }
   }
   return positions;

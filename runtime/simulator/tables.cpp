@@ -1,5 +1,6 @@
 #include <limits>
 #include <map>
+#include <set>
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_split.h>
@@ -56,6 +57,7 @@ class TableReader {
     for (const std::size_t position : row.header().others) {
       if (!row.cell(position).empty()) labels.emplace(lower_case(row.header().names[position]), row.cell(position));
     }
+    for (const auto& [key, value] : labels) label_keys_.insert(key);
     return {row.text("name"), shape_of(row, number_or(row, "gpu", largest_amount, 0) * whole_gpu),
             Tags(labels.begin(), labels.end())};
   }
@@ -74,6 +76,9 @@ class TableReader {
     if (job.size->empty()) row.reject("cpu_milli", "the job asks for no CPU, memory or GPU");
     if (job.is_gang) job.pods = static_cast<std::uint32_t>(row.whole_number("members", max_members, 1));
     if (!job.is_gang && !job.topology.empty()) row.reject("topology", "only a gang has one; fill in members");
+    if (row.has("topology") && !label_keys_.contains(job.topology)) {
+      row.reject("topology", "no node has the label " + excerpt(job.topology));
+    }
     if (row.has("limit_s")) job.limit = std::chrono::seconds(row.whole_number("limit_s", max_span_seconds, 1));
     if (row.has("priority")) {
       job.priority = static_cast<std::int32_t>(row.whole_number("priority", Priority::max(), Priority::min()));
@@ -104,6 +109,7 @@ class TableReader {
     return traits = std::make_shared<const Traits>(Traits{std::make_shared<const Constraints>(std::move(constraints))});
   }
 
+  std::set<std::string> label_keys_;
   absl::flat_hash_map<Resources, Shape> shapes_;
   absl::flat_hash_map<std::string, TraitsPtr> traits_;
 };

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from manifests import Y, gang, is_running, is_terminating, is_unschedulable, manifest, node, node_of, pod, uid_of
@@ -101,3 +103,23 @@ def test_a_gang_with_a_topology_waits_whole_for_one_rack(cluster, troupe):
     cluster.create(node("b2", cpu=1, labels={"rack": "b"}))
     members = cluster.wait_count(3, is_running, cluster.pods)
     assert {node_of(each) for each in members} == {"b1", "b2"}
+
+
+def test_held_room_is_lent_and_taken_back_from_a_pod_that_overruns(cluster, unstarted, account):
+    root = {"name": "root", "submitacl": "*", "properties": {"gang.placement": "whole", "backfill": "enabled"},
+            "queues": [{"name": "default"}]}
+    queues = json.dumps({"partitions": [{"name": "default", "queues": [root]}]})
+    cluster.create(manifest("ConfigMap", "yunikorn-configs", {"namespace": account.namespace},
+                            data={"queues.yaml": queues}))
+    cluster.create(node("n1", cpu=2))
+    unstarted.start()
+    first = cluster.run(pod("first", app="first", annotations={"troupe/maxRuntime": "1h"}))
+    member = cluster.create(pod("member", app="gang", annotations=gang(2)))
+    cluster.wait_count(2, is_unschedulable, cluster.placeholders)
+    long = cluster.create(pod("long", app="long", annotations={"troupe/maxRuntime": "2h"}))
+    short = cluster.run(pod("short", app="short", annotations={"troupe/maxRuntime": "1s"}))
+    assert not any(map(node_of, cluster.placeholders()))
+
+    cluster.kubelet.finish(first)
+    cluster.wait(member, is_running)
+    assert not cluster.api.get(short) and not node_of(cluster.api.get(long))

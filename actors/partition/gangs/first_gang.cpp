@@ -7,10 +7,6 @@
 namespace troupe {
 namespace {
 
-bool fits_quotas(const ApplicationDraft& application, const Resources& total) {
-  return application.within_limits(total) && application.leaf().has_headroom(total);
-}
-
 // The index remembers its failures, which spares most gangs that cannot fit a look at every node.
 bool has_room_for_one_of_each(const WholeGang& gang, NodeIndex& nodes) {
   return std::all_of(gang.runs.begin(), gang.runs.end(), [&](const WholeGang::Run& run) {
@@ -40,18 +36,14 @@ bool FirstGangRule::passes_over(const ApplicationOffer& application) {
 AskRule::Verdict FirstGangRule::consider_gang(ApplicationDraft& application) {
   const WholeGang gang(application);
   if (!gang.total.fits_in(draft_.nodes().capacity())) return Verdict::Passed;
-  if (fits_quotas(application, gang.total) && has_room_for_one_of_each(gang, draft_.nodes())) {
+  if (application.fits_quotas(gang.total) && has_room_for_one_of_each(gang, draft_.nodes())) {
     std::vector<Berth> berths = free_berths(draft_.nodes());
     if (auto packing = Packer(draft_.directory(), gang).pack(berths, Packer::Preference::NodeOrder)) {
       protect(application, gang, {draft_.now(), std::move(berths), budgets_of(gang.entry), std::move(*packing)});
       return Verdict::Passed;
     }
   }
-  if (draft_.occupancy().all_fresh()) {
-    look_ahead(application, gang);
-  } else {
-    draft_.stop_for_occupants();
-  }
+  if (draft_.has_occupants()) look_ahead(application, gang);
   return Verdict::Passed;
 }
 
@@ -86,7 +78,7 @@ void FirstGangRule::protect(ApplicationDraft& application, const WholeGang& gang
 }
 
 bool place_whole_gang(ApplicationDraft& application, Protection* protection, Draft& draft) {
-  if (!fits_quotas(application, waiting_placeholders(application.offer()))) return false;
+  if (!application.fits_quotas(waiting_placeholders(application.offer()))) return false;
   const WholeGang gang(application);
   using enum Protection::Access;
   const auto access =

@@ -39,7 +39,9 @@ class ApplicationDraft {
   bool is_in_whole_gang(const Ask& ask) const { return ask.placeholder && offer().gang.waits_whole(leaf_.policy()); }
   // Whether no application count holds it back.
   bool may_run() const;
+  // Those of its user and its group.
   bool within_limits(const Resources& size) const;
+  bool fits_quotas(const Resources& size) const { return within_limits(size) && leaf_.has_headroom(size); }
 
   // Charges the ask to the application, its queues, its user and its group.
   void allocate(const WaitingAsk& waiting);

@@ -51,6 +51,11 @@ class Draft {
   // from the top.
   void stop() { stopped_ = true; }
   void stop_for_occupants() { stopped_ = plan_.wants_occupants = true; }
+  // Whether every node's occupant list is fresh. If not, this plan stops for them.
+  bool has_occupants() {
+    if (!occupancy_.all_fresh()) stop_for_occupants();
+    return occupancy_.all_fresh();
+  }
   bool stopped() const { return stopped_ || plan_.full(); }
   bool decided() const { return plan_.decided(); }
   std::size_t grants() const { return grants_; }

@@ -74,7 +74,7 @@ bool QueuePreemption::attempt(ApplicationDraft& application, const WaitingAsk& w
     if (!nodes) return false;
     searches_.emplace(equals, Search{{draft_, preemptor, *nodes}});
   }
-  if (!has_occupants()) return false;
+  if (!draft_.has_occupants()) return false;
   Search& search = searches_.at(equals);
   const auto eviction = search.victims.find(preemptor, own ? std::optional(own->slot) : std::nullopt);
   draft_.journal().note_timing(Timing::Of::VictimSearch, began);
@@ -91,11 +91,6 @@ bool QueuePreemption::attempt(ApplicationDraft& application, const WaitingAsk& w
   return false;
 }
 
-bool QueuePreemption::has_occupants() {
-  if (!draft_.occupancy().all_fresh()) draft_.stop_for_occupants();
-  return draft_.occupancy().all_fresh();
-}
-
 // None if a search would be in vain, or cannot be done in this plan.
 std::optional<std::vector<NodeSlot>> QueuePreemption::nodes_to_search(const VictimLaws& laws, const WaitingAsk& waiting,
                                                                       const FailedPreemptions::Key& key) {
@@ -110,7 +105,7 @@ std::optional<std::vector<NodeSlot>> QueuePreemption::nodes_to_search(const Vict
     pause(key);
     return std::nullopt;
   }
-  if (!draft_.has_come(failures_.next_search(key)) || !has_occupants()) return std::nullopt;
+  if (!draft_.has_come(failures_.next_search(key)) || !draft_.has_occupants()) return std::nullopt;
   if (const QueueDraft& leaf = draft_.queue(ask.queue); !prospects_.any_outranked_by(leaf)) {
     pause(key_of(leaf));
     return std::nullopt;

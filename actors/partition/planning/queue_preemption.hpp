@@ -37,7 +37,6 @@ class QueuePreemption {
   void pause(const FailedPreemptions::Key& key);
   std::optional<std::vector<NodeSlot>> nodes_to_search(const VictimLaws& laws, const WaitingAsk& waiting,
                                                        const FailedPreemptions::Key& key);
-  bool has_occupants();
   void carry_out(ApplicationDraft& application, const WaitingAsk& waiting, const Eviction& eviction);
 
   Draft& draft_;

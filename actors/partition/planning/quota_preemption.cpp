@@ -83,11 +83,7 @@ Time enforce_quotas(Draft& draft) {
       next = std::min(next, deadline);
     }
   }
-  if (due.empty()) return next;
-  if (!draft.occupancy().all_fresh()) {
-    draft.stop_for_occupants();
-    return next;
-  }
+  if (due.empty() || !draft.has_occupants()) return next;
   Candidates candidates;
   for (Candidate* each : draft.occupancy().select([](const Ask&) { return true; })) {
     candidates[each->ask->queue].push_back(each);

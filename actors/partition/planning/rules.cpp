@@ -14,7 +14,7 @@ AskRule::Verdict ReservedRule::consider(ApplicationDraft& application, const Wai
   const Ask& ask = *waiting.ask;
   const NodeSlot reserved = waiting.reservation.node->slot;
   NodeIndex& nodes = draft_.nodes();
-  const bool fits = application.within_limits(ask.size()) && application.leaf().has_headroom(ask.size());
+  const bool fits = application.fits_quotas(ask.size());
   const Time expiry = later(waiting.reservation.since, reservation_patience);
   const bool outgrown = !ask.size().fits_in(nodes[reserved].room.capacity);  // one of the two was resized
   const NodeFilter filter = draft_.filter_for(ask);
@@ -169,16 +169,16 @@ ScaleUpRule::ScaleUpRule(Draft& draft) : draft_(draft), cluster_headroom_(draft.
 }
 
 AskRule::Verdict ScaleUpRule::consider_gang(ApplicationDraft& application) {
-  const Resources total = waiting_placeholders(application.offer());
-  if (application.within_limits(total) && application.leaf().has_headroom(total))
+  if (application.fits_quotas(waiting_placeholders(application.offer()))) {
     gangs_within_quota_.insert(application.entry().id);
+  }
   return Verdict::Passed;
 }
 
 AskRule::Verdict ScaleUpRule::consider(ApplicationDraft& application, const WaitingAsk& waiting) {
   const Ask& ask = *waiting.ask;
   if (application.is_in_whole_gang(ask) && !gangs_within_quota_.contains(ask.owner)) return Verdict::Passed;
-  if (!application.within_limits(ask.size()) || !application.leaf().has_headroom(ask.size())) return Verdict::Passed;
+  if (!application.fits_quotas(ask.size())) return Verdict::Passed;
   if (ask.required_node.empty()) {
     application.use_headroom(ask.size());
     if (!waiting.caused_scale_up) draft_.tell(application, to_application::WantScaleUp{waiting.ask});

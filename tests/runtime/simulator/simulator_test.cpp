@@ -112,7 +112,7 @@ TEST_CASE_FIXTURE(Trial, "the simulator's input reads the same however it was sa
   give_tables(two_nodes, "name,submit_s,run_s,cpu_milli,memory_mib\na,0,10,1000,1\nb,0,20,1000,1\nc,5,5,1000,1\n");
   const std::string clean = text();
   give_tables(two_nodes,
-              "\xEF\xBB\xBFJobs;;\r\n\r\nName;Submit_S;RUN_S;cpu_milli;memory_mib\r\nc;5;5,0;1000;1\r\n;;;;\r\n"
+              "\xEF\xBB\xBFJobs;;\r\n\r\nName;Submit S;RUN_S;cpu_milli;memory_mib\r\nc;5;5,0;1000;1\r\n;;;;\r\n"
               "\"a\";0;10;1000;1\r\nb; 0 ;20;1000;1;\r\n");
   CHECK(text() == clean);
   check(R"({"max_wait_s": 5})");
@@ -142,6 +142,8 @@ TEST_CASE_FIXTURE(Trial, "the simulator names the file, line and column of bad i
            {header + "a,0,1,1,1,1,\x1b[2J", "line 2, column 7 (user)"},
            {header + "a,0,1,1,1\nb,999999999,999999999,1,1", "span more than ten years"},
            {header + "a,0,1,5000,1", "no job finished"},
+           {"name,submit_s,run_s,cpu_milli,memory_mib,members,topology\na,0,1,1,1,1,rak",
+            "(topology): no node has the label"},
            {"name,submit_s,cpu_milli,memory_mib\na,0,1,1", "jobs.csv: the header lacks run_s"}}) {
     give_tables(two_nodes, each.first);
     CHECK_MESSAGE(says(each.second), text());
