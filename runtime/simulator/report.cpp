@@ -91,8 +91,11 @@ void print_text(const Report& report, std::ostream& out) {
 std::string as_json(const Report& report) {
   JsonWriter json;
   json.object([&] {
-    if (report.runs.size() == 1) return write_run(json, report, report.runs.front());
-    json.key("runs").objects(report.runs, [&](const RunResult& run) { write_run(json, report, run); });
+    if (report.runs.size() == 1) {
+      write_run(json, report, report.runs.front());
+    } else {
+      json.key("runs").objects(report.runs, [&](const RunResult& run) { write_run(json, report, run); });
+    }
   });
   return json.take();
 }

@@ -1,5 +1,6 @@
 #include "runtime/simulator/workload.hpp"
 
+#include <cmath>
 #include <map>
 #include <stdexcept>
 
@@ -14,7 +15,9 @@ Resources Workload::capacity() const {
 }
 
 void arrange_arrivals(Workload& workload, double scale) {
-  if (!(scale >= 0 && scale <= 1000)) throw std::invalid_argument("--arrival-scale must be from 0 to 1000");
+  if (std::isnan(scale) || scale < 0 || scale > 1000) {
+    throw std::invalid_argument("--arrival-scale must be from 0 to 1000");
+  }
   std::multimap<Duration, Job> by_time;
   for (Job& job : workload.jobs) by_time.emplace(job.submit, std::move(job));
   workload.jobs.clear();
