@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <map>
 
-#include <absl/container/flat_hash_set.h>
-
 namespace troupe {
 
 Forecast::Forecast(Draft& draft, const WholeGang& gang) : draft_(draft), gang_(gang), budgets_(budgets_of(gang.entry)) {
   ready_.reserve(draft_.nodes().slots().size());
   for (const auto& [node, room] : draft_.nodes().slots()) {
+    any_overfull_ |= node && room.free.any_negative();
     if (!node || !room.reservations.empty()) continue;
     Berth& berth = ready_.emplace_back(Berth{node->slot, room.free});
     berth.ready = berth.room += draft_.occupancy()[node->slot].leaving;
@@ -76,6 +75,22 @@ std::optional<Outlook> Forecast::by_the_limits() {
   return first;
 }
 
+// What a node holds beyond its capacity counts against the root's maximum, which then binds before the other nodes do.
+Budget Forecast::cluster_without(const absl::flat_hash_set<ApplicationId>& ended) const {
+  const QueueEntry& root = draft_.directory().queues.root();
+  Budget cluster{.queue = &root, .max = draft_.nodes().capacity(), .headroom = draft_.nodes().capacity()};
+  cluster.headroom.use_up(root.offer->books.allocated);
+  for (const auto& [node, room] : draft_.nodes().slots()) {
+    if (!node) continue;
+    const Occupancy::OfNode& occupants = draft_.occupancy()[node->slot];
+    cluster.give_back(occupants.leaving);
+    for (const AskPtr& tenant : occupants.tenants) {
+      if (ended.contains(tenant->owner)) cluster.give_back(tenant->size());
+    }
+  }
+  return cluster;
+}
+
 std::optional<Outlook> Forecast::at(Time time, Packer::Preference preference) {
   Outlook outlook{time, ready_, budgets_};
   absl::flat_hash_set<ApplicationId> ended;
@@ -86,6 +101,7 @@ std::optional<Outlook> Forecast::at(Time time, Packer::Preference preference) {
       if (budget.applies_to(*application)) budget.give_back(application->offer->books.allocated);
     }
   }
+  if (any_overfull_) outlook.budgets.push_back(cluster_without(ended));
   if (!fits_all(gang_.total, outlook.budgets)) return std::nullopt;
   for (Berth& berth : outlook.berths) {
     for (const AskPtr& tenant : draft_.occupancy()[berth.node].tenants) {

@@ -3,6 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include <absl/container/flat_hash_set.h>
+
 #include "actors/partition/gangs/budget.hpp"
 #include "actors/partition/gangs/packer.hpp"
 #include "actors/partition/planning/draft.hpp"
@@ -36,12 +38,14 @@ class Forecast {
  private:
   Time end_of(const ApplicationEntry& application) const;
   std::vector<Time> likely_times() const;
+  Budget cluster_without(const absl::flat_hash_set<ApplicationId>& ended) const;
   std::optional<Outlook> at(Time time, Packer::Preference preference);
 
   Draft& draft_;
   const WholeGang& gang_;
   std::vector<Budget> budgets_;
   std::vector<Berth> ready_;
+  bool any_overfull_ = false;
   std::vector<const ApplicationEntry*> ending_;  // those that hold something and have a limit to go by
 };
 
