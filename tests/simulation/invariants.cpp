@@ -117,31 +117,6 @@ void check_placement(const Moment& moment, const Pod& pod, const Job& job) {
   }
 }
 
-bool is_cut_off(const Job& job, const Ledger& ledger) {
-  if (!at_or_empty(ledger.queues, job.queue).leaf) return true;
-  return at_or_empty(ledger.queues, job.queue.substr(0, job.queue.rfind('.'))).leaf;
-}
-
-bool bounds_allow(const Moment& moment, const Job& job, const Resources& size) {
-  for (const Bound& bound : bounds_on(job, moment.ledger)) {
-    Resources headroom = *bound.max;
-    if (bound.account == Bound::Account("root", "")) headroom = moment.view.capacity;
-    headroom.use_up(moment.totals.accounts.at(bound.account));
-    if (!size.within(headroom)) return false;
-    if (job.state == "Running" || bound.max_applications == 0) continue;
-    const bool of_a_queue = bound.account.second.empty();
-    if (!of_a_queue || at_or_empty(moment.totals.running, bound.account.first) >= bound.max_applications) return false;
-  }
-  return true;
-}
-
-bool has_room(const NodeView& node, const Ask& ask) {
-  const auto& holds = node.room.reservations;
-  const bool open = ask.required_node.empty() ? !node.room.drained && (holds.empty() || holds.front().ask->id == ask.id)
-                                              : ask.required_node == node.node->name;
-  return open && ask.size().fits_in(node.room.free);
-}
-
 }  // namespace
 
 void check_books(const Moment& moment) {
@@ -195,7 +170,7 @@ void check_bounds(const Moment& moment) {
   }
 }
 
-void check_whole_gangs(const Moment& moment) {
+std::size_t check_whole_gangs(const Moment& moment) {
   const Ledger& ledger = moment.ledger;
   std::set<std::string> placed;
   for (const auto& [name, pod] : ledger.pods) {
@@ -206,29 +181,7 @@ void check_whole_gangs(const Moment& moment) {
     const bool was_waiting = pod.is_placeholder() && !pod.allocated() && !pod.fresh && !pod.sent_again;
     require(ledger.disturbed || !was_waiting || !placed.contains(name.first), "{} was placed in part", name.first);
   }
-}
-
-void check_progress(const Moment& moment) {
-  std::set<std::pair<std::string, std::string>> holding_groups;
-  for (const auto& [name, pod] : moment.ledger.pods) {
-    if (pod.is_placeholder() && !pod.allocated() && moment.ledger.is_placed_whole(moment.ledger.jobs.at(name.first)))
-      return;
-    if (pod.is_placeholder()) holding_groups.emplace(name.first, pod.sent.taskgroupname());
-  }
-  for (const ApplicationViewPtr& application : moment.view.applications) {
-    const Job& job = moment.ledger.jobs.at(application->spec->name);
-    const bool backs_off =
-        application->backoff_until > moment.now || at_or_empty(moment.ledger.queues, job.queue).backs_off;
-    if (application->asks.empty() || backs_off || is_cut_off(job, moment.ledger)) continue;
-    for (const WaitingAsk& waiting : application->asks) {
-      const Ask& ask = *waiting.ask;
-      if (!ask.placeholder && holding_groups.contains({ask.application, ask.task_group})) continue;
-      const auto& nodes = moment.view.nodes;
-      const bool fits =
-          std::any_of(nodes.begin(), nodes.end(), [&](const NodeViewPtr& node) { return has_room(*node, ask); });
-      require(!fits || !bounds_allow(moment, job, ask.size()), "{} could run, and waits", ask.key);
-    }
-  }
+  return ledger.disturbed ? 0 : placed.size();
 }
 
 }  // namespace troupe::simulation

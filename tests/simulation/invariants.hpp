@@ -20,9 +20,7 @@ void check_books(const Moment& moment);
 void check_states(const Moment& moment);
 // Nothing that the scheduler placed has passed a capacity, maximum or limit.
 void check_bounds(const Moment& moment);
-// The scheduler has placed no placeholder of a whole gang while it left another waiting.
-void check_whole_gangs(const Moment& moment);
-// No ask waits that could run, unless a whole gang waits too, for which the room may be held.
-void check_progress(const Moment& moment);
+// The scheduler has placed no placeholder of a whole gang while it left another waiting. Returns how many were placed.
+std::size_t check_whole_gangs(const Moment& moment);
 
 }  // namespace troupe::simulation

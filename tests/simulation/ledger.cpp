@@ -1,5 +1,6 @@
 #include "tests/simulation/ledger.hpp"
 
+#include <absl/time/time.h>
 #include <fmt/format.h>
 
 #include "messages/names.hpp"
@@ -33,6 +34,14 @@ std::string Pod::required_node() const {
   return tag == sent.allocationtags().end() ? "" : tag->second;
 }
 
+Duration Job::limit() const {
+  const auto tag = request.tags().find("troupe/maxRuntime");
+  absl::Duration limit;
+  if (tag != request.tags().end() && !absl::ParseDuration(tag->second, &limit))
+    absl::ParseDuration(tag->second + 's', &limit);
+  return absl::ToChronoNanoseconds(limit);
+}
+
 void Ledger::configure(const Configuration& configuration) {
   disturbed = true;
   has_partition = configuration.partitions.front().name == default_partition;
@@ -49,8 +58,13 @@ void Ledger::configure(const Configuration& configuration) {
 }
 
 void Ledger::configure(const QueueConfig& queue, const std::string& path) {
-  queues[path] = {queue.leaf,  true,         queue.properties.contains("application.unschedasks.backoff"),
-                  queue.quota, queue.limits, queue.properties.contains("gang.placement")};
+  queues[path] = {.leaf = queue.leaf,
+                  .backs_off = queue.properties.contains("application.unschedasks.backoff"),
+                  .quota = queue.quota,
+                  .limits = queue.limits,
+                  .whole_gangs = queue.properties.contains("gang.placement"),
+                  .fair = queue.properties.contains("application.sort.policy"),
+                  .has_offset = queue.properties.contains("priority.offset")};
   if (queue.child_template) {
     for (const char* name : {".red", ".blue"})
       queues[path + name] = {.configured = false, .quota = queue.child_template->quota};
@@ -118,7 +132,7 @@ void Ledger::note(const si::v1::Allocation& allocation) {
   }
   const auto [known, added] = pods.try_emplace({allocation.applicationid(), allocation.allocationkey()});
   Pod& pod = known->second;
-  if (added) pod.sent = allocation;
+  if (added) pod = {.sent = allocation, .sent_at = now};
   *pod.sent.mutable_resourceperalloc() = allocation.resourceperalloc();
   pod.size = resources_of(allocation.resourceperalloc());
   pod.sent_again |= !added;
@@ -180,7 +194,10 @@ void Ledger::note_responses(const si::v1::ApplicationResponse& response) {
     Job& job = verdict_on(accepted.applicationid());
     if (job.live && !job.unknown) throw Violation(accepted.applicationid() + " was accepted while it is live");
     job.state = "New";
-    job.may_idle = false;
+    job.may_idle = job.ever_allocated = false;
+    job.window = window_;
+    job.earliest_end = job.latest_end = never;
+    muddled |= std::exchange(job.was_live, true);
     if (!job.submission) continue;
     job.live = !job.submission->removed;
     job.request = std::move(job.submission->request);
@@ -205,7 +222,13 @@ void Ledger::note_state(const si::v1::UpdatedApplication& update) {
 
 void Ledger::note_placed(const si::v1::Allocation& allocation) {
   Pod& pod = pod_named(allocation.applicationid(), allocation.allocationkey());
-  jobs[allocation.applicationid()].held_allocation = true;
+  Job& job = jobs[allocation.applicationid()];
+  job.held_allocation = true;
+  if (!std::exchange(job.ever_allocated, true) && job.limit() > Duration()) {
+    job.first_allocated = true;
+    job.earliest_end = std::max(window_start, pod.sent_at) + job.limit();
+    job.latest_end = now + job.limit();
+  }
   if (pod.allocated() && !pod.unknown) throw Violation(allocation.allocationkey() + " was placed twice");
   pod.unknown |= pod.confirmed_early;
   pod.node = allocation.nodeid();
@@ -246,26 +269,38 @@ Pod& Ledger::pod_named(const std::string& application, const std::string& key) {
 // A request that was sent again may have come before the end, or after it and made a new pod.
 void Ledger::forget(Pod& pod) {
   pod.unknown |= pod.sent_again;
-  if (!pod.unknown) pods.erase({pod.sent.applicationid(), pod.sent.allocationkey()});
+  if (pod.unknown) return;
+  ended_pods.push_back(pod);
+  pods.erase({pod.sent.applicationid(), pod.sent.allocationkey()});
 }
 
 void Ledger::note_quiet() {
+  for (const auto& [name, pod] : pods) {
+    muddled |= pod.unknown;
+    if (pod.going) ended_pods.push_back(pod);
+  }
   std::erase_if(pods, [](const auto& entry) { return entry.second.going; });
   for (auto& [name, job] : jobs) {
     if (job.submission) throw Violation(name + " never got its verdict");
-    job.unknown = false;
+    muddled |= std::exchange(job.unknown, false);
   }
 }
 
 void Ledger::start_window() {
-  for (auto& [name, job] : jobs) job.held_allocation = job.began_running = job.began_completing = job.timed_out = false;
+  for (auto& [name, job] : jobs) {
+    job.held_allocation = job.began_running = job.began_completing = job.timed_out = job.first_allocated = false;
+    job.was_live = job.live;
+  }
   for (auto& [name, pod] : pods) {
     pod.fresh = pod.sent_again = pod.confirmed_early = pod.placed = false;
     jobs[name.first].held_allocation |= pod.allocated();
   }
   for (auto& [name, machine] : nodes) machine.disturbed = false;
   removed_nodes.clear();
-  disturbed = false;
+  ended_pods.clear();
+  disturbed = muddled = false;
+  window_start = now;
+  ++window_;
 }
 
 }  // namespace troupe::simulation

@@ -5,6 +5,7 @@
 #include <set>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "messages/configuration.hpp"
 #include "runtime/grpc/shim_client.hpp"
@@ -21,6 +22,7 @@ using PodName = std::pair<std::string, std::string>;  // the application and the
 struct Pod {
   si::v1::Allocation sent;  // its first request, with its latest size
   Resources size;
+  Time sent_at;
   std::string node;                                // once it is allocated
   std::optional<si::v1::TerminationType> release;  // one that the scheduler has started
 
@@ -43,6 +45,11 @@ struct Job {
   std::string state;
   bool live = false;
   bool may_idle = false;  // it has resumed, and nothing has ended since
+  bool ever_allocated = false;
+  int window = 0;  // of its acceptance; within one, the wire does not tell the order
+  // Its limit counts from its first allocation, which the wire dates only roughly. Never, without either.
+  Time earliest_end = never;
+  Time latest_end = never;
 
   struct Submission {
     si::v1::AddApplicationRequest request;
@@ -57,6 +64,11 @@ struct Job {
   bool began_running = false;
   bool began_completing = false;
   bool timed_out = false;
+  bool was_live = false;
+  bool first_allocated = false;
+
+  // Zero if it gave none.
+  Duration limit() const;
 };
 
 struct Machine {
@@ -73,6 +85,8 @@ struct QueueRules {
   Quota quota;
   std::vector<Limit> limits;
   bool whole_gangs = false;
+  bool fair = false;
+  bool has_offset = false;
 };
 
 // What a shim can know of the partition `default`, from its requests and the responses alone. It throws Violation at a
@@ -90,13 +104,17 @@ class Ledger {
 
   bool is_placed_whole(const Job& job) const;
 
+  Time now;
+  Time window_start;  // the last quiet moment
   bool has_partition = false;
   std::map<std::string, QueueRules> queues;  // dropped ones too, as they keep their quota while they drain
   std::map<std::string, Machine> nodes;
   std::map<std::string, Job> jobs;
   std::map<PodName, Pod> pods;
   std::set<std::string> removed_nodes;  // in this window
-  bool disturbed = true;                // usage or limits have changed past the scheduler's checks, in this window
+  std::vector<Pod> ended_pods;          // the same
+  bool muddled = false;   // a name has stood for two jobs, or the wire has left a fate open, in this window
+  bool disturbed = true;  // usage or limits have changed past the scheduler's checks, in this window
 
  private:
   void configure(const QueueConfig& queue, const std::string& path);
@@ -112,6 +130,8 @@ class Ledger {
   void end_pods_of(const std::string& application);
   Pod& pod_named(const std::string& application, const std::string& key);
   void forget(Pod& pod);
+
+  int window_ = 0;
 };
 
 Resources resources_of(const si::v1::Resource& resource);

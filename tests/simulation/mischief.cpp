@@ -3,6 +3,7 @@
 #include <absl/strings/str_cat.h>
 
 #include "tests/simulation/queue_trees.hpp"
+#include "tests/simulation/totals.hpp"
 
 namespace troupe::simulation {
 namespace {
@@ -15,7 +16,8 @@ CaseStep step_saying(std::string verb, std::vector<std::string> words = {}) {
 
 Mischief::Mischief(std::uint64_t seed)
     : dice_(seed),
-      calm_(dice_.percent(30) ? 20 : 0),
+      batch_(seed % 8 == 0),
+      calm_(dice_.percent(30) || batch_ ? 20 : 0),
       habits_{{20, &Mischief::add_job},      {3, &Mischief::remove_job},      {30, &Mischief::ask},
               {36, &Mischief::ask_for_gang}, {6, &Mischief::send_again},      {20, &Mischief::stop},
               {12, &Mischief::confirm},      {5, &Mischief::confirm_wrongly}, {3, &Mischief::foreign},
@@ -29,15 +31,53 @@ Mischief::Mischief(std::uint64_t seed)
 }
 
 CaseStep Mischief::next(const Ledger& ledger) {
-  if (++steps_ == 1) return {.verb = "register", .block = random_tree(dice_)};
+  if (++steps_ == 1) return {.verb = "register", .block = tree()};
+  if (follow_up_) return *std::exchange(follow_up_, std::nullopt);
   // Some seeds are calm, which lets long exchanges run to their end; in the others more things cross.
   if (dice_.percent(calm_)) return step_saying("check");
-  if (!ledger.has_partition && dice_.percent(30)) return {.verb = "reconfigure", .block = random_tree(dice_)};
+  if (!ledger.has_partition && dice_.percent(30)) return {.verb = "reconfigure", .block = tree()};
   if (ledger.nodes.size() < 2 && dice_.percent(50)) return add_node(ledger);
+  if (batch_ && dice_.percent(92)) return batch_step(ledger);
   int roll = dice_.between(1, total_weight_);
   const auto habit =
       std::find_if(habits_.begin(), habits_.end(), [&](const Habit& each) { return (roll -= each.weight) <= 0; });
   return (this->*habit->step)(ledger);
+}
+
+// Jobs end when the dice say, so some end long before their limits and some long after.
+CaseStep Mischief::batch_step(const Ledger& ledger) {
+  if (dice_.percent(20)) return step_saying("sleep", {dice_.one_of({"0.1", "0.5", "1"})});
+  if (dice_.percent(10)) return step_saying("confirm");
+  const std::string name = absl::StrCat("job", dice_.between(1, 8));
+  const Job& job = at_or_empty(ledger.jobs, name);
+  if (!job.live && !job.submission) return job.was_live ? step_saying("check") : submit_batch_job(ledger, name);
+  if (dice_.percent(job.ever_allocated ? 60 : 25)) return step_saying("remove-app", {name});
+  return deliver(ledger);
+}
+
+// Long jobs fill the cluster until a gang must wait. Then come small ones, many of them short enough for a loan.
+CaseStep Mischief::submit_batch_job(const Ledger& ledger, const std::string& name) {
+  const bool gang_waits = std::any_of(ledger.pods.begin(), ledger.pods.end(),
+                                      [](auto& pod) { return pod.second.is_placeholder() && !pod.second.allocated(); });
+  const bool is_gang = dice_.percent(gang_waits ? 12 : 55);
+  const int members = is_gang ? dice_.between(2, 4) : 1;
+  const int memory = is_gang || !gang_waits ? 2 : dice_.between(1, 2);
+  CaseStep step = step_saying("app", {name});
+  step.options = {{"queue", "root.a"}, {"user", dice_.one_of({"ann", "ann", "bo"})}, {"timeout", "7000"}};
+  if (dice_.percent(97)) {
+    step.options["tag.troupe/maxRuntime"] =
+        gang_waits && dice_.percent(60) ? dice_.one_of({"500ms", "1", "3s"}) : dice_.one_of({"10s", "20s", "1m"});
+  }
+  follow_up_ = step_saying("ask", {name, keys(members), absl::StrCat("memory:", memory)});
+  if (is_gang) {
+    step.options["gang"] = absl::StrCat("memory:", members * memory);
+    if (dice_.percent(10)) step.options["tag.troupe/topology"] = "rack";
+    follow_up_->words.emplace_back("placeholder");
+    follow_up_->options["group"] = "workers";
+  } else if (dice_.percent(15)) {
+    step.options["queue"] = "root.b";
+  }
+  return step;
 }
 
 CaseStep Mischief::add_job(const Ledger& /*ledger*/) {
@@ -136,7 +176,7 @@ CaseStep Mischief::change_node(const Ledger& /*ledger*/) {
 }
 
 CaseStep Mischief::reload(const Ledger& /*ledger*/) {
-  return {.verb = "reconfigure", .block = dice_.percent(7) ? other_partition() : random_tree(dice_)};
+  return {.verb = "reconfigure", .block = dice_.percent(7) ? other_partition() : tree()};
 }
 
 CaseStep Mischief::restart(const Ledger& /*ledger*/) {
@@ -152,6 +192,8 @@ CaseStep Mischief::deliver(const Ledger& /*ledger*/) {
   if (dice_.percent(30)) return step_saying("check");
   return step_saying("deliver", {std::to_string(dice_.between(1, dice_.percent(50) ? 10 : 80))});
 }
+
+std::string Mischief::tree() { return batch_ ? batch_tree(dice_) : random_tree(dice_); }
 
 std::string Mischief::any_node() { return absl::StrCat("n", dice_.between(1, 4)); }
 
@@ -190,7 +232,7 @@ std::string Mischief::size() {
 }
 
 std::string Mischief::capacity() {
-  const int memory = dice_.between(2, 10);
+  const int memory = batch_ ? dice_.between(4, 8) : dice_.between(2, 10);
   return absl::StrCat("memory:", memory, dice_.one_of({"", ",vcore:4", ",vcore:4,gpu:2"}));
 }
 

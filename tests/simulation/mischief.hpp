@@ -11,7 +11,7 @@
 namespace troupe::simulation {
 
 // Chooses the stand-in's next step: mostly what a shim would do, often what it should not, from a few names that it
-// uses again and again.
+// uses again and again. Some seeds are mostly an orderly batch system, where gangs wait long enough to lend their room.
 class Mischief {
  public:
   explicit Mischief(std::uint64_t seed);
@@ -24,6 +24,8 @@ class Mischief {
     CaseStep (Mischief::*step)(const Ledger&);
   };
 
+  CaseStep batch_step(const Ledger& ledger);
+  CaseStep submit_batch_job(const Ledger& ledger, const std::string& name);
   CaseStep add_job(const Ledger& ledger);
   CaseStep remove_job(const Ledger& ledger);
   CaseStep ask(const Ledger& ledger);
@@ -40,6 +42,7 @@ class Mischief {
   CaseStep pass_time(const Ledger& ledger);
   CaseStep deliver(const Ledger& ledger);
 
+  std::string tree();
   std::string any_node();
   // With `gang`, mostly one that is, or is not, a gang.
   std::string any_job(const Ledger& ledger, std::optional<bool> gang = std::nullopt);
@@ -49,7 +52,9 @@ class Mischief {
   std::string capacity();
 
   Dice dice_;
+  bool batch_;
   int calm_;
+  std::optional<CaseStep> follow_up_;
   std::vector<Habit> habits_;
   int total_weight_ = 0;
   int steps_ = 0;

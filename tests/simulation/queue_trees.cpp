@@ -55,6 +55,14 @@ std::string random_tree(Dice& dice) {
                  children);
 }
 
+std::string batch_tree(Dice& dice) {
+  const std::string bound = dice.one_of({"", "", ", resources: {max: {memory: 8}}", ", maxapplications: 4",
+                                         ", limits: [{users: ['*'], maxresources: {memory: 8}}]"});
+  const std::string queues = "    - {name: a, properties: {gang.placement: whole, backfill: enabled}" + bound +
+                             "}\n    - " + random_leaf(dice, "b") + "\n";
+  return tree_of(dice.one_of({"", "  nodesortpolicy: {type: binpacking}\n"}), queues, 12, "", "{name: x}, {name: y}");
+}
+
 std::string open_tree() { return tree_of("", "    - {name: a}\n    - {name: b}\n", 9999, "", "{name: x}, {name: y}"); }
 
 std::string other_partition() { return "partitions: [{name: other, queues: [{name: root}]}]"; }

@@ -6,6 +6,7 @@
 #include "runtime/why/wording.hpp"
 #include "runtime/wire/encoder.hpp"
 #include "tests/simulation/invariants.hpp"
+#include "tests/simulation/progress.hpp"
 #include "tests/simulation/queue_trees.hpp"
 #include "tests/simulation/true_reasons.hpp"
 
@@ -59,6 +60,7 @@ void StandIn::play(const CaseStep& step) {
     core.run_some(std::stoul(step.words.at(0)));
   } else if (step.verb == "jump") {
     core.jump(seconds_of(step.words.at(0)));
+    promises_.note_jump(seconds_of(step.words.at(0)));
   } else if (step.verb == "sleep") {
     settle();
     core.advance(seconds_of(step.words.at(0)));
@@ -77,11 +79,13 @@ void StandIn::play(const std::string& steps) {
 }
 
 void StandIn::send(const WireRequest& request) {
+  ledger_.now = scheduler_->core().now();
   ledger_.note_request(request);
   scheduler_->send(request);
 }
 
 void StandIn::collect() {
+  ledger_.now = scheduler_->core().now();
   for (const WireResponse& response : scheduler_->take_responses()) {
     ledger_.note_response(response);
     if (const auto* applications = std::get_if<si::v1::ApplicationResponse>(&response)) {
@@ -140,16 +144,26 @@ void StandIn::check() {
     check_books(moment);
     event_books_.compare(view);
     check_bounds(moment);
-    check_whole_gangs(moment);
-    check_progress(moment);
-    for (const Explanation& explanation : explain_all(view)) {
-      check_reasons(moment, explanation);
-      for (const SharedReason& each : explanation.reasons) ++census_[std::string(name_of(each.reason->code))];
-    }
+    census_["a gang was placed whole"] += check_whole_gangs(moment);
+    check_waiting(moment);
   }
   check_actors(view);
   totals_ = std::move(totals);
   ledger_.start_window();
+}
+
+void StandIn::check_waiting(const Moment& moment) {
+  const std::vector<Explanation> explanations = explain_all(moment.view);
+  const WaitingGangs gangs = waiting_gangs(moment, explanations);
+  check_progress(moment, gangs);
+  const PromiseKeeper::Judged judged = promises_.check(moment, gangs);
+  census_["an estimated start was kept"] += judged.estimates;
+  census_["work was let by a gang"] += judged.grants;
+  census_["room was lent"] += judged.loans;
+  for (const Explanation& explanation : explanations) {
+    check_reasons(moment, explanation);
+    for (const SharedReason& each : explanation.reasons) ++census_[std::string(name_of(each.reason->code))];
+  }
 }
 
 std::vector<Explanation> StandIn::explain_all(const PartitionView& view) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tests/simulation/event_books.hpp"
+#include "tests/simulation/promise.hpp"
 #include "tests/simulation/totals.hpp"
 #include "tests/support/case_script.hpp"
 #include "tests/support/virtual_scheduler.hpp"
@@ -37,6 +38,7 @@ class StandIn {
   void confirm();
   void settle();
   void check();
+  void check_waiting(const Moment& moment);
   std::vector<Explanation> explain_all(const PartitionView& view);
   void check_actors(const PartitionView& view);
   void restart(bool scheduler_too);
@@ -51,6 +53,7 @@ class StandIn {
   Ledger ledger_;
   Totals totals_;
   EventBooks event_books_;
+  PromiseKeeper promises_;
 };
 
 }  // namespace troupe::simulation

@@ -1,0 +1,112 @@
+#include "tests/simulation/progress.hpp"
+
+#include <algorithm>
+
+namespace troupe::simulation {
+namespace {
+
+bool is_cut_off(const Job& job, const Ledger& ledger) {
+  if (!at_or_empty(ledger.queues, job.queue).leaf) return true;
+  return at_or_empty(ledger.queues, job.queue.substr(0, job.queue.rfind('.'))).leaf;
+}
+
+bool bounds_allow(const Moment& moment, const Job& job, const Resources& size) {
+  for (const Bound& bound : bounds_on(job, moment.ledger)) {
+    Resources headroom = *bound.max;
+    if (bound.account == Bound::Account("root", "")) headroom = moment.view.capacity;
+    headroom.use_up(moment.totals.accounts.at(bound.account));
+    if (!size.within(headroom)) return false;
+    if (job.state == "Running" || bound.max_applications == 0) continue;
+    const bool of_a_queue = bound.account.second.empty();
+    if (!of_a_queue || at_or_empty(moment.totals.running, bound.account.first) >= bound.max_applications) return false;
+  }
+  return true;
+}
+
+bool has_room(const NodeView& node, const Ask& ask) {
+  const auto& holds = node.room.reservations;
+  const bool open = ask.required_node.empty() ? !node.room.drained && (holds.empty() || holds.front().ask->id == ask.id)
+                                              : ask.required_node == node.node->name;
+  return open && ask.size().fits_in(node.room.free);
+}
+
+// Equal members fit if they fit one after another, on any nodes of one domain.
+bool has_room_for_all(const Moment& moment, const WaitingGang& gang) {
+  const std::string& key = gang.application->spec->topology;
+  const Resources& size = gang.members.front()->size;
+  std::map<std::string, std::size_t> places;
+  for (const NodeViewPtr& node : moment.view.nodes) {
+    const std::string* domain = key.empty() ? &key : find_label(node->node->attributes, key);
+    if (domain == nullptr || node->room.drained || !node->room.reservations.empty()) continue;
+    for (Resources free = node->room.free; size.fits_in(free); free -= size) {
+      if (++places[*domain] == gang.members.size()) return true;
+    }
+  }
+  return false;
+}
+
+// An ask, or all the placeholders of a whole gang, that has room and quota.
+struct Runnable {
+  const Job& job;
+  Resources size;
+  std::int32_t priority = 0;
+};
+
+bool is_owed_a_loan(const Moment& moment, const Job& job, Time start) {
+  if (start == never || job.limit() == Duration()) return false;
+  if (!job.ever_allocated) return moment.now + job.limit() <= start;
+  return job.earliest_end > moment.now && job.latest_end <= start;
+}
+
+bool may_hold_back(const Moment& moment, const WaitingGang& gang, const Runnable& work) {
+  if (!gang.may_be_first || gang.job == &work.job) return false;
+  if (work.job.queue == gang.job->queue && work.priority > gang.application->priority) return false;
+  const std::vector<Bound> bounds = bounds_on(*gang.job, moment.ledger);
+  if (std::any_of(bounds.begin(), bounds.end(), [](const Bound& each) { return each.max_applications > 0; }))
+    return true;
+  if (is_owed_a_loan(moment, work.job, gang.start) || !work.size.overlaps(gang.total)) return false;
+  if (work.job.request.tags().contains("troupe/topology")) return true;
+  const Resources both = work.size + gang.total;
+  const auto takes_both = [&](const NodeViewPtr& node) {
+    return !node->room.drained && node->room.reservations.empty() && both.fits_in(node->room.free);
+  };
+  return std::none_of(moment.view.nodes.begin(), moment.view.nodes.end(), takes_both) ||
+         !bounds_allow(moment, work.job, both);
+}
+
+void require_held_back(const Moment& moment, const WaitingGangs& gangs, const Runnable& work, const std::string& name) {
+  const auto holds = [&](const auto& each) { return may_hold_back(moment, each.second, work); };
+  if (bounds_allow(moment, work.job, work.size) && std::none_of(gangs.begin(), gangs.end(), holds))
+    throw Violation(name + " could run, and waits");
+}
+
+}  // namespace
+
+void check_progress(const Moment& moment, const WaitingGangs& gangs) {
+  std::set<std::pair<std::string, std::string>> holding_groups;
+  for (const auto& [name, pod] : moment.ledger.pods) {
+    if (pod.is_placeholder()) holding_groups.emplace(name.first, pod.sent.taskgroupname());
+  }
+  const WaitingGangs none;
+  for (const ApplicationViewPtr& application : moment.view.applications) {
+    const std::string& name = application->spec->name;
+    const Job& job = moment.ledger.jobs.at(name);
+    const bool backs_off =
+        application->backoff_until > moment.now || at_or_empty(moment.ledger.queues, job.queue).backs_off;
+    if (application->asks.empty() || backs_off || is_cut_off(job, moment.ledger)) continue;
+    const WaitingGang& gang = at_or_empty(gangs, name);
+    if (gang.asked_in_full && gang.is_uniform && has_room_for_all(moment, gang))
+      require_held_back(moment, gangs, {job, gang.total, gang.least_priority}, name);
+    for (const WaitingAsk& waiting : application->asks) {
+      const Ask& ask = *waiting.ask;
+      if (ask.placeholder ? gangs.contains(name) : holding_groups.contains({name, ask.task_group})) continue;
+      const auto& nodes = moment.view.nodes;
+      if (std::any_of(nodes.begin(), nodes.end(), [&](const NodeViewPtr& node) { return has_room(*node, ask); })) {
+        const bool goes_ahead = !ask.required_node.empty() || waiting.reservation.node != nullptr;
+        require_held_back(moment, goes_ahead ? none : gangs, {job, ask.size(), ask.priority}, ask.key);
+      }
+    }
+  }
+}
+
+}  // namespace troupe::simulation
