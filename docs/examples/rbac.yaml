@@ -1,4 +1,4 @@
-# An account with what `troupe kube --namespace troupe` needs, and no more.
+# An account with what `troupe kube --namespace troupe` needs, and no more: the same as the Helm chart's.
 apiVersion: v1
 kind: Namespace
 metadata: {name: troupe}
@@ -11,7 +11,12 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: troupe}
 rules:
-  - {apiGroups: [""], resources: [nodes, namespaces, persistentvolumes, persistentvolumeclaims], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [nodes, namespaces], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [persistentvolumes, persistentvolumeclaims], verbs: [list, watch, patch]}
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses, csinodes, csidrivers, csistoragecapacities, volumeattachments]
+    verbs: [list, watch]
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
   - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
   - {apiGroups: [""], resources: [pods/binding], verbs: [create]}
@@ -30,6 +35,11 @@ kind: Role
 metadata: {name: troupe, namespace: troupe}
 rules:
   - {apiGroups: [""], resources: [configmaps], verbs: [list, watch]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [troupe]
+    verbs: [get, list, watch, update]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -1,11 +1,12 @@
 """One control plane serves all tests. Each has a namespace, nodes and a Troupe process of its own."""
 import pytest
 
+from chart import Account, Release
 from cluster import Cluster
 from control_plane import ControlPlane
 from kubelet import Kubelet
 from manifests import example, name_of, node_of
-from scheduler import Account, Troupe
+from scheduler import Troupe
 
 
 @pytest.fixture(scope="session")
@@ -23,8 +24,13 @@ def kubelet(plane):
 
 
 @pytest.fixture(scope="session")
-def account(plane):
-    return Account(plane)
+def release(plane):
+    return Release(plane)
+
+
+@pytest.fixture(scope="session")
+def account(release):
+    return Account(release, "troupe")
 
 
 @pytest.fixture

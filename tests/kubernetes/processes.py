@@ -40,7 +40,7 @@ def free_port():
 def spawn(command, environment=None, **options):
     """Starts a program that sees no login to any other cluster, and that the kernel kills when this *thread* ends."""
     inherited = {name: value for name, value in os.environ.items()
-                 if not name.startswith(("KUBERNETES_", "ETCD_")) and not name.lower().endswith("_proxy")
+                 if not name.startswith(("KUBERNETES_", "ETCD_", "HELM_")) and not name.lower().endswith("_proxy")
                  and name not in ("KUBECONFIG", "NAMESPACE")}
     return subprocess.Popen(["setpriv", "--pdeathsig", "KILL", "--", *map(str, command)],
                             env=inherited | (environment or {}), **options)

@@ -1,25 +1,15 @@
-"""The Troupe under test. Only this file knows how it is authorised and started."""
+"""The Troupe under test. It has the account and the arguments that the chart gives it."""
 import contextlib
 import json
-import os
 import signal
 
 import urllib3
 
-from api import Unreachable, object_path
-from manifests import example, name_of
+from api import Unreachable
 from processes import DEADLINE, Daemon, free_port, until
 
-
-class Account:
-    """The ServiceAccount from the manual, with nothing but the rules given there."""
-
-    def __init__(self, plane):
-        account = next(item for item in list(map(plane.api.create, example("rbac.yaml")))
-                       if item["kind"] == "ServiceAccount")
-        self.name, self.namespace = name_of(account), account["metadata"]["namespace"]
-        grant = plane.api.request("POST", object_path(account, "token"), {"spec": {"expirationSeconds": 86400}})
-        self.kubeconfig = plane.write_kubeconfig(self.name, grant["status"]["token"])
+# A test that wants an election passes these itself. The others would wait for a killed process's Lease.
+ELECTION_FLAGS = ("--leader-elect", "--lease-name")
 
 
 class Troupe:
@@ -31,9 +21,9 @@ class Troupe:
     def launch(self, *flags, **environment):
         port = free_port()
         self._rest = urllib3.HTTPConnectionPool("127.0.0.1", port, retries=False, timeout=DEADLINE)
-        self._daemon = Daemon([os.environ["TROUPE"], "kube", "--kubeconfig", self.account.kubeconfig,
-                               "--namespace", self.account.namespace, "--http", f"127.0.0.1:{port}",
-                               "--completing-timeout", "1s", *flags], self._log, environment)
+        command = self.account.command("--http", f"127.0.0.1:{port}", "--completing-timeout", "1s", *flags,
+                                       without=ELECTION_FLAGS)
+        self._daemon = Daemon(command, self._log, environment)
 
     def start(self, *flags, **environment):
         self.launch(*flags, **environment)

@@ -1,0 +1,60 @@
+"""The Helm chart, installed on the control plane. No kubelet runs its pods, so the tests run their commands."""
+import json
+import os
+import subprocess
+
+from api import object_path
+from manifests import PROJECT, manifest
+from processes import DEADLINE, spawn
+
+CHART = PROJECT / "deploy/helm/troupe"
+
+
+class HelmFailed(Exception):
+    pass
+
+
+def helm(plane, *arguments, values=None):
+    """What Helm prints. It knows no cluster but this one, and none of the user's settings."""
+    home = {f"HELM_{kind}_HOME": str(plane.folder / "helm") for kind in ("CACHE", "CONFIG", "DATA")}
+    process = spawn(["helm", *arguments, "--values", "-"], home | {"KUBECONFIG": str(plane.kubeconfig)},
+                    stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    output, errors = process.communicate(json.dumps(values or {}), DEADLINE)
+    if process.returncode != 0:
+        raise HelmFailed(output + errors)
+    return output
+
+
+class Release:
+    name = namespace = "troupe"
+
+    def __init__(self, plane):
+        self.plane = plane
+        self._values = {}
+        self.upgrade()
+
+    def upgrade(self, **values):
+        helm(self.plane, "upgrade", "--install", self.name, CHART, "--namespace", self.namespace, "--create-namespace",
+             values=self._values | values)
+
+    def get(self, kind, name):
+        return self.plane.api.get(manifest(kind, name, {"namespace": self.namespace}))
+
+
+class Account:
+    """A Deployment's ServiceAccount, and the command that its pods run."""
+
+    def __init__(self, release, deployment):
+        self.template = release.get("Deployment", deployment)["spec"]["template"]
+        [self.container] = self.template["spec"]["containers"]
+        self.name, self.namespace = self.template["spec"]["serviceAccountName"], release.namespace
+        path = object_path(release.get("ServiceAccount", self.name), "token")
+        grant = release.plane.api.request("POST", path, {"spec": {"expirationSeconds": 86400}})
+        self.kubeconfig = release.plane.write_kubeconfig(self.name, grant["status"]["token"])
+
+    def command(self, *flags, without=()):
+        """The container's command, with these flags in place of those of the same names."""
+        dropped = {*without, *(str(flag).partition("=")[0] for flag in flags)}
+        subcommand, *arguments = self.container["args"]
+        kept = [argument for argument in arguments if argument.partition("=")[0] not in dropped]
+        return [os.environ["TROUPE"], subcommand, "--kubeconfig", self.kubeconfig, *kept, *flags]
