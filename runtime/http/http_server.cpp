@@ -20,14 +20,14 @@ constexpr int max_handlers = 8;  // each may hold a copy of the cluster
 }  // namespace
 
 struct HttpServer::Parts {
-  Parts(const RestApi& rest, const TlsFiles& tls) : api(rest), server(tls) {}
+  Parts(Handler handler, const TlsFiles& tls, const std::string& flags) : api(std::move(handler)), server(tls, flags) {}
 
   HttpResponse ask_api(const httplib::Request& request, std::string body) {
     handlers.acquire();
     const absl::Cleanup release = [this] { handlers.release(); };
-    return api.handle({request.method, request.target, request.get_header_value("Accept"), std::move(body),
-                       request.remote_addr, request.get_header_value(moved_accept_encoding),
-                       request.get_header_value("Origin")});
+    return api({request.method, request.target, request.get_header_value("Accept"), std::move(body),
+                request.remote_addr, request.get_header_value(moved_accept_encoding),
+                request.get_header_value("Origin")});
   }
 
   void send(HttpResponse response, httplib::Response& written) {
@@ -68,7 +68,7 @@ struct HttpServer::Parts {
     }
   }
 
-  const RestApi& api;
+  Handler api;
   std::counting_semaphore<max_handlers> handlers{max_handlers};
   std::atomic<std::size_t> streams = 0;
   Listener server;
@@ -77,7 +77,11 @@ struct HttpServer::Parts {
 };
 
 HttpServer::HttpServer(const std::string& host, int port, const RestApi& api, const TlsFiles& tls)
-    : parts_(std::make_unique<Parts>(api, tls)), port_(parts_->server.bind(host, port)) {
+    : HttpServer(host, port, [&api](const HttpRequest& request) { return api.handle(request); }, tls, "--http") {}
+
+HttpServer::HttpServer(const std::string& host, int port, Handler handler, const TlsFiles& tls,
+                       const std::string& tls_flags)
+    : parts_(std::make_unique<Parts>(std::move(handler), tls, tls_flags)), port_(parts_->server.bind(host, port)) {
   if (port_ < 0) {
     throw std::runtime_error(fmt::format("cannot listen for HTTP on {}:{}; is the port in use?", host, port));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -8,10 +9,14 @@
 
 namespace troupe {
 
-// Serves the REST API for as long as it lives.
+// Serves HTTP for as long as it lives.
 class HttpServer {
  public:
-  // Throws if it cannot listen there, or use the files. Port 0 takes a free one.
+  using Handler = std::function<HttpResponse(const HttpRequest&)>;  // runs on any thread
+
+  // Throws if it cannot listen there, or use the files, which it reads again when they change. Port 0 takes a free one.
+  // `tls_flags` is as for load_identity().
+  HttpServer(const std::string& host, int port, Handler handler, const TlsFiles& tls, const std::string& tls_flags);
   HttpServer(const std::string& host, int port, const RestApi& api, const TlsFiles& tls = {});
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;

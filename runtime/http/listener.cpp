@@ -4,7 +4,6 @@
 #include <future>
 #include <list>
 
-#include <fmt/format.h>
 #include <poll.h>
 
 namespace troupe {
@@ -82,14 +81,8 @@ void move_accept_encoding(httplib::Headers& headers) {
 
 }  // namespace
 
-Listener::Listener(const TlsFiles& tls) {
-  if (load_identity(tls, "--http")) {
-    tls_ = std::make_unique<httplib::SSLServer>(tls.certificate.c_str(), tls.key.c_str());
-    if (!tls_->is_valid()) {
-      throw std::runtime_error(
-          fmt::format("--http-cert {}: OpenSSL refuses it; is its key too weak?", tls.certificate));
-    }
-  }
+Listener::Listener(const TlsFiles& tls, const std::string& flags) {
+  if (!tls.certificate.empty() || !tls.key.empty()) tls_.emplace(tls, flags);
   new_task_queue = [] { return new ThreadPerConnection; };  // NOLINT(*-owning-memory): httplib takes it
   // httplib's default is SO_REUSEPORT, with which two schedulers could share a port unnoticed.
   set_socket_options([](socket_t socket) {
@@ -107,7 +100,7 @@ int Listener::bind(const std::string& host, int port) {
 }
 
 bool Listener::process_and_close_socket(socket_t socket) {
-  const std::unique_ptr<SSL, decltype(&SSL_free)> session(tls_ ? SSL_new(tls_->ssl_context()) : nullptr, SSL_free);
+  const std::unique_ptr<SSL, decltype(&SSL_free)> session(tls_ ? SSL_new(tls_->current().get()) : nullptr, SSL_free);
   // The socket has httplib's timeouts, so no call on it blocks for long.
   if (!tls_ || (session && SSL_set_fd(session.get(), socket) == 1 && SSL_accept(session.get()) == 1)) {
     for (std::size_t left = keep_alive_max_count_;

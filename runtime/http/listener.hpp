@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
+#include <optional>
 
 #include <httplib.h>
 
-#include "runtime/tls/identity.hpp"
+#include "runtime/tls/server_context.hpp"
 
 namespace troupe {
 
@@ -16,8 +16,8 @@ class Listener : public httplib::Server {
   static constexpr std::size_t max_connections = 512;
   static constexpr std::size_t max_head_bytes = 64U << 10U;
 
-  // Throws if it cannot use the files.
-  explicit Listener(const TlsFiles& tls);
+  // Throws if it cannot use the files. `flags` is as for load_identity().
+  Listener(const TlsFiles& tls, const std::string& flags);
 
   // Returns the port, or a negative number.
   int bind(const std::string& host, int port);
@@ -26,7 +26,7 @@ class Listener : public httplib::Server {
   bool process_and_close_socket(socket_t socket) override;
   bool serve_request(httplib::Stream& socket, SSL* session, bool last);
 
-  std::unique_ptr<httplib::SSLServer> tls_;  // only for its context
+  std::optional<ServerContext> tls_;
 };
 
 // Where a request's `Accept-Encoding` is moved to, as httplib would compress by rules of its own.

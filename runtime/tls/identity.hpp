@@ -21,7 +21,7 @@ struct TlsIdentity {
 };
 
 // Empty if no file is named. Throws, naming the flag and the file, if one is unreadable or they do not belong together.
-// `flags` is what the flags begin with, such as `--grpc`.
+// `flags` is what comes before `-cert` and `-key` in the flags, such as `--grpc` or `-`.
 std::optional<TlsIdentity> load_identity(const TlsFiles& files, std::string_view flags);
 
 }  // namespace troupe

@@ -89,6 +89,36 @@ TEST_CASE_FIXTURE(Secured, "with a certificate, each port speaks TLS and nothing
   CHECK_FALSE(httplib::Client("127.0.0.1", service.http_address().port).Get("/ws/v1/clusters"));
 }
 
+TEST_CASE_FIXTURE(Secured, "HTTPS follows its files, and keeps the last good pair") {
+  namespace fs = std::filesystem;
+  const TestIdentity renewed("renewed");
+  const fs::path link = shim.folder + "/current";
+  fs::create_directory_symlink(server.folder, link);
+  options.host.http_tls = {link / "cert.pem", link / "key.pem"};
+  const Service service(options);
+  const auto shows = [&](const TestIdentity& identity) {
+    const std::string authority = shim.folder + "/authority.pem";
+    std::ofstream(authority) << identity.text.certificate;
+    httplib::SSLClient https("127.0.0.1", service.http_address().port);
+    https.set_ca_cert_path(authority);
+    return static_cast<bool>(https.Get("/healthz"));
+  };
+  CHECK(shows(server));
+  CHECK_FALSE(shows(renewed));
+
+  fs::remove(link);
+  CHECK(shows(server));
+  fs::create_directory_symlink(renewed.folder, link);
+  CHECK(shows(renewed));
+
+  std::ofstream(renewed.files.certificate) << shim.text.certificate.substr(0, 100);
+  CHECK(shows(renewed));
+  std::ofstream(renewed.files.certificate) << shim.text.certificate;
+  CHECK(shows(renewed));
+  std::ofstream(renewed.files.key) << shim.text.key;
+  CHECK(shows(shim));
+}
+
 TEST_CASE_FIXTURE(Secured, "with an authority, only its clients get in") {
   options.grpc_tls = {server.files.certificate, server.files.key, shim.files.certificate};
   Service service(options);
