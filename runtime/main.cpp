@@ -10,6 +10,7 @@
 #include "runtime/cli/subcommands.hpp"
 #include "runtime/config/check_command.hpp"
 #include "runtime/demo/demo.hpp"
+#include "runtime/kubernetes/admission/command.hpp"
 #include "runtime/kubernetes/kube.hpp"
 #include "runtime/serve.hpp"
 #include "runtime/simulator/simulate.hpp"
@@ -86,17 +87,33 @@ void add_http_tls_options(CLI::App& command, TlsFiles& files) {
   add_text(command, "--http-key", "FILE", files.key, "Its private key");
 }
 
-void add_kube_options(CLI::App& command, kube::KubeOptions& options) {
-  add_text(command, "--kubeconfig", "FILE", options.kubeconfig,
+void add_cluster_options(CLI::App& command, std::string& kubeconfig, std::string& space) {
+  add_text(command, "--kubeconfig", "FILE", kubeconfig,
            "How to log in (default: KUBECONFIG, the pod's service account, or ~/.kube/config)");
-  add_text(command, "--namespace", "NAME", options.space, "Where the ConfigMaps are")
+  add_text(command, "--namespace", "NAME", space, "Where the ConfigMaps are")
       ->envname("NAMESPACE")
       ->capture_default_str();
+}
+
+void add_kube_options(CLI::App& command, kube::KubeOptions& options) {
+  add_cluster_options(command, options.kubeconfig, options.space);
   add_text(command, "--scheduler-name", "NAME", options.scheduler_name,
            "Schedule the pods with this spec.schedulerName")
       ->capture_default_str();
   add_host_options(command, options.host);
   add_http_tls_options(command, options.host.http_tls);
+}
+
+void add_admission_options(CLI::App& command, kube::admission::Options& options) {
+  add_address(command, "--listen", options.listen, "Where the API server connects");
+  add_text(command, "--cert", "FILE", options.tls.certificate, "The PEM certificate chain; read again when it changes")
+      ->required();
+  add_text(command, "--key", "FILE", options.tls.key, "Its private key")->required();
+  add_cluster_options(command, options.kubeconfig, options.scheduler.space);
+  add_text(command, "--scheduler-name", "NAME", options.scheduler.name, "Give pods this spec.schedulerName")
+      ->capture_default_str();
+  add_text(command, "--scheduler-account", "USER", options.scheduler.account,
+           "The user that the scheduler logs in as (default: system:serviceaccount:NAMESPACE:troupe)");
 }
 
 void add_simulate_options(CLI::App& command, simulator::Options& options) {
@@ -145,6 +162,10 @@ int run(int argc, char** argv) {
   CLI::App& kube_command = *app.add_subcommand("kube", "Schedule the pods of a Kubernetes cluster");
   add_kube_options(kube_command, kube);
 
+  kube::admission::Options admission;
+  CLI::App& admission_command = *app.add_subcommand("admission", "Run the admission webhook for a Kubernetes cluster");
+  add_admission_options(admission_command, admission);
+
   ServiceOptions demo{.grpc = {"127.0.0.1", 0}, .host = {.scheduler = {.completing_timeout = std::chrono::seconds(2)}}};
   Duration demo_length = Duration::max();
   CLI::App& demo_command = *app.add_subcommand("demo", "Run the scheduler with a made-up cluster that submits jobs");
@@ -164,6 +185,7 @@ int run(int argc, char** argv) {
   CLI11_PARSE(app, argc, argv);
   if (serve_command) return serve(service, config_file);
   if (kube_command) return kube::run_kube(kube);
+  if (admission_command) return kube::admission::run(admission);
   if (demo_command) return run_demo(demo, demo_length);
   if (check_command) return check_config(config_file, std::cout, std::cerr);
   if (simulate_command) return simulator::simulate(simulation, std::cout, std::cerr, isatty(STDERR_FILENO) == 1);

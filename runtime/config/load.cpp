@@ -40,9 +40,12 @@ LoadedConfig load_config(std::string_view text) {
   return {.errors = errors.sorted()};
 }
 
-std::vector<ConfigError> validate_config(std::string_view text) {
+std::vector<ConfigError> validate_config(std::string_view text, std::vector<std::string>* partitions) {
   config::ErrorList errors;
-  read_and_check(text, errors);
+  const config::Document document = read_and_check(text, errors);
+  if (partitions != nullptr) {
+    for (const config::WrittenPartition& partition : document.partitions) partitions->push_back(partition.name);
+  }
   return errors.sorted();
 }
 

@@ -26,7 +26,8 @@ struct LoadedConfig {
 LoadedConfig load_config(std::string_view text);
 
 // The errors that `load_config` would find. Leaves no trace: loading registers resource types for good.
-std::vector<ConfigError> validate_config(std::string_view text);
+// The partitions' names go to `partitions`, if that is given.
+std::vector<ConfigError> validate_config(std::string_view text, std::vector<std::string>* partitions = nullptr);
 
 // A file of queue YAML, or of a ConfigMap manifest that holds it. Lines count from the top of the file.
 LoadedConfig load_config_file(const std::filesystem::path& file);

@@ -7,6 +7,7 @@
 
 #include "messages/names.hpp"
 #include "runtime/config/load.hpp"
+#include "runtime/wire/excess.hpp"
 
 namespace troupe::kube {
 namespace {
@@ -17,19 +18,34 @@ const Value* pointer_to(const std::optional<Value>& value) {
 }
 
 std::string flaw_of_queues(const std::string& text) {
-  const LoadedConfig loaded = load_config(text);
-  if (!loaded.configuration) return troupe::describe(loaded.errors);
-  const std::vector<PartitionConfig>& partitions = loaded.configuration->partitions;
-  const auto is_default = [](const PartitionConfig& partition) { return partition.name == default_partition; };
-  if (std::any_of(partitions.begin(), partitions.end(), is_default)) return "";
+  std::vector<std::string> partitions;
+  if (const auto errors = validate_config(text, &partitions); !errors.empty()) return troupe::describe(errors);
+  if (std::find(partitions.begin(), partitions.end(), default_partition) != partitions.end()) return "";
   return "there is no partition named default, which is the one that pods go to";
 }
 
 }  // namespace
 
-void ConfigMaps::put(ConfigMap map) {
+void MapPair::put(ConfigMap map) {
   std::optional<ConfigMap>& slot = slot_of(map.name);
   slot = std::move(map);
+}
+
+LoadedSettings MapPair::read(const Settings* running) const {
+  return read_settings(pointer_to(defaults_), pointer_to(configs_), running);
+}
+
+std::vector<std::string> faults_of(const LoadedSettings& loaded) {
+  const Settings& settings = loaded.settings;
+  std::vector<std::string> faults = loaded.errors;
+  Excess excess;
+  excess.identifier("service.clusterId", settings.cluster_id)
+      .pairs("settings", settings.extra, limits::settings, limits::settings_bytes);
+  if (excess) faults.push_back(excess.reason());
+  if (const std::string flaw = flaw_of_queues(settings.queues); !flaw.empty()) {
+    faults.push_back(settings.policy_group + ".yaml: " + flaw);
+  }
+  return faults;
 }
 
 const Settings& ConfigMaps::start() {
@@ -49,10 +65,9 @@ void ConfigMaps::reload() {
 
 std::string ConfigMaps::apply() {
   last_read_ = maps_;
-  LoadedSettings loaded = read_settings(pointer_to(maps_.defaults), pointer_to(maps_.configs), pointer_to(running_));
-  if (!loaded.errors.empty()) return fmt::to_string(fmt::join(loaded.errors, "; "));
+  LoadedSettings loaded = maps_.read(pointer_to(running_));
+  if (const auto faults = faults_of(loaded); !faults.empty()) return fmt::to_string(fmt::join(faults, "; "));
   const Settings& next = loaded.settings;
-  if (const std::string flaw = flaw_of_queues(next.queues); !flaw.empty()) return next.policy_group + ".yaml: " + flaw;
   const std::optional<Refusal> refusal =
       running_ ? gateway_.reconfigure(next.cluster_id, next.queues, next.extra)
                : gateway_.register_shim(next.cluster_id, next.queues, next.extra, {{"buildVersion", TROUPE_VERSION}});

@@ -63,18 +63,6 @@ void read_names(const Field& annotations, Pod& pod, Membership& member) {
   member.queue = bounded("queue name", queue, limits::queue_path_bytes);
 }
 
-void read_user(std::string_view text, Membership& member) {
-  if (text.empty()) return;
-  simdjson::dom::parser parser;
-  const Field info = parse_annotation(text, parser);
-  std::string user = bounded("user name", info.any_case("user").text());
-  std::vector<std::string> groups = info.any_case("groups").strings();
-  if (user.empty()) throw Malformed("it names no user");
-  if (groups.size() > limits::groups) throw Malformed(fmt::format("it names more than {} groups", limits::groups));
-  member.user = std::move(user);
-  member.groups = std::move(groups);
-}
-
 // A placeholder is known as one even with gangs disabled, so that it can be cleared away.
 void read_gang_part(const Field& metadata, bool disabled, Pool& pool, Pod& pod, Membership& member) {
   const Field annotations = metadata["annotations"];
@@ -101,6 +89,18 @@ std::optional<bool> read_allow_preemption(std::string_view text) {
 }
 
 }  // namespace
+
+void read_user(std::string_view text, Membership& member) {
+  if (text.empty()) return;
+  simdjson::dom::parser parser;
+  const Field info = parse_annotation(text, parser);
+  std::string user = bounded("user name", info.any_case("user").text());
+  std::vector<std::string> groups = info.any_case("groups").strings();
+  if (user.empty()) throw Malformed("it names no user");
+  if (groups.size() > limits::groups) throw Malformed(fmt::format("it names more than {} groups", limits::groups));
+  member.user = std::move(user);
+  member.groups = std::move(groups);
+}
 
 void read_membership(const Field& object, const PodOptions& options, Pool& pool, Pod& pod) {
   Membership member{.user = std::string(unknown_user)};

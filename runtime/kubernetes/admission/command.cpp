@@ -1,0 +1,148 @@
+#include "runtime/kubernetes/admission/command.hpp"
+
+#include <atomic>
+#include <cstdlib>
+#include <set>
+#include <shared_mutex>
+
+#include "runtime/http/http_server.hpp"
+#include "runtime/kubernetes/admission/review.hpp"
+#include "runtime/kubernetes/client/client.hpp"
+#include "runtime/kubernetes/client/watch.hpp"
+#include "runtime/kubernetes/objects/read.hpp"
+#include "runtime/signals.hpp"
+
+namespace troupe::kube::admission {
+namespace {
+
+HttpResponse plain_answer(int status, const std::string& text) {
+  return {.status = status, .body = text + "\n", .content_type = "text/plain; charset=UTF-8"};
+}
+
+// The watches write the facts on the client's loop, and the server's threads read them.
+class Webhook {
+ public:
+  explicit Webhook(const Options& options)
+      : client_(find_login(options.kubeconfig)),
+        facts_(options.scheduler),
+        server_(
+            options.listen.host, options.listen.port, [this](const HttpRequest& request) { return answer(request); },
+            options.tls, "-") {
+    log(Logger::Core, LogLevel::Info, "serving HTTPS on " + Address{options.listen.host, server_.port()}.text());
+  }
+
+  void run() {
+    follow_table("/api/v1/namespaces", &Facts::put_namespace, &Facts::remove_namespace);
+    follow_table("/apis/scheduling.k8s.io/v1/priorityclasses", &Facts::put_priority_class,
+                 &Facts::remove_priority_class);
+    for (const std::string_view name : {defaults_map_name, configs_map_name}) follow_config_map(name);
+    poll_signals();
+    client_.run();
+    log(Logger::Core, LogLevel::Info, "stopping");
+  }
+
+ private:
+  HttpResponse answer(const HttpRequest& request) {
+    const std::string path = request.target.substr(0, request.target.find('?'));
+    const bool is_probe = path == "/health";
+    if (!is_probe && path != "/mutate" && path != "/validate-conf") {
+      return plain_answer(HttpError::not_found, "the paths are /mutate, /validate-conf and /health");
+    }
+    if (!is_probe && request.method != "POST") {
+      HttpResponse response = plain_answer(405, "POST an AdmissionReview");
+      response.headers["Allow"] = "POST";
+      return response;
+    }
+    if (!ready_) return plain_answer(HttpError::unavailable, "still reading the cluster");
+    return is_probe ? plain_answer(200, "ok") : review(path == "/mutate" ? mutate : validate_config_map, request.body);
+  }
+
+  HttpResponse review(Verdict (*rules)(const Facts&, const std::string&), const std::string& body) {
+    try {
+      const std::shared_lock lock(mutex_);
+      const Verdict verdict = rules(facts_, body);
+      if (!verdict.denial.empty()) {
+        log(Logger::Shim, LogLevel::Info, "denied: " + verdict.denial.substr(0, verdict.denial.find('\n')));
+      }
+      return {.body = verdict.json()};
+    } catch (const BadReview& failure) {
+      return plain_answer(HttpError::bad_request, failure.what());
+    }
+  }
+
+  void poll_signals() {
+    if (signals_.poll() == Signals::Signal::Stop) client_.stop();
+    client_.after(std::chrono::milliseconds(100), [this] { poll_signals(); });
+  }
+
+  void follow(const std::string& path, WatchHandler handler) {
+    unlisted_.insert(path);
+    handler.synced = [this, path] {
+      if (unlisted_.erase(path) == 0 || !unlisted_.empty()) return;
+      apply_maps();
+      ready_ = true;
+      log(Logger::Shim, LogLevel::Info, "routing pods to " + facts_.scheduler().name);
+    };
+    handler.trouble = [](const std::string& text) { log(Logger::Shim, LogLevel::Warning, text); };
+    watch(client_, path, std::move(handler));
+  }
+
+  void follow_table(const std::string& path, void (Facts::*put)(const simdjson::dom::element&),
+                    void (Facts::*remove)(const std::string&)) {
+    const auto changed = [this, put](const simdjson::dom::element& object) {
+      const std::scoped_lock lock(mutex_);
+      (facts_.*put)(object);
+    };
+    const auto gone = [this, remove](const std::string& /*uid*/, const std::string& /*space*/,
+                                     const std::string& name) {
+      const std::scoped_lock lock(mutex_);
+      (facts_.*remove)(name);
+    };
+    follow(path, {changed, gone});
+  }
+
+  // A change is not applied at once, as a map that was replaced comes as two.
+  void follow_config_map(std::string_view name) {
+    const auto changed = [this](const simdjson::dom::element& object) {
+      maps_.put(read_config_map(object));
+      client_.after({}, [this] { apply_maps(); });
+    };
+    const auto gone = [this](const std::string& /*uid*/, const std::string& /*space*/, const std::string& which) {
+      maps_.remove(which);
+      client_.after({}, [this] { apply_maps(); });
+    };
+    follow("/api/v1/namespaces/" + url_escaped(facts_.scheduler().space) +
+               "/configmaps?fieldSelector=" + url_escaped("metadata.name=" + std::string(name)),
+           {changed, gone});
+  }
+
+  // No fault stops the webhook: with the failure policy Fail, nobody could then repair the map.
+  void apply_maps() {
+    if (maps_ == facts_.maps()) return;
+    set_log_levels(maps_.read(nullptr).settings.extra);
+    const std::scoped_lock lock(mutex_);
+    for (const std::string& fault : facts_.set_maps(maps_)) {
+      log(Logger::Config, LogLevel::Error, fault + "; it keeps its value");
+    }
+  }
+
+  Signals signals_;  // before any thread starts
+  Client client_;
+  std::set<std::string> unlisted_;
+  MapPair maps_;
+  std::shared_mutex mutex_;
+  Facts facts_;
+  std::atomic<bool> ready_ = false;
+  HttpServer server_;  // last, as its threads use the rest
+};
+
+}  // namespace
+
+int run(Options options) {
+  Scheduler& scheduler = options.scheduler;
+  if (scheduler.account.empty()) scheduler.account = "system:serviceaccount:" + scheduler.space + ":troupe";
+  Webhook(options).run();
+  return EXIT_SUCCESS;
+}
+
+}  // namespace troupe::kube::admission

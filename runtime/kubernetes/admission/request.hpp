@@ -1,0 +1,30 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "runtime/kubernetes/admission/review.hpp"
+#include "runtime/kubernetes/objects/field.hpp"
+
+// For this folder's sources only.
+namespace troupe::kube::admission {
+
+struct Denied : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct Request {
+  std::string kind;  // with its group, as in `apps/Deployment` or `/Pod`
+  std::string space;
+  std::string user;
+  std::vector<std::string> groups;
+  Field object;
+  Field old_object;  // absent on a creation
+};
+
+// Each adds to the verdict, or throws Denied.
+void judge_pods(const Facts& facts, const Request& request, Verdict& verdict);
+void judge_config_map(const Facts& facts, const Request& request, Verdict& verdict);
+
+}  // namespace troupe::kube::admission

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "runtime/kubernetes/admission/request.hpp"
+
+// For this folder's sources only.
+namespace troupe::kube::admission {
+
+// Whether the requester may create pods in the name of others.
+bool is_trusted(const Facts& facts, const Request& request);
+
+// The `user.info` that names the requester. Throws Denied if the scheduler would not take it.
+std::string stamp_of(const Request& request);
+
+// Throws Denied unless the requester may write this `user.info`, and the scheduler would take it.
+void check_stamp(const Facts& facts, const Request& request, std::string_view stamp);
+
+}  // namespace troupe::kube::admission

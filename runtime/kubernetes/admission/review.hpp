@@ -1,0 +1,31 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "runtime/kubernetes/admission/facts.hpp"
+
+// The rules of the two webhooks. Neither changes anything, so a dry run is a request like any other.
+namespace troupe::kube::admission {
+
+// The text is not an AdmissionReview.
+struct BadReview : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct Verdict {
+  std::string uid;
+  std::string denial;  // empty: allowed
+  std::string patch;   // JSON Patch, or empty
+  std::vector<std::string> warnings;
+
+  // The AdmissionReview that answers.
+  std::string json() const;
+};
+
+// These take the JSON text of an AdmissionReview, and throw BadReview.
+Verdict mutate(const Facts& facts, const std::string& review);
+Verdict validate_config_map(const Facts& facts, const std::string& review);
+
+}  // namespace troupe::kube::admission
