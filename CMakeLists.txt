@@ -94,6 +94,8 @@ add_executable(troupe runtime/main.cpp)
 # The sanitizers bring their own allocator.
 target_link_libraries(troupe PRIVATE $<$<NOT:$<BOOL:${TROUPE_SANITIZE}>>:mimalloc> troupe_runtime)
 
+include(cmake/install.cmake)
+
 add_subdirectory(bench)
 
 enable_testing()

@@ -1,0 +1,22 @@
+include(GNUInstallDirs)
+
+install(TARGETS troupe)
+install(DIRECTORY messages/proto/ DESTINATION ${CMAKE_INSTALL_DATADIR}/troupe/proto FILES_MATCHING PATTERN *.proto)
+install(DIRECTORY deploy/grafana deploy/helm deploy/prometheus DESTINATION ${CMAKE_INSTALL_DATADIR}/troupe)
+install(DIRECTORY docs TYPE DOC)
+install(FILES README.md TYPE DOC)
+install(FILES LICENSE TYPE DOC RENAME copyright)
+# systemd looks here under both /usr and /usr/local, whatever the folder for libraries is.
+install(FILES deploy/systemd/troupe.service DESTINATION lib/systemd/system)
+
+# The package has no scripts, so installing it starts and enables nothing.
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "Troupe maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "batch scheduler for shared clusters")
+set(CPACK_PACKAGE_DESCRIPTION "Troupe schedules Kubernetes pods, or the work of a shim over gRPC, with queue
+quotas, gangs and preemption. It is compatible with Apache YuniKorn.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION admin)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)
