@@ -16,6 +16,7 @@ KINDS = {
     "Event": ("events.k8s.io/v1", "events", True),
     "FlowSchema": ("flowcontrol.apiserver.k8s.io/v1", "flowschemas", False),
     "Job": ("batch/v1", "jobs", True),
+    "MutatingWebhookConfiguration": ("admissionregistration.k8s.io/v1", "mutatingwebhookconfigurations", False),
     "Namespace": ("v1", "namespaces", False),
     "Node": ("v1", "nodes", False),
     "PersistentVolume": ("v1", "persistentvolumes", False),
@@ -30,6 +31,7 @@ KINDS = {
     "ServiceAccount": ("v1", "serviceaccounts", True),
     "ValidatingAdmissionPolicy": ("admissionregistration.k8s.io/v1", "validatingadmissionpolicies", False),
     "ValidatingAdmissionPolicyBinding": ("admissionregistration.k8s.io/v1", "validatingadmissionpolicybindings", False),
+    "ValidatingWebhookConfiguration": ("admissionregistration.k8s.io/v1", "validatingwebhookconfigurations", False),
 }
 
 Unreachable = urllib3.exceptions.HTTPError

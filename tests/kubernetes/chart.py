@@ -5,7 +5,7 @@ import subprocess
 
 from api import object_path
 from manifests import PROJECT, manifest
-from processes import DEADLINE, spawn
+from processes import DEADLINE, free_port, spawn
 
 CHART = PROJECT / "deploy/helm/troupe"
 
@@ -17,9 +17,10 @@ class HelmFailed(Exception):
 def helm(plane, *arguments, values=None):
     """What Helm prints. It knows no cluster but this one, and none of the user's settings."""
     home = {f"HELM_{kind}_HOME": str(plane.folder / "helm") for kind in ("CACHE", "CONFIG", "DATA")}
-    process = spawn(["helm", *arguments, "--values", "-"], home | {"KUBECONFIG": str(plane.kubeconfig)},
+    given = [] if values is None else ["--values", "-"]
+    process = spawn(["helm", *arguments, *given], home | {"KUBECONFIG": str(plane.kubeconfig)},
                     stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-    output, errors = process.communicate(json.dumps(values or {}), DEADLINE)
+    output, errors = process.communicate(json.dumps(values), DEADLINE)
     if process.returncode != 0:
         raise HelmFailed(output + errors)
     return output
@@ -30,7 +31,10 @@ class Release:
 
     def __init__(self, plane):
         self.plane = plane
-        self._values = {}
+        self.webhook_port = free_port()
+        # With Fail, no test can pass because the webhook was out of reach.
+        self._values = {"admission": {"enabled": True, "failurePolicy": "Fail",
+                                      "url": f"https://127.0.0.1:{self.webhook_port}"}}
         self.upgrade()
 
     def upgrade(self, **values):

@@ -117,7 +117,7 @@ class Cluster:
 
     def history(self):
         """Every version of this namespace's pods up to now, in order, each with whether it was its deletion."""
-        mark = self.api.create(manifests.pod("mark", schedulerName="none", metadata={"namespace": "default"}))
+        mark = self.api.create(manifests.pod("mark", schedulerName="none", metadata={"namespace": "kube-system"}))
         until(lambda: uid_of(mark) in self.kubelet.pods, "the kubelet's watch to catch up")
         self.remove(mark)
         return [(pod, gone) for pod, gone in self.kubelet.history if pod["metadata"]["namespace"] == self.namespace]

@@ -7,6 +7,7 @@ from control_plane import ControlPlane
 from kubelet import Kubelet
 from manifests import example, name_of, node_of
 from scheduler import Troupe
+from webhook import Webhook
 
 
 @pytest.fixture(scope="session")
@@ -33,8 +34,16 @@ def account(release):
     return Account(release, "troupe")
 
 
+@pytest.fixture(scope="session")
+def webhook(release, tmp_path_factory):
+    running = Webhook(release, tmp_path_factory.mktemp("webhook"))
+    yield running
+    running.stop()
+
+
 @pytest.fixture
-def cluster(plane, kubelet):
+def cluster(plane, kubelet, webhook, request):
+    webhook.set_registered(not request.node.get_closest_marker("no_webhook"))
     used = Cluster(plane.api, kubelet)
     yield used
     used.clean()
@@ -62,5 +71,6 @@ def pytest_runtest_makereport(item, call):
     fixtures = item.funcargs or {}
     if report.failed and "unstarted" in fixtures:
         report.sections.append(("Troupe's log", fixtures["unstarted"].log()[-20000:]))
+        report.sections.append(("The webhook's log", fixtures["webhook"].log()[-3000:]))
         pods = list(fixtures["kubelet"].pods.values())[:20]
         report.sections.append(("Pods", "\n".join(f"{name_of(pod)} {node_of(pod)} {pod['status']}" for pod in pods)))

@@ -13,16 +13,17 @@ ELECTION_FLAGS = ("--leader-elect", "--lease-name")
 
 
 class Troupe:
-    def __init__(self, account, log):
+    def __init__(self, account, log, without=ELECTION_FLAGS):
         self.account = account
         self._log = log
+        self._without = without
         self._daemon = None
 
     def launch(self, *flags, **environment):
         port = free_port()
         self._rest = urllib3.HTTPConnectionPool("127.0.0.1", port, retries=False, timeout=DEADLINE)
         command = self.account.command("--http", f"127.0.0.1:{port}", "--completing-timeout", "1s", *flags,
-                                       without=ELECTION_FLAGS)
+                                       without=self._without)
         self._daemon = Daemon(command, self._log, environment)
 
     def start(self, *flags, **environment):
@@ -63,6 +64,17 @@ class Troupe:
         """The answer from a REST route of the partition, or None if that knows no such thing."""
         response = self._rest.request("GET", f"{prefix}/partition/default/{path}")
         return json.loads(response.data) if response.status == 200 else None
+
+    def page(self, path):
+        """The text at that path, or None unless the answer is 200."""
+        try:
+            response = self._rest.request("GET", path)
+        except Unreachable:
+            return None
+        return response.data.decode() if response.status == 200 else None
+
+    def wait_pages(self, paths):
+        self._daemon.until(lambda: None not in map(self.page, paths), f"Troupe to serve {paths}")
 
     def wait_application(self, name, state):
         def find():

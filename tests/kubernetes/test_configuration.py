@@ -48,6 +48,7 @@ FAULTS = [({"queues.yaml": queues("plenty")}, "plenty"),
 
 
 @pytest.mark.parametrize("data, cause", FAULTS, ids=["queues", "setting"])
+@pytest.mark.no_webhook
 def test_a_bad_configuration_is_refused_on_reload_and_fatal_at_start(cluster, unstarted, config_map, data, cause):
     cluster.create(node("n1"))
     configs = config_map("yunikorn-configs", data={"queues.yaml": queues(1)})

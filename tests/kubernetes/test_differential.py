@@ -70,6 +70,7 @@ def disagreement(trial, ours, theirs):
 
 
 @pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + SEEDS))
+@pytest.mark.no_webhook
 def test_troupe_agrees_with_kube_scheduler(cluster, unstarted, start_reference, seed):
     dice = random.Random(seed)
     namespaces = [cluster.new_namespace(labels=labels) for labels in NAMESPACE_LABELS]

@@ -42,6 +42,7 @@ def test_a_gated_pod_is_unknown_until_its_last_gate_goes(cluster, troupe):
     cluster.wait(gated, is_running)
 
 
+@pytest.mark.no_webhook
 def test_a_foreign_pod_takes_room_until_it_is_gone_but_no_quota(cluster, troupe):
     foreign = cluster.create(pod("foreign", cpu=2, queue="root.batch", schedulerName="another", nodeName="n1"))
     cluster.create(node("n1", cpu=3))
@@ -72,6 +73,7 @@ def test_a_pod_that_shrinks_frees_room_once_the_kubelet_has_done_it(cluster, tro
     cluster.wait(waiting, is_running)
 
 
+@pytest.mark.no_webhook
 def test_only_pods_that_name_the_scheduler_are_its_own(cluster, unstarted):
     cluster.create(node("n1"))
     unstarted.start("--scheduler-name", "troupe")
@@ -126,6 +128,7 @@ def test_a_read_write_once_pod_claim_has_one_user_at_a_time(cluster, unstarted):
     cluster.wait(second, is_running)
 
 
+@pytest.mark.no_webhook
 def test_a_malformed_annotation_is_named_and_spares_other_pods(cluster, troupe):
     cluster.create(node("n1", cpu=16))
     faults = [  # The annotation, its value, and a word that the warning must have.

@@ -1,7 +1,10 @@
+import pytest
+
 from manifests import (REQUIRED, Y, condition, container, is_running, is_terminating, manifest, name_of, node, node_of,
                        pod, uid_of)
 
 
+@pytest.mark.no_webhook
 def test_a_queue_wins_back_its_guarantee(cluster, troupe):
     cluster.create(node("n1", cpu=3))
     cluster.create_priority_class("precious", 0, annotations={Y + "allow-preemption": "false"})

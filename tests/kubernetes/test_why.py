@@ -1,3 +1,5 @@
+import pytest
+
 from manifests import condition, gang, is_running, is_unschedulable, manifest, node, pod
 from processes import until
 
@@ -18,6 +20,7 @@ def test_the_first_pod_of_a_gang_hears_why_its_placeholders_wait(cluster, troupe
     assert "No node has room" in cluster.wait_event(driver, "Warning", "A placeholder of its gang waits")["note"]
 
 
+@pytest.mark.no_webhook
 def test_a_pod_stops_asking_for_nodes_while_a_quota_holds_it(cluster, troupe):
     quota = {"yunikorn.apache.org/namespace.quota": '{"cpu": "3"}'}
     cluster.api.patch(manifest("Namespace", cluster.namespace), {"metadata": {"annotations": quota}})

@@ -10,7 +10,8 @@ schedulerName: yunikorn
 
 # The queue document, as YAML or as text (--set-file queues=queues.yaml), and other keys such as log.level.
 # Both go to the ConfigMap yunikorn-defaults, which exists only if one of them is set.
-queues: ""
+# queues:
+#   partitions: [{name: default, queues: [{name: batch, submitacl: "*"}]}]
 settings: {}
 
 scheduler:

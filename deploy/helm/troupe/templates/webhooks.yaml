@@ -26,6 +26,12 @@ clientConfig:
   {{- end }}
 {{- end }}
 
+{{- /* A rule, from its operations, API group and resources. */}}
+{{- define "troupe.rule" -}}
+{{ dict "operations" (splitList " " (index . 0)) "apiGroups" (list (index . 1)) "apiVersions" (list "v1")
+        "resources" (splitList " " (index . 2)) "scope" "Namespaced" | toJson }}
+{{- end }}
+
 {{- if .Values.admission.enabled }}
 {{- $part := dict "root" . "component" "admission" "name" (printf "%s-admission" .Release.Name) }}
 {{- $given := .Values.admission.certificate }}
@@ -43,8 +49,8 @@ clientConfig:
 {{- $files := $kept.data }}
 {{- if ne $host (dig "metadata" "annotations" "troupe/host" "" $kept) }}
 {{- $addresses := regexMatch "^[0-9.]+$|:" $host | ternary (list $host) list }}
-{{- $signer := genCA $part.name 3650 }}
-{{- $signed := genSignedCert $part.name $addresses (empty $addresses | ternary (list $host) list) 3650 $signer }}
+{{- $signer := genCA "troupe-authority" 3650 }}
+{{- $signed := genSignedCert "troupe-admission" $addresses (empty $addresses | ternary (list $host) list) 3650 $signer }}
 {{- $files = dict "ca.crt" (b64enc $signer.Cert) "tls.crt" (b64enc $signed.Cert) "tls.key" (b64enc $signed.Key) }}
 {{- end }}
 {{- $authority = get $files "ca.crt" }}
@@ -71,13 +77,22 @@ webhooks:
         - key: kubernetes.io/metadata.name
           operator: NotIn
           values: {{ append .Values.admission.exemptNamespaces .Release.Namespace | uniq | toJson }}
+    # Bindings and updates of pods matter only if they touch the user, so binds and kubelets do not wait for the webhook.
+    matchConditions:
+      - name: update-of-user
+        expression: >-
+          request.kind.kind != 'Pod' || request.operation != 'UPDATE' ||
+          object.metadata.?annotations[?'yunikorn.apache.org/user.info'] !=
+          oldObject.metadata.?annotations[?'yunikorn.apache.org/user.info']
+      - name: binding-with-user
+        expression: >-
+          request.kind.kind != 'Binding' || object.metadata.?annotations[?'yunikorn.apache.org/user.info'].hasValue()
     rules:
-      - {operations: [CREATE, UPDATE], apiGroups: [""], apiVersions: [v1], resources: [pods]}
-      - operations: [CREATE, UPDATE]
-        apiGroups: [apps]
-        apiVersions: [v1]
-        resources: [deployments, replicasets, statefulsets, daemonsets]
-      - {operations: [CREATE, UPDATE], apiGroups: [batch], apiVersions: [v1], resources: [jobs, cronjobs]}
+      - {{ include "troupe.rule" (list "CREATE UPDATE" "" "pods replicationcontrollers") }}
+      - {{ include "troupe.rule" (list "UPDATE" "" "pods/status") }}
+      - {{ include "troupe.rule" (list "CREATE" "" "pods/binding bindings") }}
+      - {{ include "troupe.rule" (list "CREATE UPDATE" "apps" "deployments replicasets statefulsets daemonsets") }}
+      - {{ include "troupe.rule" (list "CREATE UPDATE" "batch" "jobs cronjobs") }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
@@ -92,5 +107,5 @@ webhooks:
       - name: troupe-configuration
         expression: object.metadata.name in ['yunikorn-configs', 'yunikorn-defaults']
     rules:
-      - {operations: [CREATE, UPDATE], apiGroups: [""], apiVersions: [v1], resources: [configmaps]}
+      - {{ include "troupe.rule" (list "CREATE UPDATE" "" "configmaps") }}
 {{- end }}
