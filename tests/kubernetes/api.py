@@ -1,4 +1,5 @@
 """A small client of the Kubernetes API, which knows objects as dictionaries."""
+import copy
 import json
 from urllib.parse import urlencode
 
@@ -60,6 +61,11 @@ class Api:
         self._pool = urllib3.HTTPSConnectionPool("127.0.0.1", port, ca_certs=str(certificate), maxsize=16,
                                                  retries=False, timeout=DEADLINE)
         self._login = {"Authorization": f"Bearer {token}"}
+
+    def acting_as(self, user, group):
+        other = copy.copy(self)
+        other._login = self._login | {"Impersonate-User": user, "Impersonate-Group": group}
+        return other
 
     def request(self, method, path, body=None, content_type="application/json", tolerate=()):
         """The decoded answer, or None if its status is one of those to tolerate."""
