@@ -20,6 +20,7 @@ enum class NodeRule : std::uint8_t {
   NodeAffinity,
   Volume,
   HostPort,
+  AttachLimit,
   Spread,
   Affinity,
   AntiAffinity,
@@ -133,6 +134,18 @@ struct Constraints {
 // The planner keeps its answers by this address, so equal constraints should share one object.
 using ConstraintsPtr = std::shared_ptr<const Constraints>;
 
+// A volume that a driver attaches to the node. Asks that share it need it attached only once.
+struct Attachment {
+  std::string driver;
+  std::string volume;
+
+  auto operator<=>(const Attachment&) const = default;
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const Attachment& self) {
+    return Hash::combine(std::move(hash), self.driver, self.volume);
+  }
+};
+
 // An ask's constraints, and what the constraints of others see of it.
 struct Traits {
   ConstraintsPtr constraints;  // never null
@@ -140,17 +153,28 @@ struct Traits {
   Tags scope_labels;
   Tags labels;
   bool terminating = false;
+  std::vector<Attachment> attachments;
+  std::vector<std::string> disruption_budgets;  // that its eviction would draw on
 
   bool operator==(const Traits&) const = default;
 };
 
 using TraitsPtr = std::shared_ptr<const Traits>;
 
+struct AttachLimit {
+  std::string driver;
+  std::size_t most = 0;
+  std::vector<std::string> attached;  // already, whether or not an occupant uses them
+
+  bool operator==(const AttachLimit&) const = default;
+};
+
 // What constraints see of a node.
 struct NodeTraits {
   Tags labels;
   std::vector<Taint> taints;
   bool cordoned = false;
+  std::vector<AttachLimit> attach_limits;
 
   bool operator==(const NodeTraits&) const = default;
 };

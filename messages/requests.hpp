@@ -80,13 +80,19 @@ struct ReleaseAllocation {
   Termination type{};
 };
 
+// How many more of the asks that name it may be evicted before that does harm. Preemption tries to keep to it.
+struct SetDisruptionBudget {
+  std::string name;
+  std::optional<std::int64_t> allowed;  // none: it is gone
+};
+
 // An input that the edge could not read, and the answer that it is owed.
 struct Unreadable {
   Notice refusal;
 };
 
 using Input = std::variant<PutAllocation, ReleaseAllocation, AddApplication, RemoveApplication, AddNode, ResizeNode,
-                           RelabelNode, DrainNode, RemoveNode, Unreadable>;
+                           RelabelNode, DrainNode, RemoveNode, SetDisruptionBudget, Unreadable>;
 
 // The part of one request that concerns one partition. It is applied in one round.
 struct Request {

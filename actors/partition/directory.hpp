@@ -4,6 +4,7 @@
 
 #include "actors/partition/application_directory.hpp"
 #include "actors/partition/constraints/neighbourhood.hpp"
+#include "actors/partition/disruption_budgets.hpp"
 #include "actors/partition/history.hpp"
 #include "actors/partition/journal.hpp"
 #include "actors/partition/node_index.hpp"
@@ -29,6 +30,7 @@ struct Directory {
   QueueDirectory queues;
   ApplicationDirectory applications;
   FirstGang first_gang;
+  DisruptionBudgets disruption_budgets;
   // Apart, so that a client that is refused again and again cannot push out the finished ones.
   History finished;
   History rejected;

@@ -41,6 +41,7 @@ class Intake {
   void handle(RelabelNode& input);
   void handle(DrainNode& input);
   void handle(RemoveNode& input);
+  void handle(SetDisruptionBudget& input) { directory_.disruption_budgets.set(std::move(input)); }
   void handle(AddApplication& input);
   void handle(RemoveApplication& input);
   void handle(PutAllocation& input);

@@ -37,3 +37,13 @@ def test_a_daemon_set_makes_room_on_its_own_node(cluster, troupe):
                             affinity={"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": [term]}}}))
     assert node_of(agent) == "full"
     assert uid_of(victim) not in [uid_of(each) for each in cluster.pods() if is_running(each)]
+
+
+def test_a_victim_is_chosen_that_breaks_no_disruption_budget(cluster, troupe):
+    cluster.create_all([node("n1", cpu=1), node("n2", cpu=1), node("n3", cpu=1)])
+    cluster.create(manifest("PodDisruptionBudget", "db",
+                            spec={"minAvailable": 2, "selector": {"matchLabels": {"role": "db"}}}))
+    for name, role in (("first", "db"), ("victim", "web"), ("last", "db")):
+        cluster.run(pod(name, app=name, queue="root.batch", labels={"role": role}))
+    cluster.run(pod("owner", app="owner", queue="root.production"))
+    assert set(map(name_of, cluster.pods())) == {"first", "last", "owner"}

@@ -55,9 +55,9 @@ class Excuses {
   }
 
   bool excuses(const Pod& pod, bool ended) const {
-    if (pod.allocated() && !pod.placed) return false;
     const PodName name{pod.sent.applicationid(), pod.sent.allocationkey()};
     if (name.first == promise_.gang && (pod.fresh || pod.placed || ended)) return true;
+    if (pod.allocated() && !pod.placed) return false;
     // A claim is made by one that goes first, or that wins back a guarantee.
     const bool had_claim = promise_.reservers.contains(name);
     if (had_claim || reservers_.contains(name)) return true;

@@ -1,6 +1,12 @@
 #include "actors/partition/constraints/neighbourhood.hpp"
 
 namespace troupe {
+namespace {
+
+// Of which a node has only so many.
+bool takes_a_place(const Traits& traits) { return !traits.constraints->ports.empty() || !traits.attachments.empty(); }
+
+}  // namespace
 
 Neighbourhood::Trial::~Trial() {
   for (const auto& [slot, ask] : residents_) neighbourhood_.put(slot, {ask});
@@ -46,8 +52,8 @@ void Neighbourhood::put(NodeSlot slot, Resident resident) {
   if (Lodger* known = host.find(resident.ask)) {
     known->leaving = resident.leaving;
     if (known->traits == resident.traits) return;
-    if (!known->traits->constraints->ports.empty()) {
-      ++ports_freed_;
+    if (takes_a_place(*known->traits)) {
+      ++places_freed_;
       loosened_ = true;
     }
     loosened_ |= tallies_.remove(*known);
@@ -68,6 +74,7 @@ NodeFilter Neighbourhood::filter_for(const Traits& traits) {
   const Prepared& prepared = prepare(traits.constraints);
   NodeFilter filter;
   filter.constraints_ = &constraints;
+  filter.attachments_ = traits.attachments;
   filter.hosts_ = &hosts_;
   filter.answers_ = answers_for(constraints.node);
   for (const auto& tally : prepared.tallies) filter.checks_.push_back({tally.get(), tally->census().matches(traits)});
@@ -79,7 +86,7 @@ NodeFilter Neighbourhood::filter_for(const Traits& traits) {
   for (Tally* repelling : tallies_.repelling(traits)) filter.checks_.push_back({repelling});
 
   filter.kind_ = kind_of(prepared, filter);
-  filter.version_ = (constraints.ports.empty() ? 0 : ports_freed_) + (constraints.spreads.empty() ? 0 : node_changes_);
+  filter.version_ = (takes_a_place(traits) ? places_freed_ : 0) + (constraints.spreads.empty() ? 0 : node_changes_);
   for (const NodeFilter::Check& check : filter.checks_) filter.version_ += check.tally->version();
   return filter;
 }
@@ -106,10 +113,11 @@ std::shared_ptr<NodeAnswers> Neighbourhood::answers_for(const NodeNeeds& needs) 
 }
 
 std::uint64_t Neighbourhood::kind_of(const Prepared& prepared, const NodeFilter& filter) {
-  if (filter.checks_.empty()) return prepared.id;
+  if (filter.checks_.empty() && filter.attachments_.empty()) return prepared.id;
   std::vector<std::uint64_t> marks{prepared.id};
   for (const NodeFilter::Check& check : filter.checks_)
     marks.push_back(2 * check.tally->id() + (check.matches_itself ? 1 : 0));
+  for (const Attachment& each : filter.attachments_) marks.push_back(absl::Hash<Attachment>()(each));
   if (kinds_.size() >= max_remembered_kinds) kinds_.clear();
   std::uint64_t& kind = kinds_[std::move(marks)];
   if (kind == 0) kind = ++last_kind_;

@@ -71,7 +71,7 @@ class Neighbourhood {
   absl::flat_hash_map<std::vector<std::uint64_t>, std::uint64_t> kinds_;
   std::uint64_t last_kind_ = 0;
   std::uint64_t node_changes_ = 0;
-  std::uint64_t ports_freed_ = 0;
+  std::uint64_t places_freed_ = 0;
   bool loosened_ = false;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <absl/container/flat_hash_set.h>
+
 #include "actors/partition/constraints/tally.hpp"
 
 namespace troupe {
@@ -17,6 +19,26 @@ int counted_among(const Lodgers& lodgers, const Tally& tally, const Host& host) 
 bool is_gone(const Lodger& lodger, const Gone& gone) {
   return (gone.leaving && lodger.leaving) ||
          std::find(gone.asks.begin(), gone.asks.end(), lodger.ask) != gone.asks.end();
+}
+
+using Volumes = absl::flat_hash_set<std::string_view>;
+
+void add_volumes(std::span<const Attachment> attachments, const std::string& driver, Volumes& volumes) {
+  for (const Attachment& each : attachments) {
+    if (each.driver == driver) volumes.insert(each.volume);
+  }
+}
+
+// Those that only the gone use will be detached.
+Volumes volumes_on(const Host& host, const AttachLimit& limit, const Gone& gone) {
+  Volumes staying;
+  Volumes going;
+  for (const auto& lodger : host.lodgers)
+    add_volumes(lodger->traits->attachments, limit.driver, is_gone(*lodger, gone) ? going : staying);
+  for (const std::string& volume : limit.attached) {
+    if (!going.contains(volume)) staying.insert(volume);
+  }
+  return staying;
 }
 
 }  // namespace
@@ -37,6 +59,7 @@ std::optional<NodeRule> NodeFilter::judge(NodeSlot node, const Gone& gone) const
       }
     }
   }
+  if (!attachments_.empty() && exceeded_limit(host, gone) != nullptr) return NodeRule::AttachLimit;
   for (const Check& check : checks_) {
     if (holds(check, host, absent)) continue;
     failed_for_peers_ = true;
@@ -49,6 +72,19 @@ bool NodeFilter::clashes_with(const Lodger& lodger) const {
   const std::vector<HostPort>& wanted = constraints_->ports;
   const std::vector<HostPort>& taken = lodger.traits->constraints->ports;
   return std::find_first_of(wanted.begin(), wanted.end(), taken.begin(), taken.end(), clash) != wanted.end();
+}
+
+const AttachLimit* NodeFilter::exceeded_limit(const Host& host, const Gone& gone) const {
+  for (const AttachLimit& limit : host.traits->attach_limits) {
+    Volumes wanted;
+    add_volumes(attachments_, limit.driver, wanted);
+    if (wanted.empty()) continue;
+    Volumes volumes = volumes_on(host, limit, gone);
+    const std::size_t before = volumes.size();
+    volumes.insert(wanted.begin(), wanted.end());
+    if (volumes.size() > std::max(before, limit.most)) return &limit;
+  }
+  return nullptr;
 }
 
 bool NodeFilter::holds(const Check& check, const Host& host, const Lodgers& gone) const {
@@ -70,11 +106,19 @@ bool NodeFilter::is_first_of_its_group(const Host& host, const Lodgers& gone) co
   });
 }
 
-bool NodeFilter::is_in_the_way(NodeSlot node, AskId occupant, NodeRule rule) const {
+bool NodeFilter::is_in_the_way(NodeSlot node, AskId occupant, NodeRule rule, const Gone& gone) const {
   const Host& host = (*hosts_)[node];
   const Lodger* lodger = host.find(occupant);
   if (lodger == nullptr || rule == NodeRule::Affinity) return false;
   if (rule == NodeRule::HostPort) return clashes_with(*lodger);
+  if (rule == NodeRule::AttachLimit) {
+    const AttachLimit* limit = exceeded_limit(host, gone);
+    const std::vector<Attachment>& taken = lodger->traits->attachments;
+    return limit != nullptr && std::any_of(taken.begin(), taken.end(), [&](const Attachment& each) {
+             return each.driver == limit->driver &&
+                    std::find(attachments_.begin(), attachments_.end(), each) == attachments_.end();
+           });
+  }
   return std::any_of(checks_.begin(), checks_.end(), [&](const Check& check) {
     return check.tally->rule() == rule && !holds(check, host, {}) && check.tally->counts(*lodger, host);
   });

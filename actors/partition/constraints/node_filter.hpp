@@ -33,7 +33,7 @@ class NodeFilter {
     return constraints_ == nullptr ? std::nullopt : judge(node, gone);
   }
   // Whether this occupant is among those for whom the node fails the rule.
-  bool is_in_the_way(NodeSlot node, AskId occupant, NodeRule rule) const;
+  bool is_in_the_way(NodeSlot node, AskId occupant, NodeRule rule, const Gone& gone) const;
 
   // Filters of one kind judge alike. While the version stays, a node that failed goes on failing unless it changes.
   std::uint64_t kind() const { return kind_; }
@@ -54,10 +54,13 @@ class NodeFilter {
 
   std::optional<NodeRule> judge(NodeSlot node, const Gone& gone) const;
   bool clashes_with(const Lodger& lodger) const;
+  // The limit that the ask's volumes would exceed, if any.
+  const AttachLimit* exceeded_limit(const Host& host, const Gone& gone) const;
   bool holds(const Check& check, const Host& host, const Lodgers& gone) const;
   bool is_first_of_its_group(const Host& host, const Lodgers& gone) const;
 
   const Constraints* constraints_ = nullptr;  // null: every node passes
+  std::span<const Attachment> attachments_;
   const Hosts* hosts_ = nullptr;
   std::shared_ptr<NodeAnswers> answers_;
   absl::InlinedVector<Check, 2> checks_;

@@ -10,23 +10,31 @@ namespace {
 // Victims are counted in the draft as they are chosen, so that the laws see what their queues have left.
 class Evictor final : public RoomMaker {
  public:
-  Evictor(Draft& draft, const VictimLaws& laws) : draft_(draft), laws_(laws) {}
+  Evictor(Draft& draft, const VictimLaws& laws, bool keeps_budgets)
+      : draft_(draft), laws_(laws), keeps_budgets_(keeps_budgets) {}
   ~Evictor() override { spare_from(0); }
 
   bool make_room(const Ask& ask, Berth& berth) override {
     const std::size_t before = victims_.size();
-    Resources room = berth.room;
-    for (Candidate& candidate : draft_.occupancy()[berth.node].candidates) {
-      Resources lack = ask.size().positive();
-      lack.use_up(room);
-      if (!lack.any_positive()) break;
-      if (take(candidate, lack)) room += candidate.ask->size();
+    Resources lack = ask.size().positive();
+    lack.use_up(berth.room);
+    bool breaches = false;
+    std::vector<Candidate>& candidates = draft_.occupancy()[berth.node].candidates;
+    draft_.offer_victims(candidates.begin(), candidates.end(), [&](Candidate& candidate) {
+      const bool is_guarded = draft_.breaks_a_budget(*candidate.ask);
+      if (!take(candidate, lack)) return true;
+      breaches |= is_guarded;
+      lack.use_up(candidate.ask->size());
+      return lack.any_positive();
+    });
+    std::vector<Candidate*> chosen(victims_.begin() + static_cast<std::ptrdiff_t>(before), victims_.end());
+    spare_from(before);
+    if (lack.any_positive()) return false;
+    if (breaches) spare_needless_victims(chosen, 0, lack);
+    for (Candidate* victim : chosen) {
+      mark(*victims_.emplace_back(victim), true);
+      berth.room += victim->ask->size();
     }
-    if (!ask.size().fits_in(room)) {
-      spare_from(before);
-      return false;
-    }
-    berth.room = std::move(room);
     return true;
   }
 
@@ -39,9 +47,10 @@ class Evictor final : public RoomMaker {
     std::vector<Candidate*> anywhere = draft_.occupancy().select([&](const Ask& each) { return laws_.permits(each); });
     std::sort(anywhere.begin(), anywhere.end(),
               [](auto* left, auto* right) { return is_better_victim(*left, *right); });
-    for (auto next = anywhere.begin(); next != anywhere.end() && !missing.empty(); ++next) {
-      if (take(**next, missing)) missing = laws_.missing_headroom();
-    }
+    draft_.offer_victims(anywhere.begin(), anywhere.end(), [&](Candidate& candidate) {
+      if (take(candidate, missing)) missing = laws_.missing_headroom();
+      return !missing.empty();
+    });
     return missing.empty();
   }
 
@@ -55,6 +64,7 @@ class Evictor final : public RoomMaker {
  private:
   bool take(Candidate& candidate, const Resources& lack) {
     if (candidate.evicted || !candidate.ask->size().overlaps(lack) || !laws_.permits(*candidate.ask)) return false;
+    if (keeps_budgets_ && draft_.breaks_a_budget(*candidate.ask)) return false;
     mark(*victims_.emplace_back(&candidate), true);
     return true;
   }
@@ -65,11 +75,12 @@ class Evictor final : public RoomMaker {
 
   void mark(Candidate& victim, bool evicted) {
     victim.evicted = evicted;
-    draft_.queue(victim.ask->queue).count_eviction(victim.ask->size(), evicted ? 1 : -1);
+    draft_.count_eviction(*victim.ask, evicted ? 1 : -1);
   }
 
   Draft& draft_;
   const VictimLaws& laws_;
+  bool keeps_budgets_;
   std::vector<Candidate*> victims_;
 };
 
@@ -108,11 +119,18 @@ bool preempt_for(const WholeGang& gang, ApplicationDraft& application, const std
     return false;
   }
   const VictimLaws laws(draft, leaf, whole);
-  Evictor evictor(draft, laws);
   std::vector<Berth> berths = ready;
   sort_by_victims(berths, draft.occupancy());
-  return Packer(draft.directory(), gang, &evictor).pack(std::move(berths), Packer::Preference::BestFit) &&
-         evictor.free_headroom() && evictor.evict_for(gang.runs.front().front()->ask);
+  const auto attempt = [&](bool keeps_budgets) -> std::optional<bool> {
+    Evictor evictor(draft, laws, keeps_budgets);
+    if (!Packer(draft.directory(), gang, &evictor).pack(berths, Packer::Preference::BestFit) ||
+        !evictor.free_headroom()) {
+      return std::nullopt;
+    }
+    return evictor.evict_for(gang.runs.front().front()->ask);
+  };
+  if (const auto evicted = attempt(true)) return *evicted;
+  return !draft.directory().disruption_budgets.empty() && attempt(false).value_or(false);
 }
 
 }  // namespace troupe

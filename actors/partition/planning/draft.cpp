@@ -89,8 +89,13 @@ void Draft::evict(Candidate& victim, std::string_view why, AskPtr preemptor) {
   victim.evicted = true;
   directory_.neighbourhood.mark_leaving(victim.node, victim.ask->id);
   occupancy_[victim.node].leaving += victim.ask->size();
-  queue(victim.ask->queue).count_eviction(victim.ask->size(), 1);
+  count_eviction(*victim.ask, 1);
   tell_owner(*victim.ask, to_application::Evict{victim.ask, why, std::move(preemptor)});
+}
+
+void Draft::count_eviction(const Ask& victim, int sign) {
+  queue(victim.queue).count_eviction(victim.size(), sign);
+  directory_.disruption_budgets.count_eviction(victim, sign);
 }
 
 void Draft::tell(const ApplicationEntry& application, ApplicationEvent event) {

@@ -41,6 +41,25 @@ class Draft {
   // Ends the reservation that keeps the ask off the node, if there is one.
   void open_to(const Ask& ask, NodeSlot node);
   void evict(Candidate& victim, std::string_view why, AskPtr preemptor = nullptr);
+  // Charges a victim to its queues and disruption budgets, or with -1 takes that back.
+  void count_eviction(const Ask& victim, int sign);
+  bool breaks_a_budget(const Ask& victim) const { return directory_.disruption_budgets.would_break(victim); }
+  // Offers the candidates in order until `wants_more` is false, but last those that would break a disruption budget.
+  template <class Iterator, class WantsMore>
+  void offer_victims(Iterator next, Iterator end, const WantsMore& wants_more) const {
+    std::vector<Candidate*> guarded;
+    for (; next != end; ++next) {
+      Candidate* candidate = address_of(*next);
+      if (breaks_a_budget(*candidate->ask)) {
+        guarded.push_back(candidate);
+      } else if (!wants_more(*candidate)) {
+        return;
+      }
+    }
+    for (Candidate* candidate : guarded) {
+      if (!wants_more(*candidate)) return;
+    }
+  }
   void tell(const ApplicationDraft& application, ApplicationEvent event) {
     tell(application.entry(), std::move(event));
   }
@@ -74,6 +93,8 @@ class Draft {
   Plan finish(Time deadline);
 
  private:
+  static Candidate* address_of(Candidate& candidate) { return &candidate; }
+  static Candidate* address_of(Candidate* candidate) { return candidate; }
   void commit(const AskPtr& ask, NodeSlot node, Occupant::Stage stage);
   void settle_in(NodeSlot node, Resident resident);
   void open(NodeSlot node, AskId ask);

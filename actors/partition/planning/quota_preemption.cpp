@@ -37,12 +37,13 @@ void evict_from_leaf(Draft& draft, std::vector<Candidate*>& candidates, Resource
   };
   std::erase_if(candidates, [](const Candidate* each) { return each->evicted; });
   std::sort(candidates.begin(), candidates.end(), [&](auto* left, auto* right) { return key(left) < key(right); });
-  for (Candidate* candidate : candidates) {
-    const Resources& size = candidate->ask->size();
-    if (!size.overlaps(excess) || !size.within(excess)) continue;
+  draft.offer_victims(candidates.begin(), candidates.end(), [&](Candidate& candidate) {
+    const Resources& size = candidate.ask->size();
+    if (!size.overlaps(excess) || !size.within(excess)) return true;
     excess.use_up(size);
-    draft.evict(*candidate, "its queue is above its maximum");
-  }
+    draft.evict(candidate, "its queue is above its maximum");
+    return excess.any_positive();
+  });
 }
 
 void evict_below(Draft& draft, const QueueEntry& queue, const Resources& excess, Candidates& candidates) {

@@ -1,5 +1,7 @@
 #include "actors/partition/planning/required_node.hpp"
 
+#include "actors/partition/planning/victim_search.hpp"
+
 namespace troupe {
 namespace {
 
@@ -23,7 +25,8 @@ Resources lacking(const Ask& ask, const NodeRoom& room, const Resources& leaving
 }
 
 // Empty if none is needed, or if all of them would not do.
-std::vector<Candidate*> choose_victims(const Ask& ask, const NodeRoom& room, Occupancy::OfNode& occupants) {
+std::vector<Candidate*> choose_victims(Draft& draft, const Ask& ask, const NodeRoom& room,
+                                       Occupancy::OfNode& occupants) {
   std::vector<Candidate*> candidates;
   for (Candidate& candidate : occupants.candidates) {
     if (!candidate.evicted && candidate.ask->priority <= ask.priority) candidates.push_back(&candidate);
@@ -32,12 +35,17 @@ std::vector<Candidate*> choose_victims(const Ask& ask, const NodeRoom& room, Occ
   std::sort(candidates.begin(), candidates.end(), goes_first);
   Resources lack = lacking(ask, room, occupants.leaving);
   std::vector<Candidate*> victims;
-  for (Candidate* candidate : candidates) {
-    if (!candidate->ask->size().overlaps(lack)) continue;
-    victims.push_back(candidate);
-    lack.use_up(candidate->ask->size());
-  }
-  if (lack.any_positive()) victims.clear();
+  bool breaches = false;
+  draft.offer_victims(candidates.begin(), candidates.end(), [&](Candidate& candidate) {
+    if (!candidate.ask->size().overlaps(lack)) return true;
+    breaches |= draft.breaks_a_budget(*candidate.ask);
+    draft.count_eviction(*victims.emplace_back(&candidate)->ask, 1);
+    lack.use_up(candidate.ask->size());
+    return lack.any_positive();
+  });
+  for (const Candidate* victim : victims) draft.count_eviction(*victim->ask, -1);
+  if (lack.any_positive()) return {};
+  if (breaches) spare_needless_victims(victims, 0, lack);
   return victims;
 }
 
@@ -60,7 +68,7 @@ bool place_on_required_node(Draft& draft, ApplicationDraft& application, const W
   }
   std::vector<Candidate*> victims;
   if (draft.occupancy().fresh(node)) {
-    victims = choose_victims(ask, room, draft.occupancy()[node]);
+    victims = choose_victims(draft, ask, room, draft.occupancy()[node]);
     if (filter.first_unmet(node, {true, ids_of(victims)})) victims.clear();  // it needs one of them for a peer
   } else {
     draft.stop_for_occupants();

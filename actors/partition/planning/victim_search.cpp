@@ -9,7 +9,24 @@ bool is_taken(const Candidate& candidate, const std::vector<Candidate*>& victims
   return candidate.evicted || std::find(victims.begin(), victims.end(), &candidate) != victims.end();
 }
 
+bool is_needed_as_a_peer(const Preemptor& preemptor, const Eviction& eviction, const Candidate& candidate) {
+  if (!preemptor.ask.traits) return false;
+  std::vector<AskId> gone = ids_of(eviction.victims);
+  gone.push_back(candidate.ask->id);
+  return preemptor.filter.first_unmet(eviction.node, {true, gone}).has_value();
+}
+
 }  // namespace
+
+void spare_needless_victims(std::vector<Candidate*>& victims, std::size_t needed, Resources lack) {
+  for (std::size_t index = victims.size(); index-- > needed;) {
+    Resources without = lack;
+    without.use_up(Resources() - victims[index]->ask->size());
+    if (without.any_positive()) continue;
+    lack = std::move(without);
+    victims.erase(victims.begin() + static_cast<std::ptrdiff_t>(index));
+  }
+}
 
 Eviction::Cost Eviction::cost() const {
   bool opted_out = false;
@@ -18,7 +35,7 @@ Eviction::Cost Eviction::cost() const {
     opted_out |= !victim->ask->may_be_preempted;
     originator |= victim->ask->originator;
   }
-  return {opted_out, originator, victims.size()};
+  return {breaches, opted_out, originator, victims.size()};
 }
 
 VictimSearch::VictimSearch(Draft& draft, const Preemptor& preemptor, const std::vector<NodeSlot>& nodes)
@@ -54,7 +71,7 @@ std::optional<Eviction> VictimSearch::best_ranked(const Preemptor& preemptor) {
 
 // Room that is being released already counts as free, so that nobody is evicted for it a second time.
 std::optional<Eviction> VictimSearch::on_node(const Preemptor& preemptor, NodeSlot node) {
-  const auto& [ask, laws, filter] = preemptor;
+  const Ask& ask = preemptor.ask;
   const NodeRoom& room = draft_.nodes()[node].room;
   if (room.drained || !ask.size().fits_in(room.capacity)) return std::nullopt;
   Occupancy::OfNode& occupants = draft_.occupancy()[node];
@@ -65,19 +82,20 @@ std::optional<Eviction> VictimSearch::on_node(const Preemptor& preemptor, NodeSl
   lack.use_up(room.free);
   lack.use_up(occupants.leaving);
   for (const Candidate* victim : in_the_way) lack.use_up(victim->ask->size());
-  for (Candidate& next : occupants.candidates) {
-    if (!possible || !lack.any_positive()) break;
-    if (is_taken(next, in_the_way) || !next.ask->size().overlaps(lack) || !laws.permits(*next.ask)) continue;
-    eviction.victims.push_back(&next);
-    if (ask.traits && filter.first_unmet(node, {true, ids_of(eviction.victims)})) {
-      eviction.victims.pop_back();  // the ask needs it for a peer
-      continue;
-    }
-    lack.use_up(next.ask->size());
-    count(next, 1);
+  if (possible && lack.any_positive()) {
+    draft_.offer_victims(occupants.candidates.begin(), occupants.candidates.end(), [&](Candidate& next) {
+      if (is_taken(next, in_the_way) || !next.ask->size().overlaps(lack) || !preemptor.laws.permits(*next.ask))
+        return true;
+      if (is_needed_as_a_peer(preemptor, eviction, next)) return true;
+      add_victim(eviction, next);
+      lack.use_up(next.ask->size());
+      return lack.any_positive();
+    });
   }
   count(eviction.victims, -1);
-  return possible && !lack.any_positive() ? std::optional(std::move(eviction)) : std::nullopt;
+  if (!possible || lack.any_positive()) return std::nullopt;
+  if (eviction.breaches > 0) spare_needless_victims(eviction.victims, in_the_way.size(), lack);
+  return eviction;
 }
 
 // Adds the victims for whom the node fails a constraint. Returns whether it then passes.
@@ -85,13 +103,15 @@ bool VictimSearch::clear_the_way(const Preemptor& preemptor, Eviction& eviction)
   std::vector<Candidate>& candidates = draft_.occupancy()[eviction.node].candidates;
   while (const auto rule = preemptor.filter.first_unmet(eviction.node, {true, ids_of(eviction.victims)})) {
     if (*rule < NodeRule::HostPort) return false;  // the fault is the node's own
-    const auto victim = std::find_if(candidates.begin(), candidates.end(), [&](const Candidate& each) {
-      return !is_taken(each, eviction.victims) && preemptor.filter.is_in_the_way(eviction.node, each.ask->id, *rule) &&
-             preemptor.laws.permits(*each.ask);
+    const std::vector<AskId> gone = ids_of(eviction.victims);
+    draft_.offer_victims(candidates.begin(), candidates.end(), [&](Candidate& each) {
+      const bool helps = !is_taken(each, eviction.victims) &&
+                         preemptor.filter.is_in_the_way(eviction.node, each.ask->id, *rule, {true, gone}) &&
+                         preemptor.laws.permits(*each.ask);
+      if (helps) add_victim(eviction, each);
+      return !helps;
     });
-    if (victim == candidates.end()) return false;
-    eviction.victims.push_back(&*victim);
-    count(*victim, 1);
+    if (eviction.victims.size() == gone.size()) return false;
   }
   return true;
 }
@@ -110,14 +130,13 @@ bool VictimSearch::free_headroom(const VictimLaws& laws, Eviction& eviction) {
     }
     while (!anywhere_->empty() && anywhere_->back()->evicted) anywhere_->pop_back();
     const std::vector<Candidate*> on_the_node = eviction.victims;
-    for (auto next = anywhere_->rbegin(); next != anywhere_->rend() && !missing.empty(); ++next) {
-      Candidate* victim = *next;
-      if (is_taken(*victim, on_the_node) || !victim->ask->size().overlaps(missing) || !laws.permits(*victim->ask))
-        continue;
-      eviction.victims.push_back(victim);
-      count(*victim, 1);
+    draft_.offer_victims(anywhere_->rbegin(), anywhere_->rend(), [&](Candidate& victim) {
+      if (is_taken(victim, on_the_node) || !victim.ask->size().overlaps(missing) || !laws.permits(*victim.ask))
+        return true;
+      add_victim(eviction, victim);
       missing = laws.missing_headroom();
-    }
+      return !missing.empty();
+    });
   }
   count(eviction.victims, -1);
   return missing.empty();
@@ -128,12 +147,14 @@ AskId VictimSearch::holder_of(NodeSlot node) const {
   return holds.empty() ? AskId{} : holds.front().ask->id;
 }
 
-void VictimSearch::count(const Candidate& victim, int sign) {
-  draft_.queue(victim.ask->queue).count_eviction(victim.ask->size(), sign);
+void VictimSearch::add_victim(Eviction& eviction, Candidate& victim) {
+  eviction.victims.push_back(&victim);
+  eviction.breaches += draft_.breaks_a_budget(*victim.ask) ? 1 : 0;
+  draft_.count_eviction(*victim.ask, 1);
 }
 
 void VictimSearch::count(const std::vector<Candidate*>& victims, int sign) {
-  for (const Candidate* victim : victims) count(*victim, sign);
+  for (const Candidate* victim : victims) draft_.count_eviction(*victim->ask, sign);
 }
 
 }  // namespace troupe

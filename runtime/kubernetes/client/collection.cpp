@@ -213,6 +213,7 @@ std::chrono::milliseconds Collection::failed(std::string_view verb, const Answer
     const char* advice = answer.status == 403 ? " (the account needs the right to list and watch these)" : "";
     handler_.trouble(fmt::format("cannot {} {}, trying again: {}{}", verb, path_, describe(answer), advice));
   }
+  if (answer.status == 403 && handler_.denied) handler_.denied();
   return backoff_.next(answer.retry_after);
 }
 

@@ -21,6 +21,8 @@ struct WatchHandler {
   std::function<void()> synced;
   // A line for the log, which names the collection and the cause. The watch recovers by itself.
   std::function<void(const std::string& text)> trouble;
+  // If set, after each call that the account has no right to make.
+  std::function<void()> denied;
 };
 
 // Lists a collection and follows its changes for as long as the client lives. `path` is like "/api/v1/pods", and may

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,24 +31,11 @@ struct PriorityClass {
   bool allow_preemption = true;
 };
 
-struct Claim {
+struct DisruptionBudget {
   std::string space;
   std::string name;
-  std::string volume;      // empty until it is bound
-  std::string controller;  // the UID of the owner that controls it
-  bool lost = false;
-  bool terminating = false;
-  bool single_pod = false;  // ReadWriteOncePod
-
-  bool operator==(const Claim&) const = default;
-};
-
-struct Volume {
-  std::string name;
-  std::vector<NodeChoice> choices;
-  std::string flaw;  // set if its node affinity could not be read
-
-  bool operator==(const Volume&) const = default;
+  std::optional<Selector> pods;  // none: it covers no pod
+  std::int32_t allowed = 0;
 };
 
 struct ConfigMap {

@@ -46,10 +46,10 @@ Tags allocation_tags_of(const Pod& pod) {
 }
 
 // The users of an exclusive claim carry a label that no real pod can have, and shun each other across the cluster.
-void add_storage(const Storage& storage, Traits& traits, Pool& pool) {
+void add_storage(const Ties& ties, Traits& traits, Pool& pool) {
   Constraints rules = *traits.constraints;
-  rules.node.choices.insert(rules.node.choices.end(), storage.choices.begin(), storage.choices.end());
-  for (const std::string& claim : storage.exclusive_claims) {
+  rules.node.choices.insert(rules.node.choices.end(), ties.choices.begin(), ties.choices.end());
+  for (const std::string& claim : ties.exclusive_claims) {
     const std::string key = "claim " + claim;
     traits.labels.emplace_back(key, "");
     rules.anti_affinity.push_back({.labels = {{key, Requirement::Test::Exists}},
@@ -84,13 +84,15 @@ ApplicationSpec application_of(const Pod& originator, const Namespace* space, bo
   return spec;
 }
 
-TraitsPtr traits_of(const Pod& pod, const Namespace* space, const Storage& storage, Pool& pool) {
+TraitsPtr traits_of(const Pod& pod, const Namespace* space, const Ties& ties, Pool& pool) {
   Traits traits{.constraints = pod.constraints,
                 .scope = pod.space,
                 .scope_labels = space != nullptr ? space->labels : Tags(),
                 .labels = *pod.labels,
-                .terminating = pod.terminating};
-  if (!storage.choices.empty() || !storage.exclusive_claims.empty()) add_storage(storage, traits, pool);
+                .terminating = pod.terminating,
+                .attachments = ties.attachments,
+                .disruption_budgets = ties.disruption_budgets};
+  if (!ties.choices.empty() || !ties.exclusive_claims.empty()) add_storage(ties, traits, pool);
   return pool.traits.share(std::move(traits));
 }
 

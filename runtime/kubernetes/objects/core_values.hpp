@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -19,22 +18,16 @@ AddNode addition_of(const Node& node, bool drained);
 // a UserResolver.
 ApplicationSpec application_of(const Pod& originator, const Namespace* space, bool forced);
 
-// What a pod's claims add to its constraints.
-struct Storage {
+// What other objects add to a pod's traits.
+struct Ties {
   std::vector<NodeChoice> choices;
   std::vector<std::string> exclusive_claims;  // no two pods may run with the same one
-  std::string hold;                           // why the pod cannot be placed yet, if so
+  std::vector<Attachment> attachments;
+  std::vector<std::string> disruption_budgets;
 };
 
-// Each gives null if there is no such object. The claim is one in the pod's namespace.
-using FindClaim = std::function<const Claim*(const std::string& name)>;
-using FindVolume = std::function<const Volume*(const std::string& name)>;
-
-// For foreign and bound pods too, as they use up exclusive claims.
-Storage storage_of(const Pod& pod, const FindClaim& find_claim, const FindVolume& find_volume);
-
 // Equal traits share one object, so comparing the pointers tells whether they changed.
-TraitsPtr traits_of(const Pod& pod, const Namespace* space, const Storage& storage, Pool& pool);
+TraitsPtr traits_of(const Pod& pod, const Namespace* space, const Ties& ties, Pool& pool);
 
 // For our pods and foreign ones. The caller sets `originator`, and may clear `task_group`.
 std::shared_ptr<Ask> ask_of(const Pod& pod, TraitsPtr traits, const PriorityClass* priority_class);

@@ -14,6 +14,8 @@ inline constexpr std::string_view policy_parameters = "yunikorn.apache.org/sched
 inline constexpr std::string_view allow_preemption = "yunikorn.apache.org/allow-preemption";
 inline constexpr std::string_view placeholder = "internal.yunikorn.apache.org/placeholder";
 
+inline constexpr std::string_view selected_node = "volume.kubernetes.io/selected-node";
+
 // A label that the shim gives every node, as the topology of rules that span the cluster. No real key has a space.
 inline constexpr std::string_view whole_cluster = "whole cluster";
 

@@ -39,12 +39,6 @@ void add_expressions(const Field& holder, Selector& selector) {
   for (const Field& expression : holder["matchExpressions"].items()) selector.push_back(read_requirement(expression));
 }
 
-Selector read_label_selector(const Field& written) {
-  Selector selector = selector_of(written["matchLabels"].tags());
-  add_expressions(written, selector);
-  return selector;
-}
-
 // Newer API servers have merged these keys already, with the values that the pod had at its creation.
 void merge_label_keys(const Field& keys, Test test, const Tags& labels, Selector& selector) {
   if (!keys) return;
@@ -92,6 +86,12 @@ void add_container_ports(const Field& container, std::vector<HostPort>& ports) {
 }
 
 }  // namespace
+
+Selector read_label_selector(const Field& written) {
+  Selector selector = selector_of(written["matchLabels"].tags());
+  add_expressions(written, selector);
+  return selector;
+}
 
 NodeChoice read_node_terms(const Field& required, NodeRule rule) {
   NodeChoice choice{.rule = rule};

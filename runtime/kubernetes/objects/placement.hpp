@@ -10,6 +10,7 @@
 // The required placement rules of a pod spec, as neutral values. Each throws Malformed.
 namespace troupe::kube {
 
+Selector read_label_selector(const Field& written);
 // `required` holds `nodeSelectorTerms`.
 NodeChoice read_node_terms(const Field& required, NodeRule rule);
 NodeNeeds read_node_needs(const Field& spec);

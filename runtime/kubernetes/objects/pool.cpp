@@ -13,7 +13,7 @@ std::size_t hash_of(const Parts&... parts) {
 }  // namespace
 
 std::size_t PoolHash::operator()(const Traits& traits) const {
-  return hash_of(traits.constraints, traits.scope, traits.labels, traits.terminating);
+  return hash_of(traits.constraints, traits.scope, traits.labels, traits.terminating, traits.attachments);
 }
 
 std::size_t PoolHash::operator()(const Membership& member) const {

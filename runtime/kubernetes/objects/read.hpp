@@ -5,6 +5,7 @@
 #include "runtime/kubernetes/objects/cluster.hpp"
 #include "runtime/kubernetes/objects/pod.hpp"
 #include "runtime/kubernetes/objects/pool.hpp"
+#include "runtime/kubernetes/objects/storage.hpp"
 
 namespace simdjson::dom {
 class element;  // NOLINT(readability-identifier-naming)
@@ -25,6 +26,12 @@ Namespace read_namespace(const simdjson::dom::element& object, Pool& pool);
 PriorityClass read_priority_class(const simdjson::dom::element& object);
 Claim read_claim(const simdjson::dom::element& object);
 Volume read_volume(const simdjson::dom::element& object);
+StorageClass read_storage_class(const simdjson::dom::element& object);
+CsiDriver read_csi_driver(const simdjson::dom::element& object);
+StorageCapacity read_storage_capacity(const simdjson::dom::element& object);
+CsiNode read_csi_node(const simdjson::dom::element& object);
+VolumeAttachment read_volume_attachment(const simdjson::dom::element& object);
+DisruptionBudget read_disruption_budget(const simdjson::dom::element& object);
 ConfigMap read_config_map(const simdjson::dom::element& object);
 
 }  // namespace troupe::kube

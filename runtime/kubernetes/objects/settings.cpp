@@ -36,6 +36,14 @@ class SettingReader {
     }
   }
 
+  // Zero too leaves the default.
+  void read(const std::string& key, Duration& value) const {
+    const std::string text = trimmed(key);
+    const Duration given = text.empty() ? Duration() : parse_duration(text).value_or(Duration(-1));
+    if (given < Duration()) refuse(key, "a duration such as 500ms or 1h30m");
+    if (given > Duration()) value = given;
+  }
+
   // `running` is the value in force on a reload, and else null.
   template <class Value, class... Bounds>
   void read_fixed(const std::string& key, Value& value, const Value* running, Bounds... bounds) const {
@@ -43,13 +51,6 @@ class SettingReader {
     if (running == nullptr || value == *running) return;
     loaded_.needs_restart.push_back(key);
     value = *running;
-  }
-
-  void check_duration(const std::string& key) const {
-    const std::string text = trimmed(key);
-    if (!text.empty() && parse_duration(text).value_or(Duration(-1)) < Duration(0)) {
-      refuse(key, "a duration such as 500ms or 1h30m");
-    }
   }
 
  private:
@@ -74,6 +75,7 @@ void read_fixed_settings(const SettingReader& reader, Settings& settings, const 
   fixed("service.policyGroup", &Settings::policy_group);
   fixed("service.disableGangScheduling", &Settings::gangs_disabled);
   fixed("admissionController.filtering.generateUniqueAppId", &Settings::unique_application_ids);
+  fixed("service.volumeBindTimeout", &Settings::volume_bind_timeout);
   fixed("kubernetes.qps", &Settings::qps, 1);
   fixed("kubernetes.burst", &Settings::burst, 1);
   const auto of_placeholder = [&](const std::string& key, auto member, auto... bounds) {
@@ -103,9 +105,8 @@ LoadedSettings read_settings(const ConfigMap* defaults, const ConfigMap* configs
   const SettingReader reader(entries, loaded);
   read_fixed_settings(reader, settings, running);
   reader.read("service.enableConfigHotRefresh", settings.hot_refresh);
-  // Troupe has no use for these, but a map that it accepts should also be a valid one.
-  reader.check_duration("service.schedulingInterval");
-  reader.check_duration("service.volumeBindTimeout");
+  Duration unused{};  // but a map that Troupe accepts should be valid for YuniKorn too
+  reader.read("service.schedulingInterval", unused);
   for (const auto& [key, value] : entries) {
     if (key == settings.policy_group + ".yaml") settings.queues = value;
     if (!key.ends_with(".yaml")) settings.extra.emplace(key, absl::StripAsciiWhitespace(value));

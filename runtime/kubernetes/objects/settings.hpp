@@ -34,6 +34,7 @@ struct Settings {
   bool gangs_disabled = false;
   bool unique_application_ids = false;
   PlaceholderSettings placeholder;
+  Duration volume_bind_timeout = std::chrono::minutes(10);
   std::int64_t qps = 1000;
   std::int64_t burst = 1000;
 };

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "runtime/kubernetes/objects/json_text.hpp"
+#include "runtime/kubernetes/objects/keys.hpp"
 #include "runtime/kubernetes/objects/valid_text.hpp"
 
 namespace troupe::kube {
@@ -94,6 +95,30 @@ Call mark_failed(PodRef pod, std::string_view reason, std::string_view message) 
   Json patch = status_patch(pod);
   patch["status"] = {{"phase", "Failed"}, {"reason", reason}, {"message", fitted_text(message, note_bytes)}};
   return patch_status(pod, patch);
+}
+
+// The annotation lets the volume controller undo the promise if the claim is bound to another volume.
+Call promise_volume(const Volume& volume, const Claim& claim) {
+  Json patch;
+  patch["metadata"] = {{"resourceVersion", volume.version},
+                       {"annotations", {{"pv.kubernetes.io/bound-by-controller", "yes"}}}};
+  patch["spec"]["claimRef"] = {{"apiVersion", "v1"},
+                               {"kind", "PersistentVolumeClaim"},
+                               {"namespace", claim.space},
+                               {"name", claim.name},
+                               {"uid", claim.uid}};
+  return {Method::Patch, "/api/v1/persistentvolumes/" + url_escaped(volume.name),
+          std::string(strategic_merge_patch_type), json_text(patch)};
+}
+
+Call select_node(const Claim& claim, std::string_view node) {
+  Json patch;
+  patch["metadata"]["resourceVersion"] = claim.version;
+  patch["metadata"]["annotations"][std::string(keys::selected_node)] = node;
+  return {
+      Method::Patch,
+      fmt::format("/api/v1/namespaces/{}/persistentvolumeclaims/{}", url_escaped(claim.space), url_escaped(claim.name)),
+      std::string(strategic_merge_patch_type), json_text(patch)};
 }
 
 Call create_pod_event(PodRef pod, const Event& event, const Reporter& reporter, Time now, std::uint64_t serial) {

@@ -7,6 +7,7 @@
 #include "runtime/kubernetes/client/call.hpp"
 #include "runtime/kubernetes/objects/pod.hpp"
 #include "runtime/kubernetes/objects/settings.hpp"
+#include "runtime/kubernetes/objects/storage.hpp"
 
 // The calls that the shim makes. Any bytes may be passed as text.
 namespace troupe::kube {
@@ -32,6 +33,10 @@ Call mark_not_scheduled(const Pod& pod, const NotScheduled& condition, Time now)
 // These two get 422 if the name now belongs to another pod.
 Call mark_disruption_target(PodRef pod, std::string_view message, Time now);
 Call mark_failed(PodRef pod, std::string_view reason, std::string_view message);
+
+// These two get 409 if the object has changed since it was read.
+Call promise_volume(const Volume& volume, const Claim& claim);
+Call select_node(const Claim& claim, std::string_view node);
 
 // `tg-<application>-<group>-<suffix>`, made valid. The suffix is up to ten of a-z and 0-9.
 std::string placeholder_name(std::string_view application, std::string_view group, std::string_view suffix);

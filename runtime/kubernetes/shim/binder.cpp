@@ -100,10 +100,11 @@ void Binder::succeed(const TaskPtr& task) {
 }
 
 void Binder::fail(const TaskPtr& task, const std::string& failure) {
-  if (!task->ended()) {
-    context_.events.post(task->pod,
-                         warning("PodBindFailure", fmt::format("Could not bind to {}: {}", task->target, failure)));
-  }
+  give_up(task, warning("PodBindFailure", fmt::format("Could not bind to {}: {}", task->target, failure)));
+}
+
+void Binder::give_up(const TaskPtr& task, Event event) {
+  if (!task->ended()) context_.events.post(task->pod, std::move(event));
   call_off_bind(*task);
   task->resting = true;
   context_.touch(task);

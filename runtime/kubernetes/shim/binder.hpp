@@ -12,6 +12,8 @@ class Binder {
   explicit Binder(Context& context) : context_(context) {}
 
   void start(const TaskPtr& task, std::string node);
+  // The pod gives up its room, and asks again after a pause.
+  void give_up(const TaskPtr& task, Event event);
 
  private:
   struct Attempt {

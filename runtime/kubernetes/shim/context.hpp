@@ -10,6 +10,7 @@
 #include "runtime/kubernetes/shim/events.hpp"
 #include "runtime/kubernetes/shim/job.hpp"
 #include "runtime/kubernetes/shim/shim.hpp"
+#include "runtime/kubernetes/volumes/supply.hpp"
 
 namespace troupe::kube {
 
@@ -46,6 +47,7 @@ struct Context {
   WriteQueue writes;
   Events events;
   std::mt19937_64 dice;
+  Supply supply{store.inventory(), store.nodes()};
   std::vector<Input> removals;  // of nodes, which may not share a request with what concerns applications
   std::vector<Input> inputs;
   std::vector<TaskPtr> touched_tasks;

@@ -5,10 +5,10 @@
 namespace troupe::kube {
 
 bool Nodes::refresh(const std::string& name) {
-  const Node* node = context_.store.node(name);
+  const std::optional<Node> node = with_attach_limits(name);
   const auto told = told_.find(name);
   const bool known = told != told_.end();
-  if (known && node != nullptr && node->uid == told->second.uid) {
+  if (known && node && node->uid == told->second.uid) {
     update(told->second, *node);
     return false;
   }
@@ -18,14 +18,26 @@ bool Nodes::refresh(const std::string& name) {
     context_.removals.emplace_back(RemoveNode{name});
     told_.erase(told);
   }
-  if (node != nullptr) {
+  if (node) {
     // It need not start drained, as its pods are in the same request.
     context_.inputs.emplace_back(addition_of(*node, false));
     told_.emplace(name, *node);
     ++unanswered_[name];
     warn(*node);
   }
-  return known || node != nullptr;
+  return known || node;
+}
+
+std::optional<Node> Nodes::with_attach_limits(const std::string& name) const {
+  const Node* stored = context_.store.node(name);
+  if (stored == nullptr) return std::nullopt;
+  Node node = *stored;
+  if (std::vector<AttachLimit> limits = context_.store.inventory().attach_limits(name); !limits.empty()) {
+    auto traits = std::make_shared<NodeTraits>(*node.traits);
+    traits->attach_limits = std::move(limits);
+    node.traits = std::move(traits);
+  }
+  return node;
 }
 
 void Nodes::update(Node& told, const Node& node) {

@@ -23,6 +23,7 @@ class Nodes {
   bool is_current(const std::string& name) const { return has(name) && !unanswered_.contains(name); }
 
  private:
+  std::optional<Node> with_attach_limits(const std::string& name) const;
   void update(Node& told, const Node& node);
   void warn(const Node& node);
 

@@ -5,6 +5,7 @@
 #include "messages/names.hpp"
 #include "messages/overloaded.hpp"
 #include "runtime/kubernetes/shim/binder.hpp"
+#include "runtime/kubernetes/shim/claim_binder.hpp"
 #include "runtime/kubernetes/shim/jobs.hpp"
 #include "runtime/kubernetes/shim/tasks.hpp"
 #include "runtime/why/wording.hpp"
@@ -20,11 +21,12 @@ class Shim::Parts {
 
   Effects step(Time now) {
     context_.timers.advance_to(now);
-    for (const Subject& subject : context_.store.take_changes()) notice_change(subject);
+    notice_changes();
     for (const auto& [id, answer] : std::exchange(answers_, {})) context_.writes.answer(id, answer);
     for (const Notices& batch : std::exchange(notices_, {})) {
       for (const Notice& notice : batch.items) hear(notice);
     }
+    notice_changes();  // the claim binder's own
     while (!context_.touched_tasks.empty() || !context_.touched_jobs.empty()) bring_in_line();
 
     Effects effects{.calls = context_.writes.take_calls()};
@@ -36,14 +38,38 @@ class Shim::Parts {
   }
 
  private:
+  void notice_changes() {
+    for (const Subject& subject : context_.store.take_changes()) notice_change(subject);
+  }
+
   void notice_change(const Subject& subject) {
     const auto& [kind, key] = subject;
     if (kind == Kind::Pod) {
       tasks_.refresh(key);
+    } else if (kind == Kind::Supply) {
+      review_supply_soon();
+    } else if (kind == Kind::DisruptionBudget) {
+      const DisruptionBudget* budget = context_.store.budget(key);
+      context_.inputs.emplace_back(
+          SetDisruptionBudget{key, budget != nullptr ? std::optional(budget->allowed) : std::nullopt});
     } else if (kind != Kind::Node) {
       tasks_.touch_dependants(subject);
     } else if (nodes_.refresh(key)) {
       tasks_.rebook_on(key);
+    }
+  }
+
+  // Each volume that is taken concerns all pods that wait for one, so they are looked at once a second at most. A node
+  // that the core chooses meanwhile is checked before it is used.
+  void review_supply_soon() {
+    const Time now = context_.timers.now();
+    if (supply_review_ > now) return;
+    supply_review_ = std::max(now, supply_review_ + std::chrono::seconds(1));
+    const auto review = [this] { tasks_.touch_dependants({Kind::Supply, ""}); };
+    if (supply_review_ == now) {
+      review();
+    } else {
+      context_.timers.after(supply_review_ - now, review);
     }
   }
 
@@ -66,7 +92,7 @@ class Shim::Parts {
     if (!nodes_.is_current(placed.node->name) || tasks_.awaits_echo_on(placed.node->name)) {
       task->entry->stale = true;
     } else if (task->node().empty()) {
-      binder_.start(task, placed.node->name);
+      claim_binder_.start(task, placed.node->name);
     }
     context_.touch(task);
   }
@@ -131,6 +157,7 @@ class Shim::Parts {
     for (const TaskPtr& task : to_book) {
       task->to_book = false;
       tasks_.book(task);
+      claim_binder_.review(task);
     }
   }
 
@@ -138,9 +165,11 @@ class Shim::Parts {
   Nodes nodes_{context_};
   PodWrites pod_writes_{context_};
   Binder binder_{context_};
+  ClaimBinder claim_binder_{context_, binder_};
   Gangs gangs_{context_, pod_writes_};
   Jobs jobs_{context_, gangs_, pod_writes_};
   Tasks tasks_{context_, nodes_};
+  Time supply_review_{};
   std::vector<Notices> notices_;
   std::vector<std::pair<CallId, Answer>> answers_;
 };

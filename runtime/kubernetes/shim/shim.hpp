@@ -17,6 +17,7 @@ struct ShimOptions {
   std::shared_ptr<UserResolver> users;
   Duration completing_timeout{};
   PlaceholderSettings placeholder;
+  Duration volume_bind_timeout = Settings().volume_bind_timeout;
   std::int64_t qps = 1;
   std::int64_t burst = 1;
   std::string instance;    // for events

@@ -38,8 +38,9 @@ struct Entry {
 struct Task {
   enum class Bind : std::uint8_t {
     None,
-    Queued,  // it can still be called off
-    Open,    // the server may have acted
+    Claiming,  // its claims are being bound first
+    Queued,    // up to here it can be called off
+    Open,      // the server may have acted
     Done,
   };
   enum class Fate : std::uint8_t { None, Deleted, Failed };

@@ -92,12 +92,13 @@ void Tasks::book(const TaskPtr& task) {
   std::vector<Subject> needs{{Kind::Namespace, pod.space}};
   Storage storage = storage_for(*task, needs);
   report_hold(*task, pod.hold.empty() ? storage.hold : pod.hold);
-  if (task->bind == Task::Bind::Queued && !(task->booked() && may_be_placed(*task))) call_off_bind(*task);
+  const bool is_revocable = task->bind == Task::Bind::Claiming || task->bind == Task::Bind::Queued;
+  if (is_revocable && !(task->booked() && may_be_placed(*task))) call_off_bind(*task);
 
   const std::optional<Booking> booking = booking_for(*task);
   if (!task->booked() || booking != task->entry->booking) release(*task);
   if (booking) {
-    TraitsPtr traits = traits_of(pod, context_.store.space(pod.space), storage, context_.store.pool());
+    TraitsPtr traits = traits_for(*task, storage, needs);
     if (!task->entry) {
       const bool echoed = !booking->node.empty() && !booking->application.empty();
       task->entry = Entry{.booking = *booking, .serial = ++serials_, .awaits_echo = echoed};
@@ -113,26 +114,34 @@ void Tasks::book(const TaskPtr& task) {
   const std::string& node = booking ? booking->node : task->node();
   if (!node.empty()) needs.emplace_back(Kind::Node, node);
   set_needs(task, std::move(needs));
-  take_claims(*task, task->node().empty() ? std::vector<std::string>() : std::move(storage.exclusive_claims));
+  take_claims(*task, task->node().empty() ? std::vector<std::string>() : std::move(storage.ties.exclusive_claims));
 }
 
 Storage Tasks::storage_for(const Task& task, std::vector<Subject>& needs) const {
   const Pod& pod = *task.pod;
-  const auto claim = [&](const std::string& name) {
-    return context_.store.claim(needs.emplace_back(Kind::Claim, claim_key(pod.space, name)).second);
-  };
-  const auto volume = [&](const std::string& name) {
-    return context_.store.volume(needs.emplace_back(Kind::Volume, name).second);
-  };
-  Storage storage = storage_of(pod, claim, volume);
+  Storage storage = storage_of(pod, context_.store.inventory());
+  needs.insert(needs.end(), storage.sources.begin(), storage.sources.end());
+  if (task.bind == Task::Bind::Claiming && storage.lacks_only_a_volume) storage.hold.clear();
   // The planner would keep it out too, but would ask for more nodes, which cannot help.
-  for (const std::string& name : storage.exclusive_claims) {
+  for (const std::string& name : storage.ties.exclusive_claims) {
     if (storage.hold.empty() && task.exclusive_claims.empty() && task.node().empty() &&
-        claim_holders_.contains(claim_key(pod.space, name))) {
+        claim_holders_.contains(key_in(pod.space, name))) {
       storage.hold = "Another pod is using the ReadWriteOncePod claim " + excerpt(name);
     }
   }
   return storage;
+}
+
+TraitsPtr Tasks::traits_for(const Task& task, const Storage& storage, std::vector<Subject>& needs) const {
+  const Pod& pod = *task.pod;
+  Ties ties = storage.ties;
+  if (pod.ours()) ties.disruption_budgets = context_.store.budgets_of(pod);
+  if (task.node().empty() && !storage.open_claims.empty()) {
+    const std::vector<NodeChoice> choices = context_.supply.choices_for(storage.open_claims);
+    ties.choices.insert(ties.choices.end(), choices.begin(), choices.end());
+    needs.emplace_back(Kind::Supply, "");
+  }
+  return traits_of(pod, context_.store.space(pod.space), ties, context_.store.pool());
 }
 
 void Tasks::report_hold(Task& task, std::string hold) {
@@ -201,7 +210,7 @@ void Tasks::take_claims(Task& task, std::vector<std::string> claims) {
   if (claims == task.exclusive_claims) return;
   const auto count = [&](const std::vector<std::string>& names, int change) {
     for (const std::string& name : names) {
-      const std::string key = claim_key(task.pod->space, name);
+      const std::string key = key_in(task.pod->space, name);
       int& holders = claim_holders_[key];
       holders += change;
       if (holders == 0) claim_holders_.erase(key);

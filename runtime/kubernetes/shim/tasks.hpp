@@ -10,6 +10,7 @@
 #include "runtime/kubernetes/objects/core_values.hpp"
 #include "runtime/kubernetes/shim/context.hpp"
 #include "runtime/kubernetes/shim/nodes.hpp"
+#include "runtime/kubernetes/volumes/pod_storage.hpp"
 
 namespace troupe::kube {
 
@@ -33,6 +34,7 @@ class Tasks {
 
  private:
   Storage storage_for(const Task& task, std::vector<Subject>& needs) const;
+  TraitsPtr traits_for(const Task& task, const Storage& storage, std::vector<Subject>& needs) const;
   void report_hold(Task& task, std::string hold);
   std::optional<Booking> booking_for(const Task& task) const;
   void put(Task& task);

@@ -173,6 +173,44 @@ TEST_CASE("a preemptor with constraints") {
   SUBCASE("spares the peer that it needs") { CHECK(victims_of({.affinity = {peers("cache", "host")}}) == "web"); }
 }
 
+TEST_CASE("every kind of preemptor spares a disruption budget, and breaks it with no more victims than it needs") {
+  const auto victims_of = [](const std::string& kind, std::string_view size) {
+    TypedCluster cluster;
+    cluster.add_node("n1", "memory:3", host("n1"));
+    cluster.add_application("old", "root.borrower");
+    cluster.put(pod("old", "small", "any"), "n1");
+    Ask guarded = pod("old", "guarded", "any");
+    guarded.shape = shape_of("memory:2");
+    guarded.traits = std::make_shared<const Traits>(
+        Traits{.constraints = guarded.traits->constraints, .disruption_budgets = {"db"}});
+    cluster.put(guarded, "n1");
+    cluster.core.submit({"default", {SetDisruptionBudget{"db", 0}}});
+    const bool is_gang = kind == "gang";
+    cluster.add_application({.name = "gang",
+                             .queue = "root.owner",
+                             .user = {"u"},
+                             .gang = amounts(is_gang ? size : "-"),
+                             .topology = is_gang ? "host" : ""});
+    Ask ask = is_gang ? member("x", true) : pod("gang", "x", "any");
+    ask.shape = shape_of(size);
+    if (kind == "tied") {
+      ask.required_node = "n1";
+      cluster.add_node("n2", "memory:9");  // or the root would have no headroom
+    }
+    cluster.put(ask);
+    cluster.run(5s);
+    std::string victims;
+    for (const auto& [key, type] : cluster.released) victims += key;
+    return victims;
+  };
+  for (const std::string kind : {"plain", "tied", "gang"}) {
+    CAPTURE(kind);
+    CHECK(victims_of(kind, "memory:1") == "small");
+    CHECK(victims_of(kind, "memory:2") == "guarded");
+    CHECK(victims_of(kind, "memory:3") == "guardedsmall");
+  }
+}
+
 TEST_CASE("an ask that requires a node still needs its constraints to hold there") {
   TypedCluster cluster;
   cluster.add_application("job", "root.owner");

@@ -1,4 +1,4 @@
-#include "runtime/kubernetes/objects/core_values.hpp"
+#include "runtime/kubernetes/volumes/pod_storage.hpp"
 #include "tests/runtime/kubernetes/objects/sketch.hpp"
 
 namespace troupe::kube {
@@ -168,18 +168,22 @@ TEST_CASE_FIXTURE(Sketches, "kube volumes restrict nodes") {
 }
 
 TEST_CASE_FIXTURE(Sketches, "kube claims hold a pod until they are usable") {
-  const Volume volume{"pv", {{NodeRule::Volume, {}}}};
+  const Volume volume{.name = "pv", .choices = {{NodeRule::Volume, {}}}};
+  Changes changes;
+  Inventory inventory(changes);
+  inventory.put(volume);
   const auto storage = [&](const Pod& user, const std::string& sketch) {
-    const Claim claim = read_claim(parse(sketch));
-    return storage_of(
-        user, [&](const std::string& name) { return name == "p-data" ? &claim : nullptr; },
-        [&](const std::string& name) { return name == "pv" ? &volume : nullptr; });
+    Claim claim = read_claim(parse(sketch));
+    claim.space = "ns";
+    claim.name = "p-data";
+    inventory.put(claim);
+    return storage_of(user, inventory);
   };
   const Pod named = pod("", "'volumes':[{'persistentVolumeClaim':{'claimName':'p-data'}}]");
   const Pod ephemeral = pod("", "'volumes':[{'name':'data','ephemeral':{}}]");
   const std::string bound = "'spec':{'volumeName':'pv'},'status':{'phase':'Bound'}}";
   CHECK(storage(named, "{" + bound).hold == "");
-  CHECK((storage(named, "{" + bound).choices == volume.choices));
+  CHECK((storage(named, "{" + bound).ties.choices == volume.choices));
   CHECK(storage(ephemeral, "{'metadata':{'ownerReferences':[{'uid':'u1','controller':true}]}," + bound).hold == "");
   check_mentions(storage(ephemeral, "{" + bound).hold, "\"p-data\" was not created for this pod");
   check_mentions(storage(pod("", "'volumes':[{'name':'x','ephemeral':{}}]"), "{}").hold, "\"p-x\" does not exist");
@@ -188,7 +192,7 @@ TEST_CASE_FIXTURE(Sketches, "kube claims hold a pod until they are usable") {
   check_mentions(storage(named, "{'status':{'phase':'Lost'}}").hold, "lost");
   check_mentions(storage(named, "{'spec':{'volumeName':'gone'}," + bound).hold, "\"gone\", which does not exist");
 
-  const Storage single = storage(named, "{'spec':{'volumeName':'pv','accessModes':['ReadWriteOncePod']}," + bound);
+  const Ties single = storage(named, "{'spec':{'volumeName':'pv','accessModes':['ReadWriteOncePod']}," + bound).ties;
   const TraitsPtr user = traits_of(named, nullptr, single, pool);
   const PeerTerm& shunned = user->constraints->anti_affinity.at(0);
   CHECK(matches(shunned, *traits_of(ephemeral, nullptr, single, pool)));

@@ -55,11 +55,21 @@ std::string text_at(const json& object, const char* pointer) { return object.val
 void FakeApi::put(Kind kind, const std::string& name, const std::string& patch) {
   Change& object = objects_[{kind, name}];
   if (object.uid.empty()) object = {fmt::format("uid-{}", ++serial_), name};
-  json value =
-      json::parse(fmt::format(R"({{"metadata": {{"name": "{}", "namespace": "ns", "uid": "{}"}}}})", name, object.uid));
+  object.json = fmt::format(R"({{"metadata": {{"name": "{}", "namespace": "ns", "uid": "{}"}}}})", name, object.uid);
+  this->patch(kind, name, patch);
+}
+
+void FakeApi::patch(Kind kind, const std::string& name, const std::string& patch) {
+  Change& object = objects_.at({kind, name});
+  json value = json::parse(object.json);
   value.merge_patch(json::parse(patch));
+  value["metadata"]["resourceVersion"] = std::to_string(++serial_);
   object.json = value.dump();
   announce(kind, object);
+}
+
+std::string FakeApi::read(Kind kind, const std::string& name, const char* pointer) const {
+  return text_at(json::parse(objects_.at({kind, name}).json), pointer);
 }
 
 void FakeApi::put_node(const std::string& name, int cpu, const std::string& patch) {
@@ -112,6 +122,15 @@ Answer FakeApi::handle(const Call& call) {
             .manifest = call.body});
     writes.push_back("create " + name);
     return {201};
+  }
+  if (const std::string& plural = path.at(path.size() - 2); plural.starts_with("persistentvolume")) {
+    const Kind kind = plural == "persistentvolumes" ? Kind::Volume : Kind::Claim;
+    if (!objects_.contains({kind, path.back()})) return {404};
+    const char* version = "/metadata/resourceVersion";
+    if (text_at(json::parse(call.body), version) != read(kind, path.back(), version)) return {409};
+    patch(kind, path.back(), call.body);
+    writes.push_back("patch " + path.back());
+    return {200};
   }
   const auto pod = pods.find(path.at(5));
   if (pod == pods.end()) return {404};

@@ -39,10 +39,13 @@ struct FakePod {
 // As much of an API server as the shim uses, with the one namespace `ns`. It reports a bind that does harm.
 class FakeApi {
  public:
-  static constexpr std::size_t kinds = 6;
+  static constexpr std::size_t kinds = static_cast<std::size_t>(Kind::Supply);
 
   // The user's side. `patch` is merged into an object that has only its name.
   void put(Kind kind, const std::string& name, const std::string& patch = "{}");
+  void patch(Kind kind, const std::string& name, const std::string& patch);
+  // The text at a JSON pointer in the object; empty if there is none.
+  std::string read(Kind kind, const std::string& name, const char* pointer) const;
   void put_node(const std::string& name, int cpu, const std::string& patch = "{}");
   void remove(Kind kind, const std::string& name);
   void create(FakePod pod);

@@ -1,0 +1,161 @@
+#include "runtime/kubernetes/volumes/inventory.hpp"
+
+namespace troupe::kube {
+namespace {
+
+bool is_free(const Volume& volume) { return volume.available && volume.claim.empty() && !volume.terminating; }
+
+// Returns the name.
+template <class Object>
+std::string file_by_name(Table<Object>& table, Object object) {
+  std::string name = object.name;
+  table[name] = std::move(object);
+  return name;
+}
+
+void take_off(Table<Shelves>& by_class, const std::string& name, const Shelves::Item& item, const NodeChoice& reach) {
+  by_class[name].remove(item, reach);
+  if (by_class[name].empty()) by_class.erase(name);
+}
+
+template <class Links, class Visit>
+void visit_linked(const Links& links, const std::string& from, const Visit& visit) {
+  for (auto link = links.lower_bound({from, ""}); link != links.end() && link->first == from; ++link)
+    visit(link->second);
+}
+
+}  // namespace
+
+void Inventory::put(Kind kind, const simdjson::dom::element& object) {
+  if (kind == Kind::Claim) {
+    put(read_claim(object));
+  } else if (kind == Kind::Volume) {
+    put(read_volume(object));
+  } else if (kind == Kind::StorageClass) {
+    changes_.note(kind, file_by_name(classes_, read_storage_class(object)));
+    note_supply();
+  } else if (kind == Kind::CsiDriver) {
+    file_by_name(drivers_, read_csi_driver(object));
+    note_supply();
+  } else if (kind == Kind::StorageCapacity) {
+    const StorageCapacity capacity = read_storage_capacity(object);
+    remove_capacity(capacity.key);
+    free_capacity_[capacity.storage_class].add({capacity.largest_volume, capacity.key}, capacity.nodes);
+    capacities_[capacity.key] = capacity;
+  } else if (kind == Kind::CsiNode) {
+    changes_.note(Kind::Node, file_by_name(csi_nodes_, read_csi_node(object)));
+  } else {
+    const VolumeAttachment attachment = read_volume_attachment(object);
+    remove_attachment(attachment.name);
+    attachments_by_node_.emplace(attachment.node, file_by_name(attachments_, attachment));
+    changes_.note(Kind::Node, attachment.node);
+  }
+}
+
+void Inventory::remove(Kind kind, const std::string& space, const std::string& name) {
+  if (kind == Kind::Claim) {
+    claims_.erase(key_in(space, name));
+    changes_.note(kind, key_in(space, name));
+  } else if (kind == Kind::Volume) {
+    remove_volume(name);
+  } else if (kind == Kind::StorageClass) {
+    classes_.erase(name);
+    changes_.note(kind, name);
+    note_supply();
+  } else if (kind == Kind::CsiDriver) {
+    drivers_.erase(name);
+    note_supply();
+  } else if (kind == Kind::StorageCapacity) {
+    remove_capacity(key_in(space, name));
+  } else if (kind == Kind::CsiNode) {
+    csi_nodes_.erase(name);
+    changes_.note(Kind::Node, name);
+  } else {
+    remove_attachment(name);
+  }
+}
+
+void Inventory::put(Claim claim) {
+  const std::string key = claim.key();
+  claims_[key] = std::move(claim);
+  changes_.note(Kind::Claim, key);
+}
+
+void Inventory::put(Volume volume) {
+  remove_volume(volume.name);
+  if (is_free(volume)) {
+    free_volumes_[volume.terms.storage_class].add({volume.terms.bytes, volume.name}, volume.affinity);
+    note_supply();
+  } else if (!volume.claim.empty()) {
+    volumes_by_claim_.emplace(volume.claim, volume.name);
+    changes_.note(Kind::Claim, volume.claim);
+  }
+  file_by_name(volumes_, std::move(volume));
+}
+
+void Inventory::remove_volume(const std::string& name) {
+  changes_.note(Kind::Volume, name);
+  const auto removed = volumes_.extract(name);
+  if (!removed) return;
+  const Volume& volume = removed.mapped();
+  if (is_free(volume)) {
+    take_off(free_volumes_, volume.terms.storage_class, {volume.terms.bytes, volume.name}, volume.affinity);
+    note_supply();
+  } else if (volumes_by_claim_.erase({volume.claim, volume.name}) > 0) {
+    changes_.note(Kind::Claim, volume.claim);
+  }
+}
+
+void Inventory::remove_capacity(const std::string& key) {
+  note_supply();
+  if (const auto removed = capacities_.extract(key)) {
+    const StorageCapacity& capacity = removed.mapped();
+    take_off(free_capacity_, capacity.storage_class, {capacity.largest_volume, key}, capacity.nodes);
+  }
+}
+
+void Inventory::remove_attachment(const std::string& name) {
+  if (const auto removed = attachments_.extract(name)) {
+    attachments_by_node_.erase({removed.mapped().node, name});
+    changes_.note(Kind::Node, removed.mapped().node);
+  }
+}
+
+void Inventory::note_supply() {
+  ++supply_version_;
+  changes_.note(Kind::Supply, "");
+}
+
+bool Inventory::publishes_capacity(const std::string& driver) const {
+  const CsiDriver* found = find_in(drivers_, driver);
+  return found != nullptr && found->publishes_capacity;
+}
+
+const Volume* Inventory::promised_to(const Claim& claim) const {
+  const Volume* promised = nullptr;
+  visit_linked(volumes_by_claim_, claim.key(), [&](const std::string& name) {
+    const Volume& each = volumes_.at(name);
+    const bool is_for_it = each.claim_uid.empty() || each.claim_uid == claim.uid;
+    if (is_for_it && !each.terminating && each.terms.bytes >= claim.terms.bytes &&
+        each.terms.block == claim.terms.block) {
+      promised = &each;
+    }
+  });
+  return promised;
+}
+
+std::vector<AttachLimit> Inventory::attach_limits(const std::string& node) const {
+  const CsiNode* found = find_in(csi_nodes_, node);
+  if (found == nullptr) return {};
+  std::vector<AttachLimit> limits = found->limits;
+  visit_linked(attachments_by_node_, node, [&](const std::string& name) {
+    const Volume* attached = volume(attachments_.at(name).volume);
+    for (AttachLimit& limit : limits) {
+      if (attached != nullptr && attached->attachment.driver == limit.driver)
+        limit.attached.push_back(attached->attachment.volume);
+    }
+  });
+  return limits;
+}
+
+}  // namespace troupe::kube
