@@ -87,6 +87,21 @@ void add_http_tls_options(CLI::App& command, TlsFiles& files) {
   add_text(command, "--http-key", "FILE", files.key, "Its private key");
 }
 
+void add_election_options(CLI::App& command, kube::KubeOptions& options) {
+  CLI::Option* elect = command.add_flag("--leader-elect", options.leader_elect,
+                                        "Schedule only while holding a Lease, and stand by otherwise");
+  kube::ElectionOptions& election = options.election;
+  add_text(command, "--lease-name", "NAME", election.lease_name, "The Lease, which is in --namespace")
+      ->capture_default_str()
+      ->needs(elect);
+  const auto add = [&](const std::string& flag, Duration& duration, const std::string& help) {
+    add_duration(command, flag, duration, help)->default_str(format_duration(duration))->needs(elect);
+  };
+  add("--lease-duration", election.lease_duration, "How long after the last renewal a standby takes over");
+  add("--renew-deadline", election.renew_deadline, "How long after the last renewal the leader stops");
+  add("--retry-period", election.retry_period, "How often the Lease is renewed");
+}
+
 void add_cluster_options(CLI::App& command, std::string& kubeconfig, std::string& space) {
   add_text(command, "--kubeconfig", "FILE", kubeconfig,
            "How to log in (default: KUBECONFIG, the pod's service account, or ~/.kube/config)");
@@ -100,6 +115,7 @@ void add_kube_options(CLI::App& command, kube::KubeOptions& options) {
   add_text(command, "--scheduler-name", "NAME", options.scheduler_name,
            "Schedule the pods with this spec.schedulerName")
       ->capture_default_str();
+  add_election_options(command, options);
   add_host_options(command, options.host);
   add_http_tls_options(command, options.host.http_tls);
 }

@@ -160,14 +160,15 @@ Routes cluster_routes() {
   return {
       {"GET", "/ws/v1/clusters", clusters},
       {"GET", "/ws/v1/partitions", partitions},
-      {"GET", "/ws/v1/config", config_in_force},
-      {"GET", "/ws/v1/scheduler/healthcheck", health},
+      {"GET", "/ws/v1/config", config_in_force, Route::Served::ByAll},
+      {"GET", "/ws/v1/scheduler/healthcheck", health, Route::Served::ByAll},
       {"GET", "/ws/v1/scheduler/node-utilizations", utilizations},
-      {"POST", "/ws/v1/validate-conf", validate},
+      {"POST", "/ws/v1/validate-conf", validate, Route::Served::ByAll},
       {"GET", "/ws/v1/fullstatedump", moved_dump},
       {"GET", "/debug/fullstatedump", state_dump},
-      {"GET", "/healthz", alive},
-      {"GET", "/readyz", ready},
+      {"GET", "/healthz", alive, Route::Served::ByAll},
+      {"GET", "/readyz", ready, Route::Served::ByAll},
+      {"GET", "/leaderz", ready},
   };
 }
 

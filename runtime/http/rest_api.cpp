@@ -94,6 +94,16 @@ HttpResponse RestApi::handle(const HttpRequest& request) const {
   return response;
 }
 
+void RestApi::set_standby(std::optional<std::string> refusal) {
+  const std::scoped_lock lock(standby_mutex_);
+  standby_ = std::move(refusal);
+}
+
+std::optional<std::string> RestApi::standby() const {
+  const std::scoped_lock lock(standby_mutex_);
+  return standby_;
+}
+
 HttpResponse RestApi::dispatch(const HttpRequest& request) const {
   const std::pair<std::string, std::string> target = absl::StrSplit(request.target, absl::MaxSplits('?', 1));
   const Words path = absl::StrSplit(target.first, '/');
@@ -105,6 +115,8 @@ HttpResponse RestApi::dispatch(const HttpRequest& request) const {
       const bool asks = request.method == "OPTIONS";
       return plain(asks ? 200 : 405, asks ? "" : "Method Not Allowed\n", {{"Allow", allowed}});
     }
+    if (const auto refusal = standby(); refusal && route.served == Route::Served::ByLeader)
+      return error_response({HttpError::unavailable, *refusal});
     try {
       return route.handler({request, *this, gateway_, path_values(pattern, path), query_values(target.second)});
     } catch (const HttpError& error) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <atomic>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +24,9 @@ class RestApi {
   // While the shim loads its state, the process is not ready.
   void set_loading(bool loading) { loading_ = loading; }
   bool loading() const { return loading_; }
+  // While another replica schedules: the sentence with which the leader's routes are refused.
+  void set_standby(std::optional<std::string> refusal);
+  std::optional<std::string> standby() const;
   const HealthCheck& health() const { return health_; }
   Time started() const { return started_; }
 
@@ -35,6 +40,8 @@ class RestApi {
   Routes routes_;
   std::vector<std::string> origins_;
   std::atomic<bool> loading_ = false;
+  mutable std::mutex standby_mutex_;
+  std::optional<std::string> standby_;
 };
 
 // As a browser would send it. Throws std::invalid_argument if the text is no origin.

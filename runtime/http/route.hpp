@@ -68,9 +68,13 @@ struct Call {
 };
 
 struct Route {
+  // A standby has no state to show, and must not pass for an empty cluster.
+  enum class Served : std::uint8_t { ByLeader, ByAll };
+
   std::string_view method;
   std::string pattern;                               // such as `/ws/v1/partition/{partition}/nodes`
   std::function<HttpResponse(const Call&)> handler;  // runs on any thread
+  Served served = Served::ByLeader;
 };
 
 using Routes = std::vector<Route>;

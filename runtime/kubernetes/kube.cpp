@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <map>
 #include <random>
 #include <set>
 
@@ -10,6 +11,7 @@
 #include "runtime/kubernetes/client/client.hpp"
 #include "runtime/kubernetes/client/watch.hpp"
 #include "runtime/kubernetes/config_maps.hpp"
+#include "runtime/kubernetes/election/candidate.hpp"
 #include "runtime/kubernetes/shim/shim.hpp"
 #include "runtime/signals.hpp"
 
@@ -32,7 +34,7 @@ std::string host_name() {
   return name.data();
 }
 
-// Joins the watches, the shim and the core. All but the NoticeSink's functions run on the client's loop.
+// Joins the watches, the election, the shim and the core. All but the NoticeSink's functions run on the client's loop.
 class Process final : private NoticeSink {
  public:
   explicit Process(const KubeOptions& options)
@@ -40,6 +42,7 @@ class Process final : private NoticeSink {
 
   void run() {
     host_.api().set_loading(true);
+    if (options_.leader_elect) stand_by("");
     log(Logger::Core, LogLevel::Info, "serving HTTP on " + host_.http_address().text());
     for (const std::string_view name : {defaults_map_name, configs_map_name}) watch_config_map(name);
     poll_signals();
@@ -64,18 +67,25 @@ class Process final : private NoticeSink {
   }
 
   void poll_signals() {
-    if (signals_.poll() == Signals::Signal::Stop) client_.stop();
+    if (signals_.poll() == Signals::Signal::Stop) stop();
     client_.after(std::chrono::milliseconds(100), [this] { poll_signals(); });
   }
 
-  // `then` runs if this is the last of the collections being watched to finish its first list.
-  void follow(const std::string& path, WatchHandler handler, void (Process::*then)()) {
+  void stop() {
+    if (candidate_) {
+      candidate_->resign();
+    } else {
+      client_.stop();
+    }
+  }
+
+  Relist follow(const std::string& path, WatchHandler handler) {
     unlisted_.insert(path);
-    handler.synced = [this, path, then] {
-      if (unlisted_.erase(path) > 0 && unlisted_.empty()) (this->*then)();
+    handler.synced = [this, path] {
+      if (unlisted_.erase(path) > 0 && unlisted_.empty()) (this->*when_listed_)();
     };
     handler.trouble = [](const std::string& text) { log(Logger::Shim, LogLevel::Warning, text); };
-    watch(client_, path, std::move(handler));
+    return watch(client_, path, std::move(handler));
   }
 
   void watch_config_map(std::string_view name) {
@@ -89,7 +99,7 @@ class Process final : private NoticeSink {
     };
     follow("/api/v1/namespaces/" + url_escaped(options_.space) +
                "/configmaps?fieldSelector=" + url_escaped("metadata.name=" + std::string(name)),
-           {changed, gone}, &Process::watch_cluster);
+           {changed, gone});
   }
 
   // Not at once, as a map that was replaced comes as two changes.
@@ -99,6 +109,7 @@ class Process final : private NoticeSink {
 
   void watch_cluster() {
     settings_ = config_maps_.start();
+    when_listed_ = options_.leader_elect ? &Process::stand_for_election : &Process::start_scheduling;
     store_.emplace(PodOptions{options_.scheduler_name, settings_.unique_application_ids, settings_.gangs_disabled});
     for (const auto& [each, path] : collections) {
       const auto changed = [this, kind = each](const simdjson::dom::element& object) {
@@ -109,7 +120,30 @@ class Process final : private NoticeSink {
         store_->remove(kind, uid, space, name);
         step_soon();
       };
-      follow(std::string(path), {changed, gone}, &Process::start_scheduling);
+      relists_.emplace(path, follow(std::string(path), {changed, gone}));
+    }
+  }
+
+  // Only now, so that a replica that cannot read the cluster never keeps the Lease from one that can.
+  void stand_for_election() {
+    host_.api().set_loading(false);
+    candidate_.emplace(
+        client_, options_.election, options_.space, host_name(),
+        Candidate::Handler{[this](const std::string& leader) { stand_by(leader); }, [this] { catch_up(); }});
+  }
+
+  void stand_by(const std::string& leader) {
+    host_.api().set_standby("this replica is a standby; " +
+                            (leader.empty() ? "it knows of no leader" : "the leader is " + leader));
+  }
+
+  // The watches may lag behind the last leader's writes, and a bind that we missed would overfill its node.
+  void catch_up() {
+    host_.api().set_standby("this replica was a standby, and is taking over");
+    when_listed_ = &Process::start_scheduling;
+    for (const auto& [path, relist] : relists_) {
+      unlisted_.insert(path);
+      relist();
     }
   }
 
@@ -124,6 +158,7 @@ class Process final : private NoticeSink {
                                        .seed = std::uniform_int_distribution<std::uint64_t>()(entropy)});
     step();
     host_.api().set_loading(false);
+    host_.api().set_standby(std::nullopt);
     log(Logger::Shim, LogLevel::Info, "scheduling the pods that name " + options_.scheduler_name);
   }
 
@@ -141,12 +176,7 @@ class Process final : private NoticeSink {
     const Time now = core.now();
     Effects effects = shim_->step(now);
     for (Request& request : effects.requests) core.submit(std::move(request));
-    for (NumberedCall& each : effects.calls) {
-      client_.send(std::move(each.call), [this, id = each.id](Answer answer) {
-        shim_->take(id, std::move(answer));
-        step_soon();
-      });
-    }
+    for (NumberedCall& each : effects.calls) send(std::move(each));
     if (effects.next_step >= alarm_) return;
     alarm_ = effects.next_step;
     client_.after(alarm_ - now, [this, time = alarm_] {
@@ -156,6 +186,18 @@ class Process final : private NoticeSink {
     });
   }
 
+  void send(NumberedCall numbered) {
+    const auto on_answer = [this, id = numbered.id](Answer answer) {
+      shim_->take(id, std::move(answer));
+      step_soon();
+    };
+    if (candidate_) {
+      candidate_->send(std::move(numbered.call), on_answer);
+    } else {
+      client_.send(std::move(numbered.call), on_answer);
+    }
+  }
+
   const KubeOptions& options_;
   Signals signals_;  // before any thread starts
   Client client_;
@@ -163,6 +205,9 @@ class Process final : private NoticeSink {
   ConfigMaps config_maps_{host_.gateway()};
   Settings settings_;  // as at the start
   std::set<std::string> unlisted_;
+  void (Process::*when_listed_)() = &Process::watch_cluster;  // runs when the last of those has been listed
+  std::map<std::string, Relist> relists_;                     // by path
+  std::optional<Candidate> candidate_;
   std::optional<Store> store_;
   std::optional<Shim> shim_;
   bool step_due_ = false;
@@ -172,6 +217,7 @@ class Process final : private NoticeSink {
 }  // namespace
 
 int run_kube(const KubeOptions& options) {
+  require_valid(options.election);
   Process(options).run();
   return EXIT_SUCCESS;
 }

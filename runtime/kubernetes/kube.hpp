@@ -3,6 +3,7 @@
 #include <string>
 
 #include "runtime/hosted_core.hpp"
+#include "runtime/kubernetes/election/options.hpp"
 
 namespace troupe::kube {
 
@@ -11,9 +12,12 @@ struct KubeOptions {
   std::string kubeconfig;  // empty: the usual places
   std::string space = "default";
   std::string scheduler_name = "yunikorn";
+  bool leader_elect = false;
+  ElectionOptions election;
 };
 
-// `troupe kube`: runs until SIGTERM or SIGINT. Returns the exit status, and throws if it cannot start.
+// `troupe kube`: runs until SIGTERM or SIGINT. Returns the exit status, and throws if it cannot start or
+// loses the lead.
 int run_kube(const KubeOptions& options);
 
 }  // namespace troupe::kube

@@ -56,13 +56,14 @@ HttpResponse get_partition_history(const Call& call) {
 }
 
 HttpResponse get_metrics(const Call& call) {
-  return {.body = scrape(call.gateway, call.api.started()), .content_type = "text/plain; version=0.0.4; charset=utf-8"};
+  return {.body = scrape(call.gateway, call.api.started(), !call.api.standby()),
+          .content_type = "text/plain; version=0.0.4; charset=utf-8"};
 }
 
 }  // namespace
 
 Routes metric_routes() {
-  return {{"GET", "/ws/v1/metrics", get_metrics},
+  return {{"GET", "/ws/v1/metrics", get_metrics, Route::Served::ByAll},
           {"GET", "/ws/v1/history/apps", get_application_history},
           {"GET", "/ws/v1/history/containers", get_container_history},
           {"GET", "/troupe/v1/partition/{partition}/history", get_partition_history}};

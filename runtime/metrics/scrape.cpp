@@ -26,7 +26,8 @@ class Scrape {
  public:
   explicit Scrape(Core& core) : core_(core), counts_(core.meters().counts()) {}
 
-  void add_process_wide(Time started) {
+  void add_process_wide(Time started, bool leads) {
+    out_.gauge("troupe_leader", "1 on the replica that schedules, 0 on a standby.").add({}, leads);
     add_counts();
     add_histograms();
     add_event_counts();
@@ -203,10 +204,10 @@ class Scrape {
 
 }  // namespace
 
-std::string scrape(const Gateway& gateway, Time process_started) {
+std::string scrape(const Gateway& gateway, Time process_started, bool leads) {
   Scrape scrape(gateway.core());
-  scrape.add_process_wide(process_started);
-  if (const auto registration = gateway.registration()) {
+  scrape.add_process_wide(process_started, leads);
+  if (const auto registration = gateway.registration(); registration && leads) {
     for (const PartitionConfig& partition : registration->configuration->partitions)
       scrape.add_partition(partition.name);
   }

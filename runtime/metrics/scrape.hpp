@@ -6,7 +6,7 @@
 
 namespace troupe {
 
-// All metrics, in Prometheus's text format. Gauges are read from the partitions now.
-std::string scrape(const Gateway& gateway, Time process_started);
+// All metrics, in Prometheus's text format. Gauges are read from the partitions now, unless this is a standby.
+std::string scrape(const Gateway& gateway, Time process_started, bool leads);
 
 }  // namespace troupe

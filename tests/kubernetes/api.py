@@ -20,6 +20,7 @@ KINDS = {
     "Event": ("events.k8s.io/v1", "events", True),
     "FlowSchema": ("flowcontrol.apiserver.k8s.io/v1", "flowschemas", False),
     "Job": ("batch/v1", "jobs", True),
+    "Lease": ("coordination.k8s.io/v1", "leases", True),
     "MutatingWebhookConfiguration": ("admissionregistration.k8s.io/v1", "mutatingwebhookconfigurations", False),
     "Namespace": ("v1", "namespaces", False),
     "Node": ("v1", "nodes", False),

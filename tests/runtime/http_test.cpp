@@ -90,6 +90,19 @@ TEST_CASE_FIXTURE(SampleApi, "it is not ready while the shim loads, and a page t
   CHECK(header({"GET", "/ws/v1/partition/default/nodes?limit=1"}, "X-Total-Count") == "3");
 }
 
+TEST_CASE_FIXTURE(SampleApi, "a standby passes its probes, and refuses to show state") {
+  scheduler.register_with("");
+  api.set_standby("ask another");
+  for (const char* path : {"/healthz", "/readyz", "/ws/v1/config"}) CHECK(api.handle({"GET", path}).status == 200);
+  for (const char* path : {"/leaderz", "/ws/v1/partitions", "/troupe/v1/partition/default/queues"}) {
+    const HttpResponse refusal = api.handle({"GET", path});
+    CHECK(refusal.status == 503);
+    CHECK(refusal.body.find("ask another") != std::string::npos);
+  }
+  api.set_standby(std::nullopt);
+  CHECK(api.handle({"GET", "/leaderz"}).status == 200);
+}
+
 TEST_CASE("any bytes are written as valid JSON") {
   JsonWriter json;
   json.value(std::vector<std::string>{"é\"\n", "a\xFFz", "\xE2\x82", "\xED\xA0\x80", std::string(1, '\0')});

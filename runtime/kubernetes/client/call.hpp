@@ -20,6 +20,8 @@ struct Call {
   std::string content_type{json_type};
   std::string body;
   std::chrono::milliseconds deadline = std::chrono::seconds(30);  // For the whole of it, from Client::send().
+  // It ends then at the latest, however long the process stalls before Client::send().
+  std::chrono::steady_clock::time_point not_after = std::chrono::steady_clock::time_point::max();
 };
 
 struct Answer {

@@ -32,7 +32,8 @@ class Client::Loop {
 
   void begin(Call call, OnData on_data, OnAnswer on_answer) {
     const Instant now = Clock::now();
-    const Instant deadline = now + call.deadline;
+    const Instant deadline = std::min(now + call.deadline, call.not_after);
+    call.deadline = std::chrono::ceil<std::chrono::milliseconds>(std::max(deadline, now) - now);
     Flight& flight = flights_.emplace_back(Flight{std::move(call), std::move(on_data), std::move(on_answer), deadline});
     if (credentials_.is_stale(now)) {
       fetch();

@@ -33,6 +33,8 @@ class Collection {
   bool receive(std::string_view data);
   // Returns how long to wait before the next.
   std::chrono::milliseconds end_call(const Answer& answer, Instant now);
+  // The next call starts a new list. Nothing more of the call under way may be passed on.
+  void begin_list();
 
  private:
   using Element = simdjson::dom::element;
@@ -53,7 +55,6 @@ class Collection {
 
   std::chrono::milliseconds end_page(const Answer& answer, Instant now);
   std::chrono::milliseconds end_watch(const Answer& answer, Instant now);
-  void begin_list();
   void end_list();
   std::chrono::milliseconds failed(std::string_view verb, const Answer& answer, Instant now);
 

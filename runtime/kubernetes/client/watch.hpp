@@ -25,8 +25,12 @@ struct WatchHandler {
   std::function<void()> denied;
 };
 
+// Drops the list or watch under way and lists again. The next `synced` then vouches for all that was written before.
+// Not to be called from the watch's own handler.
+using Relist = std::function<void()>;
+
 // Lists a collection and follows its changes for as long as the client lives. `path` is like "/api/v1/pods", and may
 // have a query with selectors.
-void watch(Client& client, std::string path, WatchHandler handler);
+Relist watch(Client& client, std::string path, WatchHandler handler);
 
 }  // namespace troupe::kube

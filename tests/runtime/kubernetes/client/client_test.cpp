@@ -100,6 +100,9 @@ TEST_CASE("a call past its deadline is not sent, and one without an answer ends"
   });
   Client client({.server = {server.url()}});
   CHECK(answer_to(client, {.method = Method::Post, .path = "/", .deadline = 0ms}).status == 0);
+  CHECK(
+      answer_to(client, {.method = Method::Post, .path = "/", .not_after = std::chrono::steady_clock::now()}).status ==
+      0);
   CHECK(describe(answer_to(client, {.path = "/slow", .deadline = 20ms})) == "no answer within 20 ms");
   release.set_value();
   CHECK(answer_to(client, {.path = "/"}).ok());
@@ -125,6 +128,41 @@ TEST_CASE("a watch goes from the list to its events, and an error's body is not 
          [&](auto&) { heard += "trouble "; }});
   client.run();
   CHECK(heard == "trouble changed synced u:/n");
+}
+
+TEST_CASE("after a relist, only a list that was begun later counts") {
+  std::promise<void> arrival;
+  std::promise<void> release;
+  std::atomic<int> lists = 0;
+  const StubServer server([&](const httplib::Request& request, httplib::Response& response) {
+    if (request.has_param("watch")) return;
+    const int number = ++lists;
+    if (number == 1) {
+      arrival.set_value();
+      release.get_future().wait();
+    }
+    response.body = R"({"metadata":{"resourceVersion":"1"},"items":[{"metadata":{"uid":"u","name":"n)" +
+                    std::to_string(number) + R"("}}]})";
+  });
+  Client client({.server = {server.url()}});
+  std::string heard;
+  const auto synced = [&] {
+    heard += "synced";
+    client.stop();
+  };
+  const Relist relist = watch(client, "/pods",
+                              {[&](const auto&) { heard += "changed "; }, [&](auto&...) { heard += "gone "; }, synced,
+                               [&](auto&) { heard += "trouble "; }});
+  const std::jthread other([&] {
+    arrival.get_future().wait();
+    client.post([&] {
+      relist();
+      release.set_value();
+    });
+  });
+  client.run();
+  CHECK(heard == "changed synced");
+  CHECK(lists == 2);
 }
 
 TEST_CASE("tasks from other threads wake the loop, in order") {

@@ -1,0 +1,108 @@
+#include "runtime/kubernetes/election/candidate.hpp"
+
+#include <random>
+#include <stdexcept>
+#include <utility>
+
+#include <fmt/format.h>
+#include <simdjson.h>
+
+#include "runtime/core/log.hpp"
+#include "runtime/kubernetes/client/text.hpp"
+#include "runtime/kubernetes/client/watch.hpp"
+
+namespace troupe::kube {
+namespace {
+
+// A restarted container has the same host name, and must not take its predecessor's Lease for its own.
+std::string new_identity(const std::string& host) {
+  std::random_device entropy;
+  return fmt::format("{}_{:016x}", host, std::uniform_int_distribution<std::uint64_t>()(entropy));
+}
+
+}  // namespace
+
+Candidate::Candidate(Client& client, const ElectionOptions& options, const std::string& space, const std::string& host,
+                     Handler handler)
+    : client_(client),
+      identity_(new_identity(host)),
+      election_(options, space, identity_),
+      handler_(std::move(handler)) {
+  log(Logger::Shim, LogLevel::Info,
+      fmt::format("standing for the Lease {}/{} as {}", space, options.lease_name, identity_));
+  const auto hear = [this](std::optional<Lease> lease) {
+    election_.hear(std::move(lease), Clock::now());
+    step_soon();
+  };
+  const auto changed = [hear](const simdjson::dom::element& object) {
+    if (auto lease = read_lease(simdjson::minify(object))) hear(std::move(lease));
+  };
+  watch(client_, election_.name().watch_path(),
+        {changed, [hear](const auto&... /*which*/) { hear(std::nullopt); }, [] {},
+         [](const std::string& text) { log(Logger::Shim, LogLevel::Warning, text); }});
+  step_soon();
+}
+
+void Candidate::send(Call call, Client::OnAnswer on_answer) {
+  if (call.method == Method::Get) {
+    client_.send(std::move(call), std::move(on_answer));
+  } else if (election_.begin_write(call, Clock::now())) {
+    auto on_end = [this, not_after = call.not_after, on_answer = std::move(on_answer)](Answer answer) {
+      election_.end_write(not_after, answer);
+      if (election_.next_step() < alarm_) step_soon();
+      on_answer(std::move(answer));
+    };
+    client_.send(std::move(call), std::move(on_end));
+  }
+}
+
+void Candidate::resign() {
+  election_.resign();
+  step_soon();
+}
+
+void Candidate::step_soon() {
+  client_.after({}, [this] { step(); });
+}
+
+void Candidate::step() {
+  const Election::Instant now = Clock::now();
+  if (std::optional<Call> call = election_.step(now, std::chrono::system_clock::now())) {
+    client_.send(std::move(*call), [this](const Answer& answer) {
+      const std::string trouble = election_.take(answer, Clock::now());
+      if (!trouble.empty()) log(Logger::Shim, LogLevel::Warning, trouble);
+      step();
+    });
+  }
+  announce();
+  if (election_.next_step() >= alarm_) return;
+  alarm_ = election_.next_step();
+  client_.after(alarm_ - now, [this, time = alarm_] {
+    if (time != alarm_) return;
+    alarm_ = Election::Instant::max();
+    step();
+  });
+}
+
+void Candidate::announce() {
+  switch (election_.role()) {
+    case Election::Role::Standby:
+      if (const std::string leader = one_line(election_.holder()); announced_leader_ != leader) {
+        announced_leader_ = leader;
+        if (!leader.empty()) log(Logger::Shim, LogLevel::Info, "standing by; the leader is " + leader);
+        handler_.stands_by(leader);
+      }
+      break;
+    case Election::Role::Leader:
+      if (std::exchange(has_led_, true)) break;
+      log(Logger::Shim, LogLevel::Info, "elected; catching up with the cluster");
+      handler_.elected();
+      break;
+    case Election::Role::Deposed:
+      throw std::runtime_error("this replica has lost the Lease, and stops: " + election_.why_deposed());
+    case Election::Role::Retired:
+      client_.stop();
+  }
+}
+
+}  // namespace troupe::kube

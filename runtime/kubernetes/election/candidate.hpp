@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "runtime/kubernetes/client/client.hpp"
+#include "runtime/kubernetes/election/election.hpp"
+
+namespace troupe::kube {
+
+// Runs an Election on a client's loop. If the lead is lost, an exception leaves through the client's run().
+class Candidate {
+ public:
+  struct Handler {
+    std::function<void(const std::string& leader)> stands_by;  // for each new leader; empty for none
+    std::function<void()> elected;
+  };
+
+  Candidate(Client& client, const ElectionOptions& options, const std::string& space, const std::string& host,
+            Handler handler);
+  Candidate(const Candidate&) = delete;
+  Candidate& operator=(const Candidate&) = delete;
+
+  // Like the client's. A write that may not start is dropped without an answer, as the process is about to end.
+  void send(Call call, Client::OnAnswer on_answer);
+  // Hands over, and then stops the client.
+  void resign();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void step_soon();
+  void step();
+  void announce();
+
+  Client& client_;
+  std::string identity_;
+  Election election_;
+  Handler handler_;
+  std::optional<std::string> announced_leader_;
+  bool has_led_ = false;
+  Election::Instant alarm_ = Election::Instant::max();
+};
+
+}  // namespace troupe::kube
