@@ -18,7 +18,13 @@
 namespace troupe::kube {
 namespace {
 
-constexpr auto collections = std::to_array<std::pair<Kind, std::string_view>>({
+struct Watched {
+  Kind kind;
+  std::string_view path;
+  bool is_optional = false;  // an account that has no right to it can still schedule
+};
+
+constexpr auto collections = std::to_array<Watched>({
     {Kind::Namespace, "/api/v1/namespaces"},
     {Kind::PriorityClass, "/apis/scheduling.k8s.io/v1/priorityclasses"},
     {Kind::Volume, "/api/v1/persistentvolumes"},
@@ -26,6 +32,12 @@ constexpr auto collections = std::to_array<std::pair<Kind, std::string_view>>({
     {Kind::Node, "/api/v1/nodes"},
     // Finished ones too: a placeholder that has failed must still be deleted.
     {Kind::Pod, "/api/v1/pods"},
+    {Kind::DisruptionBudget, "/apis/policy/v1/poddisruptionbudgets", true},
+    {Kind::StorageClass, "/apis/storage.k8s.io/v1/storageclasses", true},
+    {Kind::CsiDriver, "/apis/storage.k8s.io/v1/csidrivers", true},
+    {Kind::StorageCapacity, "/apis/storage.k8s.io/v1/csistoragecapacities", true},
+    {Kind::CsiNode, "/apis/storage.k8s.io/v1/csinodes", true},
+    {Kind::VolumeAttachment, "/apis/storage.k8s.io/v1/volumeattachments", true},
 });
 
 std::string host_name() {
@@ -79,11 +91,16 @@ class Process final : private NoticeSink {
     }
   }
 
-  Relist follow(const std::string& path, WatchHandler handler) {
+  Relist follow(const std::string& path, WatchHandler handler, bool is_optional = false) {
     unlisted_.insert(path);
     handler.synced = [this, path] {
       if (unlisted_.erase(path) > 0 && unlisted_.empty()) (this->*when_listed_)();
     };
+    if (is_optional) {
+      handler.denied = [synced = handler.synced, denials = 0]() mutable {
+        if (++denials > WriteQueue::denials_doubted) synced();
+      };
+    }
     handler.trouble = [](const std::string& text) { log(Logger::Shim, LogLevel::Warning, text); };
     return watch(client_, path, std::move(handler));
   }
@@ -111,7 +128,7 @@ class Process final : private NoticeSink {
     settings_ = config_maps_.start();
     when_listed_ = options_.leader_elect ? &Process::stand_for_election : &Process::start_scheduling;
     store_.emplace(PodOptions{options_.scheduler_name, settings_.unique_application_ids, settings_.gangs_disabled});
-    for (const auto& [each, path] : collections) {
+    for (const auto& [each, path, is_optional] : collections) {
       const auto changed = [this, kind = each](const simdjson::dom::element& object) {
         store_->put(kind, object);
         step_soon();
@@ -120,7 +137,7 @@ class Process final : private NoticeSink {
         store_->remove(kind, uid, space, name);
         step_soon();
       };
-      relists_.emplace(path, follow(std::string(path), {changed, gone}));
+      relists_.emplace(path, follow(std::string(path), {changed, gone}, is_optional));
     }
   }
 
@@ -152,6 +169,7 @@ class Process final : private NoticeSink {
     shim_.emplace(*store_, ShimOptions{.users = host_.gateway().registration()->users,
                                        .completing_timeout = options_.host.scheduler.completing_timeout,
                                        .placeholder = settings_.placeholder,
+                                       .volume_bind_timeout = settings_.volume_bind_timeout,
                                        .qps = settings_.qps,
                                        .burst = settings_.burst,
                                        .instance = host_name(),
