@@ -79,14 +79,14 @@ class Swap:
         self.placeholders = cluster.wait_count(4, is_running, cluster.placeholders)
         for each in self.placeholders:
             cluster.pin(each)
-        self.members = cluster.create_all(pod(f"member-{index}", app="gang", annotations=gang(4)) for index in range(4))
+        cluster.create_all(pod(f"member-{index}", app="gang", annotations=gang(4)) for index in range(4))
         cluster.wait_count(4, is_terminating, cluster.placeholders)
 
     def advance(self):
-        """Lets one placeholder go, and returns when a member is bound."""
+        """Lets one placeholder go, and returns when a later pod is bound, with the others still in their places."""
         self.cluster.unpin(self.placeholders.pop())
-        seen = self.cluster.kubelet.pods
-        until(lambda: any(node_of(seen.get(each["metadata"]["uid"], each)) for each in self.members), "a bind")
+        later = self.cluster.create(pod("later", cpu=0, metadata={"namespace": self.cluster.new_namespace()}))
+        self.cluster.wait(later, node_of)
 
     def finish(self):
         for each in self.placeholders:

@@ -1,4 +1,5 @@
 import { useRef, useState } from 'preact/hooks';
+import { Refusal } from './api/fetch';
 import { Paused, useJson } from './api/poll';
 import type { Partition } from './api/types';
 import { urls } from './api/urls';
@@ -21,7 +22,7 @@ function Shell(props: { onPause: (paused: boolean) => void; onTheme: (theme: The
         Skip to the content
       </button>
       <TopBar partitions={names} chosen={chosen} lost={lost} {...props} />
-      {lost && (
+      {lost && !(partitions.error instanceof Refusal) && (
         <p class="banner" role="alert">
           Troupe does not answer, so what you see may be out of date. The page carries on when it is back.
         </p>
