@@ -97,8 +97,13 @@ class Process final : private NoticeSink {
       if (unlisted_.erase(path) > 0 && unlisted_.empty()) (this->*when_listed_)();
     };
     if (is_optional) {
-      handler.denied = [synced = handler.synced, denials = 0]() mutable {
-        if (++denials > WriteQueue::denials_doubted) synced();
+      const auto denials = std::make_shared<int>(0);  // in a row
+      handler.denied = [synced = handler.synced, denials] {
+        if (++*denials > WriteQueue::denials_doubted) synced();
+      };
+      handler.synced = [synced = handler.synced, denials] {
+        *denials = 0;
+        synced();
       };
     }
     handler.trouble = [](const std::string& text) { log(Logger::Shim, LogLevel::Warning, text); };
