@@ -1,5 +1,6 @@
 #include "messages/resource_type.hpp"
 
+#include <algorithm>
 #include <array>
 #include <mutex>
 #include <unordered_map>
@@ -12,6 +13,19 @@ struct TypeTable {
   std::unordered_map<std::string_view, ResourceType> types{{"vcore", ResourceType::Vcore},
                                                            {"memory", ResourceType::Memory}};
   std::mutex interning;
+
+  std::size_t count_new(const std::vector<std::string_view>& asked) const {
+    const auto is_new = [this](std::string_view name) { return !types.contains(name); };
+    return static_cast<std::size_t>(std::count_if(asked.begin(), asked.end(), is_new));
+  }
+
+  std::optional<ResourceType> intern(std::string_view name) {
+    if (const auto found = types.find(name); found != types.end()) return found->second;
+    const std::size_t next = types.size();
+    if (next == max_resource_types) return std::nullopt;
+    names[next] = name;
+    return types[names[next]] = static_cast<ResourceType>(next);
+  }
 };
 
 TypeTable& type_table() {
@@ -24,11 +38,21 @@ TypeTable& type_table() {
 std::optional<ResourceType> intern_resource_type(std::string_view name) {
   TypeTable& known = type_table();
   const std::scoped_lock lock(known.interning);
-  if (const auto found = known.types.find(name); found != known.types.end()) return found->second;
-  const std::size_t next = known.types.size();
-  if (next == max_resource_types) return std::nullopt;
-  known.names[next] = name;
-  return known.types[known.names[next]] = static_cast<ResourceType>(next);
+  return known.intern(name);
+}
+
+bool intern_resource_types(const std::vector<std::string_view>& names) {
+  TypeTable& known = type_table();
+  const std::scoped_lock lock(known.interning);
+  if (known.types.size() + known.count_new(names) > max_resource_types) return false;
+  for (const std::string_view name : names) known.intern(name);
+  return true;
+}
+
+bool are_known_types(const std::vector<std::string_view>& names) {
+  TypeTable& known = type_table();
+  const std::scoped_lock lock(known.interning);
+  return known.count_new(names) == 0;
 }
 
 const std::string& name_of(ResourceType type) { return type_table().names[static_cast<std::size_t>(type)]; }

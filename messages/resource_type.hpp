@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace troupe {
 
@@ -13,8 +14,22 @@ enum class ResourceType : std::uint16_t { Vcore, Memory };  // NOLINT(performanc
 
 inline constexpr std::size_t max_resource_types = 4096;
 
-// Takes a lock, so it belongs to the edge of the process, never to an actor. Empty once the table is full.
+// These three take a lock, so they belong to the edge of the process, never to an actor.
+
+// Empty if the name is new and the table is full.
 std::optional<ResourceType> intern_resource_type(std::string_view name);
+// All of `names`, which differ from each other, or none if they do not all fit: the table never shrinks.
+bool intern_resource_types(const std::vector<std::string_view>& names);
+bool are_known_types(const std::vector<std::string_view>& names);
+
+// The keys of a map by type name.
+template <class Map>
+std::vector<std::string_view> type_names_in(const Map& by_type) {
+  std::vector<std::string_view> names;
+  names.reserve(by_type.size());
+  for (const auto& entry : by_type) names.emplace_back(entry.first);
+  return names;
+}
 
 // Reads an entry that never changes, without a lock.
 const std::string& name_of(ResourceType type);

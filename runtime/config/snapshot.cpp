@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "messages/names.hpp"
+#include "messages/resource_type.hpp"
 #include "runtime/config/checksum.hpp"
-#include "runtime/wire/type_admission.hpp"
 
 namespace troupe::config {
 namespace {
@@ -69,7 +69,7 @@ PartitionConfig to_partition(const WrittenPartition& written) {
 }  // namespace
 
 std::shared_ptr<const Configuration> make_snapshot(const Document& document) {
-  if (!admit_types({document.resource_types.begin(), document.resource_types.end()})) return nullptr;
+  if (!intern_resource_types({document.resource_types.begin(), document.resource_types.end()})) return nullptr;
   Configuration configuration{.text = std::string(document.text), .checksum = checksum_of(document.text)};
   for (const WrittenPartition& partition : document.partitions)
     configuration.partitions.push_back(to_partition(partition));

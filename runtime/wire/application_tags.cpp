@@ -10,8 +10,8 @@
 
 #include "messages/duration_text.hpp"
 #include "messages/names.hpp"
+#include "messages/resource_type.hpp"
 #include "runtime/wire/excess.hpp"
-#include "runtime/wire/type_admission.hpp"
 
 namespace troupe {
 namespace {
@@ -26,7 +26,7 @@ Resources read_quota(const std::string& json) {
   const auto positive = [](const auto& amount) { return amount.second.value() > 0; };
   const bool usable = !Excess().amounts(amounts) && std::none_of(amounts.begin(), amounts.end(), negative) &&
                       std::any_of(amounts.begin(), amounts.end(), positive);
-  if (!usable || !admit_types(type_names(amounts))) return {};
+  if (!usable || !intern_resource_types(type_names_in(amounts))) return {};
   Resources quota;
   for (const auto& [name, quantity] : amounts) quota.set(intern_resource_type(name).value(), quantity.value());
   return quota;

@@ -4,12 +4,12 @@
 
 #include "messages/ask_flaw.hpp"
 #include "messages/names.hpp"
+#include "messages/resource_type.hpp"
 #include "runtime/core/log.hpp"
 #include "runtime/wire/application_tags.hpp"
 #include "runtime/wire/encoder.hpp"
 #include "runtime/wire/excess.hpp"
 #include "runtime/wire/log_throttle.hpp"
-#include "runtime/wire/type_admission.hpp"
 
 namespace troupe {
 namespace {
@@ -211,7 +211,7 @@ Input Decoder::input_of(const si::v1::AddApplicationRequest& application, Excess
   users.resolve(spec, now);
   if (spec.name.empty()) spec.refusal = "the application ID is empty";
   // The types come last, so that an application that is refused here adds none.
-  if (spec.refusal.empty() || are_known_types(type_names(application.placeholderask().resources()))) {
+  if (spec.refusal.empty() || are_known_types(type_names_in(application.placeholderask().resources()))) {
     if (const Shape gang = shape_of(application.placeholderask(), excess)) {
       spec.gang = gang->positive();
     } else if (!spec.forced) {
@@ -254,7 +254,7 @@ Input Decoder::input_of(const si::v1::Allocation& allocation, Excess& excess) {
   Shape shape = known_shape_of(allocation.resourceperalloc());
   if (!shape) {
     const std::string_view flaw = flaw_without_types(allocation);
-    if (!flaw.empty() && !are_known_types(type_names(allocation.resourceperalloc().resources()))) {
+    if (!flaw.empty() && !are_known_types(type_names_in(allocation.resourceperalloc().resources()))) {
       return rejection_of(allocation, std::string(flaw));
     }
     shape = shape_of(allocation.resourceperalloc(), excess);
@@ -281,8 +281,8 @@ Input Decoder::input_of(const si::v1::Allocation& allocation, Excess& excess) {
 Shape Decoder::shape_of(const si::v1::Resource& resource, Excess& excess) {
   if (excess.amounts(resource.resources())) return nullptr;
   if (Shape shape = known_shape_of(resource)) return shape;
-  const std::vector<std::string_view> names = type_names(resource.resources());
-  if (!admit_types(names)) return nullptr;
+  const std::vector<std::string_view> names = type_names_in(resource.resources());
+  if (!intern_resource_types(names)) return nullptr;
   for (const std::string_view name : names) types_.emplace(std::string(name), intern_resource_type(name).value());
   return known_shape_of(resource);
 }

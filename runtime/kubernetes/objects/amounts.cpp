@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "messages/names.hpp"
+#include "messages/resource_type.hpp"
 #include "runtime/kubernetes/objects/quantity.hpp"
 #include "runtime/wire/limits.hpp"
-#include "runtime/wire/type_admission.hpp"
 
 namespace troupe::kube {
 namespace {
@@ -33,7 +33,7 @@ bool TypeBudget::admit(const std::vector<std::string_view>& names) {
   if (are_known_types(names)) return true;
   const auto is_new = [](std::string_view name) { return !are_known_types({name}); };
   const auto added = static_cast<std::size_t>(std::count_if(names.begin(), names.end(), is_new));
-  if (added > left || !admit_types(names)) return false;
+  if (added > left || !intern_resource_types(names)) return false;
   left -= added;
   return true;
 }
@@ -77,7 +77,7 @@ bool admit_request(const Amounts& amounts, TypeBudget& budget, std::string& flaw
       keep_first(flaw, fmt::format("the total of {} is too large for a signed 64-bit integer", excerpt(name)));
     }
   }
-  if (flaw.empty() && !budget.admit(type_names(amounts))) {
+  if (flaw.empty() && !budget.admit(type_names_in(amounts))) {
     flaw = "it names a resource type that no node offers, and the scheduler has no room for more such names";
   }
   return flaw.empty();
@@ -94,7 +94,7 @@ Resources requested_resources(const Amounts& amounts, TypeBudget& budget, std::s
 
 Resources offered_resources(const Amounts& amounts, std::string& flaw) {
   const Amounts offered = without_zeros(amounts);
-  const bool admitted = offered.size() <= limits::types_in_resource && admit_types(type_names(offered));
+  const bool admitted = offered.size() <= limits::types_in_resource && intern_resource_types(type_names_in(offered));
   if (!admitted) {
     keep_first(flaw, fmt::format("a node may have {} resource types, and a cluster {}", limits::types_in_resource,
                                  max_resource_types));

@@ -4,11 +4,11 @@
 
 #include <doctest/doctest.h>
 
+#include "messages/resource_type.hpp"
 #include "runtime/wire/decoder.hpp"
 #include "runtime/wire/excess.hpp"
 #include "runtime/wire/log_throttle.hpp"
 #include "runtime/wire/request_parser.hpp"
-#include "runtime/wire/type_admission.hpp"
 
 namespace troupe {
 namespace {
@@ -185,7 +185,7 @@ TEST_CASE("what the edge refuses adds no resource type") {
 
   std::vector<std::string> too_many(max_resource_types);
   for (std::size_t each = 0; each < too_many.size(); ++each) too_many[each] = type + std::to_string(each);
-  CHECK_FALSE(admit_types({too_many.begin(), too_many.end()}));
+  CHECK_FALSE(intern_resource_types({too_many.begin(), too_many.end()}));
   CHECK(types_so_far("limits-test-after") == before + 1);
 }
 

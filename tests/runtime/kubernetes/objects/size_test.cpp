@@ -1,7 +1,7 @@
 #include <limits>
 
+#include "messages/resource_type.hpp"
 #include "runtime/kubernetes/objects/quantity.hpp"
-#include "runtime/wire/type_admission.hpp"
 #include "tests/runtime/kubernetes/objects/sketch.hpp"
 
 namespace troupe::kube {
