@@ -4,10 +4,10 @@ add_library(troupe_bench STATIC ${sources})
 troupe_group_by_folder(troupe_bench)
 target_link_libraries(troupe_bench
   PUBLIC troupe_csv troupe_proto absl::strings fmt::fmt
-  PRIVATE troupe_kube_client CURL::libcurl nlohmann_json::nlohmann_json simdjson::simdjson)
+  PRIVATE troupe_runtime troupe_kube_client CURL::libcurl nlohmann_json::nlohmann_json simdjson::simdjson)
 
 add_executable(troupe-bench main.cpp)
-target_link_libraries(troupe-bench PRIVATE troupe_bench CLI11::CLI11)
+target_link_libraries(troupe-bench PRIVATE $<$<NOT:$<BOOL:${TROUPE_SANITIZE}>>:mimalloc> troupe_bench CLI11::CLI11)
 # Nothing in these is measured, and their libraries compile twice as fast unoptimised.
 set_source_files_properties(main.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

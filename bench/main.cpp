@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "bench/in_process/in_process.hpp"
 #include "bench/kubernetes/comparison.hpp"
 #include "bench/process_meter.hpp"
 #include "bench/run.hpp"
@@ -27,6 +28,8 @@ struct Options {
   std::string nodes_file;
   std::string pods_file;
   std::string kubeconfig;
+  bool in_process = false;
+  InProcess core;
   bool json = false;
 };
 
@@ -35,6 +38,8 @@ std::string help_footer() {
   for (const Workload& workload : all_workloads()) text += fmt::format("  {:<12}{}\n", workload.name, workload.summary);
   return text +
          R"(  kubernetes  500 nodes; kube-scheduler and then Troupe bind 5,000 pods; runs alone, and needs --kubeconfig
+  leaf        5,000 nodes; 10,000 applications in one queue ask for 5 pods each; needs --in-process
+  peers       as tenants, with anti-affinity and a spread over zones in each application; needs --in-process
 
 Examples:
   troupe-bench burst latency --scale 0.2
@@ -85,6 +90,15 @@ void declare(CLI::App& app, Options& options) {
       ->type_name("ENCODING")
       ->check(CLI::IsMember({"plain", "gzip"}))
       ->excludes(address, "--kubeconfig");
+  auto* in_process =
+      app.add_flag("--in-process", options.in_process, "Run one of tenants, leaf and peers on a core in this process")
+          ->excludes(address, "--server", nodes, "--kubeconfig", "--poll");
+  app.add_option("--workers", options.core.workers, "That core's threads. Default: one a core")
+      ->check(CLI::Range(1, 1024))
+      ->needs(in_process);
+  app.add_option("--partitions", options.core.partitions, "Its partitions, each with the whole workload. Default: 1")
+      ->check(CLI::Range(1, 64))
+      ->needs(in_process);
   app.add_flag("--json", options.json, "Print one JSON object a line instead of a table");
   app.footer(help_footer());
 }
@@ -119,7 +133,11 @@ int run(const Options& options) {
     results.push_back(result);
     if (options.json) std::cout << format_json(result) << '\n' << std::flush;
   };
-  if (is_on_kubernetes(options)) {
+  if (options.in_process) {
+    // One at a time, as the peak of memory is this process's.
+    record(run_in_process(options.workloads.size() == 1 ? options.workloads.front() : "", inputs, options.core,
+                          target.patience));
+  } else if (is_on_kubernetes(options)) {
     for (const Result& result : compare_on_kubernetes(options.kubeconfig, inputs, target.patience, progress))
       record(result);
   } else {

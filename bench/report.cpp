@@ -31,8 +31,8 @@ Json value_of(const Figure& figure) {
   return std::visit([](const auto& value) { return Json(value); }, figure.value);
 }
 
-std::string milliseconds(std::chrono::microseconds latency) {
-  return fmt::format("{:.3f}", std::chrono::duration<double, std::milli>(latency).count());
+std::string milliseconds(const std::optional<Percentiles>& latency, std::chrono::microseconds Percentiles::* which) {
+  return latency ? fmt::format("{:.3f}", std::chrono::duration<double, std::milli>((*latency).*which).count()) : "-";
 }
 
 Line table_line(const Result& result) {
@@ -42,10 +42,10 @@ Line table_line(const Result& result) {
   return {result.workload,
           std::to_string(measurement.units),
           std::to_string(per_second(measurement)),
-          milliseconds(measurement.latency.p50),
-          milliseconds(measurement.latency.p90),
-          milliseconds(measurement.latency.p99),
-          milliseconds(measurement.latency.max),
+          milliseconds(measurement.latency, &Percentiles::p50),
+          milliseconds(measurement.latency, &Percentiles::p90),
+          milliseconds(measurement.latency, &Percentiles::p99),
+          milliseconds(measurement.latency, &Percentiles::max),
           measurement.server_cpu ? fmt::format("{:.1f}", cpu_microseconds_each(measurement)) : "-",
           peak};
 }
@@ -83,10 +83,12 @@ std::string format_json(const Result& result) {
     object["units"] = measurement->units;
     object["seconds"] = rounded(measurement->elapsed.count(), 4);
     object["per_s"] = per_second(*measurement);
-    object["p50_us"] = measurement->latency.p50.count();
-    object["p90_us"] = measurement->latency.p90.count();
-    object["p99_us"] = measurement->latency.p99.count();
-    object["max_us"] = measurement->latency.max.count();
+    if (const auto& latency = measurement->latency) {
+      object["p50_us"] = latency->p50.count();
+      object["p90_us"] = latency->p90.count();
+      object["p99_us"] = latency->p99.count();
+      object["max_us"] = latency->max.count();
+    }
     if (measurement->server_cpu) object["cpu_us"] = cpu_microseconds_each(*measurement);
     for (const Figure& figure : measurement->figures) object[figure.name] = value_of(figure);
   } else {

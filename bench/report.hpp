@@ -23,7 +23,7 @@ struct Measurement {
   std::int64_t units = 0;
   Seconds elapsed{};
   std::optional<Seconds> server_cpu;
-  Percentiles latency;
+  std::optional<Percentiles> latency;
   std::vector<Figure> figures;
 };
 

@@ -165,6 +165,7 @@ struct Chronicle {
   std::vector<Timing> timings;
   std::size_t inputs = 0;
   std::size_t decisions = 0;
+  Duration serial_time{};            // that the partition itself has worked, which no other core can share
   std::optional<Standing> standing;  // if a round has ended
   bool last = false;                 // the partition is gone
 };

@@ -30,6 +30,9 @@ add_test(NAME signals COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/runtime/signals_test.s
 add_test(NAME cli-flags COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/runtime/cli/flags_test.sh $<TARGET_FILE:troupe>)
 # For the harness's own checks of each result, on real threads and sockets; the figures are not judged.
 add_test(NAME workloads COMMAND troupe-bench burst tenants gangs full restart preemption --scale 0.04)
+foreach(workload tenants leaf peers)
+  add_test(NAME in-process-${workload} COMMAND troupe-bench ${workload} --in-process --partitions 2 --scale 0.02)
+endforeach()
 
 # The fuzzers have a project of their own, for clang. This target is never built: it shows them to clang-tidy.
 troupe_sources(sources tests/fuzz)

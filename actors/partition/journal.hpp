@@ -32,6 +32,7 @@ class Journal {
   Time clock() const { return clock_(); }
   void note_timing(Timing::Of of, Time began) { chronicle_.timings.push_back({of, clock() - began}); }
   void count_decisions(std::size_t decisions) { chronicle_.decisions += decisions; }
+  void count_serial_time(Time began) { chronicle_.serial_time += clock() - began; }
   void end_round(Time began, std::size_t inputs, Standing standing);
 
   bool has_ended_a_round() const { return chronicle_.standing.has_value(); }

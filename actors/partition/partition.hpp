@@ -48,6 +48,8 @@ class Partition {
   void take(QueueReport report);
   void take(NodeView view);
   void take(ApplicationView view);
+  // Its actor has worked from `began` until now.
+  void count_serial_time(Time began) { directory_.journal.count_serial_time(began); }
   bool awaits_answers() const { return awaited_ > 0; }
 
   // Goes on until there are answers to wait for, or nothing to do.

@@ -84,13 +84,16 @@ class PartitionActor : public Shell<PartitionHandle> {
  private:
   template <class Answer>
   void take(Answer& answer) {
+    const Time began = now();
     partition_->take(std::move(answer));
+    partition_->count_serial_time(began);
     advance();
   }
 
   void advance() {
     if (partition_->awaits_answers()) return;
-    Dispatch dispatch = partition_->advance(now());
+    const Time began = now();
+    Dispatch dispatch = partition_->advance(began);
     if (!dispatch.notices.items.empty() || dispatch.notices.chronicle.standing) {
       send(link_, PartitionOutput{epoch_, std::move(dispatch.notices)});
     }
@@ -104,6 +107,7 @@ class PartitionActor : public Shell<PartitionHandle> {
     for (PartitionView& answer : dispatch.answers) answer_oldest(queries_, std::move(answer));
     for (std::size_t done = 0; done < dispatch.reloads_done; ++done) answer_oldest(reloads_, Done{});
     if (!partition_->awaits_answers()) tick_by(partition_->deadline());
+    partition_->count_serial_time(began);
   }
 
   const NodeHandle& handle_of(const NodeRef& node) {

@@ -6,11 +6,13 @@
 
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
+#include <caf/scheduler/coordinator.hpp>
 #include <caf/scoped_actor.hpp>
 #include <caf/send.hpp>
 #include <caf/typed_event_based_actor.hpp>
 
 #include "actors/spawn.hpp"
+#include "runtime/core/batched_sharing.hpp"
 #include "runtime/events/event_log.hpp"
 #include "runtime/metrics/meters.hpp"
 
@@ -22,8 +24,11 @@ constexpr Time virtual_start{std::chrono::seconds(1'800'000'000)};
 
 caf::actor_system_config& configure(caf::actor_system_config& config, Threading threading) {
   using enum Threading::Policy;
-  const caf::atom_value threaded = threading.policy == Sharing ? caf::atom("sharing") : caf::atom("stealing");
-  config.set("scheduler.policy", threading.policy == Virtual ? caf::atom("testing") : threaded);
+  if (threading.policy == Sharing) {
+    config.load<caf::scheduler::coordinator<BatchedSharing>>();
+  } else {
+    config.set("scheduler.policy", threading.policy == Virtual ? caf::atom("testing") : caf::atom("stealing"));
+  }
   config.set("scheduler.max-threads", threading.workers > 0 ? threading.workers : std::thread::hardware_concurrency());
   config.set("logger.verbosity", caf::atom("quiet"));
   return config;

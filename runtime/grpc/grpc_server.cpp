@@ -61,8 +61,10 @@ class MessageSpace {
   }
 
  private:
-  std::vector<char> block_ = std::vector<char>(1U << 20U);
-  google::protobuf::Arena arena_{block_.data(), block_.size()};
+  using Block = std::array<char, 1U << 20U>;
+
+  std::unique_ptr<Block> block_ = std::make_unique_for_overwrite<Block>();  // pages that stay unused cost nothing
+  google::protobuf::Arena arena_{block_->data(), block_->size()};
 };
 
 // Empties `bytes`.

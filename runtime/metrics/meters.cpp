@@ -41,6 +41,7 @@ void Meters::take(const Notices& notices, Time now) {
   }
   counts_.inputs += chronicle.inputs;
   counts_.decisions += chronicle.decisions;
+  counts_.serial_time += chronicle.serial_time;
   for (const Timing& timing : chronicle.timings) count(timing);
   if (chronicle.last) {
     partitions_.erase(notices.partition);

@@ -35,6 +35,7 @@ struct Counts {
   std::uint64_t rounds = 0;
   std::uint64_t inputs = 0;
   std::uint64_t decisions = 0;
+  Duration serial_time{};
   std::map<std::string, OccurrenceCounts> by_queue;  // of the queues that exist; equal paths are added up
 };
 

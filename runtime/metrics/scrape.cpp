@@ -78,6 +78,8 @@ class Scrape {
     out_.counter("troupe_rounds_total", "Rounds that have ended.").add({}, counts_.rounds);
     out_.counter("troupe_round_inputs_total", "Items of requests that rounds have applied.").add({}, counts_.inputs);
     out_.counter("troupe_round_decisions_total", "Decisions that plans have made.").add({}, counts_.decisions);
+    out_.counter("troupe_round_serial_seconds_total", "Time for which the partitions' own actors have worked.")
+        .add({}, std::chrono::duration<double>(counts_.serial_time).count());
     out_.counter("troupe_preemptions_total", "Allocations chosen as victims.")
         .add({}, ever[Kind::Victim] + ever[Kind::QuotaVictim]);
   }

@@ -17,7 +17,7 @@ Result passed() {
           .measurement = Measurement{.units = 50'000,
                                      .elapsed = 400ms,
                                      .server_cpu = 312ms,
-                                     .latency = {250us, 1500us, 20ms, 1234567us},
+                                     .latency = Percentiles{250us, 1500us, 20ms, 1234567us},
                                      .figures = {{"share", 1.0 / 3}, {"sizes", std::vector<std::int64_t>{7, 8}}}},
           .peak_mib = 96};
 }
