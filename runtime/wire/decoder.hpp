@@ -23,7 +23,7 @@ class Decoder {
   std::vector<Request> decode(const si::v1::AllocationRequest& request, UserResolver& users, Time now);
 
  private:
-  // `excess` has been given the item's partition.
+  // `excess` is what excess_of() found in the item.
   Input addition_of(const si::v1::NodeInfo& node, Excess& excess);
   std::optional<Input> change_of(const si::v1::NodeInfo& node, Excess& excess, Time now);
   Input input_of(const si::v1::AddApplicationRequest& application, Excess& excess, UserResolver& users, Time now);
