@@ -1,35 +1,30 @@
-#pragma once
-
 #include <cstdlib>
 #include <limits>
-#include <string>
 
-#include <CLI/CLI.hpp>
+#include "runtime/command_line/flags.hpp"
 
-#include "runtime/cli/commands.hpp"
-
-// The flags of the commands. It is a header, for main.cpp alone, because CLI11 is slow to compile.
 namespace troupe::cli {
+namespace {
 
 // An unset variable in a script must not pick another server, or lift a filter.
-inline CLI::Option* add_word(CLI::App& command, const std::string& flag, const std::string& kind, std::string& word,
-                             const std::string& help) {
+CLI::Option* add_word(CLI::App& command, const std::string& flag, const std::string& kind, std::string& word,
+                      const std::string& help) {
   const auto given = [](const std::string& value) { return std::string(value.empty() ? "must not be empty" : ""); };
   return command.add_option(flag, word, help)->type_name(kind)->check(given);
 }
 
-inline void add_limit(CLI::App& command, Options& options, const std::string& help) {
+void add_limit(CLI::App& command, Options& options, const std::string& help) {
   command.add_option("-n,--limit", options.limit, help)->check(CLI::Range(1, 10'000))->capture_default_str();
 }
 
-inline void add_paging(CLI::App& command, Options& options) {
+void add_paging(CLI::App& command, Options& options) {
   add_limit(command, options, "Show at most this many");
   command.add_option("--offset", options.offset, "Skip this many")
       ->check(CLI::Range(0, std::numeric_limits<int>::max()).description(""));
 }
 
-inline CLI::App& add_reader(CLI::App& app, Options& options, Command which, const std::string& name,
-                            const std::string& help, const std::string& examples) {
+CLI::App& add_reader(CLI::App& app, Options& options, Command which, const std::string& name, const std::string& help,
+                     const std::string& examples) {
   CLI::App& command = *app.add_subcommand(name, help);
   command.group("Reading a running scheduler")->footer("Examples:\n" + examples);
   command.callback([&options, which] { options.command = which; });
@@ -44,7 +39,7 @@ inline CLI::App& add_reader(CLI::App& app, Options& options, Command which, cons
   return command;
 }
 
-inline void add_apps(CLI::App& app, Options& options) {
+void add_apps(CLI::App& app, Options& options) {
   CLI::App& apps = add_reader(app, options, Command::Apps, "apps", "List applications, the newest first",
                               "  troupe apps --waiting --queue root.ml\n"
                               "  troupe apps --state failed,rejected --user etl-bot\n"
@@ -62,12 +57,14 @@ inline void add_apps(CLI::App& app, Options& options) {
 }
 
 // Not CLI11's envname, with which the subcommands that were not chosen would overwrite the flag of the one that was.
-inline void default_from_environment(const char* name, std::string& value) {
+void default_from_environment(const char* name, std::string& value) {
   const char* text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): no thread runs yet
   if (text != nullptr && *text != 0) value = text;
 }
 
-inline void add_subcommands(CLI::App& app, Options& options) {
+}  // namespace
+
+void add_subcommands(CLI::App& app, Options& options) {
   default_from_environment("TROUPE_SERVER", options.server);
   default_from_environment("TROUPE_CA", options.ca_file);
   add_reader(app, options, Command::Queues, "queues", "Show the queue tree: used, guaranteed, maximum and borrowed",
