@@ -1,7 +1,4 @@
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
-#include <system_error>
 
 #include <fmt/format.h>
 
@@ -9,6 +6,7 @@
 #include "runtime/config/bounds.hpp"
 #include "runtime/config/load.hpp"
 #include "runtime/config/yaml_tree.hpp"
+#include "runtime/file_text.hpp"
 
 namespace troupe {
 namespace {
@@ -17,16 +15,6 @@ using config::YamlNode;
 using Nodes = std::vector<const YamlNode*>;
 
 LoadedConfig refusal(int line, std::string cause) { return {.errors = {{.line = line, .cause = std::move(cause)}}}; }
-
-// Stops one byte past the bound, which is enough to refuse the file. On failure `errno` says why.
-std::optional<std::string> read_file(const std::filesystem::path& file) {
-  std::string text(config::max_text_bytes + 1, '\0');
-  std::ifstream stream(file, std::ios::binary);
-  stream.read(text.data(), static_cast<std::streamsize>(text.size()));
-  if (stream.fail() && !stream.eof()) return std::nullopt;
-  text.resize(stream.gcount());
-  return text;
-}
 
 // `kubectl get` wraps several objects in a list.
 void collect_config_maps(const Nodes& objects, Nodes& found) {
@@ -89,12 +77,9 @@ LoadedConfig load_manifest(const Nodes& documents, std::string_view file_text) {
 }  // namespace
 
 LoadedConfig load_config_file(const std::filesystem::path& file) {
-  const std::optional<std::string> text = read_file(file);
-  if (!text) {
-    const std::string reason = std::generic_category().message(errno);
-    return refusal(0, fmt::format("cannot read {}: {}", excerpt(file.string()), reason));
-  }
-  return load_config_file_text(*text);
+  const auto [text, error] = read_file_text(file, config::max_text_bytes);
+  if (error) return refusal(0, fmt::format("cannot read {}: {}", excerpt(file.string()), error.message()));
+  return load_config_file_text(text);
 }
 
 LoadedConfig load_config_file_text(std::string_view text) {

@@ -1,14 +1,13 @@
 #include "runtime/tls/identity.hpp"
 
-#include <cerrno>
-#include <fstream>
 #include <memory>
 #include <stdexcept>
-#include <system_error>
 
 #include <fmt/format.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
+
+#include "runtime/file_text.hpp"
 
 namespace troupe {
 namespace {
@@ -19,11 +18,11 @@ using PrivateKey = std::unique_ptr<EVP_PKEY, decltype(&EVP_PKEY_free)>;
 class PemFile {
  public:
   PemFile(std::string flag, std::string path) : flag_(std::move(flag)), path_(std::move(path)) {
-    std::ifstream stream(path_, std::ios::binary);
-    stream.read(text_.data(), static_cast<std::streamsize>(text_.size()));
-    if (stream.good()) refuse("it is too large for a PEM file");
-    if (!stream.eof()) refuse("cannot read it: " + std::generic_category().message(errno));
-    text_.resize(static_cast<std::size_t>(stream.gcount()));
+    constexpr std::size_t too_many_bytes = std::size_t{4} << 20U;
+    FileText file = read_file_text(path_, too_many_bytes);
+    if (file.error) refuse("cannot read it: " + file.error.message());
+    if (file.text.size() >= too_many_bytes) refuse("it is too large for a PEM file");
+    text_ = std::move(file.text);
   }
 
   const std::string& text() const { return text_; }
@@ -64,7 +63,7 @@ class PemFile {
 
   std::string flag_;
   std::string path_;
-  std::string text_ = std::string(std::size_t{4} << 20U, '\0');
+  std::string text_;
 };
 
 }  // namespace

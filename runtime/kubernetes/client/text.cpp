@@ -1,15 +1,12 @@
 #include "runtime/kubernetes/client/text.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cerrno>
-#include <cstdio>
-#include <memory>
+#include <utility>
 
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
 #include <simdjson.h>
 
+#include "runtime/file_text.hpp"
 #include "runtime/kubernetes/client/login.hpp"
 
 namespace troupe::kube {
@@ -38,16 +35,10 @@ std::string read_login_file(const std::filesystem::path& path, std::string_view 
   const auto refusal = [&](const std::string& cause) {
     return LoginError(fmt::format("cannot read the {} {}: {}", what, one_line(path.string()), cause));
   };
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
-  if (!file) throw refusal(std::generic_category().message(errno));
-  std::string content;
-  std::array<char, 16384> block{};
-  while (!std::feof(file.get())) {
-    content.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
-    if (std::ferror(file.get())) throw refusal(std::generic_category().message(errno));
-    if (content.size() > most_mib << 20) throw refusal(fmt::format("it is over the limit of {} MiB", most_mib));
-  }
-  return content;
+  FileText file = read_file_text(path, most_mib << 20);
+  if (file.error) throw refusal(file.error.message());
+  if (file.text.size() > most_mib << 20) throw refusal(fmt::format("it is over the limit of {} MiB", most_mib));
+  return std::move(file.text);
 }
 
 }  // namespace troupe::kube
