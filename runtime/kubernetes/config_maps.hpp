@@ -36,8 +36,7 @@ class ConfigMaps {
  public:
   explicit ConfigMaps(Gateway& gateway) : gateway_(gateway) {}
 
-  void put(ConfigMap map) { maps_.put(std::move(map)); }
-  void remove(const std::string& name) { maps_.remove(name); }
+  MapPair& maps() { return maps_; }
 
   // Registers with the core. Throws if the configuration is invalid.
   const Settings& start();

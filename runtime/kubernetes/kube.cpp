@@ -2,43 +2,20 @@
 
 #include <array>
 #include <cstdlib>
-#include <map>
 #include <random>
-#include <set>
 
 #include <unistd.h>
 
+#include "runtime/kubernetes/alarm.hpp"
 #include "runtime/kubernetes/client/client.hpp"
-#include "runtime/kubernetes/client/watch.hpp"
 #include "runtime/kubernetes/config_maps.hpp"
 #include "runtime/kubernetes/election/candidate.hpp"
+#include "runtime/kubernetes/follow_cluster.hpp"
 #include "runtime/kubernetes/shim/shim.hpp"
-#include "runtime/signals.hpp"
+#include "runtime/kubernetes/stop_signal.hpp"
 
 namespace troupe::kube {
 namespace {
-
-struct Watched {
-  Kind kind;
-  std::string_view path;
-  bool is_optional = false;  // an account that has no right to it can still schedule
-};
-
-constexpr auto collections = std::to_array<Watched>({
-    {Kind::Namespace, "/api/v1/namespaces"},
-    {Kind::PriorityClass, "/apis/scheduling.k8s.io/v1/priorityclasses"},
-    {Kind::Volume, "/api/v1/persistentvolumes"},
-    {Kind::Claim, "/api/v1/persistentvolumeclaims"},
-    {Kind::Node, "/api/v1/nodes"},
-    // Finished ones too: a placeholder that has failed must still be deleted.
-    {Kind::Pod, "/api/v1/pods"},
-    {Kind::DisruptionBudget, "/apis/policy/v1/poddisruptionbudgets", true},
-    {Kind::StorageClass, "/apis/storage.k8s.io/v1/storageclasses", true},
-    {Kind::CsiDriver, "/apis/storage.k8s.io/v1/csidrivers", true},
-    {Kind::StorageCapacity, "/apis/storage.k8s.io/v1/csistoragecapacities", true},
-    {Kind::CsiNode, "/apis/storage.k8s.io/v1/csinodes", true},
-    {Kind::VolumeAttachment, "/apis/storage.k8s.io/v1/volumeattachments", true},
-});
 
 std::string host_name() {
   std::array<char, 256> name{};
@@ -56,8 +33,9 @@ class Process final : private NoticeSink {
     host_.api().set_loading(true);
     if (options_.leader_elect) stand_by("");
     log(Logger::Core, LogLevel::Info, "serving HTTP on " + host_.http_address().text());
-    for (const std::string_view name : {defaults_map_name, configs_map_name}) watch_config_map(name);
-    poll_signals();
+    watches_.follow_config_maps(options_.space, config_maps_.maps(), [this] { config_maps_.reload(); });
+    watches_.when_listed([this] { watch_cluster(); });
+    on_stop_signal(client_, signals_, [this] { stop(); });
     client_.run();
     log(Logger::Core, LogLevel::Info, "stopping");
   }
@@ -78,11 +56,6 @@ class Process final : private NoticeSink {
     std::_Exit(EXIT_FAILURE);
   }
 
-  void poll_signals() {
-    if (signals_.poll() == Signals::Signal::Stop) stop();
-    client_.after(std::chrono::milliseconds(100), [this] { poll_signals(); });
-  }
-
   void stop() {
     if (candidate_) {
       candidate_->resign();
@@ -91,59 +64,11 @@ class Process final : private NoticeSink {
     }
   }
 
-  Relist follow(const std::string& path, WatchHandler handler, bool is_optional = false) {
-    unlisted_.insert(path);
-    handler.synced = [this, path] {
-      if (unlisted_.erase(path) > 0 && unlisted_.empty()) (this->*when_listed_)();
-    };
-    if (is_optional) {
-      const auto denials = std::make_shared<int>(0);  // in a row
-      handler.denied = [synced = handler.synced, denials] {
-        if (++*denials > WriteQueue::denials_doubted) synced();
-      };
-      handler.synced = [synced = handler.synced, denials] {
-        *denials = 0;
-        synced();
-      };
-    }
-    handler.trouble = [](const std::string& text) { log(Logger::Shim, LogLevel::Warning, text); };
-    return watch(client_, path, std::move(handler));
-  }
-
-  void watch_config_map(std::string_view name) {
-    const auto changed = [this](const simdjson::dom::element& object) {
-      config_maps_.put(read_config_map(object));
-      reload_soon();
-    };
-    const auto gone = [this](const std::string& /*uid*/, const std::string& /*space*/, const std::string& which) {
-      config_maps_.remove(which);
-      reload_soon();
-    };
-    follow("/api/v1/namespaces/" + url_escaped(options_.space) +
-               "/configmaps?fieldSelector=" + url_escaped("metadata.name=" + std::string(name)),
-           {changed, gone});
-  }
-
-  // Not at once, as a map that was replaced comes as two changes.
-  void reload_soon() {
-    client_.after({}, [this] { config_maps_.reload(); });
-  }
-
   void watch_cluster() {
     settings_ = config_maps_.start();
-    when_listed_ = options_.leader_elect ? &Process::stand_for_election : &Process::start_scheduling;
     store_.emplace(PodOptions{options_.scheduler_name, settings_.unique_application_ids, settings_.gangs_disabled});
-    for (const auto& [each, path, is_optional] : collections) {
-      const auto changed = [this, kind = each](const simdjson::dom::element& object) {
-        store_->put(kind, object);
-        step_soon();
-      };
-      const auto gone = [this, kind = each](const std::string& uid, const std::string& space, const std::string& name) {
-        store_->remove(kind, uid, space, name);
-        step_soon();
-      };
-      relists_.emplace(path, follow(std::string(path), {changed, gone}, is_optional));
-    }
+    relists_ = follow_cluster(watches_, *store_, [this] { step_soon(); });
+    watches_.when_listed([this] { options_.leader_elect ? stand_for_election() : start_scheduling(); });
   }
 
   // Only now, so that a replica that cannot read the cluster never keeps the Lease from one that can.
@@ -162,11 +87,8 @@ class Process final : private NoticeSink {
   // The watches may lag behind the last leader's writes, and a bind that we missed would overfill its node.
   void catch_up() {
     host_.api().set_standby("this replica was a standby, and is taking over");
-    when_listed_ = &Process::start_scheduling;
-    for (const auto& [path, relist] : relists_) {
-      unlisted_.insert(path);
-      relist();
-    }
+    for (const Relist& relist : relists_) relist();
+    watches_.when_listed([this] { start_scheduling(); });
   }
 
   void start_scheduling() {
@@ -200,13 +122,7 @@ class Process final : private NoticeSink {
     Effects effects = shim_->step(now);
     for (Request& request : effects.requests) core.submit(std::move(request));
     for (NumberedCall& each : effects.calls) send(std::move(each));
-    if (effects.next_step >= alarm_) return;
-    alarm_ = effects.next_step;
-    client_.after(alarm_ - now, [this, time = alarm_] {
-      if (time != alarm_) return;
-      alarm_ = never;
-      step_soon();
-    });
+    alarm_.ring_by(effects.next_step, now);
   }
 
   void send(NumberedCall numbered) {
@@ -227,14 +143,13 @@ class Process final : private NoticeSink {
   HostedCore host_;  // after the client, to which its threads post
   ConfigMaps config_maps_{host_.gateway()};
   Settings settings_;  // as at the start
-  std::set<std::string> unlisted_;
-  void (Process::*when_listed_)() = &Process::watch_cluster;  // runs when the last of those has been listed
-  std::map<std::string, Relist> relists_;                     // by path
+  Watches watches_{client_};
+  std::vector<Relist> relists_;  // of all but the ConfigMaps
   std::optional<Candidate> candidate_;
   std::optional<Store> store_;
   std::optional<Shim> shim_;
   bool step_due_ = false;
-  Time alarm_ = never;
+  Alarm<Time> alarm_{client_, [this] { step_soon(); }};
 };
 
 }  // namespace

@@ -2,15 +2,13 @@
 
 #include <atomic>
 #include <cstdlib>
-#include <set>
 #include <shared_mutex>
 
 #include "runtime/http/http_server.hpp"
 #include "runtime/kubernetes/admission/review.hpp"
 #include "runtime/kubernetes/client/client.hpp"
-#include "runtime/kubernetes/client/watch.hpp"
-#include "runtime/kubernetes/objects/read.hpp"
-#include "runtime/signals.hpp"
+#include "runtime/kubernetes/stop_signal.hpp"
+#include "runtime/kubernetes/watches.hpp"
 
 namespace troupe::kube::admission {
 namespace {
@@ -35,8 +33,9 @@ class Webhook {
     follow_table("/api/v1/namespaces", &Facts::put_namespace, &Facts::remove_namespace);
     follow_table("/apis/scheduling.k8s.io/v1/priorityclasses", &Facts::put_priority_class,
                  &Facts::remove_priority_class);
-    for (const std::string_view name : {defaults_map_name, configs_map_name}) follow_config_map(name);
-    poll_signals();
+    watches_.follow_config_maps(facts_.scheduler().space, maps_, [this] { apply_maps(); });
+    watches_.when_listed([this] { start_routing(); });
+    on_stop_signal(client_, signals_, [this] { client_.stop(); });
     client_.run();
     log(Logger::Core, LogLevel::Info, "stopping");
   }
@@ -70,21 +69,10 @@ class Webhook {
     }
   }
 
-  void poll_signals() {
-    if (signals_.poll() == Signals::Signal::Stop) client_.stop();
-    client_.after(std::chrono::milliseconds(100), [this] { poll_signals(); });
-  }
-
-  void follow(const std::string& path, WatchHandler handler) {
-    unlisted_.insert(path);
-    handler.synced = [this, path] {
-      if (unlisted_.erase(path) == 0 || !unlisted_.empty()) return;
-      apply_maps();
-      ready_ = true;
-      log(Logger::Shim, LogLevel::Info, "routing pods to " + facts_.scheduler().name);
-    };
-    handler.trouble = [](const std::string& text) { log(Logger::Shim, LogLevel::Warning, text); };
-    watch(client_, path, std::move(handler));
+  void start_routing() {
+    apply_maps();
+    ready_ = true;
+    log(Logger::Shim, LogLevel::Info, "routing pods to " + facts_.scheduler().name);
   }
 
   void follow_table(const std::string& path, void (Facts::*put)(const simdjson::dom::element&),
@@ -98,22 +86,7 @@ class Webhook {
       const std::scoped_lock lock(mutex_);
       (facts_.*remove)(name);
     };
-    follow(path, {changed, gone});
-  }
-
-  // A change is not applied at once, as a map that was replaced comes as two.
-  void follow_config_map(std::string_view name) {
-    const auto changed = [this](const simdjson::dom::element& object) {
-      maps_.put(read_config_map(object));
-      client_.after({}, [this] { apply_maps(); });
-    };
-    const auto gone = [this](const std::string& /*uid*/, const std::string& /*space*/, const std::string& which) {
-      maps_.remove(which);
-      client_.after({}, [this] { apply_maps(); });
-    };
-    follow("/api/v1/namespaces/" + url_escaped(facts_.scheduler().space) +
-               "/configmaps?fieldSelector=" + url_escaped("metadata.name=" + std::string(name)),
-           {changed, gone});
+    watches_.follow(path, {changed, gone});
   }
 
   // No fault stops the webhook: with the failure policy Fail, nobody could then repair the map.
@@ -128,7 +101,7 @@ class Webhook {
 
   Signals signals_;  // before any thread starts
   Client client_;
-  std::set<std::string> unlisted_;
+  Watches watches_{client_};
   MapPair maps_;
   std::shared_mutex mutex_;
   Facts facts_;

@@ -49,7 +49,7 @@ void Candidate::send(Call call, Client::OnAnswer on_answer) {
   } else if (election_.begin_write(call, Clock::now())) {
     auto on_end = [this, not_after = call.not_after, on_answer = std::move(on_answer)](Answer answer) {
       election_.end_write(not_after, answer);
-      if (election_.next_step() < alarm_) step_soon();
+      if (!alarm_.rings_by(election_.next_step())) step_soon();
       on_answer(std::move(answer));
     };
     client_.send(std::move(call), std::move(on_end));
@@ -75,13 +75,7 @@ void Candidate::step() {
     });
   }
   announce();
-  if (election_.next_step() >= alarm_) return;
-  alarm_ = election_.next_step();
-  client_.after(alarm_ - now, [this, time = alarm_] {
-    if (time != alarm_) return;
-    alarm_ = Election::Instant::max();
-    step();
-  });
+  alarm_.ring_by(election_.next_step(), now);
 }
 
 void Candidate::announce() {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include "runtime/kubernetes/alarm.hpp"
 #include "runtime/kubernetes/client/client.hpp"
 #include "runtime/kubernetes/election/election.hpp"
 
@@ -39,7 +40,7 @@ class Candidate {
   Handler handler_;
   std::optional<std::string> announced_leader_;
   bool has_led_ = false;
-  Election::Instant alarm_ = Election::Instant::max();
+  Alarm<Election::Instant> alarm_{client_, [this] { step(); }};
 };
 
 }  // namespace troupe::kube

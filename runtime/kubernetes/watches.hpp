@@ -1,0 +1,36 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <utility>
+
+#include "runtime/kubernetes/client/client.hpp"
+#include "runtime/kubernetes/client/watch.hpp"
+
+namespace troupe::kube {
+
+class MapPair;
+
+// A process's watches, which log their troubles and tell when all have been listed.
+class Watches {
+ public:
+  explicit Watches(Client& client) : client_(client) {}
+  Watches(const Watches&) = delete;
+  Watches& operator=(const Watches&) = delete;
+
+  // `handler` needs only `changed` and `gone`. An optional collection also counts as listed when the account proves to
+  // have no right to it. After a relist, it is waited for again.
+  Relist follow(const std::string& path, WatchHandler handler, bool is_optional = false);
+  // Keeps `maps` as they are in the namespace.
+  void follow_config_maps(const std::string& space, MapPair& maps, const Client::Task& changed);
+
+  // Runs the task once, when the last list that is being waited for has come.
+  void when_listed(Client::Task task) { when_listed_ = std::move(task); }
+
+ private:
+  Client& client_;
+  std::set<std::string> unlisted_;
+  Client::Task when_listed_;
+};
+
+}  // namespace troupe::kube
