@@ -1,6 +1,5 @@
 #include "runtime/csv/table.hpp"
 
-#include <algorithm>
 #include <charconv>
 #include <span>
 #include <system_error>

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "messages/views.hpp"
 #include "runtime/core/gateway.hpp"

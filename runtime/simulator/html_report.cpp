@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>

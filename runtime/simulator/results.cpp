@@ -1,7 +1,6 @@
 #include "runtime/simulator/results.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include <fmt/format.h>

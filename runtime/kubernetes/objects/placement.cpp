@@ -1,6 +1,5 @@
 #include "runtime/kubernetes/objects/placement.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include <absl/container/flat_hash_set.h>

@@ -1,0 +1,32 @@
+#include "runtime/kubernetes/objects/field.hpp"
+#include "runtime/kubernetes/objects/keys.hpp"
+#include "runtime/kubernetes/objects/placement.hpp"
+#include "runtime/kubernetes/objects/read.hpp"
+
+// The objects that say which pods may be preempted.
+namespace troupe::kube {
+
+DisruptionBudget read_disruption_budget(const simdjson::dom::element& object) {
+  const Field root("budget", object);
+  DisruptionBudget budget;
+  flaw_in("the budget", [&] {  // If so it covers no pod.
+    budget.space = root["metadata"]["namespace"].string();
+    budget.name = root["metadata"]["name"].string();
+    budget.allowed = root["status"]["disruptionsAllowed"].integer();
+    if (const Field selector = root["spec"]["selector"]) budget.pods = read_label_selector(selector);
+  });
+  return budget;
+}
+
+PriorityClass read_priority_class(const simdjson::dom::element& object) {
+  PriorityClass result;
+  // An annotation that cannot be read is not `false`, which is all that matters.
+  flaw_in("the priority class", [&] {
+    const Field metadata = Field("priority class", object)["metadata"];
+    result.name = metadata["name"].string();
+    result.allow_preemption = metadata["annotations"][keys::allow_preemption].text() != "false";
+  });
+  return result;
+}
+
+}  // namespace troupe::kube
