@@ -34,4 +34,5 @@ target_compile_options(troupe-fuzz PRIVATE
 target_link_options(troupe-fuzz PRIVATE -fsanitize=fuzzer,address,undefined)
 target_link_libraries(troupe-fuzz PRIVATE
   absl::btree absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::strings absl::time fmt::fmt OpenSSL::Crypto
-  PkgConfig::re2 protobuf::libprotobuf simdjson::simdjson spdlog::spdlog yaml-cpp ZLIB::ZLIB ${CSV_LIBRARY})
+  nlohmann_json::nlohmann_json PkgConfig::re2 protobuf::libprotobuf simdjson::simdjson spdlog::spdlog yaml-cpp
+  ZLIB::ZLIB ${CSV_LIBRARY})

@@ -87,7 +87,8 @@ class World:
         for index in range(self.dice.choice([1, 1, 2])):
             extra = self._sometimes(selector={"matchLabels": {"fast": "yes"}}, volumeMode="Block",
                                     accessModes=["ReadOnlyMany"])
-            self.claims.append(cluster.create(claim(f"{name}-c{index}", name, index + self.dice.randint(1, 3), **extra)))
+            size = index + self.dice.randint(1, 3)
+            self.claims.append(cluster.create(claim(f"{name}-c{index}", name, size, **extra)))
         used = [name_of(each) for each in self.claims if not shared or self.dice.random() < 0.6] + shared[:1]
         self.claims = [each for each in self.claims if name_of(each) in used]
         self.pod = pod(name, volumes=list(map(claim_volume, used)), nodeSelector={HOSTNAME: f"{name}-a"})
@@ -102,7 +103,8 @@ class World:
             return None
         if is_unschedulable(seen) or node_of(seen):
             return "bound" if node_of(seen) else "refused"
-        promised = {volumes[uid_of(each)]["spec"].get("claimRef", {}).get("uid"): name_of(each) for each in self.volumes}
+        promised = {volumes[uid_of(each)]["spec"].get("claimRef", {}).get("uid"): name_of(each)
+                    for each in self.volumes}
         sources = [promised.get(uid_of(each)) or selected_node(claims[uid_of(each)]) for each in self.claims]
         return sources and all(sources) and " ".join(source.removeprefix(self.name) for source in sources)
 
