@@ -5,7 +5,6 @@ set(CMAKE_CXX_STANDARD 20)
 cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
 
 include(${root}/cmake/dependencies.cmake)
-find_library(CSV_LIBRARY csv REQUIRED)
 
 add_custom_command(
   OUTPUT si/v1/si.pb.cc si/v1/si.pb.h
