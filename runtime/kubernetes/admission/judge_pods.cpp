@@ -58,9 +58,12 @@ void generate_application_id(const Facts& facts, const Request& request, PodPatc
                              ? request.space.substr(0, 26) + "-uniqueautogen"
                              : ("yunikorn-" + request.space + "-autogen").substr(0, 63);
   // The cut can leave a dash at the end.
-  if (!is_label_value(id)) return patch.annotate(keys::application, id);
-  patch.label(keys::application, id);
-  patch.label("applicationId", id);
+  if (is_label_value(id)) {
+    patch.label(keys::application, id);
+    patch.label("applicationId", id);
+  } else {
+    patch.annotate(keys::application, id);
+  }
 }
 
 void label_pod(const Facts& facts, const Request& request, PodPatch& patch) {

@@ -50,7 +50,7 @@ using Table = absl::node_hash_map<std::string, Object>;
 
 // Null if there is none.
 template <class Map>
-const typename Map::mapped_type* find_in(const Map& map, const std::string& key) {
+const Map::mapped_type* find_in(const Map& map, const std::string& key) {
   const auto found = map.find(key);
   return found == map.end() ? nullptr : &found->second;
 }
