@@ -14,4 +14,6 @@ std::optional<Duration> parse_duration(std::string_view text);
 // Writes `0s`, `500ms`, `1m30s`, `2h0m0s`, as the REST API shows delays.
 std::string format_duration(Duration duration);
 
+inline double in_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+
 }  // namespace troupe

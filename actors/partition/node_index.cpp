@@ -75,17 +75,18 @@ void NodeIndex::unreserve(NodeSlot slot, AskId ask) {
 }
 
 // Looks among the open nodes that have `free`. If the search failed lately, only nodes that have grown since can help.
-template <class Fits>
+template <class Accepts>
 std::optional<NodeSlot> NodeIndex::search(Failures& failures, const Shape& shape, const NodeFilter& filter,
-                                          const Resources& free, const Fits& fits) {
-  const auto accepts = [&](NodeSlot slot) { return fits(entries_[slot].room) && filter.passes(slot); };
+                                          const Resources& free, const Accepts& accepts) {
   const auto known = failures.empty() ? failures.end() : failures.find({shape, filter.kind()});
   std::optional<NodeSlot> best;
   if (known != failures.end() && known->second.filter_version == filter.version() &&
       growths_ - known->second.growths <= grown_.size()) {
     for (std::uint64_t growth = known->second.growths; growth < growths_; ++growth) {
       const NodeSlot slot = grown_[growth % grown_.size()];
-      if (is_open(slot) && accepts(slot) && (!best || goes_before(slot, *best))) best = slot;
+      if (is_open(slot) && free.fits_in(entries_[slot].room.free) && accepts(slot) &&
+          (!best || goes_before(slot, *best)))
+        best = slot;
     }
   } else {
     best = open_.first(free, accepts);
@@ -98,7 +99,9 @@ std::optional<NodeSlot> NodeIndex::search(Failures& failures, const Shape& shape
 
 std::optional<NodeSlot> NodeIndex::first_with_room(const Shape& shape, const NodeFilter& filter) {
   if (!may_have_room(*shape)) return std::nullopt;
-  return search(no_room_, shape, filter, *shape, [&](const NodeRoom& room) { return shape->fits_in(room.free); });
+  // The tree has nearly always seen to the room, so that comes last.
+  return search(no_room_, shape, filter, *shape,
+                [&](NodeSlot slot) { return filter.passes(slot) && shape->fits_in(entries_[slot].room.free); });
 }
 
 std::optional<NodeSlot> NodeIndex::first_with_room(const Shape& shape, const NodeFilter& filter,
@@ -111,7 +114,9 @@ std::optional<NodeSlot> NodeIndex::first_with_room(const Shape& shape, const Nod
 }
 
 bool NodeIndex::any_large_enough(const Shape& shape, const NodeFilter& filter) {
-  const auto large_enough = [&](const NodeRoom& room) { return shape->fits_in(room.capacity); };
+  const auto large_enough = [&](NodeSlot slot) {
+    return shape->fits_in(entries_[slot].room.capacity) && filter.passes(slot);
+  };
   return may_be_large_enough(*shape) && search(too_large_, shape, filter, {}, large_enough).has_value();
 }
 

@@ -68,9 +68,9 @@ class NodeIndex {
   // The searches that failed, by shape and kind of filter.
   using Failures = absl::flat_hash_map<std::pair<Shape, std::uint64_t>, Failure>;
 
-  template <class Fits>
+  template <class Accepts>
   std::optional<NodeSlot> search(Failures& failures, const Shape& shape, const NodeFilter& filter,
-                                 const Resources& free, const Fits& fits);
+                                 const Resources& free, const Accepts& accepts);
   void relist(NodeSlot slot);
   void note_growth(NodeSlot slot) { grown_[growths_++ % grown_.size()] = slot; }
 

@@ -10,11 +10,19 @@ std::uint64_t height_of(NodeSlot slot) {
   return (mixed ^ (mixed >> 29U)) * odd;
 }
 
+unsigned __int128 initials_of(std::string_view name) {
+  unsigned __int128 initials = 0;
+  for (std::size_t at = 0; at < sizeof initials; ++at) {
+    initials = initials << 8U | (at < name.size() ? static_cast<unsigned char>(name[at]) : 0U);
+  }
+  return initials;
+}
+
 }  // namespace
 
 void NodeTree::insert(NodeSlot slot, double score, std::string_view name, const Resources& free) {
   if (slot >= entries_.size()) entries_.resize(slot + 1);
-  Entry& entry = entries_[slot] = {.score = score, .name = name, .listed = true};
+  Entry& entry = entries_[slot] = {.initials = initials_of(name), .score = score, .name = name, .listed = true};
   for (const auto& amount : free) {
     if (amount.amount() <= 0) continue;
     const auto column =
@@ -28,7 +36,7 @@ void NodeTree::insert(NodeSlot slot, double score, std::string_view name, const 
 
 void NodeTree::erase(NodeSlot slot) {
   if (!contains(slot)) return;
-  root_ = erase_below(root_, slot);
+  erase_below(root_, slot);
   entries_[slot].listed = false;
 }
 
@@ -57,12 +65,16 @@ NodeSlot NodeTree::insert_below(NodeSlot top, NodeSlot slot) {
   return top;
 }
 
-NodeSlot NodeTree::erase_below(NodeSlot top, NodeSlot slot) {
+bool NodeTree::erase_below(NodeSlot& top, NodeSlot slot) {
   Entry& entry = entries_[top];
-  if (top == slot) return join(entry.left, entry.right);
-  NodeSlot& side = goes_before(slot, top) ? entry.left : entry.right;
-  side = erase_below(side, slot);
-  return refresh(top);
+  if (top == slot) {
+    top = join(entry.left, entry.right);
+    return true;
+  }
+  if (!erase_below(goes_before(slot, top) ? entry.left : entry.right, slot)) return false;
+  const Columns before = entry.most;
+  refresh(top);
+  return !covers(entry.most, before);
 }
 
 void NodeTree::split(NodeSlot top, NodeSlot at, NodeSlot& before, NodeSlot& after) {

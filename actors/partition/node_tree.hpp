@@ -24,7 +24,8 @@ class NodeTree {
   bool goes_before(NodeSlot left, NodeSlot right) const {
     const Entry& first = entries_[left];
     const Entry& second = entries_[right];
-    return first.score != second.score ? first.score < second.score : first.name < second.name;
+    if (first.score != second.score) return first.score < second.score;
+    return first.initials != second.initials ? first.initials < second.initials : first.name < second.name;
   }
 
   // False only if no node has room.
@@ -47,14 +48,16 @@ class NodeTree {
   static constexpr std::size_t max_columns = 8;
   using Columns = std::array<std::int64_t, max_columns>;
 
-  struct Entry {
+  // A way through the tree reads only the first cache line of most entries.
+  struct alignas(64) Entry {
+    unsigned __int128 initials = 0;  // the name's first bytes, which settle most ties
     double score = 0;
-    std::string_view name;
     NodeSlot left = none;
     NodeSlot right = none;
-    bool listed = false;
     Columns most{};
     Columns free{};
+    std::string_view name;
+    bool listed = false;
   };
 
   // Empty if `size` needs a type that no node has ever had.
@@ -76,7 +79,8 @@ class NodeTree {
   }
 
   NodeSlot insert_below(NodeSlot top, NodeSlot slot);
-  NodeSlot erase_below(NodeSlot top, NodeSlot slot);
+  // Returns whether the subtree's largest amounts may have changed.
+  bool erase_below(NodeSlot& top, NodeSlot slot);
   void split(NodeSlot top, NodeSlot at, NodeSlot& before, NodeSlot& after);
   NodeSlot join(NodeSlot before, NodeSlot after);
   NodeSlot refresh(NodeSlot top);

@@ -175,7 +175,7 @@ void Partition::plan() {
 void Partition::post_decisions() {
   for (Decision& decision : std::exchange(decisions_, {})) {
     const auto* grant = std::get_if<to_application::Grant>(&decision.event);
-    if (grant != nullptr && refused_.contains(grant->ask->id)) {
+    if (grant != nullptr && !refused_.empty() && refused_.contains(grant->ask->id)) {
       decision.event = to_application::Reserve{grant->ask};  // it waits again, with no reservation
     } else if (grant != nullptr) {
       survey_.note_grant(*decision.application, grant->ask);

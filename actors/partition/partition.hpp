@@ -29,7 +29,7 @@ struct Dispatch {
 class Partition {
  public:
   // Bounds how long a round holds up the inputs behind it. One request is never split, however large.
-  static constexpr std::size_t max_inputs_per_round = 16'384;
+  static constexpr std::size_t max_inputs_per_round = 8192;
   static constexpr int max_plans_per_round = 8;
 
   Partition(std::shared_ptr<const PartitionConfig> config, const SchedulerOptions& options,

@@ -54,6 +54,9 @@ std::optional<Json> Api::find(const std::string& path, const Query& query) const
     return body;
   }
   const std::string refusal = refusal_in(reply);
+  if (refusal.starts_with("this replica is a standby; the leader is")) {
+    throw Outage(fmt::format("{} does not schedule ({}). Point --server at the leader.", server_, refusal));
+  }
   if (reply.status > 500) {
     throw Outage(fmt::format("{} is unavailable ({}). Try again in a moment.", server_,
                              refusal.empty() ? fmt::format("HTTP {}", reply.status) : refusal));

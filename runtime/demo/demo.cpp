@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "messages/duration_text.hpp"
 #include "runtime/demo/demo_cluster.hpp"
 #include "runtime/signals.hpp"
 
@@ -38,7 +39,7 @@ int run_demo(const ServiceOptions& options, Duration length) {
   const Time start = core.now();
   DemoCluster cluster([&](WireRequest request) { client.send(std::move(request)); },
                       [&](const std::string& line) {
-                        fmt::print("{:6.1f}s  {}\n", std::chrono::duration<double>(core.now() - start).count(), line);
+                        fmt::print("{:6.1f}s  {}\n", in_seconds(core.now() - start), line);
                         std::fflush(stdout);
                       });
   while (core.now() < later(start, length) && signals.poll() != Signals::Signal::Stop) {

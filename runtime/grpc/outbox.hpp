@@ -21,7 +21,7 @@ namespace troupe {
 class Outbox : public NoticeSink {
  public:
   struct Bounds {
-    std::size_t inputs_under_way = 32'768;
+    std::size_t inputs_under_way = 16'384;
     std::size_t unsent_notices = 500'000;
     std::size_t bytes_under_way = std::size_t{32} << 20U;  // as the requests had on the wire
     std::size_t unsent_bytes = std::size_t{128} << 20U;    // of the text that the notices keep alive

@@ -1,11 +1,11 @@
 #include "runtime/metrics/meters.hpp"
 
+#include "messages/duration_text.hpp"
+
 namespace troupe {
 namespace {
 
 using namespace std::chrono_literals;
-
-double in_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
+#include "messages/duration_text.hpp"
 #include "runtime/events/event_log.hpp"
 #include "runtime/metrics/exposition.hpp"
 #include "runtime/metrics/meters.hpp"
@@ -31,7 +32,7 @@ class Scrape {
     add_counts();
     add_histograms();
     add_event_counts();
-    add_process_metrics(out_, std::chrono::duration<double>(started.time_since_epoch()).count());
+    add_process_metrics(out_, in_seconds(started.time_since_epoch()));
   }
 
   void add_partition(const std::string& name) {
@@ -79,7 +80,7 @@ class Scrape {
     out_.counter("troupe_round_inputs_total", "Items of requests that rounds have applied.").add({}, counts_.inputs);
     out_.counter("troupe_round_decisions_total", "Decisions that plans have made.").add({}, counts_.decisions);
     out_.counter("troupe_round_serial_seconds_total", "Time for which the partitions' own actors have worked.")
-        .add({}, std::chrono::duration<double>(counts_.serial_time).count());
+        .add({}, in_seconds(counts_.serial_time));
     out_.counter("troupe_preemptions_total", "Allocations chosen as victims.")
         .add({}, ever[Kind::Victim] + ever[Kind::QuotaVictim]);
   }

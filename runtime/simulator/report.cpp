@@ -14,7 +14,9 @@ namespace {
 void write_figures(JsonWriter& json, const Report& report, const Figures& figures) {
   for (const Measure& measure : report.measures) {
     const double value = figures.*measure.figure;
-    if (measure.unit == Measure::Unit::Count) {
+    if (!measure.is_known(figures)) {
+      json.key(measure.key).raw("null");
+    } else if (measure.unit == Measure::Unit::Count) {
       json.field(measure.key, std::llround(value));
     } else {
       json.field(measure.key, std::round(value * 10'000) / 10'000);

@@ -109,6 +109,7 @@ std::string with_commas(double number) {
 }  // namespace
 
 std::string Measure::text(const Figures& figures) const {
+  if (!is_known(figures)) return "-";
   const double value = figures.*figure;
   if (unit == Unit::Share) return fmt::format("{:.1f}%", value * 100);
   if (unit == Unit::Ratio) return fmt::format("{:.2f}", value);
@@ -122,11 +123,11 @@ std::vector<Measure> measures_for(const Resources& capacity) {
       {"jobs_finished", "Finished", Count, &Figures::finished},
       {"jobs_rejected", "Rejected", Count, &Figures::rejected},
       {"jobs_unfinished", "Never finished", Count, &Figures::unfinished},
-      {"mean_wait_s", "Mean wait", Seconds, &Figures::mean_wait},
-      {"median_wait_s", "Median wait", Seconds, &Figures::median_wait},
-      {"p95_wait_s", "95th percentile wait", Seconds, &Figures::p95_wait},
-      {"max_wait_s", "Longest wait", Seconds, &Figures::max_wait},
-      {"mean_slowdown", "Mean bounded slowdown", Ratio, &Figures::slowdown},
+      {"mean_wait_s", "Mean wait", Seconds, &Figures::mean_wait, true},
+      {"median_wait_s", "Median wait", Seconds, &Figures::median_wait, true},
+      {"p95_wait_s", "95th percentile wait", Seconds, &Figures::p95_wait, true},
+      {"max_wait_s", "Longest wait", Seconds, &Figures::max_wait, true},
+      {"mean_slowdown", "Mean bounded slowdown", Ratio, &Figures::slowdown, true},
       {"cpu_utilisation", "CPU utilisation", Share, &Figures::cpu_use},
       {"memory_utilisation", "Memory utilisation", Share, &Figures::memory_use},
       {"gpu_utilisation", "GPU utilisation", Share, &Figures::gpu_use},

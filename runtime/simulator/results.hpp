@@ -41,6 +41,9 @@ struct Measure {
   Unit unit;
   double Figures::* figure;
 
+  bool is_of_finished_jobs = false;
+
+  bool is_known(const Figures& figures) const { return !is_of_finished_jobs || figures.finished > 0; }
   std::string text(const Figures& figures) const;
 };
 

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "messages/constraints.hpp"
+#include "messages/duration_text.hpp"
 #include "messages/resources.hpp"
-#include "messages/time.hpp"
 #include "messages/user.hpp"
 
 namespace troupe::simulator {
@@ -60,7 +60,5 @@ Workload parse_tables(std::string_view nodes, const std::string& nodes_file, std
 
 // Orders the jobs by submit time, and counts that from the first, times `scale`.
 void arrange_arrivals(Workload& workload, double scale);
-
-inline double in_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
 
 }  // namespace troupe::simulator

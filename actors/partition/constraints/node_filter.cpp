@@ -11,7 +11,7 @@ namespace {
 
 template <class Lodgers>
 int counted_among(const Lodgers& lodgers, const Tally& tally, const Host& host) {
-  if (tally.domain_of(host.node->slot) == nullptr) return 0;
+  if (lodgers.empty() || tally.domain_of(host.node->slot) == nullptr) return 0;
   return static_cast<int>(
       std::count_if(lodgers.begin(), lodgers.end(), [&](const Lodger* each) { return tally.counts(*each, host); }));
 }
@@ -61,7 +61,7 @@ std::optional<NodeRule> NodeFilter::judge(NodeSlot node, const Gone& gone) const
   }
   if (!attachments_.empty() && exceeded_limit(host, gone) != nullptr) return NodeRule::AttachLimit;
   for (const Check& check : checks_) {
-    if (holds(check, host, absent)) continue;
+    if (holds(check, node, absent)) continue;
     failed_for_peers_ = true;
     return check.tally->rule();
   }
@@ -87,9 +87,10 @@ const AttachLimit* NodeFilter::exceeded_limit(const Host& host, const Gone& gone
   return nullptr;
 }
 
-bool NodeFilter::holds(const Check& check, const Host& host, const Lodgers& gone) const {
+bool NodeFilter::holds(const Check& check, NodeSlot node, const Lodgers& gone) const {
+  const Host& host = (*hosts_)[node];
   const Tally& tally = *check.tally;
-  const Domain domain = tally.domain_of(host.node->slot);
+  const Domain domain = tally.domain_of(node);
   const int peers = domain == nullptr ? 0 : tally.in(domain)-counted_among(gone, tally, host);
   if (check.spread != nullptr) {
     const int lowest = check.too_few_domains ? 0 : std::min(tally.lowest(), peers);
@@ -120,7 +121,7 @@ bool NodeFilter::is_in_the_way(NodeSlot node, AskId occupant, NodeRule rule, con
            });
   }
   return std::any_of(checks_.begin(), checks_.end(), [&](const Check& check) {
-    return check.tally->rule() == rule && !holds(check, host, {}) && check.tally->counts(*lodger, host);
+    return check.tally->rule() == rule && !holds(check, node, {}) && check.tally->counts(*lodger, host);
   });
 }
 

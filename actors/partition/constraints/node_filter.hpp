@@ -56,7 +56,7 @@ class NodeFilter {
   bool clashes_with(const Lodger& lodger) const;
   // The limit that the ask's volumes would exceed, if any.
   const AttachLimit* exceeded_limit(const Host& host, const Gone& gone) const;
-  bool holds(const Check& check, const Host& host, const Lodgers& gone) const;
+  bool holds(const Check& check, NodeSlot node, const Lodgers& gone) const;
   bool is_first_of_its_group(const Host& host, const Lodgers& gone) const;
 
   const Constraints* constraints_ = nullptr;  // null: every node passes

@@ -23,7 +23,7 @@ void Occupancy::remove(NodeSlot slot) { reset(slot, State::Unused); }
 void Occupancy::take(const NodeView& view) {
   const NodeSlot slot = view.node->slot;
   reset(slot, State::Fresh);
-  OfNode& list = nodes_[slot].list;
+  OfNode& list = lists_[slot];
   for (const Occupant& occupant : view.occupants) {
     const Ask& ask = *occupant.ask;
     if (occupant.leaving()) list.leaving += ask.size();
@@ -37,20 +37,24 @@ void Occupancy::take(const NodeView& view) {
 std::vector<NodeSlot> Occupancy::stale() const {
   std::vector<NodeSlot> slots;
   for (NodeSlot slot = 0; slots.size() < stale_; ++slot) {
-    if (nodes_[slot].state == State::Stale) slots.push_back(slot);
+    if (states_[slot] == State::Stale) slots.push_back(slot);
   }
   return slots;
 }
 
 void Occupancy::reset(NodeSlot slot, State state) {
-  if (slot >= nodes_.size()) nodes_.resize(slot + 1);
-  Entry& node = nodes_[slot];
-  if (node.state == State::Stale) --stale_;
-  node.list.candidates.clear();
-  node.list.tenants.clear();
-  node.list.leaving.clear();
+  if (slot >= states_.size()) {
+    states_.resize(slot + 1);
+    lists_.resize(slot + 1);
+  }
+  if (states_[slot] == State::Stale) --stale_;
+  if (states_[slot] == State::Fresh) {
+    lists_[slot].candidates.clear();
+    lists_[slot].tenants.clear();
+    lists_[slot].leaving.clear();
+  }
   if (state == State::Stale) ++stale_;
-  node.state = state;
+  states_[slot] = state;
 }
 
 }  // namespace troupe

@@ -31,17 +31,17 @@ class Occupancy {
   void remove(NodeSlot slot);
   void take(const NodeView& view);
 
-  bool fresh(NodeSlot slot) const { return nodes_[slot].state == State::Fresh; }
+  bool fresh(NodeSlot slot) const { return states_[slot] == State::Fresh; }
   bool all_fresh() const { return stale_ == 0; }
   std::vector<NodeSlot> stale() const;
 
-  OfNode& operator[](NodeSlot slot) { return nodes_[slot].list; }
+  OfNode& operator[](NodeSlot slot) { return lists_[slot]; }
   // The candidates of every node that `accepts` takes, in no order.
   template <class Accepts>
   std::vector<Candidate*> select(const Accepts& accepts) {
     std::vector<Candidate*> selected;
-    for (Entry& node : nodes_) {
-      for (Candidate& candidate : node.list.candidates) {
+    for (OfNode& node : lists_) {
+      for (Candidate& candidate : node.candidates) {
         if (!candidate.evicted && accepts(*candidate.ask)) selected.push_back(&candidate);
       }
     }
@@ -50,14 +50,11 @@ class Occupancy {
 
  private:
   enum class State : std::uint8_t { Unused, Stale, Fresh };
-  struct Entry {
-    State state = State::Unused;
-    OfNode list;
-  };
 
   void reset(NodeSlot slot, State state);
 
-  std::vector<Entry> nodes_;
+  std::vector<State> states_;  // apart from the lists, as every placement looks here
+  std::vector<OfNode> lists_;
   std::size_t stale_ = 0;
 };
 

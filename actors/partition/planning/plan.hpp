@@ -14,7 +14,7 @@ struct Decision {
 
 struct Plan {
   // Bounds how long one plan holds up the partition.
-  static constexpr std::size_t max_decisions = 16'384;
+  static constexpr std::size_t max_decisions = 8192;
 
   std::vector<NodeChange> node_changes;  // these go first: a node may refuse a grant
   std::vector<Decision> decisions;

@@ -34,6 +34,7 @@ void Survey::note_change(Time now) {
 }
 
 void Survey::note_grant(const ApplicationEntry& application, const AskPtr& ask) {
+  if (records_.empty()) return;
   const auto record = records_.find(application.id);
   if (record == records_.end()) return;
   if (record->second.gate) news_.push_back({application.subject, nullptr, std::exchange(record->second.gate, nullptr)});

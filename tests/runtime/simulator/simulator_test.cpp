@@ -96,6 +96,10 @@ TEST_CASE_FIXTURE(Trial, "the simulator preempts, rejects, and gives up on what 
   CHECK(says("The first job to be rejected was \\\"lost\\\""));
   CHECK(says("the first being \\\"huge\\\""));
   CHECK(says("The quotas name \\\"gpu\\\", which no node has"));
+
+  options.configs.clear();
+  give_tables(two_nodes, "name,queue,submit_s,run_s,cpu_milli,memory_mib\nfits,root.a,0,1,1,1\nhuge,root.b,0,1,9000,1");
+  check(figures()["queues"]["root.b"], R"({"mean_wait_s": null, "mean_slowdown": null, "jobs_unfinished": 1})");
 }
 
 TEST_CASE_FIXTURE(Trial, "the simulator reads Alibaba's columns, with shared GPUs, models and quotas of whole GPUs") {
