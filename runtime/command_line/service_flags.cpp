@@ -24,7 +24,7 @@ void add_host_options(CLI::App& command, HostOptions& options) {
       ->check(CLI::Range(1, 1024));
   command.add_flag_callback(
       "--work-stealing", [&options] { options.threading.policy = Threading::Policy::Stealing; },
-      "Give each worker a queue of its own, in place of one that all share");
+      "Use CAF's work-stealing scheduler, whose idle workers poll for jobs");
 }
 
 void add_service_options(CLI::App& command, ServiceOptions& options) {

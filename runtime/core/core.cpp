@@ -12,7 +12,7 @@
 #include <caf/typed_event_based_actor.hpp>
 
 #include "actors/spawn.hpp"
-#include "runtime/core/batched_sharing.hpp"
+#include "runtime/core/work_giving.hpp"
 #include "runtime/events/event_log.hpp"
 #include "runtime/metrics/meters.hpp"
 
@@ -25,7 +25,7 @@ constexpr Time virtual_start{std::chrono::seconds(1'800'000'000)};
 caf::actor_system_config& configure(caf::actor_system_config& config, Threading threading) {
   using enum Threading::Policy;
   if (threading.policy == Sharing) {
-    config.load<caf::scheduler::coordinator<BatchedSharing>>();
+    config.load<caf::scheduler::coordinator<WorkGiving>>();
   } else {
     config.set("scheduler.policy", threading.policy == Virtual ? caf::atom("testing") : caf::atom("stealing"));
   }

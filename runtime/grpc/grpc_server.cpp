@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <thread>
 
+#include <absl/synchronization/mutex.h>
 #include <fmt/format.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
@@ -249,6 +250,8 @@ struct GrpcServer::Parts {
 GrpcServer::GrpcServer(const std::string& address, Gateway& gateway, Outbox& outbox,
                        const std::optional<TlsIdentity>& tls)
     : parts_(std::make_unique<Parts>(gateway, outbox)) {
+  // Debian builds Abseil with this debugging aid on, and it costs gRPC a look at a global graph for each lock.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
