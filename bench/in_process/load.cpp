@@ -90,7 +90,8 @@ void check_placements(const std::vector<Placed>& placements) {
   absl::flat_hash_map<const Traits*, std::array<int, zones>> spread;
   for (const auto& [ask, node] : placements) {
     if (!keys.insert(ask->key).second) throw Failure(ask->key + " was placed twice");
-    if (!(used[node->slot] += ask->size()).fits_in(*capacity)) throw Failure(node->name + " is overfilled");
+    used[node->slot] += ask->size();
+    if (!used[node->slot].fits_in(*capacity)) throw Failure(node->name + " is overfilled");
     if (!ask->traits) continue;
     if (!peers.emplace(ask->traits.get(), node->slot).second) throw Failure(ask->key + " is beside a peer");
     auto& counts = spread[ask->traits.get()];

@@ -88,7 +88,7 @@ class WorkGiving : public caf::policy::unprofiled {
   static constexpr std::size_t wide_fork = 64;
 
   template <class Iterator>
-  static void share(coordinator_data& shared, Iterator first, Iterator last) {
+  static void share(coordinator_data& shared, const Iterator& first, const Iterator& last) {
     {
       const std::scoped_lock lock(shared.mutex);
       shared.jobs.insert(shared.jobs.end(), first, last);

@@ -80,6 +80,15 @@ void require_held_back(const Moment& moment, const WaitingGangs& gangs, const Ru
     throw Violation(name + " could run, and waits");
 }
 
+void check_waiting_ask(const Moment& moment, const WaitingGangs& gangs, const Job& job, const WaitingAsk& waiting) {
+  const Ask& ask = *waiting.ask;
+  const auto& nodes = moment.view.nodes;
+  if (std::none_of(nodes.begin(), nodes.end(), [&](const NodeViewPtr& node) { return has_room(*node, ask); })) return;
+  const WaitingGangs none;
+  const bool goes_ahead = !ask.required_node.empty() || waiting.reservation.node != nullptr;
+  require_held_back(moment, goes_ahead ? none : gangs, {job, ask.size(), ask.priority}, ask.key);
+}
+
 }  // namespace
 
 void check_progress(const Moment& moment, const WaitingGangs& gangs) {
@@ -87,7 +96,6 @@ void check_progress(const Moment& moment, const WaitingGangs& gangs) {
   for (const auto& [name, pod] : moment.ledger.pods) {
     if (pod.is_placeholder()) holding_groups.emplace(name.first, pod.sent.taskgroupname());
   }
-  const WaitingGangs none;
   for (const ApplicationViewPtr& application : moment.view.applications) {
     const std::string& name = application->spec->name;
     const Job& job = moment.ledger.jobs.at(name);
@@ -100,11 +108,7 @@ void check_progress(const Moment& moment, const WaitingGangs& gangs) {
     for (const WaitingAsk& waiting : application->asks) {
       const Ask& ask = *waiting.ask;
       if (ask.placeholder ? gangs.contains(name) : holding_groups.contains({name, ask.task_group})) continue;
-      const auto& nodes = moment.view.nodes;
-      if (std::any_of(nodes.begin(), nodes.end(), [&](const NodeViewPtr& node) { return has_room(*node, ask); })) {
-        const bool goes_ahead = !ask.required_node.empty() || waiting.reservation.node != nullptr;
-        require_held_back(moment, goes_ahead ? none : gangs, {job, ask.size(), ask.priority}, ask.key);
-      }
+      check_waiting_ask(moment, gangs, job, waiting);
     }
   }
 }

@@ -49,7 +49,8 @@ std::vector<Time> Forecast::likely_times() const {
   std::vector<Time> times;
   Resources room;
   for (const auto& [time, more] : freed) {
-    if (gang_.total.fits_in(room += more)) times.push_back(time);
+    room += more;
+    if (gang_.total.fits_in(room)) times.push_back(time);
   }
   return times;
 }

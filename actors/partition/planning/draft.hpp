@@ -46,7 +46,7 @@ class Draft {
   bool breaks_a_budget(const Ask& victim) const { return directory_.disruption_budgets.would_break(victim); }
   // Offers the candidates in order until `wants_more` is false, but last those that would break a disruption budget.
   template <class Iterator, class WantsMore>
-  void offer_victims(Iterator next, Iterator end, const WantsMore& wants_more) const {
+  void offer_victims(Iterator next, const Iterator& end, const WantsMore& wants_more) const {
     std::vector<Candidate*> guarded;
     for (; next != end; ++next) {
       Candidate* candidate = address_of(*next);
