@@ -8,8 +8,6 @@ target_link_libraries(troupe_bench
 
 add_executable(troupe-bench main.cpp)
 target_link_libraries(troupe-bench PRIVATE $<$<NOT:$<BOOL:${TROUPE_SANITIZE}>>:mimalloc> troupe_bench CLI11::CLI11)
-# Nothing in these is measured, and their libraries compile twice as fast unoptimised.
-set_source_files_properties(main.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 troupe_sources(sources tests/bench)
 add_executable(troupe-bench-tests ${sources})
