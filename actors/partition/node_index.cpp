@@ -89,7 +89,7 @@ std::optional<NodeSlot> NodeIndex::search(Failures& failures, const Shape& shape
         best = slot;
     }
   } else {
-    best = open_.first(free, accepts);
+    best = open_.first(free, marks_of(filter), accepts);
   }
   if (best) return best;
   if (failures.size() >= max_remembered_shapes) failures.clear();
@@ -108,7 +108,7 @@ std::optional<NodeSlot> NodeIndex::first_with_room(const Shape& shape, const Nod
                                                    absl::FunctionRef<bool(NodeSlot)> accepts) {
   const auto first = first_with_room(shape, filter);
   if (!first || accepts(*first)) return first;
-  return open_.first(*shape, [&](NodeSlot slot) {
+  return open_.first(*shape, marks_of(filter), [&](NodeSlot slot) {
     return shape->fits_in(entries_[slot].room.free) && accepts(slot) && filter.passes(slot);
   });
 }
@@ -128,11 +128,22 @@ const Resources& NodeIndex::largest_capacity() {
   return *largest_capacity_;
 }
 
+Marks NodeIndex::marks_of(const NodeFilter& filter) {
+  const Marking* marking = filter.marking();
+  if (marking != nullptr && marking->version != marking_.version) {
+    const Marking before = std::exchange(marking_, *marking);
+    for (NodeSlot slot = 0; slot < entries_.size(); ++slot) {
+      if (before[slot] != marking_[slot]) relist(slot);
+    }
+  }
+  return filter.marks();
+}
+
 void NodeIndex::relist(NodeSlot slot) {
   open_.erase(slot);
   const auto& [node, room] = entries_[slot];
   if (node && !room.drained && room.reservations.empty())
-    open_.insert(slot, score_of(room.capacity, room.free), node->name, room.free);
+    open_.insert(slot, score_of(room.capacity, room.free), node->name, room.free, marking_[slot]);
 }
 
 double NodeIndex::score_of(const Resources& capacity, const Resources& free) const {

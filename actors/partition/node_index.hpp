@@ -71,6 +71,8 @@ class NodeIndex {
   template <class Accepts>
   std::optional<NodeSlot> search(Failures& failures, const Shape& shape, const NodeFilter& filter,
                                  const Resources& free, const Accepts& accepts);
+  // Lists the nodes under the filter's marking, and returns its marks.
+  Marks marks_of(const NodeFilter& filter);
   void relist(NodeSlot slot);
   void note_growth(NodeSlot slot) { grown_[growths_++ % grown_.size()] = slot; }
 
@@ -79,6 +81,7 @@ class NodeIndex {
   std::vector<NodeSlot> unused_slots_;
   absl::flat_hash_map<std::string_view, NodeSlot> by_name_;
   NodeTree open_;
+  Marking marking_;  // under which they are listed
   Resources capacity_;
   std::optional<Resources> largest_capacity_;
   std::array<NodeSlot, 128> grown_{};  // the latest nodes whose room grew

@@ -1,14 +1,9 @@
 #include "actors/partition/node_tree.hpp"
 
+#include <algorithm>
+
 namespace troupe {
 namespace {
-
-// A treap needs heights that have nothing to do with its order. Scrambling the slot gives them, the same in each run.
-std::uint64_t height_of(NodeSlot slot) {
-  constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
-  const std::uint64_t mixed = (slot + 1) * odd;
-  return (mixed ^ (mixed >> 29U)) * odd;
-}
 
 unsigned __int128 initials_of(std::string_view name) {
   unsigned __int128 initials = 0;
@@ -18,35 +13,55 @@ unsigned __int128 initials_of(std::string_view name) {
   return initials;
 }
 
+float rounded(Amount amount) { return static_cast<float>(to_double(amount)); }
+
 }  // namespace
 
-void NodeTree::insert(NodeSlot slot, double score, std::string_view name, const Resources& free) {
+void NodeTree::insert(NodeSlot slot, double score, std::string_view name, const Resources& free, Marks marks) {
   if (slot >= entries_.size()) entries_.resize(slot + 1);
-  Entry& entry = entries_[slot] = {.initials = initials_of(name), .score = score, .name = name, .listed = true};
+  entries_[slot] = {initials_of(name), name, score};
+  Row row{.marks = marks, .key = {score, slot}};
   for (const auto& amount : free) {
-    if (amount.amount() <= 0) continue;
-    const auto column =
-        static_cast<std::size_t>(std::find(types_.begin(), types_.end(), amount.type()) - types_.begin());
-    if (column == max_columns) continue;
+    const std::size_t column = column_of(amount.type());
+    if (amount.amount() <= 0 || column == max_columns) continue;
     if (column == types_.size()) types_.push_back(amount.type());
-    entry.free[column] = saturated(amount.amount());
+    row.free[column] = rounded(amount.amount());
   }
-  root_ = insert_below(root_, slot);
+  for (PageId at = root_;;) {
+    const Page& page = pages_[at];
+    const std::size_t place = place_of(row.key, page);
+    if (page.size == 0 || page.space.front().below == none) {
+      add_row(at, place, row);
+      return;
+    }
+    at = page.space[std::min(place, page.size - 1)].below;
+  }
 }
 
 void NodeTree::erase(NodeSlot slot) {
   if (!contains(slot)) return;
-  erase_below(root_, slot);
-  entries_[slot].listed = false;
+  const PageId leaf = std::exchange(entries_[slot].leaf, none);
+  std::size_t place = 0;
+  while (pages_[leaf].space[place].key.slot != slot) ++place;
+  remove_row(leaf, place);
+  while (pages_[root_].size == 1 && pages_[root_].space.front().below != none) {
+    unused_pages_.push_back(std::exchange(root_, pages_[root_].space.front().below));
+    pages_[root_].parent = none;
+  }
+}
+
+std::size_t NodeTree::column_of(ResourceType type) const {
+  std::size_t column = 0;
+  while (column < types_.size() && types_[column] != type) ++column;
+  return column;
 }
 
 std::optional<NodeTree::Columns> NodeTree::columns_of(const Resources& size) const {
   Columns wanted{};
   for (const auto& amount : size) {
-    const auto column =
-        static_cast<std::size_t>(std::find(types_.begin(), types_.end(), amount.type()) - types_.begin());
+    const std::size_t column = column_of(amount.type());
     if (column < types_.size()) {
-      wanted[column] = saturated(amount.amount());
+      wanted[column] = rounded(amount.amount());
     } else if (column < max_columns && amount.amount() > 0) {
       return std::nullopt;
     }
@@ -54,66 +69,100 @@ std::optional<NodeTree::Columns> NodeTree::columns_of(const Resources& size) con
   return wanted;
 }
 
-NodeSlot NodeTree::insert_below(NodeSlot top, NodeSlot slot) {
-  if (top == none || height_of(slot) > height_of(top)) {
-    split(top, slot, entries_[slot].left, entries_[slot].right);
-    return refresh(slot);
-  }
-  NodeSlot& side = goes_before(slot, top) ? entries_[top].left : entries_[top].right;
-  side = insert_below(side, slot);
-  raise(entries_[top].most, entries_[slot].free);
-  return top;
+// Counting the lower scores has no branch to mispredict, as a binary search would.
+std::size_t NodeTree::place_of(const Key& key, const Page& page) const {
+  std::size_t place = 0;
+  for (const Row& row : page.rows()) place += row.key.score < key.score ? 1 : 0;
+  while (place < page.size && goes_before(page.space[place].key, key)) ++place;
+  return place;
 }
 
-bool NodeTree::erase_below(NodeSlot& top, NodeSlot slot) {
-  Entry& entry = entries_[top];
-  if (top == slot) {
-    top = join(entry.left, entry.right);
-    return true;
-  }
-  if (!erase_below(goes_before(slot, top) ? entry.left : entry.right, slot)) return false;
-  const Columns before = entry.most;
-  refresh(top);
-  return !covers(entry.most, before);
+std::size_t NodeTree::place_in_parent(PageId page) const {
+  const Page& parent = pages_[pages_[page].parent];
+  std::size_t place = 0;
+  while (parent.space[place].below != page) ++place;
+  return place;
 }
 
-void NodeTree::split(NodeSlot top, NodeSlot at, NodeSlot& before, NodeSlot& after) {
-  if (top == none) {
-    before = after = none;
+NodeTree::Row NodeTree::sum_of(PageId page) const {
+  Row sum{.below = page};
+  for (const Row& row : pages_[page].rows()) {
+    for (std::size_t column = 0; column < max_columns; ++column) {
+      sum.free[column] = std::max(sum.free[column], row.free[column]);
+    }
+    sum.marks |= row.marks;
+    sum.key = row.key;
+  }
+  return sum;
+}
+
+NodeTree::PageId NodeTree::new_page() {
+  if (unused_pages_.empty()) {
+    unused_pages_.push_back(static_cast<PageId>(pages_.size()));
+    pages_.emplace_back();
+  }
+  const PageId page = unused_pages_.back();
+  unused_pages_.pop_back();
+  pages_[page].parent = none;
+  pages_[page].size = 0;
+  return page;
+}
+
+void NodeTree::add_row(PageId page, std::size_t place, const Row& row) {
+  if (pages_[page].size == page_size) {
+    const PageId upper = split(page);
+    if (place > page_size / 2) {
+      page = upper;
+      place -= page_size / 2;
+    }
+  }
+  ++pages_[page].size;
+  const std::span<Row> moving = pages_[page].rows().subspan(place);
+  std::shift_right(moving.begin(), moving.end(), 1);
+  moving.front() = row;
+  adopt(page, row);
+  refresh(page);
+}
+
+void NodeTree::remove_row(PageId page, std::size_t place) {
+  const std::span<Row> moving = pages_[page].rows().subspan(place);
+  std::shift_left(moving.begin(), moving.end(), 1);
+  if (--pages_[page].size > 0 || page == root_) {
+    refresh(page);
     return;
   }
-  Entry& entry = entries_[top];
-  if (goes_before(top, at)) {
-    split(entry.right, at, entry.right, after);
-    before = refresh(top);
-  } else {
-    split(entry.left, at, before, entry.left);
-    after = refresh(top);
+  remove_row(pages_[page].parent, place_in_parent(page));
+  unused_pages_.push_back(page);
+}
+
+void NodeTree::adopt(PageId page, const Row& row) {
+  (row.below == none ? entries_[row.key.slot].leaf : pages_[row.below].parent) = page;
+}
+
+NodeTree::PageId NodeTree::split(PageId page) {
+  if (page == root_) {
+    root_ = new_page();
+    add_row(root_, 0, sum_of(page));
   }
-}
-
-NodeSlot NodeTree::join(NodeSlot before, NodeSlot after) {
-  if (before == none) return after;
-  if (after == none) return before;
-  if (height_of(before) > height_of(after)) {
-    entries_[before].right = join(entries_[before].right, after);
-    return refresh(before);
+  const PageId upper = new_page();
+  for (const Row& row : pages_[page].rows().subspan(page_size / 2)) {
+    pages_[upper].space[pages_[upper].size++] = row;
+    adopt(upper, row);
   }
-  entries_[after].left = join(before, entries_[after].left);
-  return refresh(after);
+  pages_[page].size = page_size / 2;
+  refresh(page);
+  add_row(pages_[page].parent, place_in_parent(page) + 1, sum_of(upper));
+  return upper;
 }
 
-NodeSlot NodeTree::refresh(NodeSlot top) {
-  Entry& entry = entries_[top];
-  entry.most = entry.free;
-  if (entry.left != none) raise(entry.most, entries_[entry.left].most);
-  if (entry.right != none) raise(entry.most, entries_[entry.right].most);
-  return top;
-}
-
-void NodeTree::raise(Columns& most, const Columns& other) const {
-  const std::size_t columns = types_.size();
-  for (std::size_t column = 0; column < columns; ++column) most[column] = std::max(most[column], other[column]);
+void NodeTree::refresh(PageId page) {
+  for (; page != root_; page = pages_[page].parent) {
+    const Row sum = sum_of(page);
+    Row& known = pages_[pages_[page].parent].space[place_in_parent(page)];
+    if (known == sum) return;
+    known = sum;
+  }
+  most_ = sum_of(root_).free;
 }
 
 }  // namespace troupe

@@ -84,6 +84,7 @@ NodeFilter Neighbourhood::filter_for(const Traits& traits) {
     check.too_few_domains = std::cmp_less(tallies_.count_domains(*check.tally), check.spread->min_domains);
   }
   for (Tally* repelling : tallies_.repelling(traits)) filter.checks_.push_back({repelling});
+  if (!filter.checks_.empty()) filter.marking_ = &tallies_.marking();
 
   filter.kind_ = kind_of(prepared, filter);
   filter.version_ = (takes_a_place(traits) ? places_freed_ : 0) + (constraints.spreads.empty() ? 0 : node_changes_);
@@ -114,12 +115,12 @@ std::shared_ptr<NodeAnswers> Neighbourhood::answers_for(const NodeNeeds& needs) 
 
 std::uint64_t Neighbourhood::kind_of(const Prepared& prepared, const NodeFilter& filter) {
   if (filter.checks_.empty() && filter.attachments_.empty()) return prepared.id;
-  std::vector<std::uint64_t> marks{prepared.id};
+  std::vector<std::uint64_t> parts{prepared.id};
   for (const NodeFilter::Check& check : filter.checks_)
-    marks.push_back(2 * check.tally->id() + (check.matches_itself ? 1 : 0));
-  for (const Attachment& each : filter.attachments_) marks.push_back(absl::Hash<Attachment>()(each));
+    parts.push_back(2 * check.tally->id() + (check.matches_itself ? 1 : 0));
+  for (const Attachment& each : filter.attachments_) parts.push_back(absl::Hash<Attachment>()(each));
   if (kinds_.size() >= max_remembered_kinds) kinds_.clear();
-  std::uint64_t& kind = kinds_[std::move(marks)];
+  std::uint64_t& kind = kinds_[std::move(parts)];
   if (kind == 0) kind = ++last_kind_;
   return kind;
 }

@@ -10,10 +10,10 @@ namespace troupe {
 namespace {
 
 template <class Lodgers>
-int counted_among(const Lodgers& lodgers, const Tally& tally, const Host& host) {
-  if (lodgers.empty() || tally.domain_of(host.node->slot) == nullptr) return 0;
-  return static_cast<int>(
-      std::count_if(lodgers.begin(), lodgers.end(), [&](const Lodger* each) { return tally.counts(*each, host); }));
+int counted_among(const Lodgers& lodgers, const Tally& tally, const Hosts& hosts) {
+  return static_cast<int>(std::count_if(lodgers.begin(), lodgers.end(), [&](const Lodger* each) {
+    return tally.domain_of(each->node) != nullptr && tally.counts(*each, hosts[each->node]);
+  }));
 }
 
 bool is_gone(const Lodger& lodger, const Gone& gone) {
@@ -61,7 +61,7 @@ std::optional<NodeRule> NodeFilter::judge(NodeSlot node, const Gone& gone) const
   }
   if (!attachments_.empty() && exceeded_limit(host, gone) != nullptr) return NodeRule::AttachLimit;
   for (const Check& check : checks_) {
-    if (holds(check, node, absent)) continue;
+    if (holds(check, check.tally->domain_of(node), absent)) continue;
     failed_for_peers_ = true;
     return check.tally->rule();
   }
@@ -87,23 +87,39 @@ const AttachLimit* NodeFilter::exceeded_limit(const Host& host, const Gone& gone
   return nullptr;
 }
 
-bool NodeFilter::holds(const Check& check, NodeSlot node, const Lodgers& gone) const {
-  const Host& host = (*hosts_)[node];
+// Each check would give marks that will do. These are of the one that leaves the fewest domains.
+Marks NodeFilter::marks() const {
+  Marks fewest = all_marks;
+  for (const Check& check : checks_) {
+    Marks passing = 0;
+    bool refuses = false;
+    for (const auto& [domain, mark] : check.tally->topology().marked()) {
+      const bool passes = holds(check, domain, {});
+      passing |= passes ? mark : 0;
+      refuses |= !passes;
+    }
+    if (refuses && std::popcount(passing) < std::popcount(fewest)) fewest = passing;
+  }
+  failed_for_peers_ |= fewest != all_marks;
+  return fewest;
+}
+
+bool NodeFilter::holds(const Check& check, Domain domain, const Lodgers& gone) const {
   const Tally& tally = *check.tally;
-  const Domain domain = tally.domain_of(node);
-  const int peers = domain == nullptr ? 0 : tally.in(domain)-counted_among(gone, tally, host);
+  const int peers = domain == nullptr ? 0 : tally.in(domain)-counted_among(gone, tally, *hosts_);
   if (check.spread != nullptr) {
     const int lowest = check.too_few_domains ? 0 : std::min(tally.lowest(), peers);
     return domain != nullptr && peers + (check.matches_itself ? 1 : 0) - lowest <= check.spread->max_skew;
   }
   if (tally.rule() != NodeRule::Affinity) return peers == 0;
-  return domain != nullptr && (peers > 0 || (check.matches_itself && is_first_of_its_group(host, gone)));
+  return domain != nullptr && (peers > 0 || (check.matches_itself && is_first_of_its_group(gone)));
 }
 
 // Asks that must all be near each other could not start if the first had to find a peer.
-bool NodeFilter::is_first_of_its_group(const Host& host, const Lodgers& gone) const {
+bool NodeFilter::is_first_of_its_group(const Lodgers& gone) const {
   return std::all_of(checks_.begin(), checks_.end(), [&](const Check& check) {
-    return check.tally->rule() != NodeRule::Affinity || check.tally->total() == counted_among(gone, *check.tally, host);
+    return check.tally->rule() != NodeRule::Affinity ||
+           check.tally->total() == counted_among(gone, *check.tally, *hosts_);
   });
 }
 
@@ -121,7 +137,8 @@ bool NodeFilter::is_in_the_way(NodeSlot node, AskId occupant, NodeRule rule, con
            });
   }
   return std::any_of(checks_.begin(), checks_.end(), [&](const Check& check) {
-    return check.tally->rule() == rule && !holds(check, node, {}) && check.tally->counts(*lodger, host);
+    return check.tally->rule() == rule && !holds(check, check.tally->domain_of(node), {}) &&
+           check.tally->counts(*lodger, host);
   });
 }
 

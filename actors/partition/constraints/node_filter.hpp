@@ -8,7 +8,7 @@
 
 #include <absl/container/inlined_vector.h>
 
-#include "actors/partition/constraints/host.hpp"
+#include "actors/partition/constraints/topology.hpp"
 
 namespace troupe {
 
@@ -35,6 +35,10 @@ class NodeFilter {
   // Whether this occupant is among those for whom the node fails the rule.
   bool is_in_the_way(NodeSlot node, AskId occupant, NodeRule rule, const Gone& gone) const;
 
+  // A node that passes has one of these marks, under this marking. Without a marking, they are all marks.
+  Marks marks() const;
+  const Marking* marking() const { return marking_; }
+
   // Filters of one kind judge alike. While the version stays, a node that failed goes on failing unless it changes.
   std::uint64_t kind() const { return kind_; }
   std::uint64_t version() const { return version_; }
@@ -56,12 +60,13 @@ class NodeFilter {
   bool clashes_with(const Lodger& lodger) const;
   // The limit that the ask's volumes would exceed, if any.
   const AttachLimit* exceeded_limit(const Host& host, const Gone& gone) const;
-  bool holds(const Check& check, NodeSlot node, const Lodgers& gone) const;
-  bool is_first_of_its_group(const Host& host, const Lodgers& gone) const;
+  bool holds(const Check& check, Domain domain, const Lodgers& gone) const;
+  bool is_first_of_its_group(const Lodgers& gone) const;
 
   const Constraints* constraints_ = nullptr;  // null: every node passes
   std::span<const Attachment> attachments_;
   const Hosts* hosts_ = nullptr;
+  const Marking* marking_ = nullptr;
   std::shared_ptr<NodeAnswers> answers_;
   absl::InlinedVector<Check, 2> checks_;
   std::uint64_t kind_ = 0;

@@ -8,7 +8,10 @@ std::shared_ptr<Tally> Tallies::get(Census census) {
   if (const auto known = by_census_.find(census); known != by_census_.end()) return known->second;
   if (by_census_.size() >= next_sweep_) drop_unused();
   std::shared_ptr<Topology>& topology = topologies_[census.field.topology];
-  if (!topology) topology = std::make_shared<Topology>(census.field.topology, hosts_);
+  if (!topology) {
+    topology = std::make_shared<Topology>(census.field.topology, hosts_);
+    marks_are_stale_ = true;
+  }
   auto tally = std::make_shared<Tally>(census, topology, ++last_id_);
   for (const Lodger* lodger : index_.add(*tally, hosts_)) {
     if (tally->counts(*lodger, hosts_[lodger->node])) tally->count(lodger->node, 1);
@@ -22,7 +25,7 @@ void Tallies::drop_unused() {
     if (unused) index_.remove(*entry.second);
     return unused;
   });
-  absl::erase_if(topologies_, [](const auto& entry) { return entry.second.use_count() == 1; });
+  std::erase_if(topologies_, [](const auto& entry) { return entry.second.use_count() == 1; });
   domain_counts_.clear();
   next_sweep_ = 2 * by_census_.size() + 64;
 }
@@ -50,6 +53,16 @@ std::size_t Tallies::count_domains(Tally& spread) {
   }
   spread.set_domains(known->second);
   return known->second;
+}
+
+const Marking& Tallies::marking() {
+  if (std::exchange(marks_are_stale_, false)) {
+    ++marking_.version;
+    marking_.by_slot.assign(hosts_.size(), 0);
+    Marks next = 1;
+    for (const auto& [key, topology] : topologies_) topology->mark(marking_.by_slot, next);
+  }
+  return marking_;
 }
 
 bool Tallies::add(Lodger& lodger) {
@@ -81,6 +94,7 @@ bool Tallies::count(const Lodger& lodger, int sign) {
 
 void Tallies::note_node(NodeSlot slot) {
   for (const auto& [key, topology] : topologies_) topology->update(slot, hosts_[slot]);
+  marks_are_stale_ = true;
   domain_counts_.clear();
 }
 

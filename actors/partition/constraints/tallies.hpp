@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -20,6 +21,8 @@ class Tallies {
   std::vector<Tally*> repelling(const Traits& traits) const;
   // Brings a spread's number of domains up to date.
   std::size_t count_domains(Tally& spread);
+  // Brings the marks of nodes and domains up to date.
+  const Marking& marking();
 
   // These return whether an ask that waits for some tally may now pass. `add` comes before the host lists the lodger.
   bool add(Lodger& lodger);
@@ -34,9 +37,11 @@ class Tallies {
 
   const Hosts& hosts_;
   absl::flat_hash_map<Census, std::shared_ptr<Tally>> by_census_;
-  absl::flat_hash_map<std::string, std::shared_ptr<Topology>> topologies_;
+  std::map<std::string, std::shared_ptr<Topology>> topologies_;  // in order, so that marks stay as they are
   absl::flat_hash_map<Field, std::size_t> domain_counts_;
   PeerIndex index_;
+  Marking marking_;
+  bool marks_are_stale_ = true;
   std::uint64_t last_id_ = 0;
   std::size_t next_sweep_ = 0;
   bool waking_ = true;

@@ -53,6 +53,7 @@ class Tally {
   const Census& census() const { return census_; }
   NodeRule rule() const { return census_.rule; }
   std::uint64_t id() const { return id_; }
+  const Topology& topology() const { return *topology_; }
   Domain domain_of(NodeSlot node) const { return (*topology_)[node]; }
 
   bool counts(const Lodger& lodger, const Host& host) const;
