@@ -12,6 +12,7 @@
 #include <caf/typed_event_based_actor.hpp>
 
 #include "actors/spawn.hpp"
+#include "runtime/core/lent_thread.hpp"
 #include "runtime/core/work_giving.hpp"
 #include "runtime/events/event_log.hpp"
 #include "runtime/metrics/meters.hpp"
@@ -106,7 +107,12 @@ void Core::stop() {
   caf::anon_send_exit(std::exchange(actors_->shim, nullptr), caf::exit_reason::user_shutdown);
 }
 
-void Core::submit(Request request) { caf::anon_send(actors_->link, std::move(request)); }
+void Core::submit(Request request, Thread thread) {
+  LentThread caller(&system());
+  actors_->link->eq_impl(caf::make_message_id(), nullptr, thread == Thread::Caller ? &caller : nullptr,
+                         std::move(request));
+  caller.run();
+}
 
 void Core::start_over(std::shared_ptr<const Configuration> configuration) {
   ask<Done>(Register{std::move(configuration)});

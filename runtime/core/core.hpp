@@ -48,12 +48,15 @@ struct RefusalCounts {
 // The actor system, behind plain calls that any thread may make.
 class Core {
  public:
+  // Where a request's round begins. The caller's thread passes it to the workers if it turns out to be large.
+  enum class Thread : std::uint8_t { Worker, Caller };
+
   Core(SchedulerOptions options, Threading threading, NoticeSink& sink);
   Core(const Core&) = delete;
   Core& operator=(const Core&) = delete;
   virtual ~Core();
 
-  void submit(Request request);
+  void submit(Request request, Thread thread = Thread::Worker);
   // These wait for the answer.
   void start_over(std::shared_ptr<const Configuration> configuration);
   void reconfigure(std::shared_ptr<const Configuration> configuration);

@@ -2,7 +2,6 @@
 
 #include <shared_mutex>
 #include <stdexcept>
-#include <thread>
 
 #include <absl/synchronization/mutex.h>
 #include <fmt/format.h>
@@ -13,30 +12,13 @@
 #include <troupe/v1/control.grpc.pb.h>
 
 #include "runtime/grpc/open_calls.hpp"
+#include "runtime/grpc/stream_writer.hpp"
 #include "runtime/wire/decoder.hpp"
 #include "runtime/wire/limits.hpp"
 #include "runtime/wire/request_parser.hpp"
 
 namespace troupe {
 namespace grpc_server {
-
-// Requests come as bytes, because the generated services would parse them before anything could count their items.
-template <class Response>
-using RawStream = grpc::ServerReaderWriter<Response, grpc::ByteBuffer>;
-
-// A unary call is the same on the wire as a stream of one message each way.
-class RawService : public grpc::Service {
- public:
-  template <class Response, class Handler>
-  void add(const char* path, Handler handler) {
-    const auto call = [handler](RawService*, grpc::ServerContext* context, RawStream<Response>* stream) {
-      return handler(*context, *stream);
-    };
-    AddMethod(new grpc::internal::RpcServiceMethod(
-        path, grpc::internal::RpcMethod::BIDI_STREAMING,
-        new grpc::internal::BidiStreamingHandler<RawService, grpc::ByteBuffer, Response>(call, this)));
-  }
-};
 
 grpc::Status status_of(std::optional<Refusal> refusal) {
   if (!refusal) return grpc::Status::OK;
@@ -49,24 +31,6 @@ grpc::Status status_of(std::optional<Refusal> refusal) {
 }
 
 Settings settings_of(const google::protobuf::Map<std::string, std::string>& map) { return {map.begin(), map.end()}; }
-
-// Messages of one stream, made one after another in the same memory.
-class MessageSpace {
- public:
-  void clear() { arena_.Reset(); }
-
-  template <class Message>
-  Message& fresh() {
-    clear();
-    return *google::protobuf::Arena::CreateMessage<Message>(&arena_);
-  }
-
- private:
-  using Block = std::array<char, 1U << 20U>;
-
-  std::unique_ptr<Block> block_ = std::make_unique_for_overwrite<Block>();  // pages that stay unused cost nothing
-  google::protobuf::Arena arena_{block_->data(), block_->size()};
-};
 
 // Empties `bytes`.
 grpc::Status parse(grpc::ByteBuffer& bytes, google::protobuf::Message& request) {
@@ -87,59 +51,68 @@ class Handlers {
  public:
   Handlers(Gateway& gateway, Outbox& outbox) : gateway_(gateway), outbox_(outbox) {}
 
-  grpc::Status register_shim(grpc::ServerContext& context, RawStream<si::v1::RegisterResourceManagerResponse>& stream) {
-    return answer<si::v1::RegisterResourceManagerRequest>(stream, [&](const auto& request) {
+  grpc::Status register_shim(const RawCall<si::v1::RegisterResourceManagerResponse>& call) {
+    return answer<si::v1::RegisterResourceManagerRequest>(call, [&](const auto& request) {
       const std::scoped_lock lock(registering_);
       const bool again = gateway_.registration() != nullptr;
       auto refusal = gateway_.register_shim(request.rmid(), request.config(), settings_of(request.extraconfig()),
                                             settings_of(request.buildinfo()));
       // A connection that the shim has given up may still hold requests, which must not reach the new state.
-      if (again && !refusal) streams_.supersede_all_but(context.peer());
+      if (again && !refusal) streams_.supersede_all_but(call.context.peer());
       return refusal;
     });
   }
 
-  grpc::Status reconfigure(RawStream<v1::UpdateConfigurationResponse>& stream) {
-    return answer<si::v1::UpdateConfigurationRequest>(stream, [&](const auto& request) {
+  grpc::Status reconfigure(const RawCall<v1::UpdateConfigurationResponse>& call) {
+    return answer<si::v1::UpdateConfigurationRequest>(call, [&](const auto& request) {
       return gateway_.reconfigure(request.rmid(), request.config(), settings_of(request.extraconfig()));
     });
   }
 
   // Reads on gRPC's thread and writes on one of its own, as the two directions are independent.
   template <class Wire, class Response>
-  grpc::Status serve(grpc::ServerContext& context, RawStream<Response>& stream, Topic topic) {
-    const auto call = streams_.admit(context.peer(), [&context] { context.TryCancel(); });
-    if (!call) return too_many_open(limits::open_streams, "streams");
+  grpc::Status serve(const RawCall<Response>& call, Topic topic) {
+    const auto place = streams_.admit(call.context.peer(), [&call] { call.context.TryCancel(); });
+    if (!place) return too_many_open(limits::open_streams, "streams");
     const Outbox::Stream open = outbox_.open(topic);
-    const std::jthread writer([&] { write(stream, open); });
-    const auto cancelled = [&] { return call->superseded || context.IsCancelled(); };
-    grpc::Status status = read<Wire>(stream, *call, cancelled);
+    StreamWriter writer(call, gateway_, outbox_, open);
+    const auto cancelled = [&] { return place->superseded || call.context.IsCancelled(); };
+    grpc::Status status = read<Wire>(call, *place, writer, cancelled);
     // A client that has only finished sending still gets the answers to what it sent.
     outbox_.close(open, status.ok() && !cancelled() && outbox_.await_inputs_so_far(cancelled));
     return status;
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   static constexpr std::size_t large_request_bytes = limits::mebibyte / 4;
+  static constexpr std::size_t small_request_inputs = 8;
+  // A request that was read sooner had been waiting, and others may wait behind it.
+  static constexpr auto shortest_lull = std::chrono::microseconds(30);
 
   template <class Wire, class Response, class Apply>
-  grpc::Status answer(RawStream<Response>& stream, const Apply& apply) {
-    const auto call = calls_.admit({}, nullptr);
-    if (!call) return too_many_open(limits::open_calls, "calls");
+  grpc::Status answer(const RawCall<Response>& call, const Apply& apply) {
+    const auto place = calls_.admit({}, nullptr);
+    if (!place) return too_many_open(limits::open_calls, "calls");
     grpc::ByteBuffer bytes;
-    if (!stream.Read(&bytes)) return {grpc::StatusCode::INVALID_ARGUMENT, "the call has no request"};
+    if (!call.stream.Read(&bytes)) return {grpc::StatusCode::INVALID_ARGUMENT, "the call has no request"};
     Wire request;
     grpc::Status status = parse(bytes, request);
     if (status.ok()) status = status_of(apply(request));
-    if (status.ok()) stream.WriteLast(Response(), {});
+    if (status.ok()) call.stream.WriteLast(Response(), {});
     return status;
   }
 
   template <class Wire, class Response>
-  grpc::Status read(RawStream<Response>& stream, const OpenCalls::Call& call, const std::function<bool()>& cancelled) {
+  grpc::Status read(const RawCall<Response>& call, const OpenCalls::Call& place, StreamWriter<Response>& writer,
+                    const std::function<bool()>& cancelled) {
     Decoder decoder;
     MessageSpace space;
-    for (grpc::ByteBuffer bytes; outbox_.await_room(cancelled) && stream.Read(&bytes); space.clear()) {
+    for (grpc::ByteBuffer bytes; outbox_.await_room(cancelled); space.clear()) {
+      const Clock::time_point ready = Clock::now();
+      if (!call.stream.Read(&bytes)) break;
+      const bool after_a_lull = Clock::now() - ready >= shortest_lull;
       const std::size_t size = bytes.Length();
       std::unique_lock turn(large_request_, std::defer_lock);
       if (size > large_request_bytes && !await_turn(turn, cancelled)) return grpc::Status::CANCELLED;
@@ -147,10 +120,10 @@ class Handlers {
       if (grpc::Status status = parse(bytes, wire); !status.ok()) return status;
 
       const std::shared_lock lock(registering_);
-      if (call.superseded) return grpc::Status::CANCELLED;
+      if (place.superseded) return grpc::Status::CANCELLED;
       const auto registration = gateway_.registration();
       if (auto refusal = Gateway::check_sender(registration.get(), wire.rmid())) return status_of(std::move(refusal));
-      submit(decoder.decode(wire, *registration->users, gateway_.core().now()), size);
+      submit(decoder.decode(wire, *registration->users, gateway_.core().now()), size, after_a_lull ? &writer : nullptr);
     }
     return grpc::Status::OK;
   }
@@ -165,30 +138,19 @@ class Handlers {
     return false;
   }
 
-  void submit(std::vector<Request> requests, std::size_t bytes) {
+  // Waking a worker and then the writer takes longer than the round of a small request. So one that comes alone is
+  // decided and answered on this thread. Requests that come thick and fast go to the workers, to share rounds.
+  template <class Writer>
+  void submit(std::vector<Request> requests, std::size_t bytes, Writer* writer) {
     std::size_t inputs = 0;
     for (const Request& request : requests) inputs += request.inputs.size();
-    outbox_.count_inputs(inputs, bytes);
-    for (Request& request : requests) gateway_.core().submit(std::move(request));
-  }
-
-  template <class Response>
-  void write(RawStream<Response>& stream, Outbox::Stream open) {
-    MessageSpace space;
-    while (auto batch = outbox_.next(open)) {
-      const std::string partition = long_partition_name(gateway_.registration()->rm_id, batch->partition);
-      std::vector<Notice>& notices = batch->notices;
-      for (std::size_t sent = 0; sent < notices.size();) {
-        auto& response = space.fresh<Response>();
-        const std::size_t taken = encode(std::span(notices).subspan(sent), partition, response);
-        if (!stream.Write(response)) {
-          notices.erase(notices.begin(), notices.begin() + static_cast<std::ptrdiff_t>(sent));
-          outbox_.put_back(open.topic, std::move(*batch));
-          outbox_.close(open, false);
-          return;
-        }
-        sent += taken;
-      }
+    const auto submit_on = [&](Core::Thread thread) {
+      outbox_.count_inputs(inputs, bytes);
+      for (Request& request : requests) gateway_.core().submit(std::move(request), thread);
+    };
+    if (writer == nullptr || inputs > small_request_inputs ||
+        !writer->stand_in([&] { submit_on(Core::Thread::Caller); })) {
+      submit_on(Core::Thread::Worker);
     }
   }
 
@@ -224,26 +186,24 @@ void bound_transport(grpc::ServerBuilder& builder) {
 struct GrpcServer::Parts {
   Parts(Gateway& gateway, Outbox& outbox) : handlers(gateway, outbox) {
     scheduler.add<si::v1::RegisterResourceManagerResponse>(
-        "/si.v1.Scheduler/RegisterResourceManager",
-        [this](auto& context, auto& stream) { return handlers.register_shim(context, stream); });
+        "/si.v1.Scheduler/RegisterResourceManager", [this](const auto& call) { return handlers.register_shim(call); });
     add_stream<si::v1::NodeRequest, si::v1::NodeResponse>("/si.v1.Scheduler/UpdateNode", Topic::Nodes);
     add_stream<si::v1::ApplicationRequest, si::v1::ApplicationResponse>("/si.v1.Scheduler/UpdateApplication",
                                                                         Topic::Applications);
     add_stream<si::v1::AllocationRequest, si::v1::AllocationResponse>("/si.v1.Scheduler/UpdateAllocation",
                                                                       Topic::Allocations);
     control.add<v1::UpdateConfigurationResponse>("/troupe.v1.Control/UpdateConfiguration",
-                                                 [this](auto&, auto& stream) { return handlers.reconfigure(stream); });
+                                                 [this](const auto& call) { return handlers.reconfigure(call); });
   }
 
   template <class Wire, class Response>
   void add_stream(const char* path, Topic topic) {
-    scheduler.add<Response>(
-        path, [this, topic](auto& context, auto& stream) { return handlers.serve<Wire>(context, stream, topic); });
+    scheduler.add<Response>(path, [this, topic](const auto& call) { return handlers.serve<Wire>(call, topic); });
   }
 
   grpc_server::Handlers handlers;
-  grpc_server::RawService scheduler;
-  grpc_server::RawService control;
+  RawService scheduler;
+  RawService control;
   std::unique_ptr<grpc::Server> server;
 };
 

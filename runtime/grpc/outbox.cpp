@@ -40,14 +40,14 @@ void Outbox::take(Notices notices) {
   for (std::size_t topic = 0; topic < lanes_.size(); ++topic) {
     if (!by_topic.at(topic).empty()) bytes.at(topic) = notices.partition.size() + bytes_held_by(by_topic.at(topic));
   }
-  std::array<bool, 3> has_news{};
+  std::array<bool, 3> wakes_writer{};
   {
     const std::scoped_lock lock(mutex_);
     for (std::size_t topic = 0; topic < lanes_.size(); ++topic) {
-      has_news.at(topic) = !by_topic.at(topic).empty();
+      if (by_topic.at(topic).empty()) continue;
+      wakes_writer.at(topic) = !lanes_.at(topic).has_a_stand_in();
       unsent_ += by_topic.at(topic).size();
       unsent_bytes_ += bytes.at(topic);
-      if (!has_news.at(topic)) continue;
       lanes_.at(topic).batches.push_back(
           {notices.partition, std::move(by_topic.at(topic)), registration_, bytes.at(topic)});
     }
@@ -57,7 +57,7 @@ void Outbox::take(Notices notices) {
     }
   }
   for (std::size_t topic = 0; topic < lanes_.size(); ++topic) {
-    if (has_news.at(topic)) lanes_.at(topic).changed.notify_all();
+    if (wakes_writer.at(topic)) lanes_.at(topic).changed.notify_all();
   }
   if (notices.inputs_done > 0) progress_.notify_all();
 }
@@ -85,7 +85,7 @@ Outbox::Stream Outbox::open(Topic topic) {
 void Outbox::close(Stream stream, bool flush) {
   const std::scoped_lock lock(mutex_);
   Lane& own = lane(stream.topic);
-  if (flush && !own.streams.empty() && own.streams.back().number == stream.number) {
+  if (flush && own.goes_to(stream)) {
     own.streams.back().batches_left = own.batches.size();
   } else {
     std::erase_if(own.streams, [&](const OpenStream& open) { return open.number == stream.number; });
@@ -93,29 +93,63 @@ void Outbox::close(Stream stream, bool flush) {
   own.changed.notify_all();
 }
 
+Outbox::OpenStream* Outbox::Lane::find(Stream stream) {
+  const auto open = std::find_if(streams.begin(), streams.end(),
+                                 [&](const OpenStream& each) { return each.number == stream.number; });
+  return open == streams.end() ? nullptr : &*open;
+}
+
 std::optional<Outbox::Batch> Outbox::next(Stream stream) {
   std::unique_lock lock(mutex_);
   Lane& own = lane(stream.topic);
   for (;; own.changed.wait(lock)) {
-    const auto open = std::find_if(own.streams.begin(), own.streams.end(),
-                                   [&](const OpenStream& each) { return each.number == stream.number; });
-    if (open == own.streams.end()) return std::nullopt;
-    if (std::next(open) == own.streams.end() && !own.batches.empty() && open->batches_left != 0) {
+    OpenStream* open = own.find(stream);
+    if (open == nullptr) return std::nullopt;
+    if (open->writer == Writer::StoodInFor) continue;
+    if (std::exchange(open->writer, Writer::Busy) == Writer::Needed) return Batch();
+    if (own.goes_to(stream) && !own.batches.empty() && open->batches_left != 0) {
       if (open->batches_left) --*open->batches_left;
-      break;
+      return take_first(own);
     }
     if (open->batches_left) {
-      own.streams.erase(open);
-      own.changed.notify_all();
+      lock.unlock();
+      close(stream, false);
       return std::nullopt;
     }
+    open->writer = Writer::Waiting;
   }
+}
+
+Outbox::Batch Outbox::take_first(Lane& own) {
   Batch batch = std::move(own.batches.front());
   own.batches.pop_front();
   unsent_ -= batch.notices.size();
   unsent_bytes_ -= batch.bytes;
   progress_.notify_all();
   return batch;
+}
+
+bool Outbox::begin_standing_in(Stream stream) {
+  const std::scoped_lock lock(mutex_);
+  Lane& own = lane(stream.topic);
+  const bool idle = own.goes_to(stream) && own.streams.back().writer == Writer::Waiting && own.batches.empty() &&
+                    inputs_done_ >= inputs_taken_;
+  if (idle) own.streams.back().writer = Writer::StoodInFor;
+  return idle;
+}
+
+std::deque<Outbox::Batch> Outbox::take_waiting(Stream stream) {
+  std::deque<Batch> batches;
+  const std::scoped_lock lock(mutex_);
+  for (Lane& own = lane(stream.topic); own.goes_to(stream) && !own.batches.empty();) batches.push_back(take_first(own));
+  return batches;
+}
+
+void Outbox::end_standing_in(Stream stream, bool unfinished) {
+  const std::scoped_lock lock(mutex_);
+  Lane& own = lane(stream.topic);
+  if (OpenStream* open = own.find(stream)) open->writer = unfinished ? Writer::Needed : Writer::Waiting;
+  if (unfinished || !own.batches.empty()) own.changed.notify_all();
 }
 
 void Outbox::put_back(Topic topic, Batch batch) {

@@ -56,6 +56,12 @@ class Outbox : public NoticeSink {
   // What a broken stream could not carry.
   void put_back(Topic topic, Batch batch);
 
+  // Another thread may stand in for a stream's writer, which then sleeps on. It may only begin while the writer waits
+  // in `next` and no input is under way. If it leaves work unfinished, the writer is given a batch with no notices.
+  bool begin_standing_in(Stream stream);
+  std::deque<Batch> take_waiting(Stream stream);
+  void end_standing_in(Stream stream, bool unfinished);
+
   // These block until they succeed or `give_up` says so, and return whether they succeeded.
   bool await_room(const std::function<bool()>& give_up);
   bool await_inputs_so_far(const std::function<bool()>& give_up);
@@ -63,8 +69,10 @@ class Outbox : public NoticeSink {
   void count_inputs(std::size_t inputs, std::size_t bytes = 0);
 
  private:
+  enum class Writer : std::uint8_t { Busy, Waiting, StoodInFor, Needed };
   struct OpenStream {
     std::uint64_t number = 0;
+    Writer writer = Writer::Busy;
     std::optional<std::size_t> batches_left;  // once it is closing
   };
   struct Load {
@@ -75,9 +83,15 @@ class Outbox : public NoticeSink {
     std::deque<Batch> batches;
     std::vector<OpenStream> streams;
     std::condition_variable changed;
+
+    // Null once it is closed.
+    OpenStream* find(Stream stream);
+    bool goes_to(Stream stream) const { return !streams.empty() && streams.back().number == stream.number; }
+    bool has_a_stand_in() const { return !streams.empty() && streams.back().writer == Writer::StoodInFor; }
   };
 
   Lane& lane(Topic topic) { return lanes_.at(static_cast<std::size_t>(topic)); }
+  Batch take_first(Lane& own);
   bool await(const std::function<bool()>& ready, const std::function<bool()>& give_up);
 
   Bounds bounds_;
