@@ -56,8 +56,8 @@ troupe_sources(sources messages)
 add_library(troupe_messages STATIC ${sources})
 troupe_group_by_folder(troupe_messages)
 target_link_libraries(troupe_messages PUBLIC
-  absl::btree absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::node_hash_map absl::strings absl::time
-  fmt::fmt PkgConfig::re2)
+  absl::btree absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::node_hash_map absl::node_hash_set
+  absl::strings absl::time fmt::fmt PkgConfig::re2)
 
 troupe_sources(sources actors)
 add_library(troupe_actors STATIC ${sources})

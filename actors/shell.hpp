@@ -10,8 +10,18 @@
 #include <caf/typed_event_based_actor.hpp>
 
 #include "messages/interfaces.hpp"
+#include "messages/prefetch.hpp"
 
 namespace troupe {
+
+// What a send to the actor will touch.
+template <class Handle>
+void prefetch_mailbox(const Handle& handle) {
+  auto* actor = static_cast<caf::scheduled_actor*>(caf::actor_cast<caf::abstract_actor*>(handle));
+  prefetch_line(actor->ctrl());
+  prefetch_line(actor);
+  prefetch_line(&actor->mailbox());
+}
 
 // What every actor has in common: the time, one alarm, and failures that travel up to the runtime.
 template <class Handle>
@@ -33,6 +43,15 @@ class Shell : public Handle::base {
 
  protected:
   Time now() { return Time(this->clock().now().time_since_epoch() + clock_offset_); }
+
+  // No receiver asks who the sender is, and naming it would have two cores contend for its reference count.
+  // An actor's own `anon_send` names it all the same in CAF 0.17, and the free one would leave this worker.
+  template <class Receiver, class Message>
+  void post(const Receiver& receiver, Message&& message) {
+    using Sent = caf::detail::type_list<std::decay_t<Message>>;
+    static_assert(caf::response_type_unbox<caf::signatures_of_t<Receiver>, Sent>::valid, "it takes no such message");
+    if (receiver) receiver->eq_impl(caf::make_message_id(), nullptr, this->context(), std::forward<Message>(message));
+  }
 
   // Makes sure of a Tick no later than `deadline`. Extra ticks come too, so the receiver must check what is due.
   void tick_by(Time deadline) {

@@ -7,7 +7,7 @@
 
 #include "messages/constraints.hpp"
 #include "messages/ids.hpp"
-#include "messages/resources.hpp"
+#include "messages/shape.hpp"
 #include "messages/tags.hpp"
 #include "messages/time.hpp"
 

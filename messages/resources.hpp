@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <initializer_list>
 #include <limits>
-#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -69,7 +68,12 @@ class Resources {
     return std::nullopt;
   }
   // An absent type counts as zero.
-  Amount operator[](ResourceType type) const { return find(type).value_or(0); }
+  [[gnu::always_inline]] Amount operator[](ResourceType type) const {
+    for (const Entry& entry : entries_) {
+      if (entry.type() == type) return entry.amount();
+    }
+    return 0;
+  }
   // Keeps a zero.
   void set(ResourceType type, Amount amount);
   void clear() { entries_.clear(); }
@@ -123,9 +127,6 @@ class Resources {
 #ifndef __clang__
 #pragma GCC diagnostic pop
 #endif
-
-// The size of an ask. Equal sizes usually share one object, so its address makes a cheap cache key.
-using Shape = std::shared_ptr<const Resources>;
 
 // Such as `memory:4,vcore:500`, by name; `-` if empty.
 std::string to_string(const Resources& resources);

@@ -49,17 +49,18 @@ using NodeEvent = std::variant<to_node::Commit, to_node::Occupy, to_node::Vacate
                                to_node::SetCapacity, to_node::SetDrained, to_node::SetTraits, to_node::Remove>;
 
 struct NodeWork {
-  NodeRef node;
+  NodeSlot node = 0;
+  NodeRef joins;  // set for a new node
   absl::InlinedVector<NodeEvent, 1> events;
 };
 
 struct NodeReport {
-  NodeRef node;
+  NodeSlot node = 0;
   NodeRoom room;
   std::vector<AskId> refused;
   std::vector<Resident> residents;  // those that came, changed or went, in that order of events
-  bool removed = false;
-  std::vector<AskPtr> lost;  // with a removal: everything that occupied or had reserved it
+  NodeRef removed;                  // set if it was
+  std::vector<AskPtr> lost;         // with a removal: everything that occupied or had reserved it
 };
 
 namespace to_application {

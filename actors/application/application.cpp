@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include "messages/prefetch.hpp"
+
 namespace troupe {
 namespace {
 
@@ -27,6 +29,16 @@ Occurrence::Kind ending_of(Termination type) {
   return type == Termination::Preempted ? Preempted : TimedOut;
 }
 
+void prefetch_parts(const ApplicationEvent& event) {
+  if (const auto* put = std::get_if<to_application::Put>(&event)) {
+    prefetch(put->ask.get());
+    prefetch(put->running_on.get());
+  } else if (const auto* grant = std::get_if<to_application::Grant>(&event)) {
+    prefetch(grant->ask.get());
+    prefetch(grant->node.get());
+  }
+}
+
 }  // namespace
 
 Application::Application(ApplicationId id, ApplicationSpecPtr spec, std::string queue, Duration completing_timeout,
@@ -43,7 +55,8 @@ ApplicationReport Application::apply(ApplicationWork work) {
   now_ = work.now;
   report_.notices.reserve(work.events.size());
   holdings_.episode().reserve(work.events.size() + 2);
-  for (ApplicationEvent& event : work.events) std::visit([this](auto& each) { handle(each); }, event);
+  visit_prefetching(work.events, prefetch_parts,
+                    [this](ApplicationEvent& event) { std::visit([this](auto& each) { handle(each); }, event); });
   if (!suspended_) match_placeholders();
   report_.offer = offer();
   report_.node_changes = holdings_.take_node_changes();

@@ -25,17 +25,17 @@ class ApplicationActor : public Shell<ApplicationHandle> {
 
  protected:
   behavior_type make_behavior() override {
-    send(partition_, Introduce{id_, this});
+    post(partition_, Introduce{id_, this});
     return {
         [this](ApplicationWork& work) {
-          send(queue_, application_->apply(std::move(work)));
+          post(queue_, application_->apply(std::move(work)));
           tick_by(application_->deadline());
         },
-        [this](Describe) { send(partition_, application_->view()); },
+        [this](Describe) { post(partition_, application_->view()); },
         [this](Tick) {
           note_tick();
           if (application_->deadline() <= now()) {
-            send(partition_, TimerDue{id_});
+            post(partition_, TimerDue{id_});
           } else {
             tick_by(application_->deadline());
           }

@@ -29,7 +29,7 @@ class LinkActor : public Shell<LinkHandle> {
           const auto life = lives_.find(output.epoch);
           if (life == lives_.end()) return;
           life->second.inputs_under_way -= output.notices.inputs_done;
-          send(shim_, std::move(output.notices));
+          post(shim_, std::move(output.notices));
         },
         [this](Query& query) {
           auto promise = make_response_promise<PartitionView>();
@@ -43,7 +43,7 @@ class LinkActor : public Shell<LinkHandle> {
         },
         [this](const Register& registration) {
           stop_all();
-          send(shim_, StartedOver{});
+          post(shim_, StartedOver{});
           for (const PartitionConfig& config : registration.configuration->partitions) {
             start({registration.configuration, &config});
           }
@@ -73,7 +73,7 @@ class LinkActor : public Shell<LinkHandle> {
     if (const auto named = by_name_.find(request.partition); named != by_name_.end()) {
       Life& life = lives_.at(named->second);
       life.inputs_under_way += request.inputs.size();
-      send(life.partition, std::move(request));
+      post(life.partition, std::move(request));
       return;
     }
     const std::string reason = fmt::format("the partition {} is unknown", request.partition);
@@ -82,7 +82,7 @@ class LinkActor : public Shell<LinkHandle> {
     for (Input& input : request.inputs) {
       if (auto refusal = refusal_of(std::move(input), reason)) notices.items.push_back(std::move(*refusal));
     }
-    send(shim_, std::move(notices));
+    post(shim_, std::move(notices));
   }
 
   caf::typed_response_promise<Done> reconfigure(const std::shared_ptr<const Configuration>& configuration) {
@@ -126,9 +126,9 @@ class LinkActor : public Shell<LinkHandle> {
   void stop(Epoch epoch) {
     const auto life = lives_.extract(epoch);
     if (!life) return;
-    send(life.mapped().partition, Stop{});
+    post(life.mapped().partition, Stop{});
     const std::string& name = life.mapped().name;
-    send(shim_, Notices{.partition = name,
+    post(shim_, Notices{.partition = name,
                         .inputs_done = life.mapped().inputs_under_way,
                         .chronicle = {.last = !by_name_.contains(name)}});
   }

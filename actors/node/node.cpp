@@ -3,11 +3,12 @@
 #include <stdexcept>
 
 #include "messages/overloaded.hpp"
+#include "messages/prefetch.hpp"
 
 namespace troupe {
 
 NodeReport Node::apply(NodeWork work) {
-  NodeReport report{.node = std::move(work.node)};
+  NodeReport report{.node = work.node};
   const Overloaded handle{
       [&](to_node::Commit& commit) {
         const Ask& ask = *commit.occupant.ask;
@@ -31,11 +32,14 @@ NodeReport Node::apply(NodeWork work) {
       [&](to_node::SetDrained& event) { room_.drained = event.drained; },
       [&](to_node::SetTraits& event) { room_.traits = std::move(event.traits); },
       [&](to_node::Remove&) {
-        report.removed = true;
+        report.removed = identity_;
         report.lost = everything_held();
       },
   };
-  for (NodeEvent& event : work.events) std::visit(handle, event);
+  const auto prefetch_ask = [](const NodeEvent& event) {
+    if (const auto* commit = std::get_if<to_node::Commit>(&event)) prefetch(commit->occupant.ask.get());
+  };
+  visit_prefetching(work.events, prefetch_ask, [&](NodeEvent& event) { std::visit(handle, event); });
   report.room = room_;
   return report;
 }

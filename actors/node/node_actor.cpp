@@ -15,8 +15,8 @@ class NodeActor : public Shell<NodeHandle> {
  protected:
   behavior_type make_behavior() override {
     return {
-        [this](NodeWork& work) { send(partition_, node_.apply(std::move(work))); },
-        [this](Describe) { send(partition_, node_.view()); },
+        [this](NodeWork& work) { post(partition_, node_.apply(std::move(work))); },
+        [this](Describe) { post(partition_, node_.view()); },
         [this](Stop) { quit(); },
     };
   }

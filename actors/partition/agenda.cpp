@@ -2,14 +2,14 @@
 
 namespace troupe {
 
-void Agenda::post(NodeRef node, NodeEvent event) {
-  if (node->slot >= node_places_.size()) node_places_.resize(node->slot + 1);
-  std::size_t& place = node_places_[node->slot];
+NodeWork& Agenda::work_for(NodeSlot node) {
+  if (node >= node_places_.size()) node_places_.resize(node + 1);
+  std::uint32_t& place = node_places_[node];
   if (place == 0) {
-    nodes_.push_back({std::move(node)});
-    place = nodes_.size();
+    nodes_.emplace_back().node = node;
+    place = static_cast<std::uint32_t>(nodes_.size());
   }
-  nodes_[place - 1].events.push_back(std::move(event));
+  return nodes_[place - 1];
 }
 
 ApplicationWork& Agenda::work_for(const ApplicationEntry& application) {
@@ -32,7 +32,7 @@ std::size_t Agenda::place_of(const QueueEntry& queue) {
 }
 
 std::vector<NodeWork> Agenda::take_node_work() {
-  for (const NodeWork& work : nodes_) node_places_[work.node->slot] = 0;
+  for (const NodeWork& work : nodes_) node_places_[work.node] = 0;
   return std::exchange(nodes_, {});
 }
 

@@ -13,11 +13,12 @@ namespace troupe {
 // Events on their way out, gathered into one batch for each actor.
 class Agenda {
  public:
-  void post(NodeRef node, NodeEvent event);
+  void post(NodeSlot node, NodeEvent event) { work_for(node).events.push_back(std::move(event)); }
   void post(const ApplicationEntry& application, ApplicationEvent event) {
     work_for(application).events.push_back(std::move(event));
   }
   // These references last until the next call.
+  NodeWork& work_for(NodeSlot node);
   ApplicationWork& work_for(const ApplicationEntry& application);
   QueueWork& work_for(const QueueEntry& queue) { return queues_[place_of(queue)].work; }
 
@@ -38,8 +39,8 @@ class Agenda {
   std::size_t place_of(const QueueEntry& queue);
 
   std::vector<NodeWork> nodes_;
-  std::vector<std::size_t> node_places_;  // by slot, counted from 1
-  std::vector<QueuePart> queues_;         // a parent before its children
+  std::vector<std::uint32_t> node_places_;  // by slot, counted from 1
+  std::vector<QueuePart> queues_;           // a parent before its children
   absl::flat_hash_map<QueueId, std::size_t> queue_places_;
   absl::flat_hash_map<ApplicationId, ApplicationPlace> application_places_;
 };

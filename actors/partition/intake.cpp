@@ -55,10 +55,12 @@ void Intake::handle(AddNode& input) {
     const NodeRef node = directory_.nodes.add(std::move(input.node), std::move(input.attributes));
     directory_.journal.add(now_, {.kind = Journal::Kind::NodeAdded, .place = node->name}, input.capacity);
     record_node(input.drained ? Journal::Kind::NodeClosed : Journal::Kind::NodeOpened, node);
+    directory_.neighbourhood.put_node(node, nullptr);
+    agenda_.work_for(node->slot).joins = node;
     told_[node->slot] = {input.capacity->positive(), input.drained};
-    agenda_.post(node, to_node::SetCapacity{std::move(input.capacity)});
-    if (input.traits) agenda_.post(node, to_node::SetTraits{std::move(input.traits)});
-    if (input.drained) agenda_.post(node, to_node::SetDrained{true});
+    agenda_.post(node->slot, to_node::SetCapacity{std::move(input.capacity)});
+    if (input.traits) agenda_.post(node->slot, to_node::SetTraits{std::move(input.traits)});
+    if (input.drained) agenda_.post(node->slot, to_node::SetDrained{true});
   }
   notices_.emplace_back(std::move(verdict));
 }
@@ -70,12 +72,12 @@ void Intake::handle(ResizeNode& input) {
       std::exchange(told(*entry).capacity, capacity) != capacity) {
     directory_.journal.add(now_, {.kind = Journal::Kind::NodeResized, .place = input.node}, input.capacity);
   }
-  agenda_.post(entry->node, to_node::SetCapacity{std::move(input.capacity)});
+  agenda_.post(entry->node->slot, to_node::SetCapacity{std::move(input.capacity)});
 }
 
 void Intake::handle(RelabelNode& input) {
   const NodeIndex::Entry* entry = directory_.nodes.find(input.node);
-  if (entry != nullptr) agenda_.post(entry->node, to_node::SetTraits{std::move(input.traits)});
+  if (entry != nullptr) agenda_.post(entry->node->slot, to_node::SetTraits{std::move(input.traits)});
 }
 
 void Intake::handle(DrainNode& input) {
@@ -84,7 +86,7 @@ void Intake::handle(DrainNode& input) {
   if (std::exchange(told(*entry).drained, input.drained) != input.drained) {
     record_node(input.drained ? Journal::Kind::NodeClosed : Journal::Kind::NodeOpened, entry->node);
   }
-  agenda_.post(entry->node, to_node::SetDrained{input.drained});
+  agenda_.post(entry->node->slot, to_node::SetDrained{input.drained});
 }
 
 void Intake::handle(RemoveNode& input) {
@@ -93,7 +95,7 @@ void Intake::handle(RemoveNode& input) {
   const NodeRef node = entry->node;
   record_node(Journal::Kind::NodeClosed, node);
   record_node(Journal::Kind::NodeRemoved, node);
-  agenda_.post(node, to_node::Remove{});
+  agenda_.post(node->slot, to_node::Remove{});
   directory_.nodes.remove(node);
   removed_a_node_ = true;
 }
@@ -206,14 +208,14 @@ void Intake::put_foreign(std::shared_ptr<Ask> ask, const NodeRef& node) {
     record_node(Journal::Kind::ForeignCame, node, ask.get());
   }
   known.ask = std::move(ask);
-  agenda_.post(known.node, to_node::Occupy{{known.ask, known.ask->created, known.ask->created}});
+  agenda_.post(known.node->slot, to_node::Occupy{{known.ask, known.ask->created, known.ask->created}});
 }
 
 void Intake::handle(ReleaseAllocation& input) {
   if (input.application.empty()) {
     if (const auto known = foreign_.extract(input.key)) {
       record_node(Journal::Kind::ForeignWent, known.mapped().node, known.mapped().ask.get());
-      agenda_.post(known.mapped().node, to_node::Vacate{known.mapped().ask->id});
+      agenda_.post(known.mapped().node->slot, to_node::Vacate{known.mapped().ask->id});
     }
   } else if (const ApplicationEntry* application = directory_.applications.find(input.application)) {
     agenda_.post(*application, to_application::Release{std::move(input.key), input.type});

@@ -1,5 +1,7 @@
 #include "actors/partition/node_index.hpp"
 
+#include "messages/prefetch.hpp"
+
 namespace troupe {
 namespace {
 
@@ -22,6 +24,7 @@ NodeRef NodeIndex::add(std::string name, Tags attributes) {
   unused_slots_.pop_back();
   auto node = std::make_shared<const NodeIdentity>(NodeIdentity{std::move(name), std::move(attributes), slot});
   by_name_.emplace(node->name, slot);
+  open_.set_name(slot, node->name);
   return entries_[slot].node = std::move(node);
 }
 
@@ -59,6 +62,7 @@ bool NodeIndex::update(NodeSlot slot, NodeRoom room) {
 }
 
 void NodeIndex::take_room(NodeSlot slot, const Resources& size) {
+  prefetch(&entries_[open_.soon_after(slot)]);  // the next ask is likely to go there
   entries_[slot].room.free -= size;
   relist(slot);
 }
@@ -143,7 +147,7 @@ void NodeIndex::relist(NodeSlot slot) {
   open_.erase(slot);
   const auto& [node, room] = entries_[slot];
   if (node && !room.drained && room.reservations.empty())
-    open_.insert(slot, score_of(room.capacity, room.free), node->name, room.free, marking_[slot]);
+    open_.insert(slot, score_of(room.capacity, room.free), room.free, marking_[slot]);
 }
 
 double NodeIndex::score_of(const Resources& capacity, const Resources& free) const {

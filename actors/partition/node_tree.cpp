@@ -17,9 +17,18 @@ float rounded(Amount amount) { return static_cast<float>(to_double(amount)); }
 
 }  // namespace
 
-void NodeTree::insert(NodeSlot slot, double score, std::string_view name, const Resources& free, Marks marks) {
-  if (slot >= entries_.size()) entries_.resize(slot + 1);
-  entries_[slot] = {initials_of(name), name, score};
+void NodeTree::set_name(NodeSlot slot, std::string_view name) {
+  if (slot >= entries_.size()) {
+    entries_.resize(slot + 1);
+    initials_.resize(slot + 1);
+    names_.resize(slot + 1);
+  }
+  initials_[slot] = initials_of(name);
+  names_[slot] = name;
+}
+
+void NodeTree::insert(NodeSlot slot, double score, const Resources& free, Marks marks) {
+  entries_[slot].score = score;
   Row row{.marks = marks, .key = {score, slot}};
   for (const auto& amount : free) {
     const std::size_t column = column_of(amount.type());
@@ -40,14 +49,18 @@ void NodeTree::insert(NodeSlot slot, double score, std::string_view name, const 
 
 void NodeTree::erase(NodeSlot slot) {
   if (!contains(slot)) return;
-  const PageId leaf = std::exchange(entries_[slot].leaf, none);
-  std::size_t place = 0;
-  while (pages_[leaf].space[place].key.slot != slot) ++place;
-  remove_row(leaf, place);
+  remove_row(entries_[slot].leaf, place_in_leaf(slot));
+  entries_[slot].leaf = none;
   while (pages_[root_].size == 1 && pages_[root_].space.front().below != none) {
     unused_pages_.push_back(std::exchange(root_, pages_[root_].space.front().below));
     pages_[root_].parent = none;
   }
+}
+
+NodeSlot NodeTree::soon_after(NodeSlot slot) const {
+  if (!contains(slot)) return slot;
+  const Page& leaf = pages_[entries_[slot].leaf];
+  return leaf.space[std::min(place_in_leaf(slot) + 1, leaf.size - 1)].key.slot;
 }
 
 std::size_t NodeTree::column_of(ResourceType type) const {
@@ -74,6 +87,13 @@ std::size_t NodeTree::place_of(const Key& key, const Page& page) const {
   std::size_t place = 0;
   for (const Row& row : page.rows()) place += row.key.score < key.score ? 1 : 0;
   while (place < page.size && goes_before(page.space[place].key, key)) ++place;
+  return place;
+}
+
+std::size_t NodeTree::place_in_leaf(NodeSlot slot) const {
+  const Page& leaf = pages_[entries_[slot].leaf];
+  std::size_t place = 0;
+  while (leaf.space[place].key.slot != slot) ++place;
   return place;
 }
 

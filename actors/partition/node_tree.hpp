@@ -17,8 +17,10 @@ namespace troupe {
 // marks, so that a search passes over the subtrees in which no node will do.
 class NodeTree {
  public:
-  // Lower scores go first, then lower names. `name` must outlive the entry.
-  void insert(NodeSlot slot, double score, std::string_view name, const Resources& free, Marks marks);
+  // For a slot that is not listed. `name` must last for as long as it is.
+  void set_name(NodeSlot slot, std::string_view name);
+  // Lower scores go first, then lower names.
+  void insert(NodeSlot slot, double score, const Resources& free, Marks marks);
   void erase(NodeSlot slot);
 
   bool empty() const { return pages_[root_].size == 0; }
@@ -26,6 +28,9 @@ class NodeTree {
   bool goes_before(NodeSlot left, NodeSlot right) const {
     return goes_before(Key{entries_[left].score, left}, Key{entries_[right].score, right});
   }
+
+  // A node that goes soon after this one, or this one.
+  NodeSlot soon_after(NodeSlot slot) const;
 
   // False only if no node has room.
   bool may_have_room(const Resources& size) const {
@@ -44,6 +49,7 @@ class NodeTree {
 
  private:
   using PageId = std::uint32_t;
+  using Initials = unsigned __int128;  // a name's first bytes, which settle most ties
   static constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
   static constexpr std::size_t page_size = 16;
   // The first types seen get a column each; any more are left to `accepts`. Floats can be compared four at a time, and
@@ -79,17 +85,15 @@ class NodeTree {
   };
 
   struct Entry {
-    unsigned __int128 initials = 0;  // the name's first bytes, which settle most ties
-    std::string_view name;
     double score = 0;
     PageId leaf = none;
   };
 
   bool goes_before(const Key& left, const Key& right) const {
     if (left.score != right.score) return left.score < right.score;
-    const Entry& first = entries_[left.slot];
-    const Entry& second = entries_[right.slot];
-    return first.initials != second.initials ? first.initials < second.initials : first.name < second.name;
+    const Initials first = initials_[left.slot];
+    const Initials second = initials_[right.slot];
+    return first != second ? first < second : names_[left.slot] < names_[right.slot];
   }
 
   // Empty if `size` needs a type that no node has ever had.
@@ -115,6 +119,7 @@ class NodeTree {
   }
 
   std::size_t place_of(const Key& key, const Page& page) const;
+  std::size_t place_in_leaf(NodeSlot slot) const;
   std::size_t place_in_parent(PageId page) const;
   Row sum_of(PageId page) const;
   PageId new_page();
@@ -126,7 +131,10 @@ class NodeTree {
   // Brings the sums above a page that has changed up to date.
   void refresh(PageId page);
 
+  // By slot, and apart so that each stays in the cache.
   std::vector<Entry> entries_;
+  std::vector<Initials> initials_;
+  std::vector<std::string_view> names_;
   std::vector<Page> pages_{1};
   std::vector<PageId> unused_pages_;
   std::vector<ResourceType> types_;

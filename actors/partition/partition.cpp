@@ -1,6 +1,7 @@
 #include "actors/partition/partition.hpp"
 
 #include "messages/lifecycle.hpp"
+#include "messages/prefetch.hpp"
 
 namespace troupe {
 
@@ -159,7 +160,7 @@ void Partition::plan() {
   journal.note_timing(Timing::Of::Plan, began);
   journal.count_decisions(plan.decisions.size());
   if (!plan.node_changes.empty()) commit_began_ = journal.clock();
-  for (NodeChange& change : plan.node_changes) agenda_.post(std::move(change.node), std::move(change.event));
+  for (NodeDecision& change : plan.node_changes) agenda_.post(change.node, std::move(change.event));
   for (const QueueId queue : plan.quotas_enforced) agenda_.work_for(directory_.queues.at(queue)).quota_enforced = true;
   plan_deadline_ = plan.deadline;
   unfinished_ = plan.decided() || plan.wants_occupants;
@@ -173,17 +174,22 @@ void Partition::plan() {
 }
 
 void Partition::post_decisions() {
-  for (Decision& decision : std::exchange(decisions_, {})) {
-    const auto* grant = std::get_if<to_application::Grant>(&decision.event);
-    if (grant != nullptr && !refused_.empty() && refused_.contains(grant->ask->id)) {
-      decision.event = to_application::Reserve{grant->ask};  // it waits again, with no reservation
-    } else if (grant != nullptr) {
-      survey_.note_grant(*decision.application, grant->ask);
-    }
-    agenda_.post(*decision.application, std::move(decision.event));
-  }
+  visit_prefetching(
+      decisions_, [](const Decision& decision) { prefetch_line(decision.application); },
+      [this](Decision& decision) { post(decision); });
+  decisions_ = {};
   refused_.clear();
   record_reasons();
+}
+
+void Partition::post(Decision& decision) {
+  const auto* grant = std::get_if<to_application::Grant>(&decision.event);
+  if (grant != nullptr && !refused_.empty() && refused_.contains(grant->ask->id)) {
+    decision.event = to_application::Reserve{grant->ask};  // it waits again, with no reservation
+  } else if (grant != nullptr) {
+    survey_.note_grant(*decision.application, grant->ask);
+  }
+  agenda_.post(*decision.application, std::move(decision.event));
 }
 
 void Partition::record_reasons() {
@@ -231,15 +237,17 @@ void Partition::inspect_slice(Time now) {
 void Partition::take(NodeReport report) {
   --awaited_;
   survey_.note_change(now_);
-  const NodeSlot slot = report.node->slot;
+  const NodeSlot slot = report.node;
   if (!report.removed) {
     refused_.insert(report.refused.begin(), report.refused.end());
-    directory_.neighbourhood.put_node(report.node, report.room.traits);
+    if (const auto& [node, known] = directory_.nodes[slot]; known.traits != report.room.traits) {
+      directory_.neighbourhood.put_node(node, report.room.traits);
+    }
     for (Resident& resident : report.residents) directory_.neighbourhood.put(slot, std::move(resident));
     planner_.note_node(slot, directory_.nodes.update(slot, std::move(report.room)));
     return;
   }
-  directory_.nodes.forget(report.node);
+  directory_.nodes.forget(report.removed);
   directory_.neighbourhood.remove_node(slot);
   planner_.note_node_removed(slot);
   for (AskPtr& ask : report.lost) {
@@ -247,7 +255,7 @@ void Partition::take(NodeReport report) {
       intake_.forget_foreign(*ask);
     } else {
       const ApplicationEntry& owner = directory_.applications.at(ask->owner);
-      agenda_.post(owner, to_application::LoseNode{std::move(ask), report.node});
+      agenda_.post(owner, to_application::LoseNode{std::move(ask), report.removed});
     }
   }
 }
@@ -260,7 +268,14 @@ void Partition::take(QueueReport report) {
     if (before) planner_.note_queue(*before, *offer);
     directory_.journal.note_queue(now_, before.get(), *offer);
   }
-  for (ApplicationReport& application : report.applications) take(application);
+  std::size_t notices = dispatch_.notices.items.size();
+  for (const ApplicationReport& application : report.applications) notices += application.notices.size();
+  dispatch_.notices.items.reserve(notices);
+  const auto prefetch_parts = [](const ApplicationReport& application) {
+    prefetch(application.offer.get());
+    prefetch(application.notices.data());
+  };
+  visit_prefetching(report.applications, prefetch_parts, [&](ApplicationReport& application) { take(application); });
 }
 
 void Partition::take(ApplicationReport& report) {
@@ -270,7 +285,7 @@ void Partition::take(ApplicationReport& report) {
   directory_.applications.take(application, std::move(report.offer));
   std::move(report.notices.begin(), report.notices.end(), std::back_inserter(dispatch_.notices.items));
   for (NodeChange& change : report.node_changes) {
-    if (directory_.nodes.has(change.node)) agenda_.post(std::move(change.node), std::move(change.event));
+    if (directory_.nodes.has(change.node)) agenda_.post(change.node->slot, std::move(change.event));
   }
   if (report.awaits_pass) awaiting_pass_.push_back(application.id);
   if (report.record) {

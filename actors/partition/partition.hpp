@@ -70,6 +70,7 @@ class Partition {
   void run_timers();
   void plan();
   void post_decisions();
+  void post(Decision& decision);
   void fetch_occupants();
   void end_round();
   void record_reasons();

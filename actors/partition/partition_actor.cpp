@@ -25,9 +25,9 @@ class PartitionActor : public Shell<PartitionHandle> {
   const char* name() const override { return "partition"; }
 
   void on_exit() override {
-    if (root_) send(std::exchange(root_, nullptr), Stop{});
+    if (root_) post(std::exchange(root_, nullptr), Stop{});
     for (const NodeHandle& node : std::exchange(nodes_, {})) {
-      if (node) send(node, Stop{});
+      if (node) post(node, Stop{});
     }
     applications_.clear();
     queries_.clear();
@@ -41,7 +41,7 @@ class PartitionActor : public Shell<PartitionHandle> {
     advance();
     return {
         [this](NodeReport& report) {
-          if (report.removed) send(std::exchange(nodes_[report.node->slot], nullptr), Stop{});
+          if (report.removed) post(std::exchange(nodes_[report.node], nullptr), Stop{});
           take(report);
         },
         [this](QueueReport& report) {
@@ -95,26 +95,24 @@ class PartitionActor : public Shell<PartitionHandle> {
     const Time began = now();
     Dispatch dispatch = partition_->advance(began);
     if (!dispatch.notices.items.empty() || dispatch.notices.chronicle.standing) {
-      send(link_, PartitionOutput{epoch_, std::move(dispatch.notices)});
+      post(link_, PartitionOutput{epoch_, std::move(dispatch.notices)});
     }
-    for (NodeWork& work : dispatch.node_work) {
-      const NodeHandle& node = handle_of(work.node);
-      send(node, std::move(work));
-    }
-    if (dispatch.queue_work) send(root_, std::move(*dispatch.queue_work));
-    for (const NodeSlot slot : dispatch.visits.nodes) send(nodes_[slot], Describe{});
-    for (const ApplicationId id : dispatch.visits.applications) send(applications_.at(id), Describe{});
+    visit_prefetching(
+        dispatch.node_work, [this](const NodeWork& work) { prefetch_mailbox(handle_for(work)); },
+        [this](NodeWork& work) { post(nodes_[work.node], std::move(work)); });
+    if (dispatch.queue_work) post(root_, std::move(*dispatch.queue_work));
+    for (const NodeSlot slot : dispatch.visits.nodes) post(nodes_[slot], Describe{});
+    for (const ApplicationId id : dispatch.visits.applications) post(applications_.at(id), Describe{});
     for (PartitionView& answer : dispatch.answers) answer_oldest(queries_, std::move(answer));
     for (std::size_t done = 0; done < dispatch.reloads_done; ++done) answer_oldest(reloads_, Done{});
     if (!partition_->awaits_answers()) tick_by(partition_->deadline());
     partition_->count_serial_time(began);
   }
 
-  const NodeHandle& handle_of(const NodeRef& node) {
-    if (node->slot >= nodes_.size()) nodes_.resize(node->slot + 1);
-    NodeHandle& handle = nodes_[node->slot];
-    if (!handle) handle = spawn_node(*this, {options_, this}, node);
-    return handle;
+  const NodeHandle& handle_for(const NodeWork& work) {
+    if (work.node >= nodes_.size()) nodes_.resize(work.node + 1);
+    if (work.joins) nodes_[work.node] = spawn_node(*this, {options_, this}, work.joins);
+    return nodes_[work.node];
   }
 
   template <class Answer>

@@ -17,15 +17,15 @@ class QueueActor : public Shell<QueueHandle> {
   const char* name() const override { return "queue"; }
 
   void on_exit() override {
-    for (const auto& [id, application] : std::exchange(applications_, {})) send(application, Stop{});
-    for (const auto& [id, child] : std::exchange(children_, {})) send(child, Stop{});
+    for (const auto& [id, application] : std::exchange(applications_, {})) post(application, Stop{});
+    for (const auto& [id, child] : std::exchange(children_, {})) post(child, Stop{});
   }
 
  protected:
   behavior_type make_behavior() override {
     return {
         [this](ApplicationReport& report) {
-          if (report.ended) send(applications_.extract(report.offer->id).mapped(), Stop{});
+          if (report.ended) post(applications_.extract(report.offer->id).mapped(), Stop{});
           queue_.take(std::move(report));
           answer_if_done();
         },
@@ -35,7 +35,7 @@ class QueueActor : public Shell<QueueHandle> {
           answer_if_done();
         },
         [this](QueueReport& report) {
-          if (report.retired) send(children_.extract(report.offers.back()->id).mapped(), Stop{});
+          if (report.retired) post(children_.extract(report.offers.back()->id).mapped(), Stop{});
           queue_.take(std::move(report));
           answer_if_done();
         },
@@ -48,17 +48,17 @@ class QueueActor : public Shell<QueueHandle> {
     for (ApplicationWork& part : work.applications) {
       ApplicationHandle& application = applications_[part.id];
       if (part.joins) application = spawn_application(*this, surroundings_, this, part, queue_.path());
-      send(application, std::move(part));
+      post(application, std::move(part));
     }
     for (QueueWork& part : work.children) {
       QueueHandle& child = children_[part.id];
       if (!child) child = spawn_queue(*this, surroundings_, this);
-      send(child, std::move(part));
+      post(child, std::move(part));
     }
   }
 
   void answer_if_done() {
-    if (queue_.answered()) send(parent_, queue_.finish());
+    if (queue_.answered()) post(parent_, queue_.finish());
   }
 
   Surroundings surroundings_;

@@ -16,9 +16,9 @@ constexpr std::size_t inputs_a_request = 1000;
 constexpr std::size_t zones = 5;
 
 Shape shape_for(const Size& size) {
-  return std::make_shared<const Resources>(Resources{{ResourceType::Vcore, size.vcore},
-                                                     {ResourceType::Memory, size.memory},
-                                                     {intern_resource_type("pods").value(), size.pods}});
+  return intern_shape({{ResourceType::Vcore, size.vcore},
+                       {ResourceType::Memory, size.memory},
+                       {intern_resource_type("pods").value(), size.pods}});
 }
 
 void add_input(std::vector<troupe::Request>& requests, const std::string& partition, Input input) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <cstddef>
@@ -10,6 +11,8 @@
 #include <caf/logger.hpp>
 #include <caf/policy/unprofiled.hpp>
 #include <caf/resumable.hpp>
+
+#include "messages/prefetch.hpp"
 
 namespace troupe {
 
@@ -70,6 +73,7 @@ class WorkGiving : public caf::policy::unprofiled {
     if (own.size() > 1) offer(shared, own, own.size() / 2);
     const Job job = own.front();
     own.pop_front();
+    if (!own.empty()) prefetch_actor(own.front());
     return job;
   }
 
@@ -86,6 +90,13 @@ class WorkGiving : public caf::policy::unprofiled {
 
  private:
   static constexpr std::size_t wide_fork = 64;
+
+  // A job is a base class within an actor. This covers CAF's part, with the counts before it, and some of the state.
+  static void prefetch_actor(Job job) {
+    constexpr std::ptrdiff_t before = 256;
+    using Surroundings = std::array<char, 1408>;
+    prefetch(reinterpret_cast<const Surroundings*>(reinterpret_cast<const char*>(job) - before));
+  }
 
   template <class Iterator>
   static void share(coordinator_data& shared, const Iterator& first, const Iterator& last) {

@@ -8,7 +8,7 @@
 
 #include "messages/constraints.hpp"
 #include "messages/duration_text.hpp"
-#include "messages/resources.hpp"
+#include "messages/shape.hpp"
 #include "messages/user.hpp"
 
 namespace troupe::simulator {

@@ -197,7 +197,7 @@ Shape Decoder::known_shape_of(const si::v1::Resource& resource) {
   Shape& shape = shapes_[amounts];
   if (!shape) {
     cached_amounts_ += amounts.size() + 1;
-    shape = std::make_shared<const Resources>(std::move(amounts));
+    shape = intern_shape(std::move(amounts));
   }
   return shape;
 }

@@ -1,5 +1,7 @@
 #include "actors/partition/planning/draft.hpp"
 
+#include "messages/prefetch.hpp"
+
 namespace troupe {
 
 QueueDraft& Draft::queue(QueueId id) {
@@ -20,6 +22,7 @@ ApplicationDraft Draft::application(const RankedApplication& listed, QueueDraft&
 }
 
 void Draft::grant(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node) {
+  prefetch(nodes()[node].node.get());
   if (const NodeRef& reserved = waiting.reservation.node) open(reserved->slot, waiting.ask->id);
   application.allocate(waiting);
   commit(waiting.ask, node, Occupant::Stage::Running);
@@ -50,7 +53,7 @@ void Draft::commit(const AskPtr& ask, NodeSlot node, Occupant::Stage stage) {
   nodes().take_room(node, ask->size());
   settle_in(node, {ask->id, ask->traits});
   occupancy_.invalidate(node);
-  plan_.node_changes.push_back({nodes()[node].node, to_node::Commit{{ask, ask->created, now_, stage}}});
+  plan_.node_changes.push_back({node, to_node::Commit{{ask, ask->created, now_, stage}}});
 }
 
 void Draft::reserve(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node,
@@ -81,7 +84,7 @@ void Draft::open_to(const Ask& ask, NodeSlot node) {
 // The node hears of it ahead of the application, in time for any grant of this plan that needs it open.
 void Draft::open(NodeSlot node, AskId ask) {
   nodes().unreserve(node, ask);
-  plan_.node_changes.push_back({nodes()[node].node, to_node::Unreserve{ask}});
+  plan_.node_changes.push_back({node, to_node::Unreserve{ask}});
   opened_a_node_ = true;
 }
 

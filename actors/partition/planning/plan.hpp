@@ -12,11 +12,16 @@ struct Decision {
   ApplicationEvent event;
 };
 
+struct NodeDecision {
+  NodeSlot node = 0;
+  NodeEvent event;
+};
+
 struct Plan {
   // Bounds how long one plan holds up the partition.
   static constexpr std::size_t max_decisions = 8192;
 
-  std::vector<NodeChange> node_changes;  // these go first: a node may refuse a grant
+  std::vector<NodeDecision> node_changes;  // these go first: a node may refuse a grant
   std::vector<Decision> decisions;
   std::vector<QueueId> quotas_enforced;
   bool wants_occupants = false;  // it stopped for want of fresh lists from the nodes

@@ -28,7 +28,7 @@ bool QueueDraft::has_application_slot() const {
 }
 
 bool QueueDraft::goes_before(const QueueDraft& sibling) const {
-  if (parent_->policy().priority_first && priority_ != sibling.priority_) return priority_ > sibling.priority_;
+  if (priority_ != sibling.priority_ && parent_->policy().priority_first) return priority_ > sibling.priority_;
   if (share() != sibling.share()) return share() < sibling.share();
   if (priority_ != sibling.priority_) return priority_ > sibling.priority_;
   // "More in some type and less in none" implies a larger sum, and sums, unlike that rule, can be sorted by.

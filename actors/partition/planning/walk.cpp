@@ -1,5 +1,7 @@
 #include "actors/partition/planning/walk.hpp"
 
+#include "messages/prefetch.hpp"
+
 namespace troupe {
 namespace {
 
@@ -147,7 +149,9 @@ Walk::Outcome Walk::advance(ApplicationCursor& cursor) {
   while (patience == 0 || cursor.unplaced.size() < patience) {
     const WaitingAsk* waiting = next(asks, position, remember, futile);
     if (waiting == nullptr) return Outcome::Exhausted;
-    ++position.item;
+    const std::vector<WaitingAsk>& run = asks[position.chunk]->items;
+    if (++position.item < run.size()) prefetch(run[position.item].ask.get());
+    if (position.item + 1 < run.size()) prefetch(&run[position.item + 1]);
     const AskRule::Verdict verdict = rule_.consider(application, *waiting);
     position.note(draft_.take_retry());
     if (verdict == AskRule::Verdict::Placed) {

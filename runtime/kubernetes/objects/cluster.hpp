@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "messages/constraints.hpp"
-#include "messages/resources.hpp"
+#include "messages/shape.hpp"
 
 // The objects other than pods. `warnings` are sentences about parts that could not be read.
 namespace troupe::kube {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "messages/constraints.hpp"
-#include "messages/resources.hpp"
+#include "messages/shape.hpp"
 #include "runtime/kubernetes/objects/gang.hpp"
 
 namespace troupe::kube {

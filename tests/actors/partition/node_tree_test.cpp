@@ -30,12 +30,13 @@ TEST_CASE("the tree visits just the nodes with room and a mark, in order, as it 
     Marks marks;
   };
   constexpr NodeSlot nodes = 1500;
+  NodeTree tree;
   std::vector<std::string> names(nodes);
   for (NodeSlot slot = 0; slot < nodes; ++slot) {
     names[slot] = (slot % 2 == 0 ? "a-name-with-a-long-prefix-" : "n") + std::to_string(slot);
+    tree.set_name(slot, names[slot]);
   }
   std::minstd_rand dice;
-  NodeTree tree;
   std::map<std::pair<double, std::string_view>, Listed> model;
   std::vector<double> scores(nodes);
   for (const unsigned percent_kept : {100U, 50U, 2U, 0U, 90U}) {
@@ -46,7 +47,7 @@ TEST_CASE("the tree visits just the nodes with room and a mark, in order, as it 
       if (dice() % 100 < percent_kept) {
         const Listed node{slot, static_cast<unsigned>(dice() % 100), Marks{1} << dice() % 4};
         scores[slot] = static_cast<double>(dice() % 30);
-        tree.insert(slot, scores[slot], names[slot], memory(node.free), node.marks);
+        tree.insert(slot, scores[slot], memory(node.free), node.marks);
         model[{scores[slot], names[slot]}] = node;
       }
       if (step % 50 != 0) continue;
