@@ -48,6 +48,7 @@ std::string problem_with(const FixedPrefix& prefix, bool create, const WrittenQu
     const auto child = index.find({queue, levels[level]});
     if (child == index.end()) return create ? "" : "does not exist; add the queue, or set create: true";
     queue = child->second;
+    if (queue->kind_unknown) return "";
   }
   if (prefix.complete && queue->parent) return "is a parent; applications run only in leaves";
   if (!prefix.complete && !queue->parent)

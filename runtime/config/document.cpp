@@ -158,7 +158,9 @@ class DocumentReader {
         .limits = read_limits(fields),
         .children = read_children(fields.list("queues"), path, depth),
     };
-    queue.parent = fields.boolean("parent").value_or(false) || !queue.children.empty() || depth == 1;
+    const std::optional<bool> flag = fields.boolean("parent");
+    queue.parent = flag.value_or(false) || !queue.children.empty() || depth == 1;
+    queue.kind_unknown = !queue.parent && !flag && !fields["parent"].is_null();
 
     const Fields child(fields["childtemplate"], "childtemplate", {"maxapplications", "properties", "resources"},
                        fields.report());

@@ -56,7 +56,8 @@ struct WrittenTemplate {
 struct WrittenQueue {
   int line = 0;
   std::string name;
-  bool parent = false;  // by its flag, by having children, or by being the root
+  bool parent = false;        // by its flag, by having children, or by being the root
+  bool kind_unknown = false;  // it depends on a flag that could not be read, which has been reported
   WrittenQuota quota;
   Properties properties;
   std::string submit_acl;

@@ -126,4 +126,11 @@ TEST_CASE("the fixed part of a rule's path must be usable") {
   }
 }
 
+TEST_CASE("a value that cannot be read is one error, and no rule is blamed for it") {
+  const std::string text =
+      partition("queues: [{name: a, parent: maybe}], placementrules: [{name: user, parent: {name: fixed, value: a}}]");
+  check_refused(text, "parent must be true or false");
+  CHECK(validate_config(text).size() == 1);
+}
+
 }  // namespace troupe::examples
