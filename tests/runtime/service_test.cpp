@@ -29,8 +29,7 @@ struct Served {
     }
   }
 
-  std::shared_ptr<grpc::Channel> channel() const {
-    grpc::ChannelArguments arguments;
+  std::shared_ptr<grpc::Channel> channel(grpc::ChannelArguments arguments = {}) const {
     arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
     arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);  // a connection of its own
     return CreateCustomChannel(service.grpc_address().text(), grpc::InsecureChannelCredentials(), arguments);
@@ -98,6 +97,32 @@ TEST_CASE_FIXTURE(Served, "a pod is scheduled over gRPC and shown over HTTP") {
   CHECK(http.Post("/ws/v1/validate-conf", "", "text/plain")->body == R"({"allowed":true})");
   CHECK(http.Post("/ws/v1/validate-conf", "a: b", "application/x-www-form-urlencoded")
             ->body.starts_with(R"({"allowed":false)"));
+}
+
+TEST_CASE_FIXTURE(Served,
+                  "a shim that sends one request at a time and reads nothing is still read, and loses nothing") {
+  grpc::ChannelArguments small_window;
+  small_window.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  small_window.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 1024);
+  grpc::ClientContext context;
+  const auto stub = si::v1::Scheduler::NewStub(channel(small_window));
+  const auto stream = stub->UpdateNode(&context);
+  std::vector<std::string> sent;
+  for (std::size_t count = 1; count <= 100; ++count) {
+    const std::string& name = sent.emplace_back(std::string(200, 'n') + std::to_string(count));
+    auto request = std::get<si::v1::NodeRequest>(request_of(parse_case("node " + name + " memory:4").at(0)).value());
+    request.set_rmid("rm-1");
+    REQUIRE(stream->Write(request));
+    while (service.gateway().core().query({.partition = "default", .totals = true}).node_count < count) {
+    }
+  }
+  stream->WritesDone();
+  std::vector<std::string> accepted;
+  for (si::v1::NodeResponse response; stream->Read(&response);) {
+    for (const auto& node : response.accepted()) accepted.push_back(node.nodeid());
+  }
+  CHECK(stream->Finish().ok());
+  CHECK(accepted == sent);
 }
 
 TEST_CASE_FIXTURE(Served, "a stream from an unregistered shim ends with an error, and changes nothing") {

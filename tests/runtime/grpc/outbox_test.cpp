@@ -1,5 +1,8 @@
 #include "runtime/grpc/outbox.hpp"
 
+#include <future>
+#include <thread>
+
 #include <doctest/doctest.h>
 
 #include "runtime/grpc/open_calls.hpp"
@@ -26,6 +29,43 @@ TEST_CASE("what a broken stream could not carry goes first on the next") {
   const Outbox::Stream next = outbox.open(Topic::Nodes);
   CHECK(node_of(outbox.next(next).value()) == "n1");
   CHECK(node_of(outbox.next(next).value()) == "n2");
+}
+
+TEST_CASE("a stand-in for an idle writer") {
+  Outbox outbox;
+  const Outbox::Stream stream = outbox.open(Topic::Nodes);
+  CHECK_FALSE(outbox.begin_standing_in(stream));
+  auto writer = std::async(std::launch::async, [&] { return outbox.next(stream); });
+  while (!outbox.begin_standing_in(stream)) std::this_thread::yield();
+  outbox.take(verdict_on("n1"));
+  CHECK(node_of(outbox.take_waiting(stream).at(0)) == "n1");
+
+  SUBCASE("leaves it what came too late") {
+    outbox.take(verdict_on("n2"));
+    outbox.end_standing_in(stream, false);
+    CHECK(node_of(writer.get().value()) == "n2");
+  }
+  SUBCASE("wakes it to finish a write") {
+    outbox.end_standing_in(stream, true);
+    CHECK_FALSE(outbox.begin_standing_in(stream));
+    CHECK(writer.get().value().notices.empty());
+  }
+  SUBCASE("takes nothing that belongs to a newer stream") {
+    const Outbox::Stream newer = outbox.open(Topic::Nodes);
+    outbox.take(verdict_on("n2"));
+    CHECK(outbox.take_waiting(stream).empty());
+    outbox.end_standing_in(stream, false);
+    CHECK(node_of(outbox.next(newer).value()) == "n2");
+    outbox.close(stream, false);
+    CHECK_FALSE(writer.get());
+  }
+  SUBCASE("does not begin while inputs are under way") {
+    outbox.end_standing_in(stream, false);
+    outbox.count_inputs(1);
+    CHECK_FALSE(outbox.begin_standing_in(stream));
+    outbox.close(stream, false);
+    CHECK_FALSE(writer.get());
+  }
 }
 
 TEST_CASE("a registration voids what is unsent") {
