@@ -37,12 +37,16 @@ struct Placed {
 };
 
 struct Released {
+  static constexpr std::string_view overrun = "it has overrun its troupe/maxRuntime, and a gang needs its room";
+
   AskPtr ask;
   Termination type{};
   std::string_view message;
-};
 
-inline constexpr std::string_view overrun_message = "it has overrun its troupe/maxRuntime, and a gang needs its room";
+  // The protocol has no type for an overrun, and sends it as a timeout.
+  bool overran() const { return message == overrun; }
+  bool timed_out() const { return type == Termination::Timeout && !overran(); }
+};
 
 struct AskRefused {
   AskPtr ask;

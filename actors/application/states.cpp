@@ -67,7 +67,7 @@ void Application::handle(to_application::Overrun& /*event*/) {
   run_.overran = true;
   for (Task* task : holdings_.all()) {
     if (task->partner != nullptr) cancel_replacement(*task);
-    time_out(*task, overrun_message);
+    time_out(*task, Released::overrun);
   }
   settle();
 }

@@ -25,7 +25,7 @@ constexpr Time virtual_start{std::chrono::seconds(1'800'000'000)};
 
 caf::actor_system_config& configure(caf::actor_system_config& config, Threading threading) {
   using enum Threading::Policy;
-  if (threading.policy == Sharing) {
+  if (threading.policy == Giving) {
     config.load<caf::scheduler::coordinator<WorkGiving>>();
   } else {
     config.set("scheduler.policy", threading.policy == Virtual ? caf::atom("testing") : caf::atom("stealing"));

@@ -33,9 +33,9 @@ class NoticeSink {
 };
 
 struct Threading {
-  enum class Policy : std::uint8_t { Sharing, Stealing, Virtual };
+  enum class Policy : std::uint8_t { Giving, Stealing, Virtual };
 
-  Policy policy = Policy::Sharing;
+  Policy policy = Policy::Giving;
   std::size_t workers = 0;  // 0: one for each core
 };
 

@@ -181,13 +181,11 @@ class Replay final : private NoticeSink {
     const std::string& name = released.ask->application;
     Fate& fate = outcome_.fates[submission.job];
     const bool is_preempted = released.type == Termination::Preempted;
-    const bool is_overrun = released.message == overrun_message;
-    const bool is_timeout = released.type == Termination::Timeout && !is_overrun;
     fate.preemptions += is_preempted ? 1 : 0;
     if (submission.is_stopped) return;
-    fate.overruns += is_overrun ? 1 : 0;
-    fate.timeouts += is_timeout && !submission.has_sent_pods ? 1 : 0;
-    if (is_preempted || is_overrun || (is_timeout && gangs_.hard)) {
+    fate.overruns += released.overran() ? 1 : 0;
+    fate.timeouts += released.timed_out() && !submission.has_sent_pods ? 1 : 0;
+    if (is_preempted || released.overran() || (released.timed_out() && gangs_.hard)) {
       submission.is_stopped = true;
       stopped_.push_back(name);
       return;

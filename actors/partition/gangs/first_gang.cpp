@@ -24,7 +24,6 @@ std::optional<Protection> FirstGangRule::find(Time& deadline) {
   do {
     deadline = std::min(deadline, Walk(draft_, Step::WholeGang, *this, nothing).run());
   } while (!protection_ && !draft_.stopped() && std::exchange(only_earlier_, false));
-  deadline = std::min(deadline, deadline_);
   if (protection_ || !draft_.stopped()) draft_.directory().first_gang = found_;
   return std::move(protection_);
 }
@@ -73,7 +72,6 @@ void FirstGangRule::protect(ApplicationDraft& application, const WholeGang& gang
   found_.id = gang.entry.id;
   found_.since = earlier_.id == found_.id ? earlier_.since : draft_.now();
   found_.start = outlook.time;
-  deadline_ = draft_.take_retry();
   protection_.emplace(draft_, application, gang.total, std::move(outlook), found_.since);
 }
 

@@ -30,7 +30,6 @@ class FirstGangRule : public AskRule {
   Draft& draft_;
   FirstGang earlier_;
   FirstGang found_;
-  Time deadline_ = never;  // a walk that is cut short does not return it
   bool only_earlier_ = false;
   std::optional<Protection> protection_;
 };

@@ -12,33 +12,22 @@ class Evictor final : public RoomMaker {
  public:
   Evictor(Draft& draft, const VictimLaws& laws, bool keeps_budgets)
       : draft_(draft), laws_(laws), keeps_budgets_(keeps_budgets) {}
-  ~Evictor() override { spare_from(0); }
+  ~Evictor() override { spare_all(); }
 
   bool make_room(const Ask& ask, Berth& berth) override {
-    const std::size_t before = victims_.size();
     Resources lack = ask.size().positive();
     lack.use_up(berth.room);
-    bool breaches = false;
-    std::vector<Candidate>& candidates = draft_.occupancy()[berth.node].candidates;
-    draft_.offer_victims(candidates.begin(), candidates.end(), [&](Candidate& candidate) {
-      const bool is_guarded = draft_.breaks_a_budget(*candidate.ask);
-      if (!take(candidate, lack)) return true;
-      breaches |= is_guarded;
-      lack.use_up(candidate.ask->size());
-      return lack.any_positive();
-    });
-    std::vector<Candidate*> chosen(victims_.begin() + static_cast<std::ptrdiff_t>(before), victims_.end());
-    spare_from(before);
-    if (lack.any_positive()) return false;
-    if (breaches) spare_needless_victims(chosen, 0, lack);
-    for (Candidate* victim : chosen) {
+    Eviction eviction;
+    const auto may_take = [this](const Candidate& candidate) { return permits(*candidate.ask); };
+    if (!eviction.make_up(std::move(lack), draft_.occupancy()[berth.node].candidates, draft_, may_take)) return false;
+    for (Candidate* victim : eviction.victims) {
       mark(*victims_.emplace_back(victim), true);
       berth.room += victim->ask->size();
     }
     return true;
   }
 
-  void start_over() override { spare_from(0); }
+  void start_over() override { spare_all(); }
 
   // Adds victims from any node until no queue's maximum is in the way. Returns whether that can be done.
   bool free_headroom() {
@@ -48,7 +37,9 @@ class Evictor final : public RoomMaker {
     std::sort(anywhere.begin(), anywhere.end(),
               [](auto* left, auto* right) { return is_better_victim(*left, *right); });
     draft_.offer_victims(anywhere.begin(), anywhere.end(), [&](Candidate& candidate) {
-      if (take(candidate, missing)) missing = laws_.missing_headroom();
+      if (candidate.evicted || !candidate.ask->size().overlaps(missing) || !permits(*candidate.ask)) return true;
+      mark(*victims_.emplace_back(&candidate), true);
+      missing = laws_.missing_headroom();
       return !missing.empty();
     });
     return missing.empty();
@@ -56,21 +47,18 @@ class Evictor final : public RoomMaker {
 
   bool evict_for(const AskPtr& member) {
     const std::vector<Candidate*> victims = victims_;
-    spare_from(0);
+    spare_all();
     for (Candidate* victim : victims) draft_.evict(*victim, "a queue wins back its guarantee", member);
     return !victims.empty();
   }
 
  private:
-  bool take(Candidate& candidate, const Resources& lack) {
-    if (candidate.evicted || !candidate.ask->size().overlaps(lack) || !laws_.permits(*candidate.ask)) return false;
-    if (keeps_budgets_ && draft_.breaks_a_budget(*candidate.ask)) return false;
-    mark(*victims_.emplace_back(&candidate), true);
-    return true;
+  bool permits(const Ask& victim) const {
+    return laws_.permits(victim) && (!keeps_budgets_ || !draft_.breaks_a_budget(victim));
   }
 
-  void spare_from(std::size_t first) {
-    for (; victims_.size() > first; victims_.pop_back()) mark(*victims_.back(), false);
+  void spare_all() {
+    for (; !victims_.empty(); victims_.pop_back()) mark(*victims_.back(), false);
   }
 
   void mark(Candidate& victim, bool evicted) {

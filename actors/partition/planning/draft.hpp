@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -43,6 +44,9 @@ class Draft {
   void evict(Candidate& victim, std::string_view why, AskPtr preemptor = nullptr);
   // Charges a victim to its queues and disruption budgets, or with -1 takes that back.
   void count_eviction(const Ask& victim, int sign);
+  void count_evictions(std::span<Candidate* const> victims, int sign) {
+    for (const Candidate* victim : victims) count_eviction(*victim->ask, sign);
+  }
   bool breaks_a_budget(const Ask& victim) const { return directory_.disruption_budgets.would_break(victim); }
   // Offers the candidates in order until `wants_more` is false, but last those that would break a disruption budget.
   template <class Iterator, class WantsMore>

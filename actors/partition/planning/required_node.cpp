@@ -1,6 +1,6 @@
 #include "actors/partition/planning/required_node.hpp"
 
-#include "actors/partition/planning/victim_search.hpp"
+#include "actors/partition/planning/eviction.hpp"
 
 namespace troupe {
 namespace {
@@ -33,20 +33,10 @@ std::vector<Candidate*> choose_victims(Draft& draft, const Ask& ask, const NodeR
   }
   if (candidates.empty()) return {};
   std::sort(candidates.begin(), candidates.end(), goes_first);
-  Resources lack = lacking(ask, room, occupants.leaving);
-  std::vector<Candidate*> victims;
-  bool breaches = false;
-  draft.offer_victims(candidates.begin(), candidates.end(), [&](Candidate& candidate) {
-    if (!candidate.ask->size().overlaps(lack)) return true;
-    breaches |= draft.breaks_a_budget(*candidate.ask);
-    draft.count_eviction(*victims.emplace_back(&candidate)->ask, 1);
-    lack.use_up(candidate.ask->size());
-    return lack.any_positive();
-  });
-  for (const Candidate* victim : victims) draft.count_eviction(*victim->ask, -1);
-  if (lack.any_positive()) return {};
-  if (breaches) spare_needless_victims(victims, 0, lack);
-  return victims;
+  Eviction eviction;
+  const bool enough =
+      eviction.make_up(lacking(ask, room, occupants.leaving), candidates, draft, [](const Candidate&) { return true; });
+  return enough ? eviction.victims : std::vector<Candidate*>();
 }
 
 }  // namespace

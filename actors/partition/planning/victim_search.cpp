@@ -18,26 +18,6 @@ bool is_needed_as_a_peer(const Preemptor& preemptor, const Eviction& eviction, c
 
 }  // namespace
 
-void spare_needless_victims(std::vector<Candidate*>& victims, std::size_t needed, Resources lack) {
-  for (std::size_t index = victims.size(); index-- > needed;) {
-    Resources without = lack;
-    without.use_up(Resources() - victims[index]->ask->size());
-    if (without.any_positive()) continue;
-    lack = std::move(without);
-    victims.erase(victims.begin() + static_cast<std::ptrdiff_t>(index));
-  }
-}
-
-Eviction::Cost Eviction::cost() const {
-  bool opted_out = false;
-  bool originator = false;
-  for (const Candidate* victim : victims) {
-    opted_out |= !victim->ask->may_be_preempted;
-    originator |= victim->ask->originator;
-  }
-  return {breaches, opted_out, originator, victims.size()};
-}
-
 VictimSearch::VictimSearch(Draft& draft, const Preemptor& preemptor, const std::vector<NodeSlot>& nodes)
     : draft_(draft) {
   for (const NodeSlot node : nodes) {
@@ -82,20 +62,13 @@ std::optional<Eviction> VictimSearch::on_node(const Preemptor& preemptor, NodeSl
   lack.use_up(room.free);
   lack.use_up(occupants.leaving);
   for (const Candidate* victim : in_the_way) lack.use_up(victim->ask->size());
-  if (possible && lack.any_positive()) {
-    draft_.offer_victims(occupants.candidates.begin(), occupants.candidates.end(), [&](Candidate& next) {
-      if (is_taken(next, in_the_way) || !next.ask->size().overlaps(lack) || !preemptor.laws.permits(*next.ask))
-        return true;
-      if (is_needed_as_a_peer(preemptor, eviction, next)) return true;
-      add_victim(eviction, next);
-      lack.use_up(next.ask->size());
-      return lack.any_positive();
-    });
-  }
-  count(eviction.victims, -1);
-  if (!possible || lack.any_positive()) return std::nullopt;
-  if (eviction.breaches > 0) spare_needless_victims(eviction.victims, in_the_way.size(), lack);
-  return eviction;
+  const auto may_take = [&](const Candidate& next) {
+    return !is_taken(next, in_the_way) && preemptor.laws.permits(*next.ask) &&
+           !is_needed_as_a_peer(preemptor, eviction, next);
+  };
+  const bool enough = possible && eviction.make_up(std::move(lack), occupants.candidates, draft_, may_take);
+  draft_.count_evictions(in_the_way, -1);
+  return enough ? std::optional(std::move(eviction)) : std::nullopt;
 }
 
 // Adds the victims for whom the node fails a constraint. Returns whether it then passes.
@@ -108,7 +81,7 @@ bool VictimSearch::clear_the_way(const Preemptor& preemptor, Eviction& eviction)
       const bool helps = !is_taken(each, eviction.victims) &&
                          preemptor.filter.is_in_the_way(eviction.node, each.ask->id, *rule, {true, gone}) &&
                          preemptor.laws.permits(*each.ask);
-      if (helps) add_victim(eviction, each);
+      if (helps) eviction.add(draft_, each);
       return !helps;
     });
     if (eviction.victims.size() == gone.size()) return false;
@@ -118,43 +91,33 @@ bool VictimSearch::clear_the_way(const Preemptor& preemptor, Eviction& eviction)
 
 // Adds victims from any node until no queue's maximum is in the way. Returns whether that can be done.
 bool VictimSearch::free_headroom(const VictimLaws& laws, Eviction& eviction) {
-  count(eviction.victims, 1);
+  draft_.count_evictions(eviction.victims, 1);
   Resources missing = laws.missing_headroom();
   if (!missing.empty()) {
     if (!anywhere_) {
-      count(eviction.victims, -1);
+      draft_.count_evictions(eviction.victims, -1);
       anywhere_ = draft_.occupancy().select([&](const Ask& victim) { return laws.permits(victim); });
       std::sort(anywhere_->begin(), anywhere_->end(),
                 [](auto* left, auto* right) { return is_better_victim(*right, *left); });
-      count(eviction.victims, 1);
+      draft_.count_evictions(eviction.victims, 1);
     }
     while (!anywhere_->empty() && anywhere_->back()->evicted) anywhere_->pop_back();
     const std::vector<Candidate*> on_the_node = eviction.victims;
     draft_.offer_victims(anywhere_->rbegin(), anywhere_->rend(), [&](Candidate& victim) {
       if (is_taken(victim, on_the_node) || !victim.ask->size().overlaps(missing) || !laws.permits(*victim.ask))
         return true;
-      add_victim(eviction, victim);
+      eviction.add(draft_, victim);
       missing = laws.missing_headroom();
       return !missing.empty();
     });
   }
-  count(eviction.victims, -1);
+  draft_.count_evictions(eviction.victims, -1);
   return missing.empty();
 }
 
 AskId VictimSearch::holder_of(NodeSlot node) const {
   const std::vector<Hold>& holds = draft_.nodes()[node].room.reservations;
   return holds.empty() ? AskId{} : holds.front().ask->id;
-}
-
-void VictimSearch::add_victim(Eviction& eviction, Candidate& victim) {
-  eviction.victims.push_back(&victim);
-  eviction.breaches += draft_.breaks_a_budget(*victim.ask) ? 1 : 0;
-  draft_.count_eviction(*victim.ask, 1);
-}
-
-void VictimSearch::count(const std::vector<Candidate*>& victims, int sign) {
-  for (const Candidate* victim : victims) draft_.count_eviction(*victim->ask, sign);
 }
 
 }  // namespace troupe

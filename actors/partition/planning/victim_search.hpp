@@ -4,26 +4,10 @@
 #include <tuple>
 #include <vector>
 
+#include "actors/partition/planning/eviction.hpp"
 #include "actors/partition/planning/victim_laws.hpp"
 
 namespace troupe {
-
-// A node for an ask, and those who must go for it to run there.
-struct Eviction {
-  // How many victims break a disruption budget, whether any opted out, whether any is an originator, and how many there
-  // are. Less is better.
-  using Cost = std::tuple<std::size_t, bool, bool, std::size_t>;
-
-  NodeSlot node = 0;
-  std::vector<Candidate*> victims;
-  std::size_t breaches = 0;
-
-  Cost cost() const;
-};
-
-// For when a disruption budget could not be kept: those who were taken to keep it may no longer have to go. The first
-// `needed` stay victims, and `lack` is what is lacking with all of them gone.
-void spare_needless_victims(std::vector<Candidate*>& victims, std::size_t needed, Resources lack);
 
 struct Preemptor {
   const Ask& ask;
@@ -55,8 +39,6 @@ class VictimSearch {
   std::optional<Eviction> best_ranked(const Preemptor& preemptor);
   bool free_headroom(const VictimLaws& laws, Eviction& eviction);
   AskId holder_of(NodeSlot node) const;
-  void add_victim(Eviction& eviction, Candidate& victim);
-  void count(const std::vector<Candidate*>& victims, int sign);
 
   Draft& draft_;
   std::vector<Ranked> heap_;

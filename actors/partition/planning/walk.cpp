@@ -33,11 +33,12 @@ Walk::Outcome Walk::advance_parent(QueueCursor& parent) {
   for (; !heap.empty(); heap.pop_back()) {
     std::pop_heap(heap.begin(), heap.end(), served_later);
     QueueCursor& child = *heap.back();
-    if (const Outcome outcome = advance(child); outcome != Outcome::Exhausted) {
+    const Outcome outcome = advance(child);
+    parent.position.note(child.position.retry);
+    if (outcome != Outcome::Exhausted) {
       std::push_heap(heap.begin(), heap.end(), served_later);
       return outcome;
     }
-    parent.position.note(child.position.retry);
     settled_.add(*child.offer, step_, child.position.retry);
   }
   return Outcome::Exhausted;

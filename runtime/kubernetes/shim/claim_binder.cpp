@@ -49,22 +49,11 @@ void ClaimBinder::start(const TaskPtr& task, const std::string& node) {
 // The inventory takes each write for done at once, so that no other pod is given the same volume.
 void ClaimBinder::commit(const TaskPtr& task, const Pledge& pledge) {
   if (pledge.volume == nullptr && pledge.claim->selected_node.empty()) {
-    Claim claim = *pledge.claim;
-    write(task, select_node(claim, task->target), [this, before = claim] {
-      const Claim* now = inventory_.claim(before.key());
-      if (now != nullptr && now->version == before.version) inventory_.put(before);
-    });
-    claim.selected_node = task->target;
-    inventory_.put(std::move(claim));
+    Call call = select_node(*pledge.claim, task->target);
+    write(task, std::move(call), inventory_.assume_selected(*pledge.claim, task->target));
   } else if (pledge.volume != nullptr && pledge.volume->claim.empty()) {
-    Volume volume = *pledge.volume;
-    write(task, promise_volume(volume, *pledge.claim), [this, before = volume] {
-      const Volume* now = inventory_.volume(before.name);
-      if (now != nullptr && now->version == before.version) inventory_.put(before);
-    });
-    volume.claim = pledge.claim->key();
-    volume.claim_uid = pledge.claim->uid;
-    inventory_.put(std::move(volume));
+    Call call = promise_volume(*pledge.volume, *pledge.claim);
+    write(task, std::move(call), inventory_.assume_promised(*pledge.volume, *pledge.claim));
   }
 }
 

@@ -98,21 +98,20 @@ class Shim::Parts {
   }
 
   void hear(const TaskPtr& task, const Released& released) {
-    const bool overran = released.message == overrun_message;
-    const bool timed_out = released.type == Termination::Timeout && !overran;
-    const bool must_go = released.type != Termination::StoppedByShim && (task->placeholder || !timed_out);
+    const bool must_go = released.type != Termination::StoppedByShim && (task->placeholder || !released.timed_out());
     if (must_go && !task->entry->booking.node.empty()) {
       task->entry->leaving = released.type;
     } else {
       task->entry->stale = true;
     }
     context_.touch(task);
-    if (released.type == Termination::Preempted || overran) {
+    if (released.type == Termination::Preempted || released.overran()) {
       pod_writes_.evict(task, std::string(released.message));
     } else if (must_go) {
       pod_writes_.remove(task);
     }
-    if (timed_out && task->placeholder && task->job != nullptr) gangs_.hear_timeout(*task->job, task, released.message);
+    if (released.timed_out() && task->placeholder && task->job != nullptr)
+      gangs_.hear_timeout(*task->job, task, released.message);
   }
 
   // Those for an application that has ended never get here, as the news of its end comes first.

@@ -75,6 +75,29 @@ void Inventory::remove(Kind kind, const std::string& space, const std::string& n
   }
 }
 
+template <class Object>
+Inventory::Undo Inventory::undoing(const Table<Object>& table, std::string key, Object before) {
+  return [this, &table, key = std::move(key), before = std::move(before)] {
+    const Object* now = find_in(table, key);
+    if (now != nullptr && now->version == before.version) put(before);
+  };
+}
+
+Inventory::Undo Inventory::assume_selected(Claim claim, const std::string& node) {
+  Undo undo = undoing(claims_, claim.key(), claim);
+  claim.selected_node = node;
+  put(std::move(claim));
+  return undo;
+}
+
+Inventory::Undo Inventory::assume_promised(Volume volume, const Claim& claim) {
+  Undo undo = undoing(volumes_, volume.name, volume);
+  volume.claim = claim.key();
+  volume.claim_uid = claim.uid;
+  put(std::move(volume));
+  return undo;
+}
+
 void Inventory::put(Claim claim) {
   const std::string key = claim.key();
   claims_[key] = std::move(claim);

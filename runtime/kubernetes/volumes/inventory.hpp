@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <set>
 #include <string>
 #include <vector>
@@ -18,9 +19,12 @@ class Inventory {
 
   void put(Kind kind, const simdjson::dom::element& object);
   void remove(Kind kind, const std::string& space, const std::string& name);
-  // Also for what a write under way will make of one. That holds until the watch shows a newer version.
   void put(Claim claim);
   void put(Volume volume);
+  // What a write under way will make of an object. That holds until the watch shows a newer version, or it is undone.
+  using Undo = std::function<void()>;
+  Undo assume_selected(Claim claim, const std::string& node);
+  Undo assume_promised(Volume volume, const Claim& claim);
 
   const Claim* claim(const std::string& key) const { return find_in(claims_, key); }
   const Volume* volume(const std::string& name) const { return find_in(volumes_, name); }
@@ -41,6 +45,8 @@ class Inventory {
  private:
   using Links = std::set<std::pair<std::string, std::string>>;
 
+  template <class Object>
+  Undo undoing(const Table<Object>& table, std::string key, Object before);
   void remove_volume(const std::string& name);
   void remove_capacity(const std::string& key);
   void remove_attachment(const std::string& name);
