@@ -97,8 +97,11 @@ class PartitionActor : public Shell<PartitionHandle> {
     if (!dispatch.notices.items.empty() || dispatch.notices.chronicle.standing) {
       post(link_, PartitionOutput{epoch_, std::move(dispatch.notices)});
     }
+    for (const NodeWork& work : dispatch.node_work) {
+      if (work.joins) add_node(work.joins);
+    }
     visit_prefetching(
-        dispatch.node_work, [this](const NodeWork& work) { prefetch_mailbox(handle_for(work)); },
+        dispatch.node_work, [this](const NodeWork& work) { prefetch_mailbox(nodes_[work.node]); },
         [this](NodeWork& work) { post(nodes_[work.node], std::move(work)); });
     if (dispatch.queue_work) post(root_, std::move(*dispatch.queue_work));
     for (const NodeSlot slot : dispatch.visits.nodes) post(nodes_[slot], Describe{});
@@ -109,10 +112,9 @@ class PartitionActor : public Shell<PartitionHandle> {
     partition_->count_serial_time(began);
   }
 
-  const NodeHandle& handle_for(const NodeWork& work) {
-    if (work.node >= nodes_.size()) nodes_.resize(work.node + 1);
-    if (work.joins) nodes_[work.node] = spawn_node(*this, {options_, this}, work.joins);
-    return nodes_[work.node];
+  void add_node(const NodeRef& node) {
+    if (node->slot >= nodes_.size()) nodes_.resize(node->slot + 1);
+    nodes_[node->slot] = spawn_node(*this, {options_, this}, node);
   }
 
   template <class Answer>
