@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "messages/resource_type.hpp"
+#include "runtime/core/kept_shapes.hpp"
 #include "runtime/wire/application_tags.hpp"
 #include "runtime/wire/batches.hpp"
 #include "runtime/wire/item_limits.hpp"

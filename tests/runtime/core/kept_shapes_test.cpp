@@ -1,4 +1,4 @@
-#include "messages/shape.hpp"
+#include "runtime/core/kept_shapes.hpp"
 
 #include "tests/support/amounts.hpp"
 

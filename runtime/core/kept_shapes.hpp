@@ -1,0 +1,10 @@
+#pragma once
+
+#include "messages/shape.hpp"
+
+namespace troupe {
+
+// The first few thousand sizes are kept for good and have no reference count, for which all cores would contend.
+Shape intern_shape(Resources size);
+
+}  // namespace troupe
