@@ -8,6 +8,11 @@ namespace {
 // A shorter run of asks is quicker to walk again than to remember.
 constexpr std::size_t worth_remembering = 8;
 
+void prefetch_from(const std::vector<WaitingAsk>& asks, std::size_t next) {
+  if (next < asks.size()) prefetch(asks[next].ask.get());
+  if (next + 1 < asks.size()) prefetch(&asks[next + 1]);
+}
+
 }  // namespace
 
 Time Walk::run() {
@@ -150,9 +155,8 @@ Walk::Outcome Walk::advance(ApplicationCursor& cursor) {
   while (patience == 0 || cursor.unplaced.size() < patience) {
     const WaitingAsk* waiting = next(asks, position, remember, futile);
     if (waiting == nullptr) return Outcome::Exhausted;
-    const std::vector<WaitingAsk>& run = asks[position.chunk]->items;
-    if (++position.item < run.size()) prefetch(run[position.item].ask.get());
-    if (position.item + 1 < run.size()) prefetch(&run[position.item + 1]);
+    ++position.item;
+    prefetch_from(asks[position.chunk]->items, position.item);
     const AskRule::Verdict verdict = rule_.consider(application, *waiting);
     position.note(draft_.take_retry());
     if (verdict == AskRule::Verdict::Placed) {
