@@ -71,6 +71,7 @@ const Item* Walk::next(const ChunkList<Item, DemandSummary>& list, Position& pos
         position.note(*until);
         continue;
       }
+      position.grants_when_judged = draft_.grants();
       if (futile(chunk->summary)) continue;
     }
     if (position.item < chunk->items.size()) return &chunk->items[position.item];
@@ -79,6 +80,14 @@ const Item* Walk::next(const ChunkList<Item, DemandSummary>& list, Position& pos
     }
   }
   return nullptr;
+}
+
+// After an item got nothing: the grants since its chunk was judged may have left nothing for the others either.
+template <class Item, class Futile>
+void Walk::skip_rest_if_futile(const ChunkList<Item, DemandSummary>& list, Position& position, const Futile& futile) {
+  if (position.item == 0 || std::exchange(position.grants_when_judged, draft_.grants()) == draft_.grants()) return;
+  const auto& chunk = *list[position.chunk];
+  if (futile(chunk.summary)) position.item = chunk.items.size();
 }
 
 bool Walk::is_futile(QueueDraft& leaf, const DemandSummary& asks, Position& position) {
@@ -98,9 +107,10 @@ Walk::Outcome Walk::advance_leaf(QueueCursor& leaf) {
     return (gated() && !asks.any_application_started && !queue.has_application_slot()) ||
            is_futile(queue, asks, position);
   };
+  const auto& applications = queue.offer().applications[step_];
   // A placement can only move an application back, so the best is at the head of the list or on top of the heap.
   for (auto& heap = leaf.served;; heap.pop_back()) {
-    const RankedApplication* listed = next(queue.offer().applications[step_], position, true, futile);
+    const RankedApplication* listed = next(applications, position, true, futile);
     if (!heap.empty() && (listed == nullptr || order(heap.front()->application.rank(), listed->rank))) {
       std::pop_heap(heap.begin(), heap.end(), served_later);
     } else if (listed != nullptr) {
@@ -116,6 +126,7 @@ Walk::Outcome Walk::advance_leaf(QueueCursor& leaf) {
       std::push_heap(heap.begin(), heap.end(), served_later);
       return outcome;
     }
+    skip_rest_if_futile(applications, position, futile);
   }
 }
 
@@ -165,6 +176,7 @@ Walk::Outcome Walk::advance(ApplicationCursor& cursor) {
     }
     if (draft_.stopped()) return Outcome::Stopped;
     if (verdict == AskRule::Verdict::Unplaced && patience > 0) cursor.unplaced.push_back(&waiting->ask->size());
+    skip_rest_if_futile(asks, position, futile);
   }
   const bool asks_remain = position.chunk + 1 < asks.size() || position.item < asks[position.chunk]->items.size();
   if (asks_remain) rule_.give_up_on(application);

@@ -54,6 +54,7 @@ class Walk {
     std::size_t item = 0;
     Time chunk_retry = never;
     bool chunk_changes = false;
+    std::size_t grants_when_judged = 0;  // the plan's count when this chunk was last found worth walking
     Time retry = never;
 
     void note(Time time) {
@@ -90,6 +91,8 @@ class Walk {
   bool is_futile(QueueDraft& leaf, const DemandSummary& asks, Position& position);
   template <class Item, class Futile>
   const Item* next(const ChunkList<Item, DemandSummary>& list, Position& position, bool remember, const Futile& futile);
+  template <class Item, class Futile>
+  void skip_rest_if_futile(const ChunkList<Item, DemandSummary>& list, Position& position, const Futile& futile);
 
   Draft& draft_;
   Step step_;

@@ -48,6 +48,27 @@ get /ws/v1/partition/default/nodes
   [{"nodeID": "n1", "isReserved": false}, {"nodeID": "n2", "reservations": ["tied"]}])") == "");
 }
 
+TEST_CASE("when a plan uses up the room for some asks, smaller ones behind them keep their turn") {
+  VirtualScheduler scheduler(1, {.reservations = false});
+  CHECK(CasePlayer(scheduler).play(R"(register
+app first tag.namespace=a
+app second tag.namespace=a
+app third tag.namespace=a
+app rival tag.namespace=b
+ask first large{1..3} memory:4 priority=9
+ask first small memory:1 priority=8
+ask second large4 memory:4 priority=7
+ask third small2 memory:1 priority=6
+ask rival small{3..4} memory:1
+sleep 1
+node n memory:6
+sleep 1
+get /ws/v1/partition/default/application/first
+  {"usedResource": {"memory": 5}}
+get /ws/v1/partition/default/application/third
+  {"usedResource": {"memory": 1}})") == "");
+}
+
 TEST_CASE("a cluster with no nodes asks for some") {
   VirtualScheduler scheduler;
   CHECK(CasePlayer(scheduler).play(R"(register
