@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "messages/admission.hpp"
 #include "messages/application_state.hpp"
 #include "messages/node.hpp"
 #include "messages/reasons.hpp"
@@ -35,6 +36,8 @@ struct StateChange {
 struct Placed {
   AskPtr ask;
   NodeRef node;
+  bool backfilled = false;  // its application was lent room that is set aside for a waiting gang
+  AdmissionPtr admission;   // null unless its application has `stores_admission`
 };
 
 struct Released {

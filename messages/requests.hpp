@@ -60,6 +60,10 @@ struct ApplicationSpec {
   bool forced = false;
   Quota queue_quota;    // what its tags give a dynamic queue
   std::string refusal;  // set if the runtime found the request invalid
+
+  bool stores_admission = false;  // the shim wants it with each Placed
+  AdmissionPtr admission;         // from before a restart; it takes the place of the placement rules
+  Time started = never;           // its first allocation, if that was before a restart
 };
 
 using ApplicationSpecPtr = std::shared_ptr<const ApplicationSpec>;
