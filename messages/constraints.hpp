@@ -20,6 +20,7 @@ enum class NodeRule : std::uint8_t {
   NodeSelector,
   NodeAffinity,
   Volume,
+  GangDomain,  // the node is outside the topology domain of the members that its gang has placed
   HostPort,
   AttachLimit,
   Spread,

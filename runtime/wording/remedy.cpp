@@ -23,6 +23,7 @@ constexpr auto rule_remedies = std::to_array<std::string_view>({
     "label {} to match its node selector",
     "label {} to match its node affinity",
     "give it volumes that {} can reach",
+    "label {} to put it in the topology domain of its gang",
     "free its host port or disk on {}",
     "end pods that have volumes attached to {}",
     "loosen its topology spread to allow {}",

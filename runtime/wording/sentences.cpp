@@ -32,6 +32,7 @@ constexpr auto rule_words = std::to_array<ObstacleWords>({
     {"node-selector", "outside its node selector"},
     {"node-affinity", "outside its node affinity"},
     {"volume", "out of reach of its volumes"},
+    {"gang-domain", "outside the topology domain of its gang"},
     {"host-port", "with its host port or disk in use"},
     {"attach-limit", "at its limit of attached volumes"},
     {"spread", "against its topology spread"},
