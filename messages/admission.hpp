@@ -13,6 +13,7 @@ namespace troupe {
 struct Admission {
   struct Level {
     Quota quota;
+    Properties properties;  // those in force, inherited ones too
     bool dynamic = false;
 
     bool operator==(const Level&) const = default;

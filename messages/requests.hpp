@@ -63,6 +63,7 @@ struct ApplicationSpec {
 
   bool stores_admission = false;  // the shim wants it with each Placed
   AdmissionPtr admission;         // from before a restart; it takes the place of the placement rules
+  Time since = never;             // its age in line counts from here, if that is earlier than its submission and asks
   Time started = never;           // its first allocation, if that was before a restart
 };
 
