@@ -34,6 +34,12 @@ struct Ask {
   // Another scheduler placed it. It takes room on its node, but belongs to no application or queue.
   bool foreign = false;
   bool nominated = false;  // a foreign pod that still waits for its victims to leave its node
+  // The scheduler made it, to hold the room of a gang's lost member. It is a placeholder that no shim knows.
+  bool vacancy = false;
+  bool outside_gang = false;  // it is no member of its application's gang, whatever its task group
+  bool bare = false;          // no controller would create it again after an eviction
+  bool parked = false;        // it matches no node for a moment, while the shim backs off
+  Time started = never;       // when it got its node, if that was before the scheduler knew of it
 
   // The partition fills these in on arrival. It keeps a creation time that the shim gave.
   Time created = never;

@@ -23,7 +23,8 @@ struct NodeVerdict {
 
 struct ApplicationVerdict {
   std::string application;
-  std::string refusal;  // empty if accepted
+  std::string refusal;       // empty if accepted
+  bool whole_gangs = false;  // its queue places gangs whole
 };
 
 struct StateChange {
@@ -41,12 +42,19 @@ struct Placed {
 };
 
 struct Released {
+  // The protocol has no type for these, so they are sent as Timeout.
+  enum class Cause : std::uint8_t {
+    OfItsType,
+    Overran,  // its troupe/maxRuntime
+    Spare,    // a placeholder whose member is placed without it
+  };
+
   AskPtr ask;
   Termination type{};
   std::string_view message;
-  bool overran = false;  // its troupe/maxRuntime; the protocol has no type for that, so `type` is Timeout
+  Cause cause = Cause::OfItsType;
 
-  bool timed_out() const { return type == Termination::Timeout && !overran; }
+  bool timed_out() const { return type == Termination::Timeout && cause == Cause::OfItsType; }
 };
 
 struct AskRefused {

@@ -27,6 +27,21 @@ void ResourceTotals::exchange(const ResourceTotals& before, const ResourceTotals
   exchange_total(pending, before.pending, after.pending);
   exchange_total(preempting, before.preempting, after.preempting);
   exchange_total(awaiting, before.awaiting, after.awaiting);
+  exchange_total(off_nodes, before.off_nodes, after.off_nodes);
+}
+
+bool GangOffer::has_member(const Ask& ask) const {
+  return std::ranges::binary_search(members, ask.id, {}, [](const WaitingAsk& member) { return member.ask->id; });
+}
+
+bool GangOffer::goes_first() const {
+  if (phase == Phase::Ready) return rules->was_starting;
+  return !members.empty() || std::ranges::any_of(vacancies, [](const Vacancy& each) { return !each.node; });
+}
+
+bool GangProgress::waits_whole(const QueuePolicy& policy) const {
+  if (with_members() != nullptr) return life->phase != GangOffer::Phase::Swapping;
+  return waiting > 0 && declared && (policy.whole_gangs || has_topology);
 }
 
 void DemandSummary::add(const WaitingAsk& waiting) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "messages/application_state.hpp"
+#include "messages/gang.hpp"
 #include "messages/node.hpp"
 #include "messages/ordering.hpp"
 #include "messages/queue_settings.hpp"
@@ -44,6 +45,7 @@ struct ResourceTotals {
   Resources pending;
   Resources preempting;  // the part of `allocated` whose eviction is under way
   Resources awaiting;    // the part of `pending` that waits for its victims
+  Resources off_nodes;   // the part of `allocated` that vacancies with no node hold: quota, but no room
 
   // Replaces `before`, which was added earlier, with `after`.
   void exchange(const ResourceTotals& before, const ResourceTotals& after);
@@ -101,8 +103,51 @@ struct GroupOffer {
   std::string name;
   std::size_t idle_placeholders = 0;
   AskChunks held;
-  // For asks with constraints, which only the planner can check.
-  ChunkList<IdlePlaceholder, NoSummary> idle_with_traits;
+  // For asks with constraints, which only the planner can check, and for a gang whose members swap together.
+  ChunkList<IdlePlaceholder, NoSummary> idle_for_planner;
+};
+
+// The room and quota that a gang keeps for a while after it has lost a member.
+struct Vacancy {
+  AskPtr ask;    // what holds them
+  AskPtr model;  // the lost member, or one like it
+  NodeRef node;  // null if it holds no room
+  bool holds_quota = false;
+  Time until;
+
+  Allocation allocation() const { return {ask, ask->created, ask->created}; }
+};
+
+// What the planner needs to know of a gang for life.
+struct GangOffer {
+  enum class Phase : std::uint8_t {
+    Gathering,  // too few members exist or have placeholders, or those placeholders still wait
+    Ready,      // `members` are to be placed together
+    Swapping,   // `members` are to take their placeholders' places together
+    Started,    // `members` are to replace lost ones, ahead of other work
+  };
+
+  GangRulesPtr rules;
+  Phase phase = Phase::Gathering;
+  bool admits_others = false;  // whether the application's pods that are no members may be placed
+  // Members that run and are not leaving, and idle placeholders. Once it has started, one of them may be evicted alone
+  // if the others still make up the minimum.
+  Headcount present;
+  GangStrength strength;  // before it has started, `present` counts the members and placeholders that exist
+
+  std::vector<WaitingAsk> members;  // in the order of their IDs; when Ready, with the waiting placeholders
+  Resources total;                  // of `members`
+  Resources credit;                 // the quota that it holds, and gives up as `members` are placed
+
+  std::vector<Vacancy> vacancies;
+  // With replacements waiting: since when, and who is evicted if they wait too long.
+  Time waiting_since = never;
+  std::vector<AskPtr> survivors;
+
+  bool started() const { return phase == Phase::Started; }
+  bool has_member(const Ask& ask) const;
+  // Whether the planner sees to it before any other work.
+  bool goes_first() const;
 };
 
 // How far an application's placeholders have got. A whole gang is one whose placeholders are placed all at once.
@@ -115,11 +160,15 @@ struct GangProgress {
   bool has_topology = false;
   // The asks for the whole declared total have arrived.
   bool asked_in_full = false;
+  std::shared_ptr<const GangOffer> life;  // null unless it is a gang for life
+  NodeRef anchor;                         // with a topology: the node of a member or placeholder, if any has one
 
-  // Whether placeholders wait that may only be placed together.
-  bool waits_whole(const QueuePolicy& policy) const {
-    return waiting > 0 && declared && (policy.whole_gangs || has_topology);
-  }
+  // Null unless it is a gang for life that has members to place.
+  const GangOffer* with_members() const { return life && !life->members.empty() ? life.get() : nullptr; }
+  // Whether asks wait that may only be placed together.
+  bool waits_whole(const QueuePolicy& policy) const;
+  // Whether, of those, enough have arrived.
+  bool is_ready() const { return asked_in_full || with_members() != nullptr; }
 };
 
 struct ApplicationOffer {

@@ -12,6 +12,7 @@ constexpr std::string_view priority_policy = "priority.policy";
 constexpr std::string_view priority_offset = "priority.offset";
 constexpr std::string_view preemption_policy = "preemption.policy";
 constexpr std::string_view gang_placement = "gang.placement";
+constexpr std::string_view repair_timeout = "gang.repairTimeout";
 constexpr std::string_view backfill = "backfill";
 
 std::string_view value_of(const Properties& properties, std::string_view key) {
@@ -46,7 +47,7 @@ Properties inherit_properties(const Properties& parent, const Properties& own) {
 }
 
 Properties dynamic_properties(const Properties& parent, Properties from_template) {
-  for (const std::string_view key : {gang_placement, backfill}) {
+  for (const std::string_view key : {gang_placement, repair_timeout, backfill}) {
     if (const auto inherited = parent.find(key); inherited != parent.end()) from_template.insert(*inherited);
   }
   return from_template;
@@ -70,6 +71,7 @@ QueuePolicy read_policy(const Properties& properties) {
           positive_duration(value("application.unschedasks.backoff.delay")).value_or(defaults.backoff_delay),
       .whole_gangs = lower_case(value(gang_placement)) == "whole",
       .backfill = lower_case(value(backfill)) == "enabled",
+      .repair_timeout = positive_duration(value(repair_timeout)).value_or(defaults.repair_timeout),
   };
 }
 

@@ -25,6 +25,7 @@ struct QueuePolicy {
   Duration backoff_delay = std::chrono::seconds(30);
   bool whole_gangs = false;
   bool backfill = false;
+  Duration repair_timeout = std::chrono::minutes(5);
 
   bool operator==(const QueuePolicy&) const = default;
 };
@@ -32,7 +33,7 @@ struct QueuePolicy {
 // The properties in force on a configured queue, from those in force on its parent and those written on it.
 Properties inherit_properties(const Properties& parent, const Properties& own);
 
-// The properties in force on a dynamic queue: those of its template, and its parent's `gang.placement` and `backfill`.
+// The properties in force on a dynamic queue: those of its template, and its parent's for gangs and backfill.
 Properties dynamic_properties(const Properties& parent, Properties from_template);
 
 // A value that cannot be parsed gives the default.

@@ -55,6 +55,14 @@ struct Reason {
   struct Gang {
     std::size_t placed = 0;
     std::size_t needed = 0;
+    // What the numbers count.
+    enum class Of : std::uint8_t {
+      Placeholders,
+      Members,       // and the placeholders that are placed with them
+      Replacements,  // `placed` is how many members are left
+      Arrivals,      // `placed` is how many members exist so far, or have a placeholder
+    };
+    Of of = Of::Placeholders;
 
     bool operator==(const Gang&) const = default;
   };

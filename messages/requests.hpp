@@ -9,6 +9,7 @@
 
 #include "messages/ask.hpp"
 #include "messages/configuration.hpp"
+#include "messages/gang.hpp"
 #include "messages/notices.hpp"
 #include "messages/user.hpp"
 
@@ -55,6 +56,9 @@ struct ApplicationSpec {
   Duration placeholder_timeout{};  // not positive: the default
   Duration max_runtime{};          // from its first allocation; not positive: unknown
   std::string topology;            // the node label or attribute within one value of which the gang must land
+  std::vector<std::string> preferred_topology;  // such labels to try, the narrowest first
+  GangRulesPtr gang_rules;                      // as submitted; null unless it is a gang for life
+  bool backfilled = false;                      // it runs already, on room that was lent to it
   std::optional<Time> created;
   // It must be accepted, in the recovery queue if need be, as when its pods run already.
   bool forced = false;
@@ -71,6 +75,12 @@ using ApplicationSpecPtr = std::shared_ptr<const ApplicationSpec>;
 
 struct AddApplication {
   ApplicationSpecPtr spec;
+};
+
+// Changes a live application's gang. Null rules make it an ordinary application.
+struct SetGangRules {
+  std::string application;
+  GangRulesPtr rules;
 };
 
 struct RemoveApplication {
@@ -102,7 +112,7 @@ struct Unreadable {
 };
 
 using Input = std::variant<PutAllocation, ReleaseAllocation, AddApplication, RemoveApplication, AddNode, ResizeNode,
-                           RelabelNode, DrainNode, RemoveNode, SetDisruptionBudget, Unreadable>;
+                           RelabelNode, DrainNode, RemoveNode, SetDisruptionBudget, SetGangRules, Unreadable>;
 
 // The part of one request that concerns one partition. It is applied in one round.
 struct Request {

@@ -48,6 +48,9 @@ struct EventRecord {
     QueueCountFreed,
     UserCountReached,
     UserCountFreed,
+    // The subject's gang falls below its minimum, as `note` says, or regains it.
+    GangDegraded,
+    GangRepaired,
     // About the subject's ask `name`, on the node `place`.
     Asked,
     AskDropped,
@@ -60,7 +63,8 @@ struct EventRecord {
     Grew,
     Shrank,
     QuotaVictim,
-    Victim,  // preempted by the ask `note` of the application `place`
+    RepairVictim,  // evicted because its gang could not be repaired
+    Victim,        // preempted by the ask `note` of the application `place`
     Outgrown,
     Stopped,
     Preempted,

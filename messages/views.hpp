@@ -58,6 +58,8 @@ struct ApplicationView {
   // Real asks that are replacing a placeholder; with a node only if they move to another.
   std::vector<AllocationView> in_flight;
   std::map<std::string, PlaceholderCounts> placeholders;  // by task group
+  std::optional<GangStrength> gang;                       // if it is a gang for life, and has started
+  std::vector<Vacancy> vacancies;                         // those with a node are among `allocations` too
   ResourceHistory resource_history;
 };
 

@@ -69,6 +69,7 @@ namespace to_application {
 // An application's first event. Its queue fills in the refusal if it rejects the gang.
 struct Admit {
   std::string refusal;
+  bool whole_gangs = false;
 };
 struct Put {
   AskPtr ask;
@@ -126,6 +127,27 @@ struct Overrun {};
 struct WantScaleUp {
   AskPtr ask;
 };
+struct SetGang {
+  GangRulesPtr rules;
+};
+
+// Gives a vacancy room on a node, which has it already. With no node, the vacancy keeps only its quota.
+struct MoveVacancy {
+  AskId vacancy{};
+  NodeRef node;
+};
+
+// A replacement has taken the vacancy's place.
+struct EndVacancy {
+  AskId vacancy{};
+};
+
+// A member cannot use any of the gang's placeholders, so the members that exist are to be placed without them.
+struct SparePlaceholders {};
+
+// A replacement has waited too long. The other members are evicted, so that the gang queues whole.
+struct GiveUpRepair {};
+
 // The round's planning is over. Sent to the applications that reported `awaits_planning`.
 struct EndPlanning {};
 
@@ -136,7 +158,9 @@ using ApplicationEvent =
                  to_application::Remove, to_application::LosePartition, to_application::LoseNode,
                  to_application::RunTimers, to_application::Reserve, to_application::Evict, to_application::BackOff,
                  to_application::Replace, to_application::Backfill, to_application::Overrun,
-                 to_application::WantScaleUp, to_application::Suspend, to_application::EndPlanning>;
+                 to_application::WantScaleUp, to_application::Suspend, to_application::EndPlanning,
+                 to_application::SetGang, to_application::MoveVacancy, to_application::EndVacancy,
+                 to_application::SparePlaceholders, to_application::GiveUpRepair>;
 
 struct ApplicationWork {
   ApplicationId id{};

@@ -11,10 +11,13 @@ using namespace std::chrono_literals;
 using Phase = AllocationEntry::Phase;
 using Stage = Allocation::Stage;
 
+Duration whole_timeout(const ApplicationSpec& spec) {
+  return spec.placeholder_timeout > 0ns ? spec.placeholder_timeout : default_placeholder_timeout;
+}
+
 Duration placeholder_timeout(const ApplicationSpec& spec, Time now) {
-  const Duration timeout = spec.placeholder_timeout > 0ns ? spec.placeholder_timeout : default_placeholder_timeout;
   const Duration age = std::max(now - spec.created.value_or(now), 0ns);
-  return std::max<Duration>(timeout - age, 1ms);
+  return std::max<Duration>(whole_timeout(spec) - age, 1ms);
 }
 
 Termination termination_of(Stage stage) {
@@ -49,7 +52,10 @@ Application::Application(ApplicationId id, ApplicationSpecPtr spec, std::string 
       completing_timeout_(completing_timeout),
       placeholder_timeout_(placeholder_timeout(*spec_, now)),
       now_(now),
-      since_(now) {}
+      since_(now),
+      run_{.backfilled = spec_->backfilled} {
+  set_gang(spec_->gang_rules);
+}
 
 ApplicationReport Application::apply(ApplicationWork work) {
   now_ = work.now;
@@ -58,7 +64,9 @@ ApplicationReport Application::apply(ApplicationWork work) {
   visit_prefetching(work.events, prefetch_parts,
                     [this](ApplicationEvent& event) { std::visit([this](auto& each) { handle(each); }, event); });
   for (const to_application::LoseNode& loss : std::exchange(deferred_losses_, {})) lose_node(loss);
-  if (!suspended_) match_placeholders();
+  if (gang_) review_gang();
+  // The members of a gang that has not started take their placeholders together, when the planner says so.
+  if (!suspended_ && (!gang_ || gang_->started())) match_placeholders();
   report_.offer = offer();
   report_.node_changes = holdings_.take_node_changes();
   report_.ended = removed_ || !is_live(state_);
@@ -80,12 +88,13 @@ ApplicationView Application::view() const {
                        .backoff_until = backoff_until_,
                        .resource_history = resource_history_};
   holdings_.fill(view);
+  if (gang_) gang_->fill(view);
   return view;
 }
 
 void Application::handle(to_application::Admit& event) {
   refusal_ = std::move(event.refusal);
-  report_.notices.emplace_back(ApplicationVerdict{spec_->name, refusal_});
+  report_.notices.emplace_back(ApplicationVerdict{spec_->name, refusal_, event.whole_gangs});
   holdings_.event_batch().add({Kind::Submitted});
   if (refusal_.empty()) {
     holdings_.event_batch().add({Kind::Joined});
@@ -195,6 +204,7 @@ void Application::handle(to_application::Release& event) {
 // The ask keeps its age, and so its place in line.
 void Application::return_to_waiting(AllocationEntry& entry) {
   record(Kind::FailedToStart, entry);
+  if (gang_) gang_->note_loss(entry, false);
   holdings_.change(entry, [](AllocationEntry& failed) {
     failed.phase = Phase::Pending;
     failed.node = nullptr;
@@ -228,6 +238,7 @@ void Application::handle(to_application::LoseNode& event) {
 
 void Application::lose_node(const to_application::LoseNode& event) {
   constexpr std::string_view why = "the node was removed";
+  if (event.ask->vacancy && gang_) gang_->vacancies().move(event.ask->id, nullptr);
   AllocationEntry* entry = holdings_.find(event.ask->key);
   if (entry == nullptr) return;
   if (entry->waiting.reservation.node == event.node) {
@@ -266,6 +277,10 @@ void Application::handle(to_application::Reserve& event) {
 }
 
 void Application::handle(to_application::Evict& event) {
+  if (event.ask->vacancy) {
+    gang_->vacancies().end(event.ask->id);
+    return;
+  }
   AllocationEntry& victim = entry_of(event.ask);
   if (const AskPtr& by = event.preemptor) {
     holdings_.record(victim.ask(), {.kind = Kind::Victim, .place = by->application, .note = display_name_of(*by)});
@@ -304,23 +319,28 @@ void Application::run_on(AllocationEntry& entry, NodeRef node) const {
 
 void Application::note_allocated(AllocationEntry& entry, bool by_shim) {
   record(Kind::Allocated, entry, by_shim ? std::nullopt : std::optional(waited_since(entry.ask().created)));
-  report_.notices.emplace_back(Placed{entry.waiting.ask, entry.node});
+  report_.notices.emplace_back(Placed{entry.waiting.ask, entry.node, current_run().backfilled});
   holds_user_slot_ = true;
   run_.overran = false;
-  if (run_.ends == never && spec_->max_runtime > 0ns) run_.ends = later(now_, spec_->max_runtime);
+  if (spec_->max_runtime > 0ns) {
+    run_.ends = std::min(run_.ends, later(by_shim ? std::min(now_, entry.ask().started) : now_, spec_->max_runtime));
+  }
+  if (gang_ && by_shim) gang_->note_recovered(entry.ask());
   if (entry.ask().placeholder && placeholder_deadline_ == never) {
     placeholder_deadline_ = later(now_, placeholder_timeout_);
+    if (gang_) placeholder_timeout_ = whole_timeout(*spec_);
   }
 }
 
-void Application::begin_release(AllocationEntry& entry, Stage stage, std::string_view why, bool overran) {
+void Application::begin_release(AllocationEntry& entry, Stage stage, std::string_view why, Released::Cause cause) {
   if (!entry.runs()) throw std::logic_error("releasing " + entry.ask().key + " twice");
   holdings_.change(entry, [&](AllocationEntry& leaving) { leaving.stage = stage; });
-  report_.notices.emplace_back(Released{entry.waiting.ask, termination_of(stage), why, overran});
+  report_.notices.emplace_back(Released{entry.waiting.ask, termination_of(stage), why, cause});
 }
 
 // Removes an entry in any phase. If it is allocated and `echo` is not empty, the shim is told so with that message.
 Cause Application::free(AllocationEntry& entry, Kind how, std::string_view echo) {
+  if (gang_) gang_->note_loss(entry, how == Kind::Lost);
   cancel_replacement(entry);
   const bool allocated = entry.phase == Phase::Allocated;
   const bool real = !entry.ask().placeholder;

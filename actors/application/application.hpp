@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "actors/application/gang_keeper.hpp"
 #include "actors/application/holdings.hpp"
 #include "messages/lifecycle.hpp"
 #include "messages/work.hpp"
@@ -17,7 +19,9 @@ class Application {
 
   ApplicationReport apply(ApplicationWork work);
   // When it next needs a RunTimers event.
-  Time deadline() const { return std::min(placeholder_deadline_, completing_deadline_); }
+  Time deadline() const {
+    return std::min({placeholder_deadline_, completing_deadline_, gang_ ? gang_->deadline() : never});
+  }
   ApplicationView view() const;
 
  private:
@@ -28,6 +32,7 @@ class Application {
     Time ends = never;
     bool backfilled = false;
     bool overran = false;
+    bool over = false;  // its gang has no member left, so the next allocation begins a new run
   };
 
   // application.cpp: the shim's requests and the planner's decisions.
@@ -42,9 +47,10 @@ class Application {
   void handle(to_application::Evict& event);
   void handle(to_application::Suspend& event);
   void handle(to_application::BackOff& event);
-  void handle(to_application::Backfill& /*event*/) { run_.backfilled = true; }
+  void handle(to_application::Backfill& /*event*/) { current_run().backfilled = true; }
   void handle(to_application::WantScaleUp& event);
   void handle(to_application::EndPlanning& event);
+  Run& current_run() { return run_.over ? run_ = {} : run_; }
   void add(AskPtr ask, NodeRef running_on);
   void resize(AllocationEntry& entry, Shape shape);
   void relabel(AllocationEntry& entry, TraitsPtr traits);
@@ -53,7 +59,7 @@ class Application {
   void return_to_waiting(AllocationEntry& entry);
   void run_on(AllocationEntry& entry, NodeRef node) const;
   void note_allocated(AllocationEntry& entry, bool by_shim = false);
-  void begin_release(AllocationEntry& entry, Allocation::Stage stage, std::string_view why, bool overran = false);
+  void begin_release(AllocationEntry& entry, Allocation::Stage stage, std::string_view why, Released::Cause cause = {});
   Cause free(AllocationEntry& entry, Kind how, std::string_view echo);
   Cause free_all(Kind how, std::string_view echo);
   AllocationEntry& entry_of(const AskPtr& ask) const;
@@ -68,6 +74,16 @@ class Application {
   void cancel_replacement(AllocationEntry& either);
   void name_successor(AllocationEntry& placeholder);
 
+  // gang.cpp
+  void handle(to_application::SetGang& event);
+  void handle(to_application::MoveVacancy& event);
+  void handle(to_application::EndVacancy& event);
+  void handle(to_application::SparePlaceholders& event);
+  void handle(to_application::GiveUpRepair& event);
+  void set_gang(GangRulesPtr rules);
+  void release_spare_placeholders();
+  void review_gang();
+
   // states.cpp: transitions and the timers that drive them.
   void handle(to_application::RunTimers& event);
   void handle(to_application::Overrun& event);
@@ -76,7 +92,7 @@ class Application {
   void enter(const Transition& transition);
   void complete_now();
   void time_out_placeholders();
-  void time_out(AllocationEntry& entry, std::string_view why, bool overran = false);
+  void time_out(AllocationEntry& entry, std::string_view why, Released::Cause cause = {});
   ApplicationOfferPtr offer();
 
   // tracking.cpp: event records and the resource history.
@@ -89,7 +105,7 @@ class Application {
   ApplicationSpecPtr spec_;
   std::string queue_;
   Duration completing_timeout_;
-  Duration placeholder_timeout_;
+  Duration placeholder_timeout_;  // of the next placeholders
   Time now_;
   Time since_;
   Time backoff_until_;
@@ -108,6 +124,7 @@ class Application {
   std::vector<std::pair<Time, ApplicationState>> state_log_;
   ResourceHistory resource_history_;
   Holdings holdings_;
+  std::unique_ptr<GangKeeper> gang_;                       // null unless it is a gang for life
   std::vector<to_application::LoseNode> deferred_losses_;  // of this batch
   ApplicationReport report_;
 };

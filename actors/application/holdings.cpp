@@ -63,6 +63,18 @@ TaskGroup* Holdings::take_changed_group() {
   return group;
 }
 
+void Holdings::set_may_hold(bool may_hold) {
+  if (std::exchange(may_hold_, may_hold) == may_hold) return;
+  for (auto& [name, group] : groups_) hold_or_free(group);
+}
+
+void Holdings::keep_roll() {
+  if (roll_) return;
+  for (const auto& entry : entries_) account(*entry, -1);
+  roll_ = std::make_unique<Roll>();
+  for (const auto& entry : entries_) account(*entry, +1);
+}
+
 void Holdings::enter(AllocationEntry& entry) {
   const Ask& ask = entry.ask();
   if (entry.waits()) {
@@ -76,6 +88,7 @@ void Holdings::enter(AllocationEntry& entry) {
 
 void Holdings::account(AllocationEntry& entry, int sign) {
   TaskGroup* group = entry.ask().task_group.empty() ? nullptr : &group_of(entry);
+  if (roll_) roll_->account(entry, sign);
   if (entry.phase == AllocationEntry::Phase::Allocated) {
     account_allocated(entry, group, sign);
   } else {
@@ -110,11 +123,11 @@ void Holdings::account_allocated(AllocationEntry& entry, TaskGroup* group, int s
   if (entry.stage == Allocation::Stage::Evicting) resources_.preempting.add(ask.size(), sign);
   if (group == nullptr || !ask.placeholder || !entry.runs()) return;
   list(group->idle, entry, sign);
-  if (ask.traits) list(group->idle_with_traits, IdlePlaceholder{entry.waiting.ask, entry.node}, sign);
+  if (ask.traits || roll_) list(group->idle_for_planner, IdlePlaceholder{entry.waiting.ask, entry.node}, sign);
 }
 
 void Holdings::hold_or_free(TaskGroup& group) {
-  if (group.holding == (group.placeholders > 0)) return;
+  if (group.holding == (may_hold_ && group.placeholders > 0)) return;
   group.holding = !group.holding;
   const auto asking = group.asking;
   for (const auto& [id, entry] : asking) change(*entry, [](AllocationEntry&) {});
@@ -160,7 +173,7 @@ void Holdings::fill(ApplicationOffer& offer) {
   for (const auto& chunk : offer.asks[Step::Ordinary]) offer.summary.add(chunk->summary);
   for (auto& [name, group] : groups_) {
     if (group.held.empty()) continue;
-    offer.groups.push_back({name, group.idle.size(), group.held.snapshot(), group.idle_with_traits.snapshot()});
+    offer.groups.push_back({name, group.idle.size(), group.held.snapshot(), group.idle_for_planner.snapshot()});
     const AskChunks& held = offer.groups.back().held;
     // The application pairs asks with idle placeholders where it can. Those still held need the planner to choose.
     AskChunks& relocating = offer.asks[Step::Relocation];

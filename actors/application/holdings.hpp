@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <string>
@@ -10,6 +11,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "actors/application/allocation_entry.hpp"
+#include "actors/application/roll.hpp"
 #include "messages/lifecycle.hpp"
 #include "messages/work.hpp"
 
@@ -31,7 +33,7 @@ struct TaskGroup {
   absl::btree_map<AskId, AllocationEntry*> idle;    // placeholders that can be replaced
   absl::btree_map<AskId, AllocationEntry*> asking;  // real asks that wait
   AskList held;
-  SortedChunks<IdlePlaceholder, NoSummary, ByArrival> idle_with_traits;
+  SortedChunks<IdlePlaceholder, NoSummary, ByArrival> idle_for_planner;
   PlaceholderCounts counts;
 };
 
@@ -68,7 +70,14 @@ class Holdings {
   TaskGroup& group_of(const AllocationEntry& entry);
   // A group in which a placeholder and a real ask may have become ready for each other, if there is one.
   TaskGroup* take_changed_group();
+  // Whether real asks are held while their task group has placeholders, as they are at first.
+  void set_may_hold(bool may_hold);
+
+  // Starts to keep the roll, which only a gang for life needs.
+  void keep_roll();
+  const Roll& roll() const { return *roll_; }
   void give_back(NodeRef node, AskId ask) { node_changes_.push_back({std::move(node), to_node::Vacate{ask}}); }
+  void pass_on(std::vector<NodeChange> changes) { std::ranges::move(changes, std::back_inserter(node_changes_)); }
   std::vector<NodeChange> take_node_changes() { return std::exchange(node_changes_, {}); }
   // What has happened since the application's last report.
   EventBatch& event_batch() { return event_batch_; }
@@ -106,6 +115,8 @@ class Holdings {
   absl::flat_hash_set<std::unique_ptr<AllocationEntry>, ByKey, ByKey> entries_;
   std::map<std::string, TaskGroup> groups_;
   std::vector<TaskGroup*> changed_groups_;
+  bool may_hold_ = true;
+  std::unique_ptr<Roll> roll_;
   AskList pending_;
   AskList reserved_;
   PriorityCounts priorities_;

@@ -67,7 +67,7 @@ void Application::handle(to_application::Overrun& /*event*/) {
   run_.overran = true;
   for (AllocationEntry* entry : holdings_.all()) {
     if (entry->partner != nullptr) cancel_replacement(*entry);
-    time_out(*entry, "it has overrun its troupe/maxRuntime, and a gang needs its room", /*overran=*/true);
+    time_out(*entry, "it has overrun its troupe/maxRuntime, and a gang needs its room", Released::Cause::Overran);
   }
   update_state();
 }
@@ -82,6 +82,8 @@ void Application::complete_now() {
 
 void Application::time_out_placeholders() {
   const bool never_started = state_ == ApplicationState::Accepted;
+  // A Soft gang that has not started goes on as an ordinary application.
+  if (gang_ && !spec_->hard && !gang_->started() && (never_started || gang_->follows_placeholders())) set_gang(nullptr);
   update_state(spec_->hard ? Cause::HardTimeout : Cause::SoftTimeout);
   for (AllocationEntry* entry : holdings_.all()) {
     if (never_started || entry->ask().placeholder) time_out(*entry, "the placeholder timeout ran out");
@@ -90,11 +92,11 @@ void Application::time_out_placeholders() {
 }
 
 // Drops a waiting ask at once, or begins the release of an allocation. One that is being released is left alone.
-void Application::time_out(AllocationEntry& entry, std::string_view why, bool overran) {
+void Application::time_out(AllocationEntry& entry, std::string_view why, Released::Cause cause) {
   if (entry.runs()) {
-    begin_release(entry, Allocation::Stage::TimingOut, why, overran);
+    begin_release(entry, Allocation::Stage::TimingOut, why, cause);
   } else if (entry.phase != AllocationEntry::Phase::Allocated) {
-    report_.notices.emplace_back(Released{entry.waiting.ask, Termination::Timeout, why, overran});
+    report_.notices.emplace_back(Released{entry.waiting.ask, Termination::Timeout, why, cause});
     if (entry.ask().placeholder) ++holdings_.group_of(entry).counts.timed_out;
     free(entry, Kind::TimedOut, "");
   }
@@ -110,9 +112,10 @@ ApplicationOfferPtr Application::offer() {
   holdings_.fill(*offer);
   offer->gang.deadline = placeholder_deadline_;
   offer->gang.declared = !spec_->gang.empty();
-  offer->gang.has_topology = !spec_->topology.empty();
+  offer->gang.has_topology = !spec_->topology.empty() || !spec_->preferred_topology.empty();
   offer->gang.asked_in_full = gang_formed_ || spec_->gang.fits_in(holdings_.gang_total());
   gang_formed_ |= offer->gang.asked_in_full && offer->gang.waiting == 0;
+  if (gang_) gang_->fill(*offer);
   offer->ends = run_.ends;
   offer->backfilled = run_.backfilled;
   offer->overran = run_.overran;

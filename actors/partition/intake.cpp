@@ -14,7 +14,7 @@ bool is(const Input& input) {
 }
 
 bool concerns_applications(const Input& input) {
-  return is<PutAllocation, ReleaseAllocation, AddApplication, RemoveApplication>(input);
+  return is<PutAllocation, ReleaseAllocation, AddApplication, SetGangRules, RemoveApplication>(input);
 }
 
 }  // namespace
@@ -165,6 +165,11 @@ void Intake::reject(ApplicationSpecPtr spec, std::string reason) {
                                                               .state_log = {{now_, ApplicationState::Rejected}},
                                                               .refusal = std::move(reason),
                                                               .since = now_}));
+}
+
+void Intake::handle(SetGangRules& input) {
+  const ApplicationEntry* application = model_.applications.find(input.application);
+  if (application != nullptr) outgoing_.post(application->id, to_application::SetGang{std::move(input.rules)});
 }
 
 void Intake::handle(RemoveApplication& input) {

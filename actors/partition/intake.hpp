@@ -46,6 +46,7 @@ class Intake {
   void handle(RemoveNode& input);
   void handle(SetDisruptionBudget& input) { model_.disruption_budgets.set(std::move(input)); }
   void handle(AddApplication& input);
+  void handle(SetGangRules& input);
   void handle(RemoveApplication& input);
   void handle(PutAllocation& input);
   void handle(ReleaseAllocation& input);

@@ -4,6 +4,7 @@
 #include "actors/planner/preemption/quota_preemption.hpp"
 #include "actors/planner/steps/ordinary_step.hpp"
 #include "actors/planner/steps/relocation_step.hpp"
+#include "actors/planner/steps/repair_step.hpp"
 #include "actors/planner/steps/reserved_step.hpp"
 #include "actors/planner/steps/scale_up.hpp"
 
@@ -22,6 +23,14 @@ std::optional<Protection> protect_first_gang(Draft& draft, PlannerMemory& memory
   return protection;
 }
 
+// An ask that waited for its gang may now be placed by itself, though the chunk that lists it is the same.
+bool held_back_asks_go_on(const GangProgress& before, const GangProgress& after) {
+  if (!before.life) return false;
+  if (!after.life) return true;
+  return before.life->phase != after.life->phase || before.life->admits_others != after.life->admits_others ||
+         (before.life->started() && !before.life->members.empty());
+}
+
 // The steps in order. The first that decides anything ends the plan.
 Plan decide(ClusterModel& model, PlannerMemory& memory, Time now, const PlannerOptions& options) {
   Draft draft(model, now);
@@ -31,6 +40,7 @@ Plan decide(ClusterModel& model, PlannerMemory& memory, Time now, const PlannerO
     if (draft.decided() || draft.stopped()) return;
     deadline = std::min(deadline, Walk(draft, step, handler, memory.skip_cache).run());
   };
+  if (!draft.decided() && !draft.stopped()) deadline = std::min(deadline, see_to_urgent_gangs(draft));
   walk(Step::Reserved, ReservedStep(draft));
   walk(Step::Relocation, RelocationStep(draft));
   std::optional<Protection> protection = protect_first_gang(draft, memory, deadline);
@@ -73,7 +83,7 @@ void PlannerMemory::note_application(const ApplicationOffer& before, const Appli
                !before.resources.awaiting.fits_in(after.resources.awaiting) ||
                before.resources.preempting != after.resources.preempting ||
                (before.holds_queue_slot && !after.holds_queue_slot) ||
-               (before.holds_user_slot && !after.holds_user_slot);
+               (before.holds_user_slot && !after.holds_user_slot) || held_back_asks_go_on(before.gang, after.gang);
   changed = true;
 }
 

@@ -39,8 +39,7 @@ RankedApplication ApplicationLine::ranked(const ApplicationOfferPtr& offer) cons
 }
 
 bool ApplicationLine::belongs_in(Step step, const ApplicationOffer& offer) const {
-  return step == Step::WholeGang ? offer.gang.waits_whole(policy_) && offer.gang.asked_in_full
-                                 : !offer.asks[step].empty();
+  return step == Step::WholeGang ? offer.gang.waits_whole(policy_) && offer.gang.is_ready() : !offer.asks[step].empty();
 }
 
 void ApplicationLine::list(const ApplicationOfferPtr& offer) {

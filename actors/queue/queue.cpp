@@ -32,8 +32,8 @@ void Queue::begin(QueueWork& work) {
     application.now = now_;
     if (!application.joins) continue;
     take_quota_tags(application.joins->queue_quota);
-    std::get<to_application::Admit>(application.events.front()).refusal =
-        gang_refusal(*application.joins, work.ceiling);
+    application.events.front() =
+        to_application::Admit{gang_refusal(*application.joins, work.ceiling), settings_->policy.whole_gangs};
   }
   applications_.set_order(settings_->policy, quota_.guaranteed);
   work.ceiling.limit_to(quota_.max);

@@ -40,6 +40,7 @@ const std::map<std::string_view, PropertyForm>& property_forms() {
       {backoff_key, {Count}},
       {backoff_delay_key, {Delay}},
       {gang_key, {Word, {"partial", "whole"}}},
+      {"gang.repairTimeout", {Delay}},
       {"backfill", {Word, {"disabled", "enabled"}}}};
   return forms;
 }
@@ -131,8 +132,8 @@ std::string_view why_ineffective(std::string_view key, const std::string& value,
   if (key == backoff_delay_key && !place.below.backs_off) {
     return "no application is set aside; did you mean to set application.unschedasks.backoff too?";
   }
-  if ((key == gang_key || key == "backfill") && place.is_leaf && place.policy.fair) {
-    return "a queue that sorts fairly rejects gangs; did you mean application.sort.policy: fifo?";
+  if (key == gang_key && place.is_leaf && place.policy.fair) {
+    return "a queue that sorts fairly rejects gangs with task groups; did you mean application.sort.policy: fifo?";
   }
   return "";
 }

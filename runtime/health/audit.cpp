@@ -115,6 +115,9 @@ class Auditor {
       if (!ask.placeholder) real += ask.size();
       if (allocation.allocation.stage == Allocation::Stage::Evicting) resources.preempting += ask.size();
     }
+    for (const Vacancy& vacancy : application.vacancies) {
+      if (vacancy.holds_quota && !vacancy.node) resources.allocated += vacancy.ask->size();
+    }
     for (const AllocationView& incoming : application.in_flight) {
       if (incoming.node) claim_room(incoming);
     }

@@ -184,9 +184,10 @@ class Replay final : private NoticeSink {
     const bool is_preempted = released.type == Termination::Preempted;
     job_outcome.preemptions += is_preempted ? 1 : 0;
     if (submission.is_stopped) return;
-    job_outcome.overruns += released.overran ? 1 : 0;
+    const bool overran = released.cause == Released::Cause::Overran;
+    job_outcome.overruns += overran ? 1 : 0;
     job_outcome.timeouts += released.timed_out() && !submission.has_sent_pods ? 1 : 0;
-    if (is_preempted || released.overran || (released.timed_out() && gangs_.hard)) {
+    if (is_preempted || overran || (released.timed_out() && gangs_.hard)) {
       submission.is_stopped = true;
       stopped_.push_back(name);
       return;

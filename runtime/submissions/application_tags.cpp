@@ -5,6 +5,8 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
 #include <google/protobuf/util/json_util.h>
 #include <si/v1/si.pb.h>
 
@@ -36,7 +38,69 @@ Resources read_quota(const std::string& json, bool is_max) {
   return quota;
 }
 
+constexpr std::size_t max_preferred_topologies = 8;
+
+absl::string_view trimmed(std::string_view text) { return absl::StripAsciiWhitespace({text.data(), text.size()}); }
+
+// The tags troupe/minMembers and troupe/disruption make a gang for life. An unreadable one is ignored if forced.
+void read_gang_tags(ApplicationSpec& spec) {
+  std::optional<std::int64_t> members;
+  std::optional<bool> indivisible;
+  const auto check = [&](bool is_valid, const std::string& complaint) {
+    if (!is_valid && !spec.forced && spec.refusal.empty()) spec.refusal = complaint;
+  };
+  for (const auto& [key, value] : spec.tags) {
+    if (value.empty()) continue;
+    if (absl::EqualsIgnoreCase(key, min_members_tag)) {
+      members = read_min_members(value);
+      check(members.has_value(), min_members_complaint(value));
+    } else if (absl::EqualsIgnoreCase(key, disruption_tag)) {
+      indivisible = read_disruption(value);
+      check(indivisible.has_value(), disruption_complaint(value));
+    } else if (absl::EqualsIgnoreCase(key, preferred_topology_tag)) {
+      auto labels = read_preferred_topology(value);
+      check(labels.has_value(), preferred_topology_complaint(value));
+      if (labels) spec.preferred_topology = std::move(*labels);
+    }
+  }
+  if (!members && (!indivisible || spec.gang.empty())) return;
+  spec.gang_rules = std::make_shared<const GangRules>(GangRules{{members.value_or(0)}, indivisible.value_or(true)});
+}
+
 }  // namespace
+
+std::optional<std::int64_t> read_min_members(std::string_view text) {
+  std::int64_t members = 0;
+  if (!absl::SimpleAtoi(trimmed(text), &members) || members < 1 || members > max_members) return std::nullopt;
+  return members;
+}
+
+std::string min_members_complaint(const std::string& text) {
+  return fmt::format("{} is {}, but must be a whole number from 1 to {}", min_members_tag, excerpt(text), max_members);
+}
+
+std::optional<bool> read_disruption(std::string_view text) {
+  if (absl::EqualsIgnoreCase(trimmed(text), "gang")) return true;
+  return absl::EqualsIgnoreCase(trimmed(text), "pod") ? std::optional(false) : std::nullopt;
+}
+
+std::string disruption_complaint(const std::string& text) {
+  return fmt::format("{} is {}, but must be gang or pod", disruption_tag, excerpt(text));
+}
+
+std::optional<std::vector<std::string>> read_preferred_topology(std::string_view text) {
+  std::vector<std::string> labels;
+  for (const absl::string_view label : absl::StrSplit(trimmed(text), absl::ByAnyChar(", \t\r\n"), absl::SkipEmpty())) {
+    if (labels.size() == max_preferred_topologies || label.size() > limits::identifier_bytes) return std::nullopt;
+    labels.emplace_back(label);
+  }
+  return labels;
+}
+
+std::string preferred_topology_complaint(const std::string& text) {
+  return fmt::format("{} is {}, but must list up to {} node labels, with commas between them", preferred_topology_tag,
+                     excerpt(text), max_preferred_topologies);
+}
 
 bool is_true(std::string_view text) {
   constexpr std::array<std::string_view, 6> spellings{"1", "t", "T", "true", "True", "TRUE"};
@@ -90,6 +154,7 @@ void read_application_tags(ApplicationSpec& spec) {
       spec.queue_quota.max_applications = count;
     }
   }
+  read_gang_tags(spec);
 }
 
 }  // namespace troupe

@@ -157,11 +157,11 @@ std::string node_remedy(const NodeAdvice& advice, const Ask& ask) {
 }
 
 std::string gang_remedy(const GangAdvice& advice, const Ask& member) {
+  const char* noun = member.placeholder ? "more placeholder" : "more member";
   Phrases unplaced;
   for (const auto& [size, count] : advice.unplaced)
-    unplaced.push_back(fmt::format("{} of {}", number_of(count, "more placeholder"), size_phrase(*size)));
-  std::string room =
-      "room for " + (unplaced.empty() ? number_of(advice.waiting, "more placeholder") : listed(unplaced));
+    unplaced.push_back(fmt::format("{} of {}", number_of(count, noun), size_phrase(*size)));
+  std::string room = "room for " + (unplaced.empty() ? number_of(advice.waiting, noun) : listed(unplaced));
   if (!advice.topology.empty()) room += fmt::format(" within one {}", advice.topology);
   if (member.traits || !member.required_node.empty()) room += ", where their constraints allow";
   if (advice.fits_empty_nodes) return fmt::format("free or add {}, or make the gang smaller", room);

@@ -108,14 +108,21 @@ std::string whole_gang_sentence(const Reason& reason) {
                        start_estimate(reason));
   }
   const bool for_ever = reason.code == Code::NeverFits;
+  const std::size_t waiting = reason.gang->needed - reason.gang->placed;
+  if (reason.gang->of == Reason::Gang::Of::Replacements) {
+    return fmt::format("Its gang is degraded, and waits to replace {} of its members, which {}.{}", waiting,
+                       for_ever ? "would not fit even on nodes with no other work" : "goes before other work",
+                       start_estimate(reason));
+  }
+  const char* noun = reason.gang->of == Reason::Gang::Of::Members ? "gang members" : "placeholders";
   if (!reason.gap) {
-    return fmt::format("Its {} placeholders are placed together, and {}.{}", reason.gang->needed - reason.gang->placed,
+    return fmt::format("Its {} {} are placed together, and {}.{}", waiting, noun,
                        for_ever ? "would not all fit even on nodes with no other work" : "do not all fit now",
                        start_estimate(reason));
   }
   const Reason::Gap& gap = *reason.gap;
   const auto shown = quantities(gap, {{gap.asked}, {std::max<Amount>(gap.limit - gap.used, 0)}});
-  return fmt::format("Its placeholders are placed together and ask for {} {}, but the cluster has {}{}.{}", shown[0],
+  return fmt::format("Its {} are placed together and ask for {} {}, but the cluster has {}{}.{}", noun, shown[0],
                      name_of(*gap.resource), shown[1], for_ever ? "" : " free", start_estimate(reason));
 }
 
@@ -124,6 +131,11 @@ bool concerns_whole_gang(const Reason& reason) {
 }
 
 std::string gang_sentence(const Reason& reason) {
+  using enum Reason::Gang::Of;
+  if (reason.gang->of == Arrivals) {
+    return fmt::format("The gang needs {} members, and has {} so far.", reason.gang->needed, reason.gang->placed);
+  }
+  if (reason.gang->of != Placeholders) return "It waits for the members of its gang to be placed.";
   const std::string timeout = reason.until == never ? "" : " It times out at " + clock_time(reason.until) + ".";
   return fmt::format("The gang has {} of its {} placeholders.{}{}", reason.gang->placed, reason.gang->needed, timeout,
                      start_estimate(reason));

@@ -13,6 +13,16 @@ ApplicationDraft::ApplicationDraft(const ApplicationEntry& entry, QueueDraft& le
   for (const GroupOffer& group : offer().groups) groups_.push_back({&group, group.idle_placeholders});
 }
 
+bool ApplicationDraft::is_in_whole_gang(const Ask& ask) const {
+  const GangProgress& gang = offer().gang;
+  if (ask.placeholder) return gang.waits_whole(leaf_->policy());
+  if (!gang.life || ask.outside_gang) return false;
+  if (gang.life->started()) return gang.life->has_member(ask);
+  if (!gang.life->admits_others) return true;
+  const GangMinimum& minimum = gang.life->rules->minimum;
+  return minimum.succeeded.empty() ? minimum.counts(ask.task_group) : minimum.lack_with({}).wants(ask.task_group);
+}
+
 bool ApplicationDraft::may_run() const {
   if (!holds_queue_slot_ && !leaf_->has_application_slot()) return false;
   return holds_user_slot_ || std::all_of(limits_.begin(), limits_.end(), [](const LimitDraft* each) {
@@ -62,7 +72,7 @@ void ApplicationDraft::stop_waiting(const Ask& ask) {
 // rest of this plan must not count its priority.
 void ApplicationDraft::foresee_replacement(const Ask& placeholder) {
   GroupDraft* group = group_of(placeholder);
-  if (group == nullptr || group->chunk == group->offer->held.size()) return;
+  if (group == nullptr || offer().gang.life || group->chunk == group->offer->held.size()) return;
   const auto& items = group->offer->held[group->chunk]->items;
   const Ask& real = *items[group->item].ask;
   if (real.traits || !real.required_node.empty() || !real.size().fits_in(placeholder.size())) return;
@@ -73,7 +83,10 @@ void ApplicationDraft::foresee_replacement(const Ask& placeholder) {
   }
 }
 
-bool ApplicationDraft::has_idle_placeholder(const Ask& real) { return group_of(real)->idle > 0; }
+bool ApplicationDraft::has_idle_placeholder(const Ask& real) {
+  const GroupDraft* group = group_of(real);
+  return group != nullptr && group->idle > 0;
+}
 
 void ApplicationDraft::take_placeholder(const Ask& real, const IdlePlaceholder* found) {
   GroupDraft& group = *group_of(real);
@@ -90,7 +103,7 @@ const IdlePlaceholder* ApplicationDraft::find_placeholder(const Ask& real,
   GroupDraft& group = *group_of(real);
   if (!group.with_traits) {
     group.with_traits.emplace();
-    for (const auto& chunk : group.offer->idle_with_traits) {
+    for (const auto& chunk : group.offer->idle_for_planner) {
       for (const IdlePlaceholder& placeholder : chunk->items) group.with_traits->push_back(&placeholder);
     }
     std::reverse(group.with_traits->begin(), group.with_traits->end());

@@ -35,8 +35,9 @@ class ApplicationDraft {
   const std::vector<LimitDraft*>& limits() const { return limits_; }
   const ApplicationRank& rank() const { return rank_; }
 
-  // Whether the ask may only be placed with all the other placeholders.
-  bool is_in_whole_gang(const Ask& ask) const { return ask.placeholder && offer().gang.waits_whole(leaf_->policy()); }
+  // Whether the ask must not be placed by itself, because it belongs to a gang or waits for one to start.
+  bool is_in_whole_gang(const Ask& ask) const;
+
   // Whether every `maxapplications` lets it run.
   bool may_run() const;
   // Whether `size` fits the limits of its user and its group.

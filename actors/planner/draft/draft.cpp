@@ -21,6 +21,11 @@ ApplicationDraft Draft::application(const RankedApplication& listed, QueueDraft&
   return {entry, leaf, listed.rank, std::move(limits)};
 }
 
+ApplicationDraft Draft::application(const ApplicationEntry& entry) {
+  const ApplicationOffer& offer = *entry.offer;
+  return application({.rank = {offer.priorities.highest(), offer.since, entry.id}}, queue(entry.queue));
+}
+
 Draft::Checkpoint Draft::checkpoint() {
   ++open_checkpoints_;
   return {undo_log_.size(), plan_.decisions.size(), plan_.node_changes.size(), plan_.quotas_enforced.size(), stopped_};
@@ -115,6 +120,31 @@ void Draft::replace(ApplicationDraft& application, const AskPtr& ask, const Idle
   application.take_placeholder(*ask, &placeholder);
   put_traits(placeholder.node->slot, {placeholder.ask->id, ask->traits});
   tell(application.id(), to_application::Replace{ask, placeholder.ask});
+}
+
+// The vacancy's room and quota come back only with the application's report, so this plan counts them twice.
+void Draft::fill(ApplicationDraft& application, const WaitingAsk& waiting, const Vacancy& vacancy) {
+  grant(application, waiting, vacancy.node->slot);
+  NodeEvent& commit = plan_.node_changes.back().event;
+  commit = to_node::Occupy{Allocation(std::get<to_node::Commit>(commit).allocation)};
+  tell(application.id(), to_application::EndVacancy{vacancy.ask->id});
+}
+
+void Draft::move(ApplicationDraft& application, const Vacancy& vacancy, std::optional<NodeSlot> node) {
+  save_with_queues(application);
+  if (!vacancy.holds_quota) application.use_headroom(vacancy.ask->size());
+  if (node) {
+    commit(vacancy.ask, *node, Allocation::Stage::Running);
+    plan_.node_changes.back().event = to_node::Occupy{vacancy.allocation()};
+  }
+  tell(application.id(), to_application::MoveVacancy{vacancy.ask->id, node ? nodes()[*node].node : nullptr});
+}
+
+void Draft::give_up_repair(const ApplicationDraft& application) {
+  for (const AskPtr& survivor : application.offer().gang.life->survivors) {
+    model_.disruption_budgets.count_eviction(*survivor, 1);
+  }
+  tell(application.id(), to_application::GiveUpRepair{});
 }
 
 void Draft::put_traits(NodeSlot node, AllocationTraits allocation) {

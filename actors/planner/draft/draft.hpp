@@ -32,6 +32,8 @@ class Draft {
   const ClusterModel& model() const { return model_; }
   const NodeIndex& nodes() const { return model_.nodes; }
   NodeFilter filter_for(const Ask& ask) { return model_.constraints.filter_for(ask); }
+  // For an application that no walk has listed.
+  ApplicationDraft application(const ApplicationEntry& entry);
   QueueDraft& root() { return queue(model_.queues.root().id); }
   QueueDraft& queue(QueueId id);
   ApplicationDraft application(const RankedApplication& listed, QueueDraft& leaf);
@@ -61,6 +63,12 @@ class Draft {
   void relocate(ApplicationDraft& application, const AskPtr& ask, NodeSlot node);
   // The held ask takes the room of the placeholder.
   void replace(ApplicationDraft& application, const AskPtr& ask, const IdlePlaceholder& placeholder);
+  // The replacement takes the vacancy's room, whoever has reserved the node.
+  void fill(ApplicationDraft& application, const WaitingAsk& waiting, const Vacancy& vacancy);
+  // The vacancy takes its quota if it has none yet, and room on the node. With no node, it gives up its room.
+  void move(ApplicationDraft& application, const Vacancy& vacancy, std::optional<NodeSlot> node);
+  // Evicts what is left of a gang.
+  void give_up_repair(const ApplicationDraft& application);
   // Reserves the node, moving any reservation that the ask has. With victims, it evicts them, and the ask counts
   // against its queue's guarantee while it waits.
   void reserve(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node,

@@ -11,7 +11,7 @@ QueueDraft::QueueDraft(const QueueOffer& offer, QueueDraft* parent, const Resour
       headroom_(parent == nullptr ? cluster : offer.headroom),
       running_(offer.running),
       priority_(offer.priority()) {
-  if (parent == nullptr) headroom_.use_up(resources_.allocated);
+  if (parent == nullptr) headroom_.use_up(resources_.allocated - resources_.off_nodes);
 }
 
 bool QueueDraft::is_at_or_below(const QueueDraft& ancestor) const {

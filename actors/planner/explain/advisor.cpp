@@ -45,7 +45,8 @@ Resources cluster_shortfall(const Advice& advice, const Resources& size, const Q
 Advice advise(const ApplicationDraft& application, const Ask& ask, Draft& draft) {
   const ApplicationOffer& offer = application.offer();
   const ClusterModel& model = draft.model();
-  Advice advice{.is_for_gang = ask.placeholder && offer.gang.declared};
+  Advice advice{.is_for_gang = offer.gang.with_members() != nullptr ? application.is_in_whole_gang(ask)
+                                                                    : ask.placeholder && offer.gang.declared};
   if (advice.is_for_gang) advice.gang = advise_on_gang(application, draft);
   // A gang's last placeholder is advised like a single ask, so that the advice names a node.
   const bool is_last =
@@ -57,9 +58,10 @@ Advice advise(const ApplicationDraft& application, const Ask& ask, Draft& draft)
   }
   if (is_held(ask, offer)) return advice;
 
-  const Resources size = advice.is_for_gang ? waiting_placeholders(offer) : ask.size();
+  const Resources size = advice.is_for_gang ? gang_quota(offer) : ask.size();
   advice.limits = binding_limits(application, size, model);
-  if (advice.is_for_gang) count_as_asked(offer.resources.allocated - offer.real, advice.limits);
+  if (advice.is_for_gang && offer.gang.with_members() == nullptr)
+    count_as_asked(offer.resources.allocated - offer.real, advice.limits);
   advice.cluster_shortfall = cluster_shortfall(advice, size, draft.root());
   const ApplicationEntry* first = model.applications.find(model.first_gang.id);
   if (first != nullptr && first != &application.entry()) advice.first_gang = first->spec->name;

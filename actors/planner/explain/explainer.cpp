@@ -17,7 +17,7 @@ ReasonPtr shared(Reason reason) { return std::make_shared<const Reason>(std::mov
 bool fare_alike(const WaitingAsk& left, const WaitingAsk& right) {
   return left.ask->shape == right.ask->shape && left.ask->traits == right.ask->traits &&
          left.ask->placeholder == right.ask->placeholder && left.ask->required_node == right.ask->required_node &&
-         left.reservation.node == right.reservation.node;
+         left.reservation.node == right.reservation.node && left.ask->task_group == right.ask->task_group;
 }
 
 template <class Find>
@@ -50,6 +50,24 @@ void add_to(std::vector<SharedReason>& reasons, const ReasonPtr& reason, std::si
   }
 }
 
+// False for an ask that only waits until the gang has started.
+bool is_placed_with_gang(const Ask& ask, const GangProgress& gang) {
+  return ask.placeholder || (gang.with_members() != nullptr && gang.life->rules->minimum.counts(ask.task_group));
+}
+
+Reason::Gang progress_of(const GangProgress& gang) {
+  using enum Reason::Gang::Of;
+  if (!gang.life) return {gang.placed, gang.placed + gang.waiting};
+  const auto present = static_cast<std::size_t>(gang.life->strength.present);
+  const auto minimum = static_cast<std::size_t>(gang.life->strength.minimum);
+  if (gang.with_members() != nullptr) {
+    const std::size_t placed = gang.life->started() ? present : gang.placed;
+    return {placed, placed + gang.life->members.size(), gang.life->started() ? Replacements : Members};
+  }
+  if (!gang.life->started() && present < minimum) return {present, minimum, Arrivals};
+  return {gang.placed, gang.placed + gang.waiting};
+}
+
 // The other reasons end by themselves or have one obvious remedy.
 bool takes_advice(const Reason& reason) {
   using enum Reason::Code;
@@ -58,26 +76,23 @@ bool takes_advice(const Reason& reason) {
 
 }  // namespace
 
-ApplicationDraft Explainer::draft_of(const ApplicationEntry& entry) {
-  return draft_.application({.rank = {.id = entry.id}}, draft_.queue(entry.queue));
-}
-
 ReasonPtr Explainer::count_limit_of(const ApplicationEntry& entry) {
-  auto reason = diagnose_counts(draft_of(entry), model_);
+  auto reason = diagnose_counts(draft_.application(entry), model_);
   return reason ? shared(std::move(*reason)) : nullptr;
 }
 
 void Explainer::visit_asks(const ApplicationEntry& entry, Visit visit) {
   const ApplicationOffer& offer = *entry.offer;
   if (offer.priorities.empty()) return;
-  const ApplicationDraft application = draft_of(entry);
+  const ApplicationDraft application = draft_.application(entry);
   const ReasonPtr stopped =
       entry.suspended ? shared({Reason::Code::QueueStopped, model_.queue_of(entry).settings->path}) : nullptr;
-  const ReasonPtr of_gang =
-      offer.gang.waits_whole(application.leaf().policy()) ? whole_gang_reason(application) : nullptr;
+  ReasonPtr of_gang;
+  if (offer.gang.waits_whole(application.leaf().policy())) of_gang = whole_gang_reason(application);
   visit_runs(offer.asks[Step::Ordinary], visit, [&](const WaitingAsk& waiting) {
-    if (stopped || !of_gang || !waiting.ask->placeholder)
-      return stopped ? stopped : pending_reason(application, waiting);
+    if (stopped) return stopped;
+    if (!application.is_in_whole_gang(*waiting.ask)) return pending_reason(application, waiting);
+    if (!of_gang || !is_placed_with_gang(*waiting.ask, offer.gang)) return shared(gang_reason(offer));
     ReasonPtr own = node_reason(*waiting.ask);
     const bool says_more =
         own->code == Reason::Code::NeverFits || (own->code == Reason::Code::Constraints && !of_gang->is_limit());
@@ -115,24 +130,25 @@ ReasonPtr Explainer::unless_room_is_held(const ApplicationEntry& entry, ReasonPt
   return shared({.code = Reason::Code::NoRoom, .held_for = gang->spec->name, .estimated_start = first.start});
 }
 
-// The reason's numbers are for all the waiting placeholders together, against the whole cluster.
+// The reason's numbers are for all the gang's asks together, against the whole cluster.
 ReasonPtr Explainer::whole_gang_reason(const ApplicationDraft& application) {
   const ApplicationOffer& offer = application.offer();
   Reason reason = gang_reason(offer);
-  if (!offer.gang.asked_in_full) return shared(std::move(reason));
-  const Resources total = waiting_placeholders(offer);
+  if (!offer.gang.is_ready()) return shared(std::move(reason));
+  const Resources total = gang_total(offer);
   const Resources& capacity = draft_.nodes().capacity();
   if (const auto type = scarcest_type(total, capacity)) {
     return shared(
         {.code = Reason::Code::NeverFits, .gap = {{type, capacity[*type], 0, total[*type]}}, .gang = reason.gang});
   }
   if (auto count = diagnose_counts(application, model_)) return shared(std::move(*count));
-  if (auto limit = diagnose_limits(application, total, model_)) return shared(std::move(*limit));
+  const Resources quota = gang_quota(offer);
+  if (auto limit = diagnose_limits(application, quota, model_)) return shared(std::move(*limit));
   const FirstGang& first = model_.first_gang;
   if (first.id == offer.id && first.has_evicted && !draft_.root().offer().resources.preempting.empty()) {
     return shared({Reason::Code::AwaitingRelease});
   }
-  auto max = diagnose_queues(application.leaf(), total);
+  auto max = diagnose_queues(application.leaf(), quota);
   if (max && max->queue != root_queue) return shared(std::move(*max));
   if (offer.backoff_until > draft_.now()) return shared({.code = Reason::Code::BackOff, .until = offer.backoff_until});
   // If the gang could ever fit, the planner would have set room aside for it or for an earlier gang.
@@ -148,12 +164,14 @@ Reason Explainer::gang_reason(const ApplicationOffer& offer) const {
   const GangProgress& gang = offer.gang;
   const FirstGang& first = model_.first_gang;
   return {.code = Reason::Code::GangIncomplete,
-          .gang = {{gang.placed, gang.placed + gang.waiting}},
+          .gang = progress_of(gang),
           .estimated_start = first.id == offer.id ? first.start : never,
           .until = gang.deadline};
 }
 
 ReasonPtr Explainer::held_reason(const ApplicationOffer& offer, const GroupOffer& group, const Ask& ask) {
+  const GangOffer* life = offer.gang.life.get();
+  if (life != nullptr && life->phase == GangOffer::Phase::Gathering) return shared(gang_reason(offer));
   if (group.idle_placeholders > 0) return node_reason(ask);
   return shared(offer.gang.waiting > 0 ? gang_reason(offer) : Reason{Reason::Code::AwaitingRelease});
 }
@@ -192,7 +210,7 @@ Explanation Explainer::explain(const ApplicationEntry& entry) {
   for (SharedReason& each : explanation.reasons) {
     each.holders = largest_holders(*each.reason, model_);
     if (!takes_advice(*each.reason)) continue;
-    Advice advice = advise(draft_of(entry), *each.ask, draft_);
+    Advice advice = advise(draft_.application(entry), *each.ask, draft_);
     advice.applications_ahead = std::max<std::size_t>(explanation.position, 1) - 1;
     if (advice.limits.empty() && advice.node && !advice.node->is_tied && is_limited(model_.queues, entry.queue) &&
         entry.offer->groups.empty()) {

@@ -33,7 +33,6 @@ class Explainer {
   bool can_count() const { return counts_left_ > 0; }
 
  private:
-  ApplicationDraft draft_of(const ApplicationEntry& entry);
   ReasonPtr pending_reason(const ApplicationDraft& application, const WaitingAsk& waiting);
   ReasonPtr whole_gang_reason(const ApplicationDraft& application);
   ReasonPtr unless_room_is_held(const ApplicationEntry& entry, ReasonPtr reason) const;

@@ -57,13 +57,14 @@ std::size_t fill_spaces(std::vector<NodeSpace>& spaces, const Ask& ask, std::siz
 // The packer sees only the waiting placeholders, but those that are placed keep their room too.
 bool has_room_with_the_placed(const Gang& gang, std::vector<NodeSpace> spaces, const NodeIndex& nodes) {
   const ApplicationOffer& offer = *gang.entry.offer;
+  if (offer.gang.with_members() != nullptr && offer.gang.placed == 0) return true;
   const Resources placed = offer.resources.allocated - offer.real;
   if (!(gang.total + placed).fits_in(most_room_for(gang, nodes))) return false;
   const Ask& member = *gang.runs.front().front()->ask;
   Resources if_alike;
   if_alike.add(member.size(), static_cast<int>(offer.gang.placed));
   if (gang.runs.size() > 1 || placed != if_alike || !member.required_node.empty()) return true;
-  return fill_spaces(spaces, member, offer.gang.placed + offer.gang.waiting, nodes) == 0;
+  return fill_spaces(spaces, member, offer.gang.placed + gang.runs.front().size(), nodes) == 0;
 }
 
 // The members that find no room, by size. If room alone does not show which they are, all members are listed.
@@ -91,11 +92,12 @@ std::vector<GangAdvice::Unplaced> unplaced_of(const Gang& gang, const NodeIndex&
 }  // namespace
 
 std::optional<GangAdvice> advise_on_gang(const ApplicationDraft& application, Draft& draft) {
-  const Gang gang = gang_of_placeholders(application);
+  const Gang gang = gang_of(application);
   Packer packer(draft, gang);
   if (packer.pack(free_spaces(draft.nodes()), Packer::Preference::NodeOrder)) return std::nullopt;
   const std::vector<NodeSpace> emptied = emptied_spaces(draft.nodes());
-  return GangAdvice{.waiting = application.offer().gang.waiting,
+  const GangProgress& progress = application.offer().gang;
+  return GangAdvice{.waiting = progress.with_members() != nullptr ? progress.life->members.size() : progress.waiting,
                     .unplaced = unplaced_of(gang, draft.nodes()),
                     .topology = gang.entry.spec->topology,
                     .fits_empty_nodes = has_room_with_the_placed(gang, emptied, draft.nodes()) &&

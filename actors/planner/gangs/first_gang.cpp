@@ -19,6 +19,16 @@ bool has_room_for_one_of_each(const Gang& gang, const NodeIndex& nodes) {
 
 std::optional<Protection> FirstGangStep::find(Time& deadline) {
   SkipCache nothing;
+  for (const ApplicationId id : draft_.model().applications.urgent_gangs()) {
+    const ApplicationEntry& entry = draft_.model().applications.at(id);
+    ApplicationDraft application = draft_.application(entry);
+    if (entry.suspended || !application.may_run() || !entry.offer->gang.waits_whole(application.leaf().policy()))
+      continue;
+    if (entry.offer->gang.is_ready()) consider_gang(application);
+    deadline = std::min(deadline, draft_.take_retry());
+    if (protection_) draft_.set_first_gang(std::move(found_));
+    if (protection_ || draft_.stopped()) return std::move(protection_);
+  }
   // A gang that has evicted stays first. Its victims' release changes the queues' shares, which could otherwise hand
   // their room to another gang.
   only_earlier_ = earlier_.has_evicted;
@@ -34,9 +44,9 @@ bool FirstGangStep::passes_over(const ApplicationOffer& application) {
 }
 
 StepHandler::Verdict FirstGangStep::consider_gang(ApplicationDraft& application) {
-  const Gang gang = gang_of_placeholders(application);
+  const Gang gang = gang_of(application);
   if (!gang.total.fits_in(draft_.nodes().capacity())) return Verdict::Passed;
-  if (application.fits_quotas(gang.total) && has_room_for_one_of_each(gang, draft_.nodes())) {
+  if (application.fits_quotas(gang_quota(application.offer())) && has_room_for_one_of_each(gang, draft_.nodes())) {
     std::vector<NodeSpace> spaces = free_spaces(draft_.nodes());
     if (auto packing = Packer(draft_, gang).pack(spaces, Packer::Preference::NodeOrder)) {
       protect(application, gang,
@@ -77,12 +87,17 @@ void FirstGangStep::protect(ApplicationDraft& application, const Gang& gang, Fut
   found_.id = gang.entry.id;
   found_.since = earlier_.id == found_.id ? earlier_.since : draft_.now();
   found_.start = future.time;
-  protection_.emplace(draft_, application, gang.total, std::move(future), found_.since);
+  // Work that was waiting already does not go before a gang that is being repaired.
+  const GangOffer* life = application.offer().gang.life.get();
+  const Time since = life != nullptr && life->goes_first() ? Time::min() : found_.since;
+  protection_.emplace(draft_, application, gang.total, std::move(future), since);
 }
 
 bool place_whole_gang(ApplicationDraft& application, Protection* protection, Draft& draft) {
-  if (!application.fits_quotas(waiting_placeholders(application.offer()))) return false;
-  const Gang gang = gang_of_placeholders(application);
+  const GangOffer* life = application.offer().gang.with_members();
+  if (life != nullptr && life->started()) return false;  // its replacements are placed one by one
+  if (!application.fits_quotas(gang_total(application.offer()))) return false;
+  const Gang gang = gang_of(application);
   using enum Protection::Access;
   const auto access =
       protection == nullptr ? Full : protection->access_for(application, *gang.runs.back().front()->ask, gang.total);

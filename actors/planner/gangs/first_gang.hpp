@@ -34,7 +34,7 @@ class FirstGangStep : public StepHandler {
   std::optional<Protection> protection_;
 };
 
-// Places all of the application's waiting placeholders, if they fit now. `protection` may be null.
+// Places all of the application's gang, if it fits now. `protection` may be null.
 bool place_whole_gang(ApplicationDraft& application, Protection* protection, Draft& draft);
 
 }  // namespace troupe

@@ -17,7 +17,8 @@ Forecast::Forecast(Draft& draft, const Gang& gang)
 }
 
 std::optional<FutureRoom> Forecast::eventually() {
-  const Resources with_own = gang_.total + gang_.entry.offer->resources.allocated;
+  const Resources with_own =
+      gang_quota(*gang_.entry.offer) + gang_.entry.offer->resources.allocated - gang_.entry.offer->resources.preempting;
   const auto allows = [&](const SharedQuota& quota) { return with_own.within(quota.max); };
   if (!std::all_of(quotas_.begin(), quotas_.end(), allows)) return std::nullopt;
   std::vector<NodeSpace> spaces;
@@ -83,7 +84,7 @@ std::optional<FutureRoom> Forecast::by_the_limits() {
 SharedQuota Forecast::cluster_without(const absl::flat_hash_set<ApplicationId>& ended) const {
   const QueueEntry& root = draft_.model().queues.root();
   SharedQuota cluster{.queue = root.id, .max = draft_.nodes().capacity(), .headroom = draft_.nodes().capacity()};
-  cluster.headroom.use_up(root.offer->resources.allocated);
+  cluster.headroom.use_up(root.offer->resources.allocated - root.offer->resources.off_nodes);
   for (const auto& [node, room] : draft_.nodes().slots()) {
     if (!node) continue;
     const AllocationLists::OfNode& list = draft_.model().allocations[node->slot];

@@ -39,19 +39,29 @@ Gang::Gang(const ApplicationEntry& application, std::span<const WaitingAsk* cons
   std::sort(runs.begin(), runs.end(), [&](const Run& left, const Run& right) { return rank(left) < rank(right); });
 }
 
-Gang gang_of_placeholders(const ApplicationDraft& application) {
+Gang gang_of(const ApplicationDraft& application) {
   std::vector<const WaitingAsk*> members;
-  visit_placeholders(application.offer(), [&](const WaitingAsk& waiting) { members.push_back(&waiting); });
+  if (const GangOffer* gang = application.offer().gang.with_members()) {
+    for (const WaitingAsk& member : gang->members) members.push_back(&member);
+  } else {
+    visit_placeholders(application.offer(), [&](const WaitingAsk& waiting) { members.push_back(&waiting); });
+  }
   return {application.entry(), members, members.size()};
 }
 
-Resources waiting_placeholders(const ApplicationOffer& offer) {
+Resources gang_total(const ApplicationOffer& offer) {
+  if (const GangOffer* gang = offer.gang.with_members()) return gang->total;
   std::size_t pending = 0;
   for (const auto& chunk : offer.asks[Step::Ordinary]) pending += chunk->items.size();
   if (pending == offer.gang.waiting && offer.groups.empty()) return offer.resources.pending;
   Resources total;
   visit_placeholders(offer, [&](const WaitingAsk& waiting) { total += waiting.ask->size(); });
   return total;
+}
+
+Resources gang_quota(const ApplicationOffer& offer) {
+  const GangOffer* gang = offer.gang.with_members();
+  return gang != nullptr && !gang->credit.empty() ? (gang->total - gang->credit).positive() : gang_total(offer);
 }
 
 }  // namespace troupe

@@ -20,9 +20,12 @@ struct Gang {
   std::vector<Run> runs;  // those that require a node first, then the largest
 };
 
-// The gang that an application's waiting placeholders make. It needs every one of them.
-Gang gang_of_placeholders(const ApplicationDraft& application);
+// The asks that an application must have placed together: the members that its gang offers, or else its waiting
+// placeholders.
+Gang gang_of(const ApplicationDraft& application);
 // That gang's total, found without building it.
-Resources waiting_placeholders(const ApplicationOffer& offer);
+Resources gang_total(const ApplicationOffer& offer);
+// The part of that total for which it needs free quota.
+Resources gang_quota(const ApplicationOffer& offer);
 
 }  // namespace troupe

@@ -16,6 +16,7 @@ std::vector<SharedQuota> shared_quotas_of(const ApplicationEntry& application, c
     if (quota.max.empty() && slots == 0) return;
     quota.headroom = quota.max;
     quota.headroom.use_up(usage);
+    if (const GangOffer* gang = application.offer->gang.with_members()) quota.give_back(gang->credit);
     quota.lacks_slot = slots > 0 && !quota.has_started(*application.offer);
     quota.free_slots = saturated(Amount{slots} - running);
     quotas.push_back(std::move(quota));

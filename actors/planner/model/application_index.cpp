@@ -66,6 +66,12 @@ void ApplicationIndex::count(const ApplicationOffer& offer, int sign) {
   allocations_ += sign * static_cast<std::int64_t>(offer.allocations);
   if (offer.state == ApplicationState::Running) running_ += sign;
   if (!offer.priorities.empty()) waiting_ += sign;
+  if (!offer.gang.life || !offer.gang.life->goes_first()) return;
+  if (sign > 0) {
+    urgent_gangs_.insert(offer.id);
+  } else {
+    urgent_gangs_.erase(offer.id);
+  }
 }
 
 void ApplicationIndex::fill(PartitionTotals& totals) const {

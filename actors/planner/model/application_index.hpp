@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -38,6 +39,9 @@ class ApplicationIndex {
   // Oldest first.
   std::vector<const ApplicationEntry*> all() const;
 
+  // The gangs that the planner sees to before any other work, oldest first.
+  const std::set<ApplicationId>& urgent_gangs() const { return urgent_gangs_; }
+
   void take(ApplicationEntry& application, ApplicationOfferPtr offer);
   // Works out every application's limits again after a reload. Returns those whose group has changed, oldest first,
   // each with its earlier subject.
@@ -52,6 +56,7 @@ class ApplicationIndex {
   IdSource<ApplicationId> ids_;
   absl::node_hash_map<ApplicationId, ApplicationEntry> entries_;
   absl::flat_hash_map<std::string_view, ApplicationId> by_name_;  // the names are those in the specs
+  std::set<ApplicationId> urgent_gangs_;
   LimitUsages limits_;
   std::int64_t allocations_ = 0;
   std::int64_t running_ = 0;

@@ -33,6 +33,18 @@ class DisruptionBudgets {
     });
   }
 
+  bool allow_all(const std::vector<AskPtr>& victims) const {
+    absl::flat_hash_map<std::string_view, std::int64_t> evictions;
+    for (const AskPtr& victim : victims) {
+      if (!victim->traits) continue;
+      for (const std::string& name : victim->traits->disruption_budgets) {
+        const auto found = allowed_.find(name);
+        if (found != allowed_.end() && ++evictions[name] > found->second) return false;
+      }
+    }
+    return true;
+  }
+
   void count_eviction(const Ask& victim, int sign) {
     if (!victim.traits) return;
     for (const std::string& name : victim.traits->disruption_budgets) {

@@ -117,6 +117,23 @@ std::optional<NodeSlot> NodeIndex::first_with_room(const Shape& shape, const Nod
   });
 }
 
+std::optional<NodeSlot> NodeIndex::first_reserved_with_room(const Shape& shape, const NodeFilter& filter) const {
+  const auto known = no_reserved_room_.find({shape, filter.kind()});
+  const bool only_grown = known != no_reserved_room_.end() && known->second.filter_version == filter.version() &&
+                          growths_ - known->second.growths <= grown_.size();
+  for (std::uint64_t next = only_grown ? known->second.growths : 0; next < (only_grown ? growths_ : entries_.size());
+       ++next) {
+    const NodeSlot slot = only_grown ? grown_[next % grown_.size()] : static_cast<NodeSlot>(next);
+    const NodeRoom& room = entries_[slot].room;
+    if (room.reservations.empty() || room.drained || !shape->fits_in(room.free)) continue;
+    const Reservation& first = room.reservations.front();
+    if (!first.caused_preemption && first.ask->required_node.empty() && filter.passes(slot)) return slot;
+  }
+  if (no_reserved_room_.size() >= max_remembered_shapes) no_reserved_room_.clear();
+  no_reserved_room_[{shape, filter.kind()}] = {growths_, filter.version()};
+  return std::nullopt;
+}
+
 bool NodeIndex::any_large_enough(const Shape& shape, const NodeFilter& filter) const {
   const auto large_enough = [&](NodeSlot slot) {
     return shape->fits_in(entries_[slot].room.capacity) && filter.passes(slot);

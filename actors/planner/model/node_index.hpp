@@ -51,6 +51,8 @@ class NodeIndex {
   std::optional<NodeSlot> first_with_room(const Shape& shape, const NodeFilter& filter = {}) const;
   std::optional<NodeSlot> first_with_room(const Shape& shape, const NodeFilter& filter,
                                           absl::FunctionRef<bool(NodeSlot)> accepts) const;
+  // A node that has room, but is reserved for an ask that has evicted nobody and could run elsewhere.
+  std::optional<NodeSlot> first_reserved_with_room(const Shape& shape, const NodeFilter& filter) const;
   // Whether an open node would have room if it were empty.
   bool any_large_enough(const Shape& shape, const NodeFilter& filter = {}) const;
   // Quick tests: false is certain, but true may be wrong.
@@ -87,6 +89,7 @@ class NodeIndex {
   mutable NodeMasks node_masks_;  // the masks with which the nodes are listed in `open_`
   mutable std::optional<Resources> largest_capacity_;
   mutable Failures no_room_;
+  mutable Failures no_reserved_room_;
   mutable Failures too_large_;
 };
 

@@ -17,12 +17,14 @@ class EndlessClusterStep : public StepHandler {
   EndlessClusterStep(ClusterModel& model, Time now) : draft_(model, now) { draft_.root().lift_limits(); }
 
   void walk() {
+    count_replacements();
     SkipCache nothing;
     Walk(draft_, Step::Ordinary, *this, nothing).run();
   }
 
   Verdict consider_gang(ApplicationDraft& application) final {
-    if (application.fits_quotas(waiting_placeholders(application.offer()))) {
+    const GangOffer* life = application.offer().gang.with_members();
+    if ((life == nullptr || !life->started()) && application.fits_quotas(gang_total(application.offer()))) {
       gangs_within_quota_.insert(application.entry().id);
     }
     return Verdict::Passed;
@@ -30,7 +32,10 @@ class EndlessClusterStep : public StepHandler {
 
   Verdict consider(ApplicationDraft& application, const WaitingAsk& waiting) final {
     const Ask& ask = *waiting.ask;
-    if (application.is_in_whole_gang(ask) && !gangs_within_quota_.contains(ask.owner)) return Verdict::Passed;
+    // While only a gang's placeholders wait, it is they that ask for nodes.
+    const bool asks_with_gang = gangs_within_quota_.contains(ask.owner) &&
+                                (ask.placeholder || application.offer().gang.with_members() != nullptr);
+    if (application.is_in_whole_gang(ask) && !asks_with_gang) return Verdict::Passed;
     if (!application.fits_quotas(ask.size())) return Verdict::Passed;
     if (!is_tied_to_known_nodes(ask, draft_) && takes_part(ask)) {
       application.use_headroom(ask.size());
@@ -46,6 +51,20 @@ class EndlessClusterStep : public StepHandler {
   bool has_limits(const QueueDraft& leaf) { return is_limited(draft_.model().queues, leaf.offer().id); }
 
  private:
+  // Replacements go before all other asks, and use the quota of their vacancies.
+  void count_replacements() {
+    for (const ApplicationId id : draft_.model().applications.urgent_gangs()) {
+      ApplicationDraft application = draft_.application(draft_.model().applications.at(id));
+      const GangOffer& gang = *application.offer().gang.life;
+      const Resources needed = gang_quota(application.offer());
+      if (!gang.started() || gang.members.empty() || !application.fits_quotas(needed)) continue;
+      application.use_headroom(needed);
+      for (const WaitingAsk& member : gang.members) {
+        if (!is_tied_to_known_nodes(*member.ask, draft_)) would_run(application, member);
+      }
+    }
+  }
+
   virtual void would_run(ApplicationDraft& application, const WaitingAsk& waiting) = 0;
   virtual bool takes_part(const Ask& /*ask*/) { return true; }
   virtual bool counts_towards_back_off(const Ask& /*ask*/) const { return false; }

@@ -129,7 +129,7 @@ Walk::Outcome Walk::advance_leaf(QueueCursor& leaf) {
 Walk::Outcome Walk::advance_gang(ApplicationCursor& cursor) {
   ApplicationDraft& application = cursor.application;
   const GangProgress& gang = application.offer().gang;
-  if (!gang.waits_whole(application.leaf().policy()) || !gang.asked_in_full ||
+  if (!gang.waits_whole(application.leaf().policy()) || !gang.is_ready() ||
       std::exchange(cursor.gang_considered, true)) {
     return Outcome::Exhausted;
   }

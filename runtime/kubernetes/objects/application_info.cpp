@@ -83,6 +83,12 @@ void read_gang_part(const Field& metadata, bool disabled, Interners& interners, 
   }
   if (disabled) return;
   app_info.policy_parameters = annotations[keys::policy_parameters].string();
+  // A pod that means to be a gang's member must not start alone for a slip of the pen.
+  if (const std::string text = annotations[min_members_tag].string(); !text.empty()) {
+    const std::optional<std::int64_t> members = read_min_members(text);
+    if (!members) throw Malformed(min_members_complaint(text));
+    app_info.min_members = *members;
+  }
   if (Gang gang{annotations[keys::task_groups].string()}; !gang.text.empty()) {
     app_info.gang = interners.gangs.share(std::move(gang), [&](Gang& added) { parse_gang(added, interners.types); });
   }
@@ -132,6 +138,16 @@ void read_application_info(const Field& object, const PodOptions& options, Inter
   });
   read_or_warn(topology_tag, pod.warnings,
                [&] { app_info.topology = bounded("topology key", annotation(topology_tag)); });
+  read_or_warn(preferred_topology_tag, pod.warnings, [&] {
+    const std::string text(annotation(preferred_topology_tag));
+    if (!read_preferred_topology(text)) throw Malformed(preferred_topology_complaint(text));
+    app_info.preferred_topology = text;
+  });
+  read_or_warn(disruption_tag, pod.warnings, [&] {
+    const std::string text(annotation(disruption_tag));
+    app_info.disruption = read_disruption(text);
+    if (!text.empty() && !app_info.disruption) throw Malformed(disruption_complaint(text));
+  });
   read_or_warn("the pod's spec", pod.warnings, [&] {
     app_info.priority_class = object["spec"]["priorityClassName"].string();
     for (const Field& secret : object["spec"]["imagePullSecrets"].items()) {

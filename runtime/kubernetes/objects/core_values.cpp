@@ -65,6 +65,7 @@ Tags application_tags_of(const Pod& pod, const Namespace* ns, bool forced) {
   add(keys::policy_parameters, app_info.policy_parameters);
   add(max_runtime_tag, app_info.max_runtime);
   add(topology_tag, app_info.topology);
+  add(preferred_topology_tag, app_info.preferred_topology);
   if (app_info.gang) add(keys::task_groups, app_info.gang->text);
   std::sort(tags.begin(), tags.end());
   return tags;
@@ -112,6 +113,8 @@ std::shared_ptr<Ask> ask_of(const Pod& pod, TraitsPtr traits, const PriorityClas
   ask->placeholder = pod.placeholder;
   ask->may_be_preempted = pod.allow_preemption.value_or(priority_class == nullptr || priority_class->allow_preemption);
   ask->may_preempt = pod.may_preempt;
+  ask->bare = pod.bare();
+  if (!pod.node.empty()) ask->started = std::max(pod.scheduled, pod.created);
   return ask;
 }
 

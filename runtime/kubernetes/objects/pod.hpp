@@ -33,6 +33,9 @@ struct ApplicationInfo {
   std::string policy_parameters;     // for read_gang_policy()
   std::string max_runtime;           // empty unless it is valid
   std::string topology;
+  std::string preferred_topology;  // empty unless it is valid
+  std::int64_t min_members = 0;    // zero if it is not given, or if gangs are disabled
+  std::optional<bool> disruption;  // whether troupe/disruption says that the gang is indivisible
   std::string priority_class;
   std::vector<std::string> image_pull_secrets;
   ObjectName owner;  // of a placeholder only: its originator, in the same namespace
@@ -64,7 +67,7 @@ struct Pod {
   std::string node;
   std::string nominated_node;
   Time created{};
-  Time scheduled{};  // when it got its node; read only for a placeholder
+  Time scheduled{};  // when it got its node; read only for our pods
 
   std::shared_ptr<const ApplicationInfo> app_info;  // null for a foreign pod
   Shape size;                                       // never null
@@ -73,6 +76,7 @@ struct Pod {
   std::vector<ClaimUse> claims;
   std::vector<Attachment> inline_attachments;
   std::string required_node;
+  std::string owner;  // of one of our pods: its JobSet's attempt, else its controller's UID; empty if it is bare
   std::shared_ptr<const NotScheduled> not_scheduled;  // null unless the condition is False
 
   // Sentences for Warning events. A gang's error is not among them.
@@ -90,6 +94,7 @@ struct Pod {
   bool may_preempt = true;
   std::optional<bool> allow_preemption;
 
+  bool bare() const { return owner.empty(); }
   bool ours() const { return app_info != nullptr; }
   bool finished() const { return phase == Phase::Succeeded || phase == Phase::Failed; }
 };

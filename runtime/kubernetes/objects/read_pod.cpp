@@ -40,7 +40,7 @@ void read_status(const Field& status, Interners& interners, Pod& pod) {
     if (condition["type"].text() != "PodScheduled") continue;
     if (condition["status"].text() == "False") {
       pod.not_scheduled = interners.conditions.share({condition["reason"].string(), condition["message"].string()});
-    } else if (pod.placeholder) {
+    } else if (pod.ours()) {
       pod.scheduled = read_timestamp(condition["lastTransitionTime"]);
     }
   }
@@ -70,6 +70,12 @@ void read_owners(const Field& metadata, Pod& pod) {
   for (const Field& owner : metadata["ownerReferences"].items()) {
     pod.is_static |= owner["kind"].text() == "Node";
     of_daemon_set |= owner["kind"].text() == "DaemonSet";
+    if (pod.ours() && owner["controller"].flag()) pod.owner = owner["uid"].string();
+  }
+  if (const std::string* set = find_label(*pod.labels, "jobset.sigs.k8s.io/jobset-uid");
+      set != nullptr && !pod.bare()) {
+    const std::string* attempt = find_label(*pod.labels, "jobset.sigs.k8s.io/restart-attempt");
+    pod.owner = *set + '/' + (attempt != nullptr ? *attempt : "");
   }
   if (of_daemon_set) pod.required_node = node_named_in(pod.constraints->node);
 }

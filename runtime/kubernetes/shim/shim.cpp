@@ -110,7 +110,7 @@ class Shim::Parts {
       tracked->life.apply(CoreEvent::Invalidated);
     }
     context_.mark_dirty(tracked);
-    if (released.type == Termination::Preempted || released.overran) {
+    if (released.type == Termination::Preempted || released.cause == Released::Cause::Overran) {
       terminator_.evict(tracked, std::string(released.message));
     } else if (must_go) {
       terminator_.remove(tracked);

@@ -1,0 +1,56 @@
+// The events that concern an application's gang for life.
+#include "actors/application/application.hpp"
+
+namespace troupe {
+
+void Application::handle(to_application::SetGang& event) { set_gang(std::move(event.rules)); }
+
+void Application::set_gang(GangRulesPtr rules) {
+  if (gang_ && rules) {
+    gang_->set_rules(std::move(rules));
+  } else if (rules) {
+    holdings_.keep_roll();
+    gang_ = std::make_unique<GangKeeper>(holdings_, std::move(rules), spec_->gang);
+  } else if (gang_) {
+    gang_->vacancies().trim({}, now_);
+    holdings_.pass_on(gang_->vacancies().take_node_changes());
+    holdings_.set_may_hold(true);
+    gang_.reset();
+  }
+}
+
+void Application::handle(to_application::MoveVacancy& event) {
+  gang_->vacancies().move(event.vacancy, std::move(event.node));
+}
+
+void Application::handle(to_application::EndVacancy& event) { gang_->vacancies().end(event.vacancy); }
+
+void Application::handle(to_application::SparePlaceholders& /*event*/) { release_spare_placeholders(); }
+
+void Application::release_spare_placeholders() {
+  for (AllocationEntry* spare : gang_->spare_placeholders()) {
+    time_out(*spare, "its member is placed without it", Released::Cause::Spare);
+  }
+  update_state();
+}
+
+void Application::handle(to_application::GiveUpRepair& /*event*/) {
+  for (AllocationEntry* entry : holdings_.all()) {
+    if (!gang_->is_member(entry->ask())) continue;
+    cancel_replacement(*entry);
+    if (!entry->runs()) continue;
+    record(Kind::RepairVictim, *entry);
+    begin_release(*entry, Allocation::Stage::Evicting, "its gang has lost a member that could not be replaced in time");
+  }
+}
+
+void Application::review_gang() {
+  const bool had_started = gang_->started();
+  gang_->review(now_);
+  if (had_started && holdings_.roll().running.empty()) run_.over = true;
+  if (gang_->starts_directly()) release_spare_placeholders();
+  holdings_.set_may_hold(!gang_->starts_directly());
+  holdings_.pass_on(gang_->vacancies().take_node_changes());
+}
+
+}  // namespace troupe

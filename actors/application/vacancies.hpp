@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <vector>
+
+#include "messages/work.hpp"
+
+namespace troupe {
+
+// How long a gang holds the room and quota of a lost member.
+inline constexpr Duration vacancy_lifetime = std::chrono::seconds(60);
+
+// One gang's vacancies, and the changes to nodes that follow from them.
+class Vacancies {
+ public:
+  const std::vector<Vacancy>& all() const { return vacancies_; }
+  Time next_end() const { return vacancies_.empty() ? never : vacancies_.front().until; }
+
+  // Holds the quota of the lost member, and its room unless `node` is null.
+  void open(const AskPtr& lost, NodeRef node, Time now);
+  // For a member like `model` that was lost before the scheduler started. It holds nothing until the planner moves it.
+  void open_unseen(const AskPtr& model, std::string group, Time now);
+  // The node has the vacancy's room already.
+  void move(AskId vacancy, NodeRef node);
+  void end(AskId vacancy);
+  // Ends those that have run out, and those that `lack` does not want. Returns what the others leave lacking.
+  Shortfall trim(Shortfall lack, Time now);
+
+  void add_to(ResourceTotals& totals) const;
+  void add_to(ApplicationView& view) const;
+  std::vector<NodeChange> take_node_changes() { return std::exchange(node_changes_, {}); }
+
+ private:
+  Vacancy& add(const AskPtr& model, std::string group, Time now);
+  void vacate(Vacancy& vacancy);
+
+  std::vector<Vacancy> vacancies_;  // oldest first
+  std::uint32_t opened_ = 0;
+  std::vector<NodeChange> node_changes_;
+};
+
+}  // namespace troupe

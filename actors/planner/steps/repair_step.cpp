@@ -1,0 +1,139 @@
+#include "actors/planner/steps/repair_step.hpp"
+
+#include <algorithm>
+
+#include "actors/planner/gangs/first_gang.hpp"
+#include "actors/planner/steps/swap_step.hpp"
+#include "actors/planner/walk/choose_node.hpp"
+
+namespace troupe {
+namespace {
+
+// Repairs one gang that has started.
+class Repair {
+ public:
+  Repair(Draft& draft, ApplicationDraft& application)
+      : draft_(draft), application_(application), gang_(*application.offer().gang.life) {
+    for (const Vacancy& vacancy : gang_.vacancies) vacancies_.push_back(&vacancy);
+  }
+
+  void run() {
+    std::vector<const WaitingAsk*> rest;
+    for (const WaitingAsk& member : gang_.members) {
+      if (!place_in_vacancy(member)) rest.push_back(&member);
+    }
+    for (const WaitingAsk* member : rest) place_elsewhere(*member);
+    for (const Vacancy* vacancy : vacancies_) find_room_for(*vacancy);
+    // Room that this plan frees shows only in the next, so only a plan that changes nothing can tell that none is left.
+    if (!rest.empty() && !draft_.decided() && !draft_.stopped() && should_give_up())
+      draft_.give_up_repair(application_);
+  }
+
+ private:
+  bool has_quota(const Ask& ask, const Vacancy* vacancy) const {
+    if (vacancy == nullptr || !vacancy->holds_quota) return application_.fits_quotas(ask.size());
+    const Resources more = (ask.size() - vacancy->ask->size()).positive();
+    return more.empty() || application_.fits_quotas(more);
+  }
+
+  bool can_use(const Ask& ask, const NodeFilter& filter, const Vacancy& vacancy) const {
+    if (!vacancy.node || !has_quota(ask, &vacancy)) return false;
+    const NodeRoom& room = draft_.nodes()[vacancy.node->slot].room;
+    if (ask.required_node.empty() ? room.drained : ask.required_node != vacancy.node->name) return false;
+    const Resources more = (ask.size() - vacancy.ask->size()).positive();
+    const bool fits = more.empty() || (more.fits_in(room.free) && room.open_to(ask));
+    return fits && ask.size().fits_in(room.capacity) && filter.passes(vacancy.node->slot);
+  }
+
+  // Takes the vacancy that `accepts` off the list, if there is one: of the ask's size if possible.
+  const Vacancy* take_vacancy(const Ask& ask, absl::FunctionRef<bool(const Vacancy&)> accepts) {
+    auto found = std::ranges::find_if(
+        vacancies_, [&](const Vacancy* each) { return each->ask->size() == ask.size() && accepts(*each); });
+    if (found == vacancies_.end()) found = std::ranges::find_if(vacancies_, [&](auto* each) { return accepts(*each); });
+    if (found == vacancies_.end()) return nullptr;
+    const Vacancy* vacancy = *found;
+    vacancies_.erase(found);
+    return vacancy;
+  }
+
+  bool may_take(const Ask& ask, const Vacancy& vacancy) const {
+    return ask.task_group == vacancy.ask->task_group || gang_.rules->minimum.by_group[vacancy.ask->task_group] == 0;
+  }
+
+  bool place_in_vacancy(const WaitingAsk& member) {
+    const Ask& ask = *member.ask;
+    if (vacancies_.empty()) return false;
+    const NodeFilter filter = draft_.filter_for(ask);
+    const Vacancy* vacancy =
+        take_vacancy(ask, [&](const Vacancy& each) { return may_take(ask, each) && can_use(ask, filter, each); });
+    if (vacancy != nullptr) draft_.fill(application_, member, *vacancy);
+    return vacancy != nullptr;
+  }
+
+  void place_elsewhere(const WaitingAsk& member) {
+    const Ask& ask = *member.ask;
+    const Vacancy* vacancy = take_vacancy(ask, [&](const Vacancy& each) { return may_take(ask, each); });
+    if (ask.parked) return;
+    if (const std::optional<NodeSlot> node = has_quota(ask, vacancy) ? node_for(ask) : std::nullopt) {
+      draft_.open_to(ask, *node);
+      draft_.grant(application_, member, *node);
+      if (vacancy != nullptr) draft_.tell(application_.id(), to_application::EndVacancy{vacancy->ask->id});
+    } else if (vacancy != nullptr && (vacancy->node || (!vacancy->holds_quota && has_quota(*vacancy->ask, nullptr)))) {
+      draft_.move(application_, *vacancy, std::nullopt);  // its room is of no use to the replacement
+    }
+  }
+
+  std::optional<NodeSlot> node_for(const Ask& ask) {
+    const NodeFilter filter = draft_.filter_for(ask);
+    std::optional<NodeSlot> node = choose_node(draft_, ask, filter);
+    if (!node && ask.required_node.empty()) node = draft_.nodes().first_reserved_with_room(ask.shape, filter);
+    if (!node) filter.await();
+    return node;
+  }
+
+  void find_room_for(const Vacancy& vacancy) {
+    if (vacancy.node || !has_quota(*vacancy.ask, &vacancy)) return;
+    Ask like = *vacancy.model;
+    like.id = vacancy.ask->id;
+    like.required_node.clear();
+    const std::optional<NodeSlot> node = choose_node(draft_, like, draft_.filter_for(like));
+    if (node || !vacancy.holds_quota) draft_.move(application_, vacancy, node);
+  }
+
+  bool should_give_up() {
+    if (gang_.waiting_since == never || std::ranges::any_of(gang_.survivors, &Ask::bare)) return false;
+    const ClusterModel& model = draft_.model();
+    const bool awaits_victims = model.first_gang.id == application_.id() && model.first_gang.has_evicted &&
+                                !draft_.root().offer().resources.preempting.empty();
+    return draft_.has_come(later(gang_.waiting_since, application_.leaf().policy().repair_timeout)) &&
+           !awaits_victims && model.disruption_budgets.allow_all(gang_.survivors);
+  }
+
+  Draft& draft_;
+  ApplicationDraft& application_;
+  const GangOffer& gang_;
+  std::vector<const Vacancy*> vacancies_;  // those that no replacement has taken
+};
+
+}  // namespace
+
+Time see_to_urgent_gangs(Draft& draft) {
+  const ApplicationIndex& applications = draft.model().applications;
+  for (const ApplicationId id : applications.urgent_gangs()) {
+    const ApplicationEntry& entry = applications.at(id);
+    if (entry.suspended) continue;
+    ApplicationDraft application = draft.application(entry);
+    const GangOffer::Phase phase = entry.offer->gang.life->phase;
+    if (phase == GangOffer::Phase::Started) {
+      Repair(draft, application).run();
+    } else if (phase == GangOffer::Phase::Swapping) {
+      swap_members(draft, application);
+    } else if (application.may_run()) {
+      place_whole_gang(application, nullptr, draft);
+    }
+    if (draft.stopped()) break;
+  }
+  return draft.take_retry();
+}
+
+}  // namespace troupe
