@@ -98,7 +98,7 @@ class Webhook {
   void start_judging() {
     apply_maps();
     ready_ = true;
-    log(Logger::Shim, LogLevel::Info, "judging the pods of " + context_.scheduler().name);
+    log(Logger::Shim, LogLevel::Info, "judging the pods of " + context_.scheduler().names.text());
   }
 
   void follow_table(const std::string& path, void (ReviewContext::*put)(const simdjson::dom::element&),

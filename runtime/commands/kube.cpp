@@ -73,7 +73,7 @@ class Process final : private NoticeSink {
 
   void watch_cluster() {
     settings_ = config_.settings();
-    store_.emplace(PodOptions{options_.scheduler_name, settings_.unique_application_ids, settings_.gangs_disabled});
+    store_.emplace(PodOptions{options_.scheduler_names, settings_.unique_application_ids, settings_.gangs_disabled});
     for (Relist& relist : follow_cluster(watches_, *store_, [this] { step_soon(); }))
       relists_.push_back(std::move(relist));
     watches_.when_listed([this] { options_.leader_elect ? stand_for_election() : start_scheduling(); });
@@ -114,7 +114,7 @@ class Process final : private NoticeSink {
     step();
     core_.api().set_loading(false);
     core_.api().set_standby(std::nullopt);
-    log(Logger::Shim, LogLevel::Info, "scheduling the pods that name " + options_.scheduler_name);
+    log(Logger::Shim, LogLevel::Info, "scheduling the pods that name " + options_.scheduler_names.text());
   }
 
   // Schedules one step of the shim for all the changes that came in this turn of the loop.
@@ -159,7 +159,7 @@ class Process final : private NoticeSink {
   ConfigKeeper config_{
       core_.gateway(),
       options_.space,
-      {options_.scheduler_name, host_name()},
+      {options_.scheduler_names.first(), host_name()},
       {[this](Call call, ApiClient::OnAnswer on_answer) { send(std::move(call), std::move(on_answer)); },
        [this](std::chrono::nanoseconds delay, ApiClient::Task task) { client_.after(delay, std::move(task)); }}};
   Settings settings_;  // as at the start

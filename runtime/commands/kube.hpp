@@ -4,6 +4,7 @@
 
 #include "runtime/commands/monitored_core.hpp"
 #include "runtime/kubernetes/election/options.hpp"
+#include "runtime/kubernetes/objects/scheduler_names.hpp"
 
 namespace troupe::kube {
 
@@ -11,7 +12,7 @@ struct KubeOptions {
   MonitoredCoreOptions core;
   std::string kubeconfig;  // empty: the usual places
   std::string space = "default";
-  std::string scheduler_name = "yunikorn";
+  SchedulerNames scheduler_names;
   bool leader_elect = false;
   ElectionOptions election;
 };

@@ -31,11 +31,11 @@ def helm(plane, *arguments, values=None):
 class Release:
     name = namespace = "troupe"
 
-    def __init__(self, plane, **admission):
-        """The values are the defaults but for `admission`, and for the webhook's address, as no Service works here."""
+    def __init__(self, plane, values=None, **admission):
+        """The values are the defaults but for those given, and for the webhook's address, as no Service works here."""
         self.plane = plane
         self.webhook_port = free_port()
-        self._values = {"admission": admission | {"url": f"https://127.0.0.1:{self.webhook_port}"}}
+        self._values = {**(values or {}), "admission": admission | {"url": f"https://127.0.0.1:{self.webhook_port}"}}
         self.upgrade()
 
     def upgrade(self, **values):

@@ -54,6 +54,8 @@ def test_the_chart_lints_and_installs(plane, cluster, values):
     ({"replicas": 3}, "replicas"),
     ({"api": {"open": "false"}}, "open"),
     ({"schedulerName": "default-scheduler"}, "schedulerName"),
+    ({"schedulerName": ["yunikorn", "default-scheduler"]}, "schedulerName"),
+    ({"schedulerName": []}, "schedulerName"),
     (with_webhook(failurePolicy="fail"), "failurePolicy"),
     (with_webhook(certificate=OWN_SECRET), "existingSecret"),
     (with_webhook(certificate={"authority": "text"}), "existingSecret"),

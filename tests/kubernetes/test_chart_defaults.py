@@ -1,4 +1,4 @@
-"""Who may read the API and who may name a user, under the chart's default values.
+"""Who may read the API and who may name a user, under the chart's default values with a second scheduler name.
 
 These tests have a control plane of their own, whose controllers log in with their own accounts as on a real cluster.
 """
@@ -40,7 +40,7 @@ def kubelet(plane):
 
 @pytest.fixture(scope="module")
 def release(plane):
-    return Release(plane)
+    return Release(plane, {"schedulerName": ["yunikorn", "second"]})
 
 
 @pytest.fixture(scope="module")
@@ -152,6 +152,15 @@ def test_a_pod_cannot_claim_another_user(cluster, ann, outage):
         for namespace in (cluster.namespace, "kube-system", "troupe"):
             with pytest.raises(Refused, match=refusal):
                 trial(ann.api, namespace, pod("forged", **forgery))
+
+
+def test_every_scheduler_name_is_stamped_and_guarded(cluster, ann, outage):
+    assert user_of(trial(ann.api, cluster.namespace, pod("own", schedulerName="second"))) == "ann"
+    assert user_of(trial(ann.api, cluster.namespace, workload("Job", "second"))["spec"]["template"]) == "ann"
+    refusal = outage()
+    for forgery in FORGERIES:
+        with pytest.raises(Refused, match=refusal):
+            trial(ann.api, cluster.namespace, pod("forged", schedulerName="second", **forgery))
 
 
 def test_the_user_of_a_pod_cannot_be_changed(cluster, ann, outage):

@@ -1,7 +1,7 @@
 import pytest
 
-from manifests import (Y, claim, claim_volume, example, is_running, is_terminating, is_unschedulable, name_of, node,
-                       node_of, node_selector, pod, volume)
+from manifests import (Y, claim, claim_volume, example, gang, is_running, is_terminating, is_unschedulable, name_of,
+                       node, node_of, node_selector, pod, volume)
 from processes import until
 
 
@@ -76,9 +76,11 @@ def test_a_pod_that_shrinks_frees_room_once_the_kubelet_has_done_it(cluster, tro
 @pytest.mark.no_webhook
 def test_only_pods_that_name_the_scheduler_are_its_own(cluster, unstarted):
     cluster.create(node("n1"))
-    unstarted.start("--scheduler-name", "troupe")
+    unstarted.start("--scheduler-name", "troupe", "--scheduler-name", "second")
     other = cluster.create(pod("other", app="other"))
     cluster.run(pod("ours", schedulerName="troupe"))
+    cluster.run(pod("gang", app="gang", annotations=gang(2), schedulerName="second"))
+    assert {each["spec"]["schedulerName"] for each in cluster.placeholders_ever()} == {"second"}
     assert unstarted.get("application/other") is None
     assert not node_of(cluster.api.get(other))
 

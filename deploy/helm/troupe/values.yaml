@@ -5,7 +5,7 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: []  # such as [{name: my-registry}]
 
-# The spec.schedulerName of the pods that Troupe schedules.
+# The spec.schedulerName of the pods that Troupe schedules: one name, or a list such as [yunikorn, volcano].
 schedulerName: yunikorn
 
 # The queue document, as YAML or as text (--set-file queues=queues.yaml), and other keys such as log.level.

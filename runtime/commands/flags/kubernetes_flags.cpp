@@ -27,6 +27,15 @@ void add_cluster_options(CLI::App& command, std::string& kubeconfig, std::string
       ->capture_default_str();
 }
 
+void add_scheduler_names(CLI::App& command, kube::SchedulerNames& names, const std::string& help) {
+  command.add_option("--scheduler-name", names.all, help)
+      ->type_name("NAME")
+      ->allow_extra_args(false)
+      ->delimiter(',')
+      ->check([](const std::string& name) { return name.empty() ? "needs a name" : ""; })
+      ->default_str(names.text());
+}
+
 void add_access_options(CLI::App& command, MonitoredCoreOptions& options) {
   add_address(command, "--probes", options.probes, "Serve only the probes, the metrics and the page's files here");
   CLI::Option* api = add_address(command, "--api", options.api,
@@ -41,9 +50,8 @@ void add_access_options(CLI::App& command, MonitoredCoreOptions& options) {
 
 void add_kube_options(CLI::App& command, kube::KubeOptions& options) {
   add_cluster_options(command, options.kubeconfig, options.space);
-  add_text(command, "--scheduler-name", "NAME", options.scheduler_name,
-           "Schedule the pods with this spec.schedulerName")
-      ->capture_default_str();
+  add_scheduler_names(command, options.scheduler_names,
+                      "Schedule the pods with this spec.schedulerName; may be repeated");
   add_election_options(command, options);
   add_core_options(command, options.core);
   add_http_tls_options(command, options.core.http_tls);
@@ -56,8 +64,8 @@ void add_admission_options(CLI::App& command, kube::admission::Options& options)
       ->required();
   add_text(command, "--key", "FILE", options.tls.key, "Its private key")->required();
   add_cluster_options(command, options.kubeconfig, options.scheduler.space);
-  add_text(command, "--scheduler-name", "NAME", options.scheduler.name, "Give pods this spec.schedulerName")
-      ->capture_default_str();
+  add_scheduler_names(command, options.scheduler.names,
+                      "A spec.schedulerName of the scheduler; may be repeated, and routed pods get the first");
   add_text(command, "--scheduler-account", "USER", options.scheduler.account,
            "The user that the scheduler logs in as (default: system:serviceaccount:NAMESPACE:troupe)");
 }

@@ -7,6 +7,7 @@
 
 #include "runtime/kubernetes/admission/policy.hpp"
 #include "runtime/kubernetes/config_maps/map_pair.hpp"
+#include "runtime/kubernetes/objects/scheduler_names.hpp"
 
 namespace simdjson::dom {
 class element;  // NOLINT(readability-identifier-naming)
@@ -17,7 +18,7 @@ namespace troupe::kube::admission {
 // The scheduler that the webhook works for.
 struct Scheduler {
   std::string space = "default";  // of its ConfigMaps
-  std::string name = "yunikorn";
+  SchedulerNames names;
   std::string account;  // the user name that it logs in with
 };
 

@@ -43,7 +43,7 @@ void label_pod(const ReviewContext& context, const Request& request, PodPatch& p
 }  // namespace
 
 bool names_scheduler(const ReviewContext& context, const Field& pod) {
-  return pod["spec"]["schedulerName"].text() == context.scheduler().name;
+  return context.scheduler().names.contains(pod["spec"]["schedulerName"].text());
 }
 
 // The label that exempts a pod from routing is meant for the scheduler's own pods, which it cannot place. It has no
@@ -53,7 +53,7 @@ bool is_routed(const ReviewContext& context, const Request& request, const Field
 }
 
 void route(const ReviewContext& context, const Request& request, PodPatch& patch) {
-  patch.set_scheduler(context.scheduler().name);
+  if (!names_scheduler(context, request.object)) patch.set_scheduler(context.scheduler().names.first());
   if (context.is_labelled(request.space)) label_pod(context, request, patch);
 }
 

@@ -149,6 +149,7 @@ void read_application_info(const Field& object, const PodOptions& options, Inter
     if (!text.empty() && !app_info.disruption) throw Malformed(disruption_complaint(text));
   });
   read_or_warn("the pod's spec", pod.warnings, [&] {
+    app_info.scheduler_name = object["spec"]["schedulerName"].string();
     app_info.priority_class = object["spec"]["priorityClassName"].string();
     for (const Field& secret : object["spec"]["imagePullSecrets"].items()) {
       if (!secret["name"].text().empty()) app_info.image_pull_secrets.push_back(secret["name"].string());

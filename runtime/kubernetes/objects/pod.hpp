@@ -37,6 +37,7 @@ struct ApplicationInfo {
   std::int64_t min_members = 0;    // zero if it is not given, or if gangs are disabled
   std::optional<bool> disruption;  // whether troupe/disruption says that the gang is indivisible
   std::string priority_class;
+  std::string scheduler_name;
   std::vector<std::string> image_pull_secrets;
   ObjectName owner;  // of a placeholder only: its originator, in the same namespace
 

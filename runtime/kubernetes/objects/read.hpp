@@ -5,6 +5,7 @@
 #include "runtime/kubernetes/objects/cluster.hpp"
 #include "runtime/kubernetes/objects/interners.hpp"
 #include "runtime/kubernetes/objects/pod.hpp"
+#include "runtime/kubernetes/objects/scheduler_names.hpp"
 #include "runtime/kubernetes/objects/storage.hpp"
 
 namespace simdjson::dom {
@@ -15,7 +16,7 @@ class element;  // NOLINT(readability-identifier-naming)
 namespace troupe::kube {
 
 struct PodOptions {
-  std::string scheduler_name = "yunikorn";
+  SchedulerNames scheduler_names;
   bool unique_application_ids = false;
   bool gangs_disabled = false;
 };

@@ -128,7 +128,7 @@ Pod read_pod(const simdjson::dom::element& object, const PodOptions& options, In
                [&] { pod.created = read_timestamp(root["metadata"]["creationTimestamp"]); });
   read_or_block("the pod's spec", pod, [&] {
     pod.node = root["spec"]["nodeName"].string();
-    ours = root["spec"]["schedulerName"].text() == options.scheduler_name;
+    ours = options.scheduler_names.contains(root["spec"]["schedulerName"].text());
     read_scheduling_fields(root["spec"], pod);
   });
   if (ours) read_application_info(root, options, interners, pod);

@@ -44,7 +44,7 @@ std::string placeholder_name(std::string_view application, std::string_view grou
 
 // `source` is the originator, or a placeholder that stands in for it after a restart. `group` is one of its gang's.
 Call create_placeholder(const Pod& source, const TaskGroup& group, std::string_view name,
-                        std::string_view scheduler_name, const PlaceholderSettings& settings);
+                        const PlaceholderSettings& settings);
 
 struct Event {
   bool warning = false;

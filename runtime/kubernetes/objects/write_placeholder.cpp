@@ -140,8 +140,8 @@ std::string placeholder_name(std::string_view application, std::string_view grou
 }
 
 Call create_placeholder(const Pod& source, const TaskGroup& group, std::string_view name,
-                        std::string_view scheduler_name, const PlaceholderSettings& settings) {
-  Json spec{{"schedulerName", scheduler_name},
+                        const PlaceholderSettings& settings) {
+  Json spec{{"schedulerName", source.app_info->scheduler_name},
             {"restartPolicy", "Never"},
             {"terminationGracePeriodSeconds", 0},
             {"priorityClassName", source.app_info->priority_class},

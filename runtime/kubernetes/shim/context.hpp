@@ -21,7 +21,7 @@ struct Context {
       : store(store),
         options(std::move(given)),
         writes(timers, RateLimit(options.qps, options.burst)),
-        events(writes, timers, {store.options().scheduler_name, options.instance}),
+        events(writes, timers, {store.options().scheduler_names.first(), options.instance}),
         random(options.seed) {}
 
   void mark_dirty(const TrackedPodPtr& tracked) {

@@ -270,7 +270,7 @@ void Gangs::create(const PlaceholderRequest& request) {
   const auto make = [this, request]() -> std::optional<Call> {
     if (!request.wanted()) return std::nullopt;
     return create_placeholder(owner_of(*request.app, context_.store), *request.group, request.name,
-                              context_.store.options().scheduler_name, context_.options.placeholder);
+                              context_.options.placeholder);
   };
   context_.writes.add(WritePriority::Change,
                       {make, [this, request](const Answer& answer) { return handle_answer(request, answer); }});

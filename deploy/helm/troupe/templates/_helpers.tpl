@@ -9,6 +9,11 @@
 {{ .Values.admission.enabled | ternary "true" (include "troupe.guardsIdentity" .) }}
 {{- end }}
 
+{{/* `schedulerName` is one name or a list. This is always a list, in JSON. */}}
+{{- define "troupe.schedulerNames" -}}
+{{ kindIs "string" .Values.schedulerName | ternary (list .Values.schedulerName) .Values.schedulerName | toJson }}
+{{- end }}
+
 {{- define "troupe.schedulerUser" -}}
 system:serviceaccount:{{ .Release.Namespace }}:{{ .Release.Name }}
 {{- end }}

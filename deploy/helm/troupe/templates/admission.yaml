@@ -34,7 +34,9 @@ spec:
           args:
             - admission
             - --namespace={{ .Release.Namespace }}
-            - {{ printf "--scheduler-name=%s" .Values.schedulerName | quote }}
+            {{- range include "troupe.schedulerNames" . | fromJsonArray }}
+            - {{ printf "--scheduler-name=%s" . | quote }}
+            {{- end }}
             - --scheduler-account={{ include "troupe.schedulerUser" . }}
             - --listen=:9089
             - --cert=/etc/troupe/tls/tls.crt

@@ -18,7 +18,9 @@ spec:
           args:
             - kube
             - --namespace={{ .Release.Namespace }}
-            - {{ printf "--scheduler-name=%s" .Values.schedulerName | quote }}
+            {{- range include "troupe.schedulerNames" . | fromJsonArray }}
+            - {{ printf "--scheduler-name=%s" . | quote }}
+            {{- end }}
             {{- if $api.open }}
             - --http=:9080
             {{- else }}

@@ -7,7 +7,7 @@
 {{- end }}
 {{- $part := dict "root" . "component" "admission" "name" (printf "%s-admission" .Release.Name) "authority" (b64enc $given.authority) }}
 {{- $exempt := append $admission.exemptNamespaces .Release.Namespace | uniq | toJson }}
-{{- $schedulerName := toJson .Values.schedulerName }}
+{{- $schedulerNames := include "troupe.schedulerNames" . }}
 {{- $byScheduler := printf "request.userInfo.username == %q" (include "troupe.schedulerUser" .) }}
 {{- $byController := include "troupe.cel.byController" . }}
 
@@ -56,14 +56,14 @@ webhooks:
     matchConditions:
       - name: troupes-pod
         expression: >-
-          request.kind.kind != 'Pod' || object.spec.schedulerName == {{ $schedulerName }} && !({{ $byScheduler }})
+          request.kind.kind != 'Pod' || object.spec.schedulerName in {{ $schedulerNames }} && !({{ $byScheduler }})
       - name: new-template
         expression: >-
           request.kind.kind == 'Pod' || {{ include "troupe.cel.templateIsNew" . }}
       - name: troupes-template
         expression: >-
           request.kind.kind == 'Pod' ||
-          {{ include "troupe.cel.template" "object" }}.?spec.?schedulerName.orValue('') == {{ $schedulerName }} ||
+          {{ include "troupe.cel.template" "object" }}.?spec.?schedulerName.orValue('') in {{ $schedulerNames }} ||
           {{ include "troupe.cel.templateHasOrHadClaim" . }}
     rules:
       - {{ include "troupe.rule" (list "CREATE" "" "pods") }}
@@ -93,7 +93,7 @@ webhooks:
     matchConditions:
       - name: troupes-pod
         expression: >-
-          object.spec.schedulerName == {{ $schedulerName }}
+          object.spec.schedulerName in {{ $schedulerNames }}
       - name: claims-user
         expression: >-
           oldObject != null ? {{ include "troupe.cel.claimChanges" . }} :

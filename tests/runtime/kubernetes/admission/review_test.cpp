@@ -88,6 +88,16 @@ TEST_CASE_FIXTURE(Hook, "admission: a bare pod is routed, stamped and labelled, 
   }
 }
 
+TEST_CASE_FIXTURE(Hook, "admission: a pod keeps any name of the scheduler, and is guarded under each") {
+  context = ReviewContext({.names = {{"troupe", "volcano"}}});
+  const auto named = [](const std::string& name) { return "'schedulerName':'" + name + "'"; };
+  CHECK(admitted({pod_with("", "", named("volcano"))})["spec"]["schedulerName"] == "volcano");
+  CHECK(admitted({pod_with("", "", named("yunikorn"))})["spec"]["schedulerName"] == "troupe");
+  configure({{"filtering.processNamespaces", "^$"}});
+  CHECK(outcome({pod_with(as("bob"), "", named("volcano"))}) == "denied");
+  CHECK(outcome({pod_with(as("bob"), "", named("yunikorn"))}) == "bob");
+}
+
 TEST_CASE_FIXTURE(Hook, "admission: labels") {
   const std::vector<std::pair<std::string, std::string>> cases{
       {pod_with("", "'Y/app-id':'a','Y/queue':'q','queue':'r'"),

@@ -63,9 +63,10 @@ TEST_CASE_FIXTURE(Sketches, "kube pod states") {
   CHECK((*marked.not_scheduled == NotScheduled{"r", "m"}));
   check_mentions(pod("", "'resourceClaims':[{'name':'gpu'}]").blocked_reason, "dynamic resource allocation");
   check_one_mentions(pod("'creationTimestamp':'noon'").warnings, "\"noon\" is not a time");
-  options.scheduler_name = "troupe";
+  options.scheduler_names = {{"troupe", "volcano"}};
   CHECK_FALSE(pod("'labels':{'applicationId':'a'}").ours());
   CHECK(pod("", "'schedulerName':'troupe'").ours());
+  CHECK(pod("", "'schedulerName':'volcano'").ours());
 }
 
 TEST_CASE_FIXTURE(Sketches, "kube readers survive objects of any form") {

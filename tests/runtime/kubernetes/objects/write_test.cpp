@@ -79,7 +79,7 @@ TEST_CASE_FIXTURE(Sketches, "kube placeholders read back as members of their gan
             "`topologySpreadConstraints`:[{`maxskew`:1,`labelSelector`:{`matchlabels`:{`KEY`:`v`}}}]}]'}",
         "'priorityClassName':'high','imagePullSecrets':[{'name':'s'}]");
     const TaskGroup& group = originator.app_info->gang->groups.at(0);
-    const Call call = create_placeholder(originator, group, "tg", "yunikorn", {.image = "img", .run_as_user = 5});
+    const Call call = create_placeholder(originator, group, "tg", {.image = "img", .run_as_user = 5});
     check_call(
         call, Method::Post, "/api/v1/namespaces/ns/pods",
         {{"/metadata/labels/yunikorn.apache.org~1app-id", id == "plain" ? "'plain'" : ""},
@@ -106,8 +106,7 @@ TEST_CASE_FIXTURE(Sketches, "kube placeholders read back as members of their gan
     expected.owner = {"p", "u1"};
     CHECK((placeholder.placeholder && *placeholder.app_info == expected && *placeholder.size == group.size));
     CHECK(placeholder.warnings.empty());
-    CHECK(create_placeholder(placeholder, group, "tg", "yunikorn", {.image = "img", .run_as_user = 5}).body ==
-          call.body);
+    CHECK(create_placeholder(placeholder, group, "tg", {.image = "img", .run_as_user = 5}).body == call.body);
   }
 }
 
