@@ -11,7 +11,8 @@ add_custom_command(
   COMMAND protobuf::protoc -I ${root}/messages/proto --cpp_out=. si/v1/si.proto
   DEPENDS ${root}/messages/proto/si/v1/si.proto)
 
-add_executable(troupe-fuzz targets.cpp seeds.cpp ${root}/tests/support/case_script.cpp si/v1/si.pb.cc)
+add_executable(troupe-fuzz targets.cpp seeds.cpp ${root}/tests/support/case_script.cpp ${root}/tests/support/case_step.cpp
+  si/v1/si.pb.cc)
 set_target_properties(troupe-fuzz PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 # The layers that hold the parsers, and all that those use.
 foreach(folder messages runtime/base runtime/base/csv runtime/base/tls runtime/config runtime/submissions

@@ -1,7 +1,6 @@
 #include "tests/simulation/simulation.hpp"
 
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_replace.h>
 
 #include "tests/simulation/step_generator.hpp"
 
@@ -42,17 +41,11 @@ std::string replay(std::uint64_t seed, const std::vector<CaseStep>& steps) {
 }
 
 Failure shortened(Failure failure, const std::function<std::string(const std::vector<CaseStep>&)>& fails) {
-  for (std::ptrdiff_t span = std::ssize(failure.steps) / 2; span > 0;) {
-    const std::size_t before = failure.steps.size();
-    // The first step registers, and stays.
-    for (std::ptrdiff_t end = std::ssize(failure.steps); end > 1; end -= span) {
-      std::vector<CaseStep> fewer = failure.steps;
-      fewer.erase(fewer.begin() + std::max<std::ptrdiff_t>(1, end - span), fewer.begin() + end);
-      if (std::string violation = fails(fewer); !violation.empty())
-        failure = {failure.seed, std::move(fewer), std::move(violation)};
-    }
-    if (span > 1 || failure.steps.size() == before) span /= 2;
-  }
+  failure.steps = without_needless_steps(std::move(failure.steps), [&](const std::vector<CaseStep>& fewer) {
+    const std::string violation = fails(fewer);
+    if (!violation.empty()) failure.violation = violation;
+    return !violation.empty();
+  });
   return failure;
 }
 
@@ -61,15 +54,7 @@ std::string shortest_case(const Failure& failure) {
 }
 
 std::string case_text(const Failure& failure) {
-  std::string text = absl::StrCat("# ", failure.violation, "\nsimulate seed=", failure.seed, "\n");
-  for (const CaseStep& step : failure.steps) {
-    text += step.verb;
-    for (const std::string& word : step.words) absl::StrAppend(&text, " ", word);
-    for (const auto& [key, value] : step.options) absl::StrAppend(&text, " ", key, "=", value);
-    if (!step.block.empty()) absl::StrAppend(&text, "\n  ", absl::StrReplaceAll(step.block, {{"\n", "\n  "}}));
-    text += '\n';
-  }
-  return text;
+  return absl::StrCat("# ", failure.violation, "\nsimulate seed=", failure.seed, "\n", script_of(failure.steps));
 }
 
 std::string replay_case(const std::string& text) {

@@ -1,0 +1,170 @@
+#include "tests/system/facts/waiting_work.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace troupe::system_simulation {
+namespace {
+
+class WorkLister {
+ public:
+  WorkLister(const World& world, const Charges& charges, const GangRuns& gangs)
+      : world_(world), charges_(charges), gangs_(gangs) {}
+
+  std::vector<WaitingWork> list() && {
+    for (const Controller& each : world_.controllers()) add_job(each.job());
+    return std::move(work_);
+  }
+
+ private:
+  std::vector<const Pod*> waiting_pods(const Job& job, bool placeholders) const {
+    std::vector<const Pod*> pods;
+    for (const Pod& pod : world_.pods()) {
+      if (pod.job == &job && pod.ours() && pod.placeholder == placeholders && pod.waits() && pod.ungated != never)
+        pods.push_back(&pod);
+    }
+    return pods;
+  }
+
+  void add_job(const Job& job) {
+    const std::vector<const Pod*> members = waiting_pods(job, false);
+    const std::vector<const Pod*> placeholders = waiting_pods(job, true);
+    if (members.empty() && placeholders.empty()) return;
+    if (members.empty() || shares_with_gang(job)) {
+      work_.push_back({&job});
+      return;
+    }
+    const Shortfall shortfall = job.gang == GangKind::None ? Shortfall() : gangs_.shortfall_of(job);
+    const GangRun run = gangs_.run_of(job);
+    if (!placeholders.empty() && is_always_partial(*members.front())) {
+      for (const Pod* pod : placeholders) add({&job, {pod}}, {Demand::of(*pod)});
+    } else if (shortfall.empty() || (run.is_open() && !job.indivisible())) {
+      for (const Pod* pod : members) add({&job, {pod}}, {Demand::of(*pod)});
+    } else {
+      add_gang(job, shortfall, run);
+    }
+  }
+
+  void add_gang(const Job& job, const Shortfall& shortfall, const GangRun& run) {
+    if (shortfall.waiting.empty()) {
+      work_.push_back({&job});
+      return;
+    }
+    WaitingWork& work = add({&job, shortfall.waiting, true}, shortfall.demands());
+    const bool may_go_singly = gangs_.may_fall_back(job) || run.is_open() || (!job.indivisible() && !run.is_fresh);
+    if (may_go_singly) {
+      work.could_ever_run = work.is_admitted = Answer::Open;
+      if (work.has_room == Answer::No) work.has_room = Answer::Open;
+    }
+    if (shortfall.missing.empty()) return;
+    if (!job.has_task_groups() && !may_go_singly) work.could_ever_run = work.is_admitted = Answer::No;
+    // The members that are missing need placeholders, and those may lack the members' needs or be refused.
+    if (!job.has_task_groups() || may_go_singly || job.plain_groups || world_.api().has_refused_placeholder_of(job))
+      work.has_room = Answer::Open;
+  }
+
+  WaitingWork& add(WaitingWork work, const std::vector<Demand>& demands) {
+    judge_nodes(work, demands);
+    Amount total;
+    for (const Demand& demand : demands) total += demand.size;
+    if (const std::optional<Charge> charge = charges_.of(*work.pods.front())) judge_limits(work, *charge, total);
+    return work_.emplace_back(std::move(work));
+  }
+
+  void judge_nodes(WaitingWork& work, const std::vector<Demand>& demands) const {
+    const Job& job = *work.job;
+    const bool one_zone = job.one_zone && work.is_gang;
+    const auto fits_beside = [&](const std::function<bool(const Pod&)>& counts) {
+      return Room(world_.api(), counts).fits(demands, one_zone);
+    };
+    const auto never_ends = [](const Pod& pod) { return !pod.ours() || pod.job->owner == Owner::DaemonSet; };
+    const auto is_own = [&](const Pod& pod) { return GangRuns::is_placeholder_of(pod, job); };
+    // Troupe may miss a way to pack members of different sizes. A gang that runs is tied to its zone.
+    const bool is_exact = std::ranges::count(demands, demands.front()) == std::ssize(demands) &&
+                          !(job.one_zone && (!work.is_gang || gangs_.running(job) > 0));
+    if (!fits_beside(never_ends)) work.could_ever_run = Answer::No;
+    if (!fits_beside(
+            [&](const Pod& pod) { return pod.active() && !(is_own(pod) && !work.pods.front()->placeholder); })) {
+      work.has_room = Answer::No;
+    } else if (is_exact && fits_beside([&](const Pod& pod) { return !work.is_gang || !is_own(pod); })) {
+      work.has_room = Answer::Yes;
+    }
+  }
+
+  void judge_limits(WaitingWork& work, const Charge& charge, Amount total) const {
+    if (charge.queue.empty()) {
+      work.could_ever_run = work.is_admitted = Answer::No;
+      return;
+    }
+    const Job& job = *work.job;
+    const bool has_placeholders = gangs_.bound_placeholders(job) > 0 && !work.pods.front()->placeholder;
+    const Answer may_start = may_start_application(job, charge);
+    work.is_admitted = may_start;
+    work.fits_limits = may_start == Answer::Yes;
+    if (world_.queues().by_path.at(charge.queue).max_applications > 0)
+      work.is_admitted = std::min(work.is_admitted, Answer::Open);
+    for (const Limit& limit : charges_.limits_of(charge)) {
+      const auto fits_beside = [&](const std::function<bool(const Pod&)>& counts) {
+        Amount room = limit.max;
+        for (const Pod& pod : world_.pods()) room -= counts(pod) ? pod.size : Amount();
+        return total.fits_in(room);
+      };
+      const bool is_too_large = job.gang != GangKind::None && !job.size_of_minimum().fits_in(limit.max);
+      const auto is_rival = [&](const Pod& pod) {
+        return charges_.may_count(pod, limit) && std::ranges::count(work.pods, &pod) == 0;
+      };
+      if (!total.fits_in(limit.max) && !has_placeholders) work.could_ever_run = Answer::No;
+      if (is_too_large || !fits_beside(is_rival)) work.is_admitted = std::min(work.is_admitted, Answer::Open);
+      if (is_too_large || !fits_beside([&](const Pod& pod) { return pod.holds_room() && is_rival(pod); }))
+        work.fits_limits = false;
+      if (!has_placeholders &&
+          !fits_beside([&](const Pod& pod) { return pod.active() && charges_.surely_counts(pod, limit); }))
+        work.is_admitted = Answer::No;
+    }
+  }
+
+  Answer may_start_application(const Job& job, const Charge& charge) const {
+    const auto allowed = static_cast<std::size_t>(world_.queues().by_path.at(charge.queue).max_applications);
+    if (allowed == 0) return Answer::Yes;
+    const Limit queue{charge.queue};
+    std::set<std::string> surely_running;
+    std::set<const Job*> maybe_running;
+    bool has_started = job.id.empty();
+    for (const Pod& pod : world_.pods()) {
+      const bool is_own = pod.job == &job || (!job.id.empty() && pod.job->id == job.id);
+      has_started |= is_own && pod.bound != never;
+      if (pod.job != &job && charges_.may_count(pod, queue)) maybe_running.insert(pod.job);
+      if (!is_own && !pod.placeholder && charges_.surely_counts(pod, queue)) surely_running.insert(pod.job->id);
+    }
+    if (maybe_running.size() < allowed) return Answer::Yes;
+    return surely_running.size() >= allowed && !has_started ? Answer::No : Answer::Open;
+  }
+
+  bool shares_with_gang(const Job& job) const {
+    return charges_.shares_application(job) && std::ranges::any_of(world_.controllers(), [&](const Controller& each) {
+             return each.job().id == job.id && each.job().gang != GangKind::None;
+           });
+  }
+
+  bool is_always_partial(const Pod& member) const {
+    const std::optional<Charge> charge = charges_.of(member);
+    const auto is_whole = [&](const Queues& queues) {
+      return queues.by_path.contains(charge->queue) && queues.by_path.at(charge->queue).whole;
+    };
+    const Job& job = *member.job;
+    return charge && !job.one_zone && !job.prefers_one_zone && !world_.any_queues_since(job.created, is_whole);
+  }
+
+  const World& world_;
+  const Charges& charges_;
+  const GangRuns& gangs_;
+  std::vector<WaitingWork> work_;
+};
+
+}  // namespace
+
+std::vector<WaitingWork> waiting_work(const World& world, const Charges& charges, const GangRuns& gangs) {
+  return WorkLister(world, charges, gangs).list();
+}
+
+}  // namespace troupe::system_simulation

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace troupe::system_simulation {
+
+// What a script has shown.
+struct Outcome {
+  std::map<std::string, std::string> violations;  // the first of each rule
+  std::map<std::string, std::uint64_t> coverage;  // how often each rule was put to the test
+  std::vector<std::string> snapshots;             // what each job's pods did, at each `settle`
+};
+
+}  // namespace troupe::system_simulation

@@ -1,0 +1,164 @@
+#include "tests/system/simulation.hpp"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <stdexcept>
+
+#include <fmt/format.h>
+
+#include "tests/system/checks/check.hpp"
+#include "tests/system/trace.hpp"
+
+namespace troupe::system_simulation {
+namespace {
+
+// The last is longer than the default repair timeout.
+constexpr std::array<Duration, 3> rests{short_rest, long_rest, std::chrono::seconds(320)};
+constexpr int max_moments = 100'000;
+
+ProcessOptions process_options(const CaseStep& first) {
+  return {.seed = std::stoull(first.option("seed", "1")),
+          .qps = std::stoi(first.option("qps", "1000")),
+          .jitter = std::stoi(first.option("jitter", "0"))};
+}
+
+// One run of a script.
+class Player {
+ public:
+  Player(const CaseStep& first, Outcome& outcome, std::ostream* trace)
+      : outcome_(outcome), world_(process_options(first)), paced_(first.has("twin")) {
+    if (trace != nullptr) world_.add_observer(trace_.emplace(world_, *trace));
+    world_.add_observer(charges_);
+    world_.add_observer(gangs_);
+    for (const CheckPtr& check : checks_) world_.add_observer(*check);
+  }
+
+  void play(const CaseStep& step) {
+    if (trace_) trace_->note("> " + step.text);
+    if (step.verb == "wait") {
+      wait(seconds_of(step.words.at(0)));
+    } else if (step.verb == "settle") {
+      settle(long_rest);
+      outcome_.snapshots.push_back(snapshot());
+    } else {
+      world_.play(step);
+      // Pods carry their times in whole seconds, so after a restart only steps that far apart keep their order.
+      if (paced_ && step.verb != "kill") wait(std::chrono::seconds(3));
+    }
+  }
+
+  void end() {
+    if (trace_) trace_->note("> the faults stop, and the work ends in turns");
+    world_.end_faults();
+    settle(rests.back());
+    outcome_.snapshots.push_back(snapshot());
+    while (world_.end_running_work()) settle(long_rest);
+    world_.delete_jobs();
+    settle(long_rest);
+  }
+
+ private:
+  void wait(Duration duration) {
+    const Time end = world_.now() + duration;
+    while (world_.now() < end) advance(end);
+  }
+
+  void settle(Duration quiet) {
+    do {
+      advance(std::max(world_.now(), world_.quiet_since() + quiet));
+    } while (world_.now() < world_.quiet_since() + quiet);
+    if (const std::string finding = world_.process().audit_totals(); !finding.empty())
+      outcome_.violations.try_emplace("totals-agree", finding);
+  }
+
+  // Stops at each length of rest on the way.
+  void advance(Time limit) {
+    if (++moments_ > max_moments) throw std::runtime_error("the world never comes to rest");
+    const Time since = world_.quiet_since();
+    const auto* rest = std::ranges::upper_bound(rests, world_.now() - since);
+    world_.advance(rest == rests.end() ? limit : std::min(limit, since + *rest));
+    if (rest == rests.end() || world_.quiet_since() != since || world_.now() < since + *rest) return;
+    if (trace_) trace_->note_waiting_pods();
+    const std::vector<WaitingWork> waiting = waiting_work(world_, charges_, gangs_);
+    for (const CheckPtr& check : checks_) check->at_rest(*rest, waiting);
+  }
+
+  std::string snapshot() const {
+    std::string text;
+    for (const Controller& each : world_.controllers()) {
+      const auto count = [&](auto test) {
+        return std::ranges::count_if(world_.pods(),
+                                     [&](const Pod& pod) { return is_member_of(pod, each.job()) && test(pod); });
+      };
+      text += fmt::format("{} has {} running, {} waiting and {} evicted; ", each.job().name,
+                          count(std::mem_fn(&Pod::runs)), count(std::mem_fn(&Pod::waits)),
+                          count([](const Pod& pod) { return pod.ending == Ending::DeletedByTroupe; }));
+    }
+    return text;
+  }
+
+  Outcome& outcome_;
+  World world_;
+  bool paced_;
+  int moments_ = 0;
+  std::optional<Trace> trace_;
+  Charges charges_{world_};
+  GangRuns gangs_{world_, charges_};
+  std::vector<CheckPtr> checks_ = all_checks({world_, charges_, gangs_, outcome_});
+};
+
+Outcome play_once(const Script& script, std::ostream* trace) {
+  Outcome outcome;
+  try {
+    Player player(script.at(0), outcome, trace);
+    std::for_each(std::next(script.begin()), script.end(), [&](const CaseStep& step) { player.play(step); });
+    player.end();
+  } catch (const std::exception& failure) {
+    outcome.violations.try_emplace("runs-to-its-end", failure.what());
+  }
+  return outcome;
+}
+
+// Tries the script without each of a step's options, and without each word but the first.
+void drop_needless_options(Script& script, std::size_t index, const std::function<bool(const Script&)>& fails) {
+  const CaseStep step = script[index];
+  const auto attempt = [&](const auto& change) {
+    Script simpler = script;
+    change(simpler[index]);
+    if (fails(simpler)) script = std::move(simpler);
+  };
+  for (const auto& option : step.options) attempt([&](CaseStep& each) { each.options.erase(option.first); });
+  if (step.verb != "job" && step.verb != "queue" && step.verb != "node") return;
+  std::for_each(std::next(step.words.begin()), step.words.end(),
+                [&](const std::string& word) { attempt([&](CaseStep& each) { std::erase(each.words, word); }); });
+}
+
+}  // namespace
+
+Outcome play(const Script& script, std::ostream* trace) {
+  Outcome outcome = play_once(script, trace);
+  if (!script.at(0).has("twin") || !outcome.violations.empty()) return outcome;
+  Script without_kills = script;
+  std::erase_if(without_kills, [](const CaseStep& step) { return step.verb == "kill"; });
+  const Outcome twin = play_once(without_kills, trace);
+  outcome.violations = twin.violations;
+  ++outcome.coverage["restart-changes-nothing"];
+  const auto [with, without] = std::ranges::mismatch(outcome.snapshots, twin.snapshots);
+  if (with != outcome.snapshots.end() && without != twin.snapshots.end()) {
+    outcome.violations.try_emplace("restart-changes-nothing", *with + "but without a kill, " + *without);
+  }
+  return outcome;
+}
+
+std::string shrunk(Script script, const std::string& rule) {
+  const auto fails = [&](const Script& each) { return play(each).violations.contains(rule); };
+  for (std::string before; before != script_of(script);) {
+    before = script_of(script);
+    script = without_needless_steps(std::move(script), fails);
+    for (std::size_t index = 0; index < script.size(); ++index) drop_needless_options(script, index, fails);
+  }
+  return fmt::format("# {}: {}\n{}", rule, play(script).violations.at(rule), script_of(script));
+}
+
+}  // namespace troupe::system_simulation

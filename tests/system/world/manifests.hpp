@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include <nlohmann/json.hpp>
+
+#include "tests/system/world/objects.hpp"
+
+// The objects as users and operators write them.
+namespace troupe::system_simulation {
+
+using Json = nlohmann::json;
+
+inline constexpr const char* urgent_class = "urgent";
+inline constexpr int urgent_priority = 100;
+
+Json node_manifest(const Node& node);
+Json pod_manifest(const Pod& pod);
+Json budget_manifest(const Job& job);
+Json pod_group_manifest(const Job& job);
+
+// The size, needs, role and owner of a pod that Troupe has posted.
+Pod read_placeholder(const Json& manifest);
+
+}  // namespace troupe::system_simulation
