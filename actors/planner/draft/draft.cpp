@@ -26,6 +26,24 @@ ApplicationDraft Draft::application(const ApplicationEntry& entry) {
   return application({.rank = {offer.priorities.highest(), offer.since, entry.id}}, queue(entry.queue));
 }
 
+bool Draft::is_in_running_gang(const Ask& allocation) const {
+  const ApplicationIndex& applications = model_.applications;
+  return applications.indivisible_gangs().contains(allocation.owner) &&
+         is_part_of_running_gang(allocation, *applications.at(allocation.owner).offer);
+}
+
+RunningGang* Draft::running_gang_of(const Ask& allocation) {
+  if (!is_in_running_gang(allocation)) return nullptr;
+  if (running_gangs_.empty()) {
+    absl::flat_hash_map<ApplicationId, std::vector<Evictable*>> parts;
+    for (Evictable* part : evictable_anywhere([this](const Ask& ask) { return is_in_running_gang(ask); })) {
+      parts[part->ask->owner].push_back(part);
+    }
+    for (auto& [id, list] : parts) running_gangs_.try_emplace(id, *model_.applications.at(id).offer, std::move(list));
+  }
+  return &running_gangs_.at(allocation.owner);
+}
+
 Draft::Checkpoint Draft::checkpoint() {
   ++open_checkpoints_;
   return {undo_log_.size(), plan_.decisions.size(), plan_.node_changes.size(), plan_.quotas_enforced.size(), stopped_};
@@ -69,6 +87,7 @@ void Draft::save_traits(NodeSlot node, AskId ask) {
 void Draft::take_back(undo::Entry& entry) {
   std::visit(Overloaded{
                  [this](undo::Victim& undo) { count_eviction(*undo.victim, false); },
+                 [this](undo::WholeGang& undo) { count_eviction(*undo.gang, undo.queue, false); },
                  [this](undo::Constraints& undo) { model_.constraints.put_quietly(undo.node, std::move(undo.before)); },
                  [this](undo::Room& undo) {
                    ++room_changes_;
@@ -91,8 +110,20 @@ void Draft::suppose_evicted(Evictable& victim) {
   count_eviction(victim, true);
 }
 
+void Draft::suppose_evicted(RunningGang& gang, QueueId leaf) {
+  undo_log_.emplace_back(undo::WholeGang{&gang, leaf});
+  count_eviction(gang, leaf, true);
+}
+
+void Draft::count_eviction(RunningGang& gang, QueueId leaf, bool evicted) {
+  gang.set_gone(evicted);
+  queue(leaf).count_eviction(gang.size(), evicted ? 1 : -1);
+  model_.disruption_budgets.count_evictions(gang.evictions(), evicted ? 1 : -1);
+}
+
 void Draft::count_eviction(Evictable& victim, bool evicted) {
   const Ask& ask = *victim.ask;
+  if (RunningGang* gang = running_gang_of(ask)) gang->count_eviction(ask, evicted ? 1 : -1);
   victim.evicted = evicted;
   queue(ask.queue).count_eviction(ask.size(), evicted ? 1 : -1);
   model_.disruption_budgets.count_eviction(ask, evicted ? 1 : -1);
@@ -163,20 +194,17 @@ void Draft::commit(const AskPtr& ask, NodeSlot node, Allocation::Stage stage) {
   plan_.node_changes.push_back({node, to_node::Commit{{ask, ask->created, now_, stage}}});
 }
 
-void Draft::reserve(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node,
-                    const std::vector<Evictable*>& victims, std::string_view why) {
+void Draft::reserve(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node, bool awaits_victims) {
   const ReservedNode& before = waiting.reservation;
-  const bool evicts = !victims.empty();
   if (before.node && before.node->slot != node) {
     open(before.node->slot, waiting.ask->id);
     stop();
   }
-  for (Evictable* victim : victims) evict(*victim, why, waiting.ask);
   save_with_queues(application);
-  if (evicts && !before.awaits_victims) application.leaf().count_awaiting(waiting.ask->size(), 1);
+  if (awaits_victims && !before.awaits_victims) application.leaf().count_awaiting(waiting.ask->size(), 1);
   save_room(node);
-  model_.nodes.reserve(node, {waiting.ask, waiting.caused_preemption || evicts});
-  tell(application.id(), to_application::Reserve{waiting.ask, nodes()[node].node, evicts});
+  model_.nodes.reserve(node, {waiting.ask, waiting.caused_preemption || awaits_victims});
+  tell(application.id(), to_application::Reserve{waiting.ask, nodes()[node].node, awaits_victims});
 }
 
 void Draft::end_reservation(const AskPtr& ask, NodeSlot node) {
@@ -210,6 +238,16 @@ void Draft::evict(Evictable& victim, std::string_view why, AskPtr preemptor) {
   save(leaving);
   leaving += ask.size();
   tell(ask.owner, to_application::Evict{victim.ask, why, std::move(preemptor)});
+  note_gang_evicted(victim);
+}
+
+// Once a gang goes whole, its waiting members may not be placed alone, and its quota that is on no node is free. Only
+// its next offer shows that, so the plan ends.
+void Draft::note_gang_evicted(const Evictable& part) {
+  const RunningGang* gang = running_gang_of(*part.ask);
+  if (gang == nullptr || !gang->is_below_minimum()) return;
+  freed_by_gangs_.push_back(part.node);
+  if (!gang->offer().priorities.empty() || !gang->offer().resources.off_nodes.empty()) stop();
 }
 
 void Draft::set_first_gang(FirstGang first) {

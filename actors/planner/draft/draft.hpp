@@ -45,6 +45,11 @@ class Draft {
   std::vector<Evictable*> evictable_anywhere(const Accepts& accepts) {
     return model_.allocations.select(accepts);
   }
+  bool is_in_running_gang(const Ask& allocation) const;
+  // The running gang that the allocation is part of, or null. If there is one, all allocation lists must be fresh.
+  RunningGang* running_gang_of(const Ask& allocation);
+  // The nodes on which this plan has evicted members of gangs that go whole, in order and with repeats.
+  const std::vector<NodeSlot>& freed_by_gangs() const { return freed_by_gangs_; }
 
   // Checkpoints nest. Each must end in `rollback` or `keep`, the latest first. An ApplicationDraft that is changed
   // meanwhile must live until then.
@@ -56,6 +61,7 @@ class Draft {
   void suppose_placed(const Ask& ask, NodeSlot node);
   // Counts the victim as gone in its queues and disruption budgets. Only for use after such a checkpoint, too.
   void suppose_evicted(Evictable& victim);
+  void suppose_evicted(RunningGang& gang, QueueId leaf);
 
   // Decisions.
   void grant(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node);
@@ -69,10 +75,9 @@ class Draft {
   void move(ApplicationDraft& application, const Vacancy& vacancy, std::optional<NodeSlot> node);
   // Evicts what is left of a gang.
   void give_up_repair(const ApplicationDraft& application);
-  // Reserves the node, moving any reservation that the ask has. With victims, it evicts them, and the ask counts
+  // Reserves the node, moving any reservation that the ask has. If victims are being evicted for it, the ask counts
   // against its queue's guarantee while it waits.
-  void reserve(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node,
-               const std::vector<Evictable*>& victims = {}, std::string_view why = {});
+  void reserve(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node, bool awaits_victims = false);
   void end_reservation(const AskPtr& ask, NodeSlot node);
   // Ends the reservation that keeps the ask off the node, if there is one.
   void open_to(const Ask& ask, NodeSlot node);
@@ -118,6 +123,8 @@ class Draft {
   void put_traits(NodeSlot node, AllocationTraits allocation);
   void open(NodeSlot node, AskId ask);
   void count_eviction(Evictable& victim, bool evicted);
+  void count_eviction(RunningGang& gang, QueueId leaf, bool evicted);
+  void note_gang_evicted(const Evictable& part);
 
   // These write to the undo log, if a checkpoint is open.
   template <class Value>
@@ -131,6 +138,8 @@ class Draft {
   Time now_;
   absl::node_hash_map<QueueId, QueueDraft> queues_;
   absl::node_hash_map<LimitId, LimitDraft> limits_;
+  absl::node_hash_map<ApplicationId, RunningGang> running_gangs_;  // all are gathered when one is first needed
+  std::vector<NodeSlot> freed_by_gangs_;
   Plan plan_;
   std::vector<undo::Entry> undo_log_;
   std::size_t open_checkpoints_ = 0;

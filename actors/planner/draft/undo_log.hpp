@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "actors/planner/draft/application_draft.hpp"
+#include "actors/planner/draft/running_gang.hpp"
 #include "actors/planner/model/cluster_model.hpp"
 
 // What a Draft writes down before each change while a checkpoint is open, so that it can take the change back.
@@ -31,7 +32,12 @@ struct Victim {
   Evictable* victim;
 };
 
-using Entry = std::variant<Victim, Constraints, Room, Saved<Resources>, Saved<QueueDraft>, Saved<LimitDraft>,
+struct WholeGang {
+  RunningGang* gang;
+  QueueId queue;
+};
+
+using Entry = std::variant<Victim, WholeGang, Constraints, Room, Saved<Resources>, Saved<QueueDraft>, Saved<LimitDraft>,
                            Saved<ApplicationDraft>, Saved<FirstGang>>;
 
 }  // namespace troupe::undo

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include <absl/container/btree_set.h>
+
 #include "actors/planner/model/node_score.hpp"
 
 namespace troupe {
@@ -39,6 +41,8 @@ struct Packer::Attempt {
   std::vector<NodeSpace> spaces;
   Preference preference;
   Packing packing;
+  absl::flat_hash_map<NodeSlot, NodeSpace*> by_node;  // filled in when a running gang first becomes a victim
+  absl::btree_set<NodeSpace*> freed;                  // the other spaces that the latest such gang has left
 };
 
 std::optional<Packing> Packer::pack(std::vector<NodeSpace> spaces, Preference preference) {
@@ -123,9 +127,12 @@ void Packer::place_run(Attempt& attempt, std::span<const WaitingAsk* const>& res
     }
     if (chosen == nullptr && policy_ != nullptr) {
       stuck = std::find_if(stuck, attempt.spaces.end(), [&](NodeSpace& space) {
-        return admits(ask, space.node) && filter.passes(space.node) && make_room(ask, space);
+        return admits(ask, space.node) && filter.passes(space.node) && make_room(attempt, ask, space);
       });
       if (stuck != attempt.spaces.end()) chosen = &*stuck;
+      for (NodeSpace* freed : std::exchange(attempt.freed, {})) {
+        if (admits(first, freed->node)) offer(*freed);
+      }
     }
     if (chosen == nullptr) {
       filter.await();
@@ -139,15 +146,25 @@ void Packer::place_run(Attempt& attempt, std::span<const WaitingAsk* const>& res
   }
 }
 
-// Adds victims' room to the space until the ask fits. If it cannot, it changes nothing and returns false.
-bool Packer::make_room(const Ask& ask, NodeSpace& space) {
+// Adds victims' room to the spaces until the ask fits. If it cannot, it changes nothing and returns false.
+bool Packer::make_room(Attempt& attempt, const Ask& ask, NodeSpace& space) {
   Resources lack = ask.size().positive();
   lack.use_up(space.room);
   VictimChooser chooser(draft_, *policy_);
   if (!chooser.free_room(space.node, std::move(lack))) return false;
-  for (Evictable* victim : chooser.victims()) {
+  for (const Victim& victim : chooser.victims()) {
     victims_.victims.push_back(victim);
-    space.room += victim->ask->size();
+    if (victim.whole && attempt.by_node.empty()) {
+      for (NodeSpace& each : attempt.spaces) attempt.by_node[each.node] = &each;
+    }
+    victim.visit_allocations([&](const Evictable* gone) {
+      if (gone->node == space.node) {
+        space.room += gone->ask->size();
+      } else if (const auto other = attempt.by_node.find(gone->node); other != attempt.by_node.end()) {
+        other->second->room += gone->ask->size();
+        attempt.freed.insert(other->second);
+      }
+    });
   }
   return true;
 }

@@ -49,7 +49,7 @@ class Packer {
   bool has_total(const std::vector<NodeSpace>& spaces) const;
   std::optional<Packing> attempt(std::vector<NodeSpace> spaces, Preference preference);
   void place_run(Attempt& attempt, std::span<const WaitingAsk* const>& rest);
-  bool make_room(const Ask& ask, NodeSpace& space);
+  bool make_room(Attempt& attempt, const Ask& ask, NodeSpace& space);
   bool admits(const Ask& ask, NodeSlot node) const;
   double cost_of(const NodeSpace& space, const Resources& size, Preference preference) const;
 

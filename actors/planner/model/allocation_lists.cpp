@@ -5,8 +5,8 @@ namespace troupe {
 bool is_better_victim(const Evictable& left, const Evictable& right) {
   const Ask& first = *left.ask;
   const Ask& second = *right.ask;
-  return std::tie(second.may_be_preempted, first.originator, second.created, second.id) <
-         std::tie(first.may_be_preempted, second.originator, first.created, first.id);
+  return std::tie(second.vacancy, second.may_be_preempted, first.originator, second.created, second.id) <
+         std::tie(first.vacancy, first.may_be_preempted, second.originator, first.created, first.id);
 }
 
 std::vector<AskId> ids_of(std::span<Evictable* const> candidates) {

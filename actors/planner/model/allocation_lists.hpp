@@ -14,8 +14,8 @@ struct Evictable {
   bool evicted = false;  // by this plan, or on trial in it
 };
 
-// The default order of victims: those that allow preemption first, then those that are not originators, then the
-// newest.
+// The default order of victims: vacancies first, then those that allow preemption, then those that are not
+// originators, then the newest.
 bool is_better_victim(const Evictable& left, const Evictable& right);
 
 std::vector<AskId> ids_of(std::span<Evictable* const> candidates);

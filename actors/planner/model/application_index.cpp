@@ -66,11 +66,14 @@ void ApplicationIndex::count(const ApplicationOffer& offer, int sign) {
   allocations_ += sign * static_cast<std::int64_t>(offer.allocations);
   if (offer.state == ApplicationState::Running) running_ += sign;
   if (!offer.priorities.empty()) waiting_ += sign;
-  if (!offer.gang.life || !offer.gang.life->goes_first()) return;
-  if (sign > 0) {
-    urgent_gangs_.insert(offer.id);
-  } else {
+  const GangOffer* gang = offer.gang.life.get();
+  if (gang == nullptr) return;
+  if (sign < 0) {
     urgent_gangs_.erase(offer.id);
+    indivisible_gangs_.erase(offer.id);
+  } else {
+    if (gang->goes_first()) urgent_gangs_.insert(offer.id);
+    if (gang->rules->indivisible) indivisible_gangs_.insert(offer.id);
   }
 }
 

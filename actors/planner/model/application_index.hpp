@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 #include <absl/container/node_hash_map.h>
 
 #include "actors/planner/model/limit_usage.hpp"
@@ -36,6 +37,7 @@ class ApplicationIndex {
   const ApplicationEntry& at(ApplicationId id) const { return entries_.at(id); }
   ApplicationEntry& at(ApplicationId id) { return entries_.at(id); }
   const absl::node_hash_map<ApplicationId, ApplicationEntry>& by_id() const { return entries_; }
+  const absl::flat_hash_set<ApplicationId>& indivisible_gangs() const { return indivisible_gangs_; }
   // Oldest first.
   std::vector<const ApplicationEntry*> all() const;
 
@@ -57,6 +59,7 @@ class ApplicationIndex {
   absl::node_hash_map<ApplicationId, ApplicationEntry> entries_;
   absl::flat_hash_map<std::string_view, ApplicationId> by_name_;  // the names are those in the specs
   std::set<ApplicationId> urgent_gangs_;
+  absl::flat_hash_set<ApplicationId> indivisible_gangs_;
   LimitUsages limits_;
   std::int64_t allocations_ = 0;
   std::int64_t running_ = 0;

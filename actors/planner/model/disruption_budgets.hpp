@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,14 @@ namespace troupe {
 // How many evictions each PodDisruptionBudget still allows: what the shim last reported, less the evictions since.
 class DisruptionBudgets {
  public:
+  // How many pods go under each budget.
+  using Evictions = absl::flat_hash_map<std::string, std::int64_t>;
+
+  static std::span<const std::string> covering(const Ask& ask) {
+    if (!ask.traits || ask.vacancy) return {};
+    return ask.traits->disruption_budgets;
+  }
+
   bool empty() const { return allowed_.empty(); }
 
   void set(SetDisruptionBudget budget) {
@@ -25,12 +34,13 @@ class DisruptionBudgets {
   }
 
   bool would_break(const Ask& victim) const {
-    if (!victim.traits) return false;
-    const std::vector<std::string>& names = victim.traits->disruption_budgets;
-    return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
-      const auto found = allowed_.find(name);
-      return found != allowed_.end() && found->second <= 0;
-    });
+    return std::ranges::any_of(covering(victim), [&](const std::string& name) { return beyond(name, 1) > 0; });
+  }
+  // How many of the evictions their budgets do not allow.
+  std::size_t breaches(const Evictions& evictions) const {
+    std::int64_t sum = 0;
+    for (const auto& [name, count] : evictions) sum += beyond(name, count);
+    return static_cast<std::size_t>(sum);
   }
 
   bool allow_all(const std::vector<AskPtr>& victims) const {
@@ -46,13 +56,21 @@ class DisruptionBudgets {
   }
 
   void count_eviction(const Ask& victim, int sign) {
-    if (!victim.traits) return;
-    for (const std::string& name : victim.traits->disruption_budgets) {
-      if (const auto found = allowed_.find(name); found != allowed_.end()) found->second -= sign;
-    }
+    for (const std::string& name : covering(victim)) use(name, sign);
+  }
+  void count_evictions(const Evictions& evictions, int sign) {
+    for (const auto& [name, count] : evictions) use(name, sign * count);
   }
 
  private:
+  std::int64_t beyond(const std::string& name, std::int64_t count) const {
+    const auto found = allowed_.find(name);
+    return found == allowed_.end() ? 0 : count - std::clamp<std::int64_t>(found->second, 0, count);
+  }
+  void use(const std::string& name, std::int64_t count) {
+    if (const auto found = allowed_.find(name); found != allowed_.end()) found->second -= count;
+  }
+
   absl::flat_hash_map<std::string, std::int64_t> allowed_;
 };
 

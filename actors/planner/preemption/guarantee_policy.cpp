@@ -22,7 +22,9 @@ Resources excess_with(const Resources& size, const QueueDraft& queue) {
   Resources excess;
   for (const auto& limit : queue.max()) {
     const Amount asked = size[limit.type()];
-    const Amount over = queue.projected_usage(limit.type()) + asked - limit.amount();
+    // The root's maximum is the nodes' room, of which a vacancy with no node takes none.
+    const Amount off_nodes = queue.parent() == nullptr ? queue.offer().resources.off_nodes[limit.type()] : 0;
+    const Amount over = queue.projected_usage(limit.type()) - off_nodes + asked - limit.amount();
     if (asked > 0 && over > 0) excess.set(limit.type(), over);
   }
   return excess;
@@ -49,10 +51,13 @@ bool GuaranteePolicy::may_take_from(const QueueDraft& queue) const {
          is_over_guarantee(queue);
 }
 
-bool GuaranteePolicy::permits(const Ask& victim) const {
-  const QueueDraft& queue = draft_.queue(victim.queue);
-  if (!victim.size().overlaps(ask_.size()) || !may_take_from(queue) || !stays_at_guarantee(queue, victim)) return false;
-  return outranks(leaf_, ask_.priority, queue, victim.priority);
+VictimPolicy::Verdict GuaranteePolicy::judge(const Victim& victim) const {
+  const QueueDraft& queue = draft_.queue(victim.ask().queue);
+  if (!victim.ask().size().overlaps(ask_.size()) || !may_take_from(queue)) return Verdict::Forbidden;
+  const bool stays = stays_at_guarantee(queue, victim.size());
+  if (!stays && (victim.gang == nullptr || !is_borrowed_in_part(queue, victim))) return Verdict::Forbidden;
+  if (!outranks(leaf_, ask_.priority, queue, victim.priority())) return Verdict::Forbidden;
+  return stays ? Verdict::Permitted : Verdict::LastResort;
 }
 
 // One node's candidates are in this order already.
@@ -81,11 +86,22 @@ bool GuaranteePolicy::is_over_guarantee(const QueueDraft& queue) const {
   return !any_guarantee;
 }
 
-bool GuaranteePolicy::stays_at_guarantee(const QueueDraft& queue, const Ask& victim) const {
+bool GuaranteePolicy::stays_at_guarantee(const QueueDraft& queue, const Resources& freed) const {
   return std::all_of(queue.guaranteed().begin(), queue.guaranteed().end(), [&](const Resources::Entry& promised) {
-    const Amount freed = victim.size()[promised.type()];
-    return freed == 0 || ask_.size()[promised.type()] == 0 ||
-           queue.projected_usage(promised.type()) - freed >= promised.amount();
+    const ResourceType type = promised.type();
+    return freed[type] == 0 || ask_.size()[type] == 0 || queue.projected_usage(type) - freed[type] >= promised.amount();
+  });
+}
+
+// Whether the victim would not fit its queue's guarantee if it came back. Then it cannot preempt in its turn, so taking
+// its queue below the guarantee starts no loop.
+bool GuaranteePolicy::is_borrowed_in_part(const QueueDraft& queue, const Victim& victim) const {
+  const Resources& returning = victim.whole ? victim.gang->smallest_size() : victim.size();
+  return std::any_of(queue.guaranteed().begin(), queue.guaranteed().end(), [&](const Resources::Entry& promised) {
+    const ResourceType type = promised.type();
+    const Amount borrowed = queue.projected_usage(type) - promised.amount();
+    return ask_.size()[type] > 0 && returning[type] > 0 && borrowed > 0 &&
+           borrowed > victim.size()[type] - returning[type];
   });
 }
 

@@ -17,7 +17,7 @@ class GuaranteePolicy : public VictimPolicy {
 
   // Whether any allocation of this leaf could be a victim.
   bool may_take_from(const QueueDraft& queue) const;
-  bool permits(const Ask& victim) const override;
+  Verdict judge(const Victim& victim) const override;
   void sort(std::span<Evictable*> candidates) const override;
 
   // For each type of the ask, how far it would take the tightest queue of its path above that queue's maximum.
@@ -25,7 +25,8 @@ class GuaranteePolicy : public VictimPolicy {
 
  private:
   bool is_over_guarantee(const QueueDraft& queue) const;
-  bool stays_at_guarantee(const QueueDraft& queue, const Ask& victim) const;
+  bool stays_at_guarantee(const QueueDraft& queue, const Resources& freed) const;
+  bool is_borrowed_in_part(const QueueDraft& queue, const Victim& victim) const;
 
   Draft& draft_;
   QueueDraft& leaf_;

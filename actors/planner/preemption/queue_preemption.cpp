@@ -1,5 +1,7 @@
 #include "actors/planner/preemption/queue_preemption.hpp"
 
+#include <algorithm>
+
 namespace troupe {
 namespace {
 
@@ -81,7 +83,7 @@ bool QueuePreemption::attempt(ApplicationDraft& application, const WaitingAsk& w
     search.has_succeeded = true;
     failures_.forget(key);
     failures_.forget(key_of(application.leaf()));
-    carry_out(application, waiting, *preemption);
+    carry_out(application, waiting, preemptor, *preemption);
     return true;
   }
   // No pause if this search has served an earlier ask: it may only have used up its nodes, and the next plan looks
@@ -121,13 +123,37 @@ std::optional<std::vector<NodeSlot>> QueuePreemption::nodes_to_search(const Guar
   return nodes;
 }
 
-void QueuePreemption::carry_out(ApplicationDraft& application, const WaitingAsk& waiting,
+void QueuePreemption::carry_out(ApplicationDraft& application, const WaitingAsk& waiting, const Preemptor& preemptor,
                                 const Preemption& preemption) {
-  // With no victims, the ask only waits for room that is on its way, and it may be doing that already.
+  const Ask& ask = *waiting.ask;
   const NodeRef& own = waiting.reservation.node;
-  if (preemption.victims.victims.empty() && own && own->slot == preemption.node) return;
-  draft_.open_to(*waiting.ask, preemption.node);
-  draft_.reserve(application, waiting, preemption.node, preemption.victims.victims, "a queue wins back its guarantee");
+  const std::vector<Evictable*> victims = preemption.victims.allocations();
+  // An ask that takes an evicted gang's room counts against its guarantee as if it had evicted, or else the asks behind
+  // it would evict beyond the guarantee.
+  bool awaits_victims = !victims.empty();
+  if (is_a_gang_leaving()) {
+    if (awaits_victims && preemptor.policy.missing_headroom().empty() && coming_room_.claim(ask, preemptor.filter)) {
+      application.leaf().count_awaiting(ask.size(), 1);
+      return;
+    }
+    awaits_victims |= !draft_.model().allocations[preemption.node].leaving.empty();
+  }
+  // With no victims, the ask only waits for room that is on its way, and it may be doing that already.
+  if (!awaits_victims && own && own->slot == preemption.node) return;
+  draft_.open_to(ask, preemption.node);
+  for (Evictable* victim : victims) draft_.evict(*victim, "a queue wins back its guarantee", waiting.ask);
+  draft_.reserve(application, waiting, preemption.node, awaits_victims);
+  coming_room_.note_reserved(preemption.node);
+}
+
+bool QueuePreemption::is_a_gang_leaving() {
+  if (!gang_was_leaving_) {
+    const ApplicationIndex& applications = draft_.model().applications;
+    gang_was_leaving_ = std::ranges::any_of(applications.indivisible_gangs(), [&](ApplicationId id) {
+      return !applications.at(id).offer->resources.preempting.empty();
+    });
+  }
+  return *gang_was_leaving_ || !draft_.freed_by_gangs().empty();
 }
 
 }  // namespace troupe

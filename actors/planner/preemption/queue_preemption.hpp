@@ -1,10 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <tuple>
 
 #include <absl/container/node_hash_map.h>
 
+#include "actors/planner/preemption/coming_room.hpp"
 #include "actors/planner/preemption/failed_preemptions.hpp"
 #include "actors/planner/preemption/preemption_bounds.hpp"
 #include "actors/planner/preemption/victim_search.hpp"
@@ -24,7 +26,7 @@ class QueuePreemption {
 
   // Whether such an ask may win back its guarantee, and a search could get it anything.
   bool is_entitled(QueueDraft& leaf, const Resources& size, Time created);
-  // Tries to preempt for the ask. Returns whether the ask now has a reservation on a node where room is being freed.
+  // Tries to preempt for the ask. Returns whether room is now being freed for it.
   bool attempt(ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter);
 
  private:
@@ -41,12 +43,16 @@ class QueuePreemption {
   void pause(const FailedPreemptions::Key& key);
   std::optional<std::vector<NodeSlot>> nodes_to_search(const GuaranteePolicy& policy, const WaitingAsk& waiting,
                                                        const FailedPreemptions::Key& key);
-  void carry_out(ApplicationDraft& application, const WaitingAsk& waiting, const Preemption& preemption);
+  void carry_out(ApplicationDraft& application, const WaitingAsk& waiting, const Preemptor& preemptor,
+                 const Preemption& preemption);
+  bool is_a_gang_leaving();
 
   Draft& draft_;
   FailedPreemptions& failures_;
   const std::function<Time()>& stopwatch_;
   PreemptionBounds bounds_{draft_};
+  ComingRoom coming_room_{draft_};
+  std::optional<bool> gang_was_leaving_;  // when this plan began
   absl::node_hash_map<std::tuple<QueueId, Shape, std::int32_t, std::uint64_t>, Search> searches_;
 };
 

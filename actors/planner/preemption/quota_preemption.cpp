@@ -36,7 +36,7 @@ class QuotaPolicy : public VictimPolicy {
  public:
   explicit QuotaPolicy(const Resources& excess) : excess_(excess) {}
 
-  bool permits(const Ask& /*victim*/) const override { return true; }
+  Verdict judge(const Victim& /*victim*/) const override { return Verdict::Permitted; }
 
   void sort(std::span<Evictable*> candidates) const override {
     std::ranges::sort(candidates, {}, [this](const Evictable* candidate) {
@@ -45,7 +45,7 @@ class QuotaPolicy : public VictimPolicy {
                                            [&](const Resources::Entry& held) { return excess_[held.type()] > 0; });
       const double fraction = static_cast<double>(in_excess) / static_cast<double>(ask.size().size());
       const auto hour = std::chrono::floor<std::chrono::hours>(ask.created).time_since_epoch();
-      return std::tuple(!ask.may_be_preempted, ask.originator, -fraction, ask.priority, -hour, ask.size().sum(),
+      return std::tuple(!ask.vacancy, !ask.may_be_preempted, ask.originator, -fraction, ask.priority, -hour, ask.size().sum(),
                         ask.id);
     });
   }
@@ -62,7 +62,7 @@ void evict_from_leaf(Draft& draft, std::vector<Evictable*>& candidates, const Re
     const Trial trial(draft);
     chooser.shed(candidates, excess);
   }
-  for (Evictable* victim : chooser.victims()) draft.evict(*victim, "its queue is above its maximum");
+  for (Evictable* victim : chooser.take().allocations()) draft.evict(*victim, "its queue is above its maximum");
 }
 
 void evict_below(Draft& draft, const QueueEntry& queue, const Resources& excess, CandidatesByQueue& candidates) {

@@ -12,11 +12,13 @@ class RequiredNodePolicy : public VictimPolicy {
  public:
   explicit RequiredNodePolicy(const Ask& ask) : priority_(ask.priority) {}
 
-  bool permits(const Ask& victim) const override { return victim.priority <= priority_; }
+  Verdict judge(const Victim& victim) const override {
+    return victim.priority() <= priority_ ? Verdict::Permitted : Verdict::Forbidden;
+  }
 
   void sort(std::span<Evictable*> candidates) const override {
     const auto key = [](const Ask& ask) {
-      return std::tuple(ask.originator, !ask.may_be_preempted, ask.priority, -unix_nanos(ask.created),
+      return std::tuple(!ask.vacancy, ask.originator, !ask.may_be_preempted, ask.priority, -unix_nanos(ask.created),
                         ask.size().sum());
     };
     std::ranges::sort(candidates, [&](const Evictable* left, const Evictable* right) {
@@ -43,10 +45,19 @@ Resources lacking(const Ask& ask, const NodeRoom& room, const Resources& leaving
 // Empty if no victim is needed, or if evicting every candidate would not free enough.
 std::vector<Evictable*> choose_victims(Draft& draft, const Ask& ask, NodeSlot node) {
   const RequiredNodePolicy policy(ask);
-  const Trial trial(draft);
   VictimChooser chooser(draft, policy);
-  chooser.free_room(node, lacking(ask, draft.nodes()[node].room, draft.model().allocations[node].leaving));
-  return chooser.take().victims;
+  {
+    const Trial trial(draft);
+    chooser.free_room(node, lacking(ask, draft.nodes()[node].room, draft.model().allocations[node].leaving));
+  }
+  return chooser.take().allocations();
+}
+
+// A gang's member may take members on other nodes with it, so their lists are needed too.
+bool knows_victims_on(Draft& draft, NodeSlot node) {
+  const AllocationLists& lists = draft.model().allocations;
+  const auto is_in_gang = [&](const Evictable& candidate) { return draft.is_in_running_gang(*candidate.ask); };
+  return lists.all_fresh() || (lists.fresh(node) && std::ranges::none_of(lists[node].candidates, is_in_gang));
 }
 
 }  // namespace
@@ -67,16 +78,15 @@ bool place_on_required_node(Draft& draft, ApplicationDraft& application, const W
     return true;
   }
   std::vector<Evictable*> victims;
-  if (draft.model().allocations.fresh(node)) {
+  if (knows_victims_on(draft, node)) {
     victims = choose_victims(draft, ask, node);
     // The ask needs one of the victims as a peer.
     if (filter.first_unmet(node, {true, ids_of(victims)})) victims.clear();
   } else {
     draft.stop_for_allocation_lists();
   }
-  if (!victims.empty() || !waiting.reservation.node) {
-    draft.reserve(application, waiting, node, victims, "an ask requires this node");
-  }
+  for (Evictable* victim : victims) draft.evict(*victim, "an ask requires this node", waiting.ask);
+  if (!victims.empty() || !waiting.reservation.node) draft.reserve(application, waiting, node, !victims.empty());
   return false;
 }
 

@@ -1,20 +1,44 @@
 #include "actors/planner/preemption/victim_chooser.hpp"
 
-namespace troupe {
+#include <algorithm>
+#include <functional>
+#include <queue>
 
-VictimSet::Cost VictimSet::cost() const {
-  bool opted_out = false;
-  bool originator = false;
-  for (const Evictable* victim : victims) {
-    opted_out |= !victim->ask->may_be_preempted;
-    originator |= victim->ask->originator;
-  }
-  return {breaches, opted_out, originator, victims.size()};
+#include <absl/container/flat_hash_set.h>
+
+namespace troupe {
+namespace {
+
+// How late a victim is taken. It is the least for an allocation that may go alone and breaks no budget.
+using Reluctance = std::tuple<bool, bool, bool, std::size_t>;
+
+Reluctance reluctance_for(const Victim& victim) {
+  return {victim.last_resort, victim.breaches > 0, victim.whole && victim.opted_out, victim.whole ? victim.pods : 0};
 }
 
+// Drops the victims that a later, reluctant choice has made needless. `freed` is what each frees, and `lack` is what is
+// lacking with all of them gone.
+void spare_the_needless(std::vector<Victim>& victims, std::span<const Resources> freed, Resources lack) {
+  absl::flat_hash_set<const RunningGang*> going_whole;
+  for (std::size_t index = victims.size(); index-- > 0;) {
+    const Victim& victim = victims[index];
+    Resources without = lack;
+    without.use_up(Resources() - freed[index]);
+    if (without.any_positive() || going_whole.contains(victim.gang)) {
+      if (victim.whole) going_whole.insert(victim.gang);
+      continue;
+    }
+    lack = std::move(without);
+    victims.erase(victims.begin() + static_cast<std::ptrdiff_t>(index));
+  }
+}
+
+}  // namespace
+
 std::vector<Evictable*> VictimChooser::candidates_anywhere() {
-  std::vector<Evictable*> candidates =
-      draft_.evictable_anywhere([this](const Ask& ask) { return policy_.permits(ask); });
+  std::vector<Evictable*> candidates = draft_.evictable_anywhere([](const Ask&) { return true; });
+  std::erase_if(candidates,
+                [this](Evictable* each) { return policy_.judge(victim_for(*each)) == VictimPolicy::Verdict::Forbidden; });
   policy_.sort(candidates);
   return candidates;
 }
@@ -26,103 +50,151 @@ VictimChooser::Candidates VictimChooser::candidates_on(NodeSlot node) {
   return candidates;
 }
 
-void VictimChooser::resume(VictimSet earlier) {
-  chosen_ = std::move(earlier);
-  for (Evictable* victim : chosen_.victims) draft_.suppose_evicted(*victim);
+std::vector<AskId> VictimChooser::gone_from(NodeSlot node) const {
+  std::vector<AskId> gone;
+  for (const Victim& victim : chosen_.victims) {
+    victim.visit_allocations_on(node, [&](const Evictable* each) { gone.push_back(each->ask->id); });
+  }
+  return gone;
 }
 
-bool VictimChooser::add_until(std::span<Evictable* const> candidates, absl::FunctionRef<bool(const Ask&)> helps,
-                              absl::FunctionRef<bool(const Ask&)> is_done) {
-  const DisruptionBudgets& budgets = draft_.model().disruption_budgets;
-  const auto ends_it = [&](Evictable* candidate) {
-    const Ask& ask = *candidate->ask;
-    if (candidate->evicted || !helps(ask) || !policy_.permits(ask)) return false;
-    chosen_.victims.push_back(candidate);
-    chosen_.breaches += budgets.would_break(ask) ? 1 : 0;
-    draft_.suppose_evicted(*candidate);
-    return is_done(ask);
-  };
-  std::vector<Evictable*> guarded;
-  for (Evictable* candidate : candidates) {
-    if (budgets.would_break(*candidate->ask)) {
-      guarded.push_back(candidate);
-    } else if (ends_it(candidate)) {
-      return true;
-    }
+void VictimChooser::resume(const VictimSet& earlier) {
+  for (const Victim& victim : earlier.victims) add(victim);
+}
+
+void VictimChooser::add(const Victim& victim) {
+  chosen_.victims.push_back(victim);
+  if (victim.whole) {
+    draft_.suppose_evicted(*victim.gang, victim.ask().queue);
+  } else {
+    draft_.suppose_evicted(*victim.allocation);
   }
-  return std::any_of(guarded.begin(), guarded.end(), ends_it);
+}
+
+// What has to go if the candidate does.
+Victim VictimChooser::victim_for(Evictable& candidate) {
+  RunningGang* gang = draft_.running_gang_of(*candidate.ask);
+  return {&candidate, gang, gang != nullptr && !gang->can_spare(*candidate.ask)};
+}
+
+// The victim for the candidate, with its cost. None if it has gone already, does not help or may not be evicted.
+std::optional<Victim> VictimChooser::appraise(Evictable& candidate, Test helps) {
+  if (candidate.evicted) return std::nullopt;
+  Victim victim = victim_for(candidate);
+  if (victim.gang != nullptr && victim.gang->is_gone()) return std::nullopt;
+  if ((victim.whole && victim.gang->is_pinned()) || !helps(victim)) return std::nullopt;
+  const VictimPolicy::Verdict verdict = policy_.judge(victim);
+  if (verdict == VictimPolicy::Verdict::Forbidden) return std::nullopt;
+  victim.last_resort = verdict == VictimPolicy::Verdict::LastResort;
+  victim.breaches = breaches_of(victim, draft_.model().disruption_budgets);
+  if (victim.whole) {
+    victim.opted_out = victim.gang->any_opted_out();
+    victim.pods = victim.gang->pods();
+  } else if (!victim.ask().vacancy) {
+    victim.opted_out = !victim.ask().may_be_preempted;
+    victim.pods = 1;
+  }
+  return victim;
+}
+
+bool VictimChooser::add_until(std::span<Evictable* const> candidates, Test helps, Test is_done) {
+  using Deferred = std::pair<Reluctance, std::size_t>;
+  std::priority_queue<Deferred, std::vector<Deferred>, std::greater<>> deferred;
+  // Takes the candidate if it is no worse than expected, and otherwise puts it off.
+  const auto ends_it = [&](const Reluctance& expected, std::size_t index) {
+    const std::optional<Victim> victim = appraise(*candidates[index], helps);
+    if (!victim) return false;
+    if (const Reluctance reluctance = reluctance_for(*victim); reluctance > expected) {
+      deferred.emplace(reluctance, index);
+      return false;
+    }
+    add(*victim);
+    return is_done(*victim);
+  };
+  for (std::size_t index = 0; index < candidates.size(); ++index) {
+    if (ends_it({}, index)) return true;
+  }
+  while (!deferred.empty()) {
+    const auto [expected, index] = deferred.top();
+    deferred.pop();
+    if (ends_it(expected, index)) return true;
+  }
+  return false;
 }
 
 bool VictimChooser::meet_constraints(NodeSlot node, const NodeFilter& filter) {
   while (true) {
-    const std::vector<AskId> gone = ids_of(chosen_.victims);
+    const std::vector<AskId> gone = gone_from(node);
     const std::optional<NodeRule> rule = filter.first_unmet(node, {true, gone});
     if (!rule) return true;
     if (*rule < NodeRule::HostPort) return false;  // the node itself fails, so no eviction can help
-    const auto is_in_the_way = [&](const Ask& ask) { return filter.is_in_the_way(node, ask.id, *rule, {true, gone}); };
-    if (!add_until(candidates_on(node), is_in_the_way, [](const Ask&) { return true; })) return false;
+    const auto is_in_the_way = [&](const Victim& victim) {
+      return filter.is_in_the_way(node, victim.ask().id, *rule, {true, gone});
+    };
+    if (!add_until(candidates_on(node), is_in_the_way, [](const Victim&) { return true; })) return false;
   }
 }
 
 bool VictimChooser::free_room(NodeSlot node, Resources lack, const NodeFilter* filter) {
-  if (!lack.any_positive()) return true;
-  const auto is_a_needed_peer = [&](const Ask& ask) {
-    std::vector<AskId> gone = ids_of(chosen_.victims);
-    gone.push_back(ask.id);
-    return filter->first_unmet(node, {true, gone}).has_value();
-  };
-  const auto helps = [&](const Ask& ask) {
-    return ask.size().overlaps(lack) && (filter == nullptr || (policy_.permits(ask) && !is_a_needed_peer(ask)));
-  };
-  const auto is_done = [&](const Ask& ask) {
-    lack.use_up(ask.size());
-    return !lack.any_positive();
-  };
-  const std::size_t first = chosen_.victims.size();
-  {
-    Trial trial(draft_);
-    if (!add_until(candidates_on(node), helps, is_done)) {
-      chosen_.victims.resize(first);
-      return false;
-    }
-    if (chosen_.breaches == 0) {
-      trial.keep();
-      return true;
-    }
-  }
-  spare_the_needless(first, std::move(lack));
-  for (Evictable* victim : std::span(chosen_.victims).subspan(first)) draft_.suppose_evicted(*victim);
-  return true;
+  return !lack.any_positive() || reach({std::move(lack), node, filter}, candidates_on(node));
 }
 
-// Drops the victims that turned out to be needless, as can happen once one that breaks a disruption budget is taken
-// after all. Those before `first` stay. `lack` is what is lacking with all victims gone.
-void VictimChooser::spare_the_needless(std::size_t first, Resources lack) {
-  std::vector<Evictable*>& victims = chosen_.victims;
-  for (std::size_t index = victims.size(); index-- > first;) {
-    Resources without = lack;
-    without.use_up(Resources() - victims[index]->ask->size());
-    if (without.any_positive()) continue;
-    lack = std::move(without);
-    victims.erase(victims.begin() + static_cast<std::ptrdiff_t>(index));
-  }
-}
-
-bool VictimChooser::free_quota(std::span<Evictable* const> candidates, absl::FunctionRef<Resources()> missing) {
-  Resources lack = missing();
-  const auto is_done = [&](const Ask& /*victim*/) {
-    lack = missing();
-    return lack.empty();
-  };
-  return lack.empty() || add_until(candidates, [&](const Ask& ask) { return ask.size().overlaps(lack); }, is_done);
+bool VictimChooser::free_quota(std::span<Evictable* const> candidates, Resources lack) {
+  return !lack.any_positive() || reach({std::move(lack)}, candidates);
 }
 
 void VictimChooser::shed(std::span<Evictable* const> candidates, Resources excess) {
-  const auto fits = [&](const Ask& ask) { return ask.size().overlaps(excess) && ask.size().within(excess); };
-  add_until(candidates, fits, [&](const Ask& ask) {
-    excess.use_up(ask.size());
-    return !excess.any_positive();
-  });
+  reach({.lack = std::move(excess), .at_most = true}, candidates);
+}
+
+// One gang may cost less than many pods, or be permitted only while those pods stay. So there is a second attempt, with
+// gangs first. The candidates for quota are many, and get it only if the first attempt fails.
+bool VictimChooser::reach(const Goal& goal, std::span<Evictable* const> candidates) {
+  Attempt best = attempt(goal, {}, candidates);
+  Candidates of_gangs;
+  if (goal.node || !best.enough) {
+    std::ranges::copy_if(candidates, std::back_inserter(of_gangs),
+                         [this](const Evictable* each) { return draft_.is_in_running_gang(*each->ask); });
+  }
+  if (!of_gangs.empty() && of_gangs.size() < candidates.size()) {
+    Attempt other = attempt(goal, of_gangs, candidates);
+    if (other.enough && (!best.enough || other.set.cost() < best.set.cost())) best = std::move(other);
+  }
+  if (best.enough || goal.at_most) resume(best.set);
+  return best.enough;
+}
+
+// Leaves the draft and the chosen victims as they were.
+VictimChooser::Attempt VictimChooser::attempt(const Goal& goal, std::span<Evictable* const> first,
+                                              std::span<Evictable* const> then) {
+  Resources lack = goal.lack;
+  absl::InlinedVector<Resources, 4> freed;
+  const auto helps = [&](const Victim& victim) {
+    return victim.ask().size().overlaps(lack) && (!goal.at_most || victim.size().within(lack)) &&
+           !is_a_needed_peer(victim, goal);
+  };
+  const auto is_done = [&](const Victim& victim) {
+    lack.use_up(freed.emplace_back(goal.node && victim.whole ? victim.room_on(*goal.node) : victim.size()));
+    return !lack.any_positive();
+  };
+  const Trial trial(draft_);
+  const auto earlier = std::ssize(chosen_.victims);
+  Attempt result{.enough = add_until(first, helps, is_done) || add_until(then, helps, is_done)};
+  std::vector<Victim>& victims = result.set.victims;
+  victims.assign(chosen_.victims.begin() + earlier, chosen_.victims.end());
+  chosen_.victims.erase(chosen_.victims.begin() + earlier, chosen_.victims.end());
+  const auto is_reluctant = [](const Victim& victim) { return reluctance_for(victim) != Reluctance(); };
+  if (result.enough && std::ranges::any_of(victims, is_reluctant)) spare_the_needless(victims, freed, std::move(lack));
+  return result;
+}
+
+bool VictimChooser::is_a_needed_peer(const Victim& victim, const Goal& goal) const {
+  if (goal.filter == nullptr || !goal.node) return false;
+  const NodeSlot node = *goal.node;
+  if (policy_.judge(victim) == VictimPolicy::Verdict::Forbidden) return false;  // it stays anyway, and this is cheaper
+  std::vector<AskId> gone = gone_from(node);
+  victim.visit_allocations_on(node, [&](const Evictable* each) { gone.push_back(each->ask->id); });
+  return goal.filter->first_unmet(node, {true, gone}).has_value();
 }
 
 }  // namespace troupe

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 
-#include "actors/planner/model/allocation_lists.hpp"
+#include "actors/planner/preemption/victim.hpp"
 
 namespace troupe {
 
@@ -10,14 +11,20 @@ namespace troupe {
 // guarantee, to enforce a queue's maximum, and to clear a required node.
 class VictimPolicy {
  public:
+  enum class Verdict : std::uint8_t {
+    Forbidden,
+    LastResort,  // only if no other victim will do
+    Permitted,
+  };
+
   VictimPolicy() = default;
   VictimPolicy(const VictimPolicy&) = delete;
   VictimPolicy& operator=(const VictimPolicy&) = delete;
   virtual ~VictimPolicy() = default;
 
   // It is asked anew for each candidate, after the earlier victims have been counted in the draft.
-  virtual bool permits(const Ask& victim) const = 0;
-  // The best victim first.
+  virtual Verdict judge(const Victim& victim) const = 0;
+  // The best victim first, and vacancies before all others.
   virtual void sort(std::span<Evictable*> candidates) const = 0;
 };
 

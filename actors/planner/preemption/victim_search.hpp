@@ -42,12 +42,14 @@ class VictimSearch {
   };
 
   std::optional<Preemption> on_node(const Preemptor& preemptor, NodeSlot node);
+  void rank_nodes_freed_by_gangs();
   std::optional<Preemption> best_ranked(const Preemptor& preemptor);
   bool free_headroom(const GuaranteePolicy& policy, VictimSet& victims);
   AskId holder_of(NodeSlot node) const;
 
   Draft& draft_;
   std::vector<Ranked> heap_;
+  std::size_t gang_nodes_seen_;  // of the draft's `freed_by_gangs`
   // The candidates on all nodes, for freeing quota.
   std::optional<std::vector<Evictable*>> anywhere_;  // the best victim first
   std::size_t evicted_anywhere_ = 0;                 // how many at its start this plan has evicted

@@ -114,7 +114,8 @@ TEST_CASE_FIXTURE(BusyCluster, "planner: a rollback takes back every kind of dec
   const std::string granted = state_of(model);
   CHECK(!small.within_limits(amounts("slots:1")));
   const auto preempt = [&] {
-    draft.reserve(owner, only_ask_of(owner.entry()), 0, {&draft.evictable_on(0).front()}, "why");
+    draft.evict(draft.evictable_on(0).front(), "why");
+    draft.reserve(owner, only_ask_of(owner.entry()), 0, true);
     draft.set_first_gang({owner.id()});
   };
   {
