@@ -71,8 +71,10 @@ void RunningQuery::summarise_applications(const Query& query, ClusterModel& mode
     }
     view_.application_summaries.push_back({application.spec, model.queue_of(application).settings, application.offer});
   };
-  if (query.applications.wanted) {
-    for (const ApplicationId id : applications_) add(model.applications.at(id));
+  if (query.applications.names) {
+    for (const std::string& name : *query.applications.names) {
+      if (const ApplicationEntry* entry = model.applications.find(name)) add(*entry);
+    }
   } else {
     view_.application_summaries.reserve(model.applications.by_id().size());
     for (const auto& [id, application] : model.applications.by_id()) add(application);

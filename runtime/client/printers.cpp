@@ -68,14 +68,22 @@ void add_queue(const Json& queue, const std::string& label, const std::string& l
   }
 }
 
+std::string status_cell(const Json& application) {
+  std::string status = application.at("status");
+  if (status != "degraded") return status;
+  const Json& members = application.at("members");
+  return fmt::format("{} ({} of {})", status, members.at("present").dump(), members.at("minimum").dump());
+}
+
 std::string holding_cell(const Json& application) {
-  if (application.at("used").empty() && application.at("placeholders").empty()) return "-";
-  Json held = application.at("used");
-  for (const auto& entry : application.at("placeholders").items()) {
-    held[entry.key()] =
-        saturated(Amount{amount_in(application, "used", entry.key())} + entry.value().get<std::int64_t>());
+  Json held = Json::object();
+  for (const char* field : {"used", "placeholders", "held"}) {
+    for (const auto& entry : application.at(field).items()) {
+      held[entry.key()] =
+          saturated(Amount{held.value(entry.key(), std::int64_t{0})} + entry.value().get<std::int64_t>());
+    }
   }
-  return resources_text(held);
+  return held.empty() ? "-" : resources_text(held);
 }
 
 std::string use_cell(const Json& node, const std::string& type) {
@@ -132,7 +140,7 @@ void print_applications(const Json& applications, std::int64_t now, std::ostream
                {"REASON"},
                {"HOLDS"}});
   for (const Json& each : applications) {
-    table.add({each.at("applicationID"), each.at("queueName"), each.at("user"), each.at("status"),
+    table.add({each.at("applicationID"), each.at("queueName"), each.at("user"), status_cell(each),
                time_between(each.at("submissionTime"), now), each.at("allocations").dump(),
                each.at("waitingAsks").dump(),
                each.contains("reason") ? each.at("reason").at("code").get<std::string>() : "-", holding_cell(each)});

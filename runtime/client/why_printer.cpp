@@ -15,6 +15,11 @@ std::string headline(const Json& application, std::int64_t now) {
   const std::string id = application.at("applicationID");
   const std::string status = application.at("status");
   const std::string queue = application.at("queueName");
+  if (status == "degraded") {
+    const Json& members = application.at("members");
+    return fmt::format("{} is degraded in {}: it has {} of the {} members that it needs.", id, queue,
+                       members.at("present").dump(), members.at("minimum").dump());
+  }
   if (!application.contains("finishedTime")) return fmt::format("{} is {} in {}.", id, status, queue);
   const std::string ago = time_between(application.at("finishedTime"), now);
   if (status != "rejected") return fmt::format("{} {} {} ago, in {}.", id, status, ago, queue);
@@ -35,6 +40,20 @@ void print_holdings(const Json& application, std::ostream& out) {
     print_line(fmt::format("{} of the task group {} timed out.", counted(timed_out, "placeholder"),
                            group.at("name").get<std::string>()),
                out);
+  }
+}
+
+void print_vacancies(const Json& application, std::int64_t now, std::ostream& out) {
+  const Json& list = application.at("vacancyList");
+  if (list.at("items").empty()) return;
+  const Json& first = list.at("items").front();
+  const std::string held = resources_text(application.at("held"));
+  const std::string left = time_between(now, first.at("deadline"));
+  if (const std::int64_t count = list.at("total"); count > 1) {
+    print_line(fmt::format("It holds {} for {} lost members. The first hold ends in {}.", held, count, left), out);
+  } else {
+    const std::string where = first.contains("nodeID") ? "on " + first.at("nodeID").get<std::string>() : "of quota";
+    print_line(fmt::format("It holds {} {} for a lost member, for another {}.", held, where, left), out);
   }
 }
 
@@ -76,11 +95,14 @@ void print_reason(const Json& reason, std::int64_t now, std::ostream& out) {
 void print_why(const Json& application, const Json& why, std::int64_t now, std::ostream& out) {
   print_line(headline(application, now), out);
   print_holdings(application, out);
+  print_vacancies(application, now, out);
   if (why.contains("position")) {
     out << fmt::format("It is number {} of {} waiting in its queue.\n", why.at("position").get<std::int64_t>(),
                        why.at("waitingInQueue").get<std::int64_t>());
   }
-  if (why.at("reasons").empty() && !application.contains("finishedTime")) out << "It waits for nothing.\n";
+  if (why.at("reasons").empty() && !application.contains("finishedTime")) {
+    out << (application.at("status") == "degraded" ? "No replacement waits.\n" : "It waits for nothing.\n");
+  }
   for (const Json& reason : why.at("reasons")) print_reason(reason, now, out);
 }
 

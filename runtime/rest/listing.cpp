@@ -19,7 +19,7 @@ constexpr std::uint64_t default_page_size = 100;
 constexpr std::uint64_t max_page_size = 10'000;
 
 constexpr auto status_names =
-    std::to_array<std::string_view>({"running", "reserving", "waiting", "idle", "completing", "failing", "resuming",
+    std::to_array<std::string_view>({"running", "degraded", "reserving", "waiting", "idle", "completing", "failing", "resuming",
                                      "completed", "failed", "rejected"});
 constexpr auto order_names =
     std::to_array<std::string_view>({"submitted", "id", "queue", "user", "status", "allocations", "waiting"});
@@ -62,6 +62,7 @@ std::string_view status_of(const ApplicationRow& row) {
                                       {Rejected, "rejected"}}) {
     if (row.state == state) return status;
   }
+  if (row.members && row.members->degraded()) return "degraded";
   if (row.allocations > row.offer->gang.placed) return "running";
   if (row.allocations > 0) return "reserving";
   return row.waiting_asks > 0 ? "waiting" : "idle";
@@ -112,6 +113,7 @@ ApplicationRow::ApplicationRow(const ApplicationSummary& live)
       allocations(offer->allocations),
       waiting_asks(count_of(offer->asks[Step::Ordinary]) + offer->gang.swapping) {
   for (const GroupOffer& group : offer->groups) waiting_asks += count_of(group.held);
+  if (const auto& life = offer->gang.life; life && life->started()) members = life->strength;
   status = status_of(*this);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -60,6 +61,7 @@ struct ApplicationRow {
   Time finished = never;
   std::size_t allocations = 0;
   std::size_t waiting_asks = 0;
+  std::optional<GangStrength> members;  // of a gang for life that has started
 };
 
 // The parameters that all lists of applications take.

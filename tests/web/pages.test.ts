@@ -117,6 +117,27 @@ pageTest('a gang shows its progress', busy, async (page, { shim }) => {
   await shows(panel(page, 'Gang'), '1 replaced by real pods', '1 placed');
 });
 
+pageTest('a gang that loses a member reads as degraded, and its held room as no pod', busy, async (page, { shim }) => {
+  await shim.addNode('n4', 2);
+  await shim.addApplication('ring', 'root.research.speech', { tags: { 'troupe/minMembers': '2' } });
+  for (const key of ['ring-1', 'ring-2']) shim.ask('ring', key, 1, { nodeID: 'n4' });
+  await page.goto('#/application?id=ring');
+  await shows(panel(page, 'Details'), '2 of 2');
+  shim.release('ring', 'ring-2');
+  await shows(page.locator('.heading'), 'Degraded', '1 of 2');
+  await shows(row(panel(page, 'Held for lost members'), 'n4'), '1 CPU · 4 GiB', /\d+s/);
+  assert.equal(await row(panel(page, 'Allocations'), 'n4').count(), 1);
+
+  await link(panel(page, 'Held for lost members'), 'n4').click();
+  await shows(row(panel(page, 'Held for lost members'), 'ring'), '1 CPU · 4 GiB');
+  assert.equal(await row(panel(page, 'Allocations'), 'ring').count(), 1);
+
+  await link(page, 'Applications').click();
+  await page.getByLabel('Status').selectOption('Degraded');
+  await shows(page.locator('main'), '1 result');
+  await shows(row(page, 'ring'), 'Degraded', '1 of 2');
+});
+
 pageTest('the heat map works by mouse and keyboard, and leads to a node', busy, async (page) => {
   await page.goto('./');
   await link(page, 'Nodes').click();

@@ -48,8 +48,8 @@ void add_apps(CLI::App& app, Options& options) {
                               "  troupe apps --state failed,rejected --user etl-bot\n"
                               "  troupe apps --state all --search spark --json");
   add_word(apps, "--state", "LIST", options.status,
-           "Any of running, reserving, waiting, idle, completing, failing, resuming, completed, failed and rejected, "
-           "with commas; or all. By default, those that have not ended");
+           "Any of running, degraded, reserving, waiting, idle, completing, failing, resuming, completed, failed and "
+           "rejected, with commas; or all. By default, those that have not ended");
   add_word(apps, "-q,--queue", "PATH", options.queue, "Only in this queue or below it");
   add_word(apps, "-u,--user", "NAME", options.user, "Only of this user");
   add_word(apps, "--search", "TEXT", options.search, "Only with this text in the ID, queue or user");

@@ -1,11 +1,14 @@
 #include "runtime/rest/metrics/scrape.hpp"
 
+#include <algorithm>
+
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include "messages/duration_text.hpp"
 #include "runtime/records/event_log.hpp"
 #include "runtime/records/meters.hpp"
+#include "runtime/rest/listing.hpp"
 #include "runtime/rest/metrics/exposition.hpp"
 #include "runtime/wording/sentences.hpp"
 
@@ -39,13 +42,14 @@ class Scrape {
 
   void add_partition(const std::string& name) {
     const PartitionView view =
-        core_.query({.partition = name, .nodes = {true}, .waiting = true, .queues = true, .queue_states = true});
+        core_.query({.partition = name, .nodes = {true}, .waiting = true, .application_summaries = true, .queues = true, .queue_states = true});
     for (const QueueOfferPtr& queue : view.queues) {
       add_queue_resources(*queue, queue == view.queues.front() ? view.capacity : queue->quota.max);
       add_queue_applications(*queue, view);
     }
     add_nodes(view.nodes);
     add_waiting(view);
+    add_degraded_gangs(view);
   }
 
   std::string text() && { return std::move(out_).text(); }
@@ -201,6 +205,12 @@ class Scrape {
       out_.gauge("troupe_waiting_asks", "Waiting asks by reason.").add(labels, total.asks);
       out_.gauge("troupe_waiting_applications", "Applications that wait for a reason.").add(labels, total.applications);
     }
+  }
+
+  void add_degraded_gangs(const PartitionView& view) {
+    const auto is_degraded = [](const ApplicationSummary& each) { return ApplicationRow(each).status == "degraded"; };
+    out_.gauge("troupe_degraded_gangs", "Gangs that run below their minimum.")
+        .add({}, static_cast<std::size_t>(std::ranges::count_if(view.application_summaries, is_degraded)));
   }
 
   Core& core_;

@@ -46,7 +46,9 @@ std::string_view stage_name(Allocation::Stage stage) {
 
 void write_allocation_list(JsonWriter& json, const ApplicationView& application, const Page& page) {
   Listing<const AllocationView*> list;
-  for (const AllocationView& each : application.allocations) list.rows.push_back(&each);
+  for (const AllocationView& each : application.allocations) {
+    if (!each.allocation.ask->vacancy) list.rows.push_back(&each);
+  }
   list.total =
       page.cut(list.rows, [](auto* left, auto* right) { return left->allocation.ask->id < right->allocation.ask->id; });
   write_listing(json, list, [&](const AllocationView* each) {
@@ -55,6 +57,31 @@ void write_allocation_list(JsonWriter& json, const ApplicationView& application,
     json.field("allocationTime", each->allocation.allocated);
     json.field("stage", stage_name(each->allocation.stage));
   });
+}
+
+void write_vacancy_list(JsonWriter& json, const ApplicationView& application, const Page& page) {
+  Listing<const Vacancy*> list;
+  for (const Vacancy& each : application.vacancies) {
+    if (each.holds_quota) list.rows.push_back(&each);
+  }
+  list.total = page.cut(list.rows, [](auto* left, auto* right) {
+    return std::pair(left->until, left->ask->id) < std::pair(right->until, right->ask->id);
+  });
+  write_listing(json, list, [&](const Vacancy* each) {
+    json.field("taskGroup", each->ask->task_group);
+    json.field("resource", each->ask->size());
+    if (each->node) json.field("nodeID", each->node->name);
+    json.field("deadline", each->until);
+  });
+}
+
+Resources held_by_vacancies(const ApplicationOffer& offer) {
+  Resources held;
+  if (!offer.gang.life) return held;
+  for (const Vacancy& each : offer.gang.life->vacancies) {
+    if (each.holds_quota) held += each.ask->size();
+  }
+  return held;
 }
 
 void write_ask_list(JsonWriter& json, const ApplicationView& application, const Page& page) {
@@ -99,7 +126,7 @@ std::map<std::string, QueueRow> queue_rows(const PartitionView& partition) {
     const ApplicationRow application(each);
     QueueRow& row = rows.at(each.queue->path);
     ++row.applications;
-    row.running += application.status == "running" ? 1 : 0;
+    row.running += application.status == "running" || application.status == "degraded" ? 1 : 0;
     row.waiting += application.waiting_asks > 0 ? 1 : 0;
   }
   // In reverse order, each queue is visited before its parent.
@@ -123,6 +150,15 @@ Resources borrowed_by(const QueueOffer& queue) {
 
 }  // namespace
 
+void put_status(JsonWriter& json, const ApplicationRow& row) {
+  json.field("status", row.status);
+  if (!row.members) return;
+  json.key("members").object([&] {
+    json.field("present", row.members->present);
+    json.field("minimum", row.members->minimum);
+  });
+}
+
 void put_summary(JsonWriter& json, const ApplicationRow& row, const Explanation* explanation) {
   static const ApplicationOffer nothing;
   const ApplicationOffer& offer = row.offer != nullptr ? *row.offer : nothing;
@@ -130,10 +166,12 @@ void put_summary(JsonWriter& json, const ApplicationRow& row, const Explanation*
   json.field("queueName", row.queue);
   json.field("user", row.spec->user.name);
   json.field("state", name_of(row.state));
-  json.field("status", row.status);
+  put_status(json, row);
   json.field("submissionTime", row.submitted);
   json.field("used", offer.real);
-  json.field("placeholders", offer.resources.allocated - offer.real);
+  const Resources held = held_by_vacancies(offer);
+  json.field("placeholders", offer.resources.allocated - offer.real - held);
+  json.field("held", held);
   json.field("pending", offer.resources.pending);
   json.field("allocations", row.allocations);
   json.field("waitingAsks", row.waiting_asks);
@@ -147,7 +185,7 @@ void put_summary(JsonWriter& json, const ApplicationRow& row, const Explanation*
   put_short_reason(json, *std::max_element(explanation->reasons.begin(), explanation->reasons.end(), fewer)->reason);
 }
 
-void put_detail(JsonWriter& json, const ApplicationView& application, const Page& allocations, const Page& asks) {
+void put_detail(JsonWriter& json, const ApplicationView& application, const Page& allocations, const Page& asks, const Page& vacancies) {
   json.field("groups", application.spec->user.groups);
   json.field("peak", application.peak);
   auto log = application.state_log;
@@ -165,6 +203,7 @@ void put_detail(JsonWriter& json, const ApplicationView& application, const Page
   });
   write_allocation_list(json.key("allocationList"), application, allocations);
   write_ask_list(json.key("askList"), application, asks);
+  write_vacancy_list(json.key("vacancyList"), application, vacancies);
 }
 
 void put_node_row(JsonWriter& json, const NodeSummary& node) {

@@ -8,11 +8,14 @@ namespace troupe {
 
 // `explanation` is null for an application that has none.
 void put_summary(JsonWriter& json, const ApplicationRow& row, const Explanation* explanation);
-void put_detail(JsonWriter& json, const ApplicationView& application, const Page& allocations, const Page& asks);
+void put_detail(JsonWriter& json, const ApplicationView& application, const Page& allocations, const Page& asks,
+                const Page& vacancies);
+// The fields `status` and `members`.
+void put_status(JsonWriter& json, const ApplicationRow& row);
 void put_node_row(JsonWriter& json, const NodeSummary& node);
 // The view needs its queues and application summaries.
 void write_queue_rows(JsonWriter& json, const PartitionView& partition);
-void write_explanation(JsonWriter& json, const Explanation& explanation);
+void write_explanation(JsonWriter& json, const ApplicationRow& row, const Explanation& explanation);
 
 template <class Row, class Fill>
 void write_listing(JsonWriter& json, const Listing<Row>& list, const Fill& fill) {

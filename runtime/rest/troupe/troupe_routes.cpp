@@ -46,6 +46,7 @@ HttpResponse application_detail(const RouteCall& call) {
   const std::string name = named(call, "application");
   const Page allocations = Page::native(call, "allocationOffset");
   const Page asks = Page::native(call, "askOffset");
+  const Page vacancies = Page::native(call, "vacancyOffset");
   const PartitionView view = ask_partition(call, {.applications = {true, std::vector{name}},
                                                   .ask_reasons = true,
                                                   .explain = {name},
@@ -57,7 +58,7 @@ HttpResponse application_detail(const RouteCall& call) {
   return json_answer([&](JsonWriter& json) {
     json.object([&] {
       put_summary(json, row, live ? &view.explanations.front() : nullptr);
-      put_detail(json, *application, allocations, asks);
+      put_detail(json, *application, allocations, asks, vacancies);
     });
   });
 }
@@ -77,9 +78,10 @@ HttpResponse queue_list(const RouteCall& call) {
 
 HttpResponse why(const RouteCall& call) {
   const std::string name = named(call, "application");
-  const PartitionView view = ask_partition(call, {.explain = {name}});
+  const PartitionView view = ask_partition(call, {.applications = {.names = std::vector{name}}, .explain = {name}, .application_summaries = true});
   if (view.explanations.empty()) throw unknown("active application", name);
-  return json_answer([&](JsonWriter& json) { write_explanation(json, view.explanations.front()); });
+  const ApplicationRow row(view.application_summaries.front());
+  return json_answer([&](JsonWriter& json) { write_explanation(json, row, view.explanations.front()); });
 }
 
 HttpResponse waiting_work(const RouteCall& call) {

@@ -45,10 +45,11 @@ void put_reason(JsonWriter& json, const SharedReason& shared) {
 
 }  // namespace
 
-void write_explanation(JsonWriter& json, const Explanation& explanation) {
+void write_explanation(JsonWriter& json, const ApplicationRow& row, const Explanation& explanation) {
   json.object([&] {
     json.field("applicationID", explanation.application);
     json.field("queueName", explanation.queue);
+    put_status(json, row);
     json.key("reasons").objects(explanation.reasons, [&](const SharedReason& each) { put_reason(json, each); });
     if (explanation.position == 0) return;
     json.field("position", explanation.position);

@@ -85,6 +85,12 @@ void put_allocation(JsonWriter& json, const Allocation& allocation, const NodeId
   json.put("preempted", allocation.stage == Allocation::Stage::Evicting);
 }
 
+void put_vacancy(JsonWriter& json, const Allocation& vacancy) {
+  json.field("applicationId", vacancy.ask->application);
+  json.field("resource", vacancy.ask->size());
+  json.field("since", vacancy.allocated);
+}
+
 void put_times(JsonWriter& json, const ApplicationView& application) {
   const auto& log = application.state_log;
   json.put("submissionTime", application.since);
@@ -145,9 +151,12 @@ void write_node(JsonWriter& json, const NodeView& node, bool in_detail) {
     for (const bool foreign : {false, true}) {
       put_those(
           json, foreign ? "foreignAllocations" : "allocations", node.allocations,
-          [&](const Allocation& each) { return each.ask->foreign == foreign; },
+          [&](const Allocation& each) { return each.ask->foreign == foreign && !each.ask->vacancy; },
           [&](const Allocation& each) { json.object([&] { put_allocation(json, each, *node.node); }); });
     }
+    put_those(
+        json, "vacancies", node.allocations, [](const Allocation& each) { return each.ask->vacancy; },
+        [&](const Allocation& each) { json.object([&] { put_vacancy(json, each); }); });
     const NodeStatus status = node_status(room);
     json.field("schedulable", status.schedulable());
     json.field("isReserved", !room.reservations.empty());
@@ -182,8 +191,10 @@ void write_application(JsonWriter& json, const ApplicationView& application, con
     json.put("maxRequestPriority", application.priority);
     put_times(json, application);
     put_asks(json, application);
-    json.put_objects("allocations", application.allocations,
-                     [&](const AllocationView& each) { put_allocation(json, each.allocation, *each.node); });
+    put_those(
+        json, "allocations", application.allocations,
+        [](const AllocationView& each) { return !each.allocation.ask->vacancy; },
+        [&](const AllocationView& each) { json.object([&] { put_allocation(json, each.allocation, *each.node); }); });
     json.put_objects("placeholderData", application.placeholders, [&](const auto& group) {
       json.field("taskGroupName", group.first);
       json.field("count", group.second.sent);

@@ -146,6 +146,22 @@ TEST_CASE_FIXTURE(Terminal, "troupe nodes says why a node is not open, and troup
   CHECK(occurrences("uid-1", events) == 0);
 }
 
+TEST_CASE_FIXTURE(Terminal, "the commands give a degraded gang's count, and the room that it holds") {
+  play(busy_cluster);
+  play(
+      "app ring queue=root.free tag.troupe/minMembers=4\nask ring r{1..4} memory:1 on=n1\nsleep 1\n"
+      "release ring r4\nsleep 15");
+  const std::string list = type({.command = Apps, .status = "degraded"});
+  CHECK(occurrences("degraded (3 of 4)", list) == 1);
+  CHECK(list.ends_with("  4 memory\n"));
+  CHECK(type({.command = Why, .object = "ring"}) ==
+        "ring is degraded in root.free: it has 3 of the 4 members that it needs.\nIt uses 3 memory.\n"
+        "It holds 1 memory on n1 for a lost member, for another 45s.\nNo replacement waits.\n");
+  play("release ring r3\nsleep 5");
+  CHECK(occurrences("It holds 2 memory for 2 lost members. The first hold ends in 40s.",
+                    type({.command = Why, .object = "ring"})) == 1);
+}
+
 TEST_CASE_FIXTURE(Terminal, "following prints each event once, across a restart") {
   play("register\nnode before memory:1");
   const std::vector<std::function<void()>> steps{[&] { play("node during memory:1"); },

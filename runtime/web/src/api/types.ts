@@ -79,9 +79,11 @@ export interface Application {
   rejectedMessage?: string;
   used: Resources;
   placeholders: Resources;
+  held: Resources;
   pending: Resources;
   allocations: number;
   waitingAsks: number;
+  members?: { present: number; minimum: number };
   gang?: { placed: number; waiting: number; swapping: number; deadline?: number };
   reason?: BriefReason;
 }
@@ -107,6 +109,13 @@ export interface Ask extends Pod {
   reason?: BriefReason;
 }
 
+export interface Vacancy {
+  taskGroup: string;
+  resource: Resources;
+  nodeID?: string;
+  deadline: number;
+}
+
 export interface ApplicationDetail extends Application {
   groups: string[];
   peak: Resources;
@@ -114,6 +123,7 @@ export interface ApplicationDetail extends Application {
   taskGroups: { name: string; size: Resources; count: number; replaced: number; timedOut: number }[];
   allocationList: List<Allocation>;
   askList: List<Ask>;
+  vacancyList: List<Vacancy>;
 }
 
 export interface Reason extends BriefReason {
@@ -160,6 +170,12 @@ export interface NodeAllocation {
   preempted?: boolean;
 }
 
+export interface NodeVacancy {
+  applicationId: string;
+  resource: Resources;
+  since: number;
+}
+
 export interface NodeDetail extends NodeStatus {
   nodeID: string;
   reservedFor?: string[];
@@ -171,6 +187,7 @@ export interface NodeDetail extends NodeStatus {
   occupied?: Resources;
   allocations?: NodeAllocation[];
   foreignAllocations?: NodeAllocation[];
+  vacancies?: NodeVacancy[];
 }
 
 export interface ConfigRefusal {

@@ -1,10 +1,10 @@
-import type { NodeStatus } from '../api/types';
-import { formatCode } from '../format';
+import type { Application, NodeStatus } from '../api/types';
+import { formatCode, formatNumber } from '../format';
 
 const tones = {
   good: ['running', 'healthy', 'open'],
   info: ['reserving', 'resuming', 'accepted', 'placeholder', 'replacing', 'reserved', 'tainted', 'full'],
-  warn: ['waiting', 'timing-out', 'unschedulable', 'draining'],
+  warn: ['waiting', 'degraded', 'timing-out', 'unschedulable', 'draining'],
   bad: ['failing', 'failed', 'rejected', 'preempted', 'unhealthy'],
 };
 
@@ -14,6 +14,19 @@ export function toneOf(status: string): string {
 
 export function Status({ status }: { status: string }) {
   return <span class={`pill ${toneOf(status)}`}>{formatCode(status)}</span>;
+}
+
+export function formatMembers({ present, minimum }: NonNullable<Application['members']>): string {
+  return `${formatNumber(present)} of ${formatNumber(minimum)}`;
+}
+
+export function ApplicationStatus({ application: { status, members } }: { application: Application }) {
+  return (
+    <>
+      <Status status={status} />
+      {status === 'degraded' && members && <span class="muted"> {formatMembers(members)}</span>}
+    </>
+  );
 }
 
 export function NodeState({ node: { state, cause } }: { node: NodeStatus }) {

@@ -6,20 +6,21 @@ import { Heading } from '../../components/heading';
 import { Loaded } from '../../components/loaded';
 import { Notice } from '../../components/notice';
 import { Panel } from '../../components/panel';
-import { Status } from '../../components/status';
+import { ApplicationStatus } from '../../components/status';
 import { usePlace } from '../../state/place';
 import { Gang } from './gang';
 import { Summary } from './summary';
 import { Allocations, Asks, podsPerPage } from './pods';
 import { Timeline } from './timeline';
+import { Vacancies } from './vacancies';
 import { Why } from './why';
 
 function Detail({ partition, application }: { partition: string; application: ApplicationDetail }) {
-  const { applicationID, rejectedMessage, askList } = application;
+  const { applicationID, rejectedMessage, askList, vacancyList } = application;
   return (
     <>
       <Heading kind="Application" title={applicationID}>
-        <Status status={application.status} />
+        <ApplicationStatus application={application} />
       </Heading>
       <div class="columns wide-narrow">
         <div class="stack">
@@ -30,6 +31,7 @@ function Detail({ partition, application }: { partition: string; application: Ap
           )}
           {application.waitingAsks > 0 && <Why partition={partition} id={applicationID} />}
           {application.taskGroups.length > 0 && <Gang application={application} />}
+          {vacancyList.total > 0 && <Vacancies list={vacancyList} />}
           {askList.total > 0 && <Asks list={askList} />}
           <Allocations list={application.allocationList} />
           <Events query={{ partition, objectID: applicationID, type: 'app,request' }} count={50} />
@@ -51,6 +53,7 @@ export function ApplicationPage({ partition }: { partition: Partition }) {
       limit: podsPerPage,
       allocationOffset: place.offset('allocationOffset'),
       askOffset: place.offset('askOffset'),
+      vacancyOffset: place.offset('vacancyOffset'),
     }),
   );
   if (isMissing(answer)) {

@@ -2,13 +2,14 @@ import type { ApplicationDetail, Resources } from '../../api/types';
 import { Facts } from '../../components/facts';
 import { QueueLink, UserLink } from '../../components/links';
 import { Panel } from '../../components/panel';
+import { formatMembers } from '../../components/status';
 import { formatTime } from '../../format';
 import { formatResources, resourceNames } from '../../resources';
 
 const ifAny = (resources: Resources) => resourceNames([resources]).length > 0 && formatResources(resources);
 
 export function Summary({ application }: { application: ApplicationDetail }) {
-  const { groups, finishedTime } = application;
+  const { groups, finishedTime, members } = application;
   return (
     <Panel title="Details">
       <Facts
@@ -18,8 +19,10 @@ export function Summary({ application }: { application: ApplicationDetail }) {
           ['Groups', groups.length > 0 && groups.join(', ')],
           ['Submitted', formatTime(application.submissionTime)],
           ['Ended', finishedTime !== undefined && formatTime(finishedTime)],
+          ['Members', members !== undefined && formatMembers(members)],
           ['Uses', formatResources(application.used)],
           ['Placeholders', ifAny(application.placeholders)],
+          ['Held', ifAny(application.held)],
           ['Pending', ifAny(application.pending)],
           ['Peak', ifAny(application.peak)],
         ]}

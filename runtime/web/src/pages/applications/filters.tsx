@@ -7,7 +7,9 @@ import { formatCode } from '../../format';
 import { reasonLabels } from '../../reasons';
 import { type Place, usePlace } from '../../state/place';
 
-const statuses = 'running reserving waiting idle resuming completing failing completed failed rejected'.split(' ');
+const statuses = 'running degraded reserving waiting idle resuming completing failing completed failed rejected'.split(
+  ' ',
+);
 
 const views: { show: string; label: string; query: Query }[] = [
   { show: '', label: 'Any status', query: {} },

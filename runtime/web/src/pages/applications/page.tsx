@@ -6,7 +6,7 @@ import { Heading } from '../../components/heading';
 import { ApplicationLink, QueueLink, UserLink } from '../../components/links';
 import { Loaded } from '../../components/loaded';
 import { Pager } from '../../components/pager';
-import { Status } from '../../components/status';
+import { ApplicationStatus } from '../../components/status';
 import { type Column, Table } from '../../components/table';
 import { formatCount, formatNumber } from '../../format';
 import { reasonLabel } from '../../reasons';
@@ -20,7 +20,7 @@ const count = (value: number) => (value > 0 ? formatNumber(value) : '–');
 
 const columns: Column<Application>[] = [
   { title: 'Application', sort: 'id', cell: (row) => <ApplicationLink id={row.applicationID} /> },
-  { title: 'Status', width: '7.5rem', sort: 'status', cell: (row) => <Status status={row.status} /> },
+  { title: 'Status', width: '10rem', sort: 'status', cell: (row) => <ApplicationStatus application={row} /> },
   { title: 'Queue', width: '15%', sort: 'queue', cell: (row) => <QueueLink path={row.queueName} /> },
   { title: 'User', width: '8%', sort: 'user', cell: (row) => <UserLink name={row.user} /> },
   { title: 'Uses', width: '16%', cell: (row) => formatResources(row.used) },
@@ -65,7 +65,7 @@ export function ApplicationsPage({ partition }: { partition: Partition }) {
                 rowKey={(row) => `${row.submissionTime} ${row.applicationID}`}
                 order={sort}
                 empty="No application matches."
-                minWidth="76rem"
+                minWidth="78rem"
               />
               <Pager total={total} size={pageSize} />
             </>

@@ -11,6 +11,7 @@ import { TagList } from '../../components/tags';
 import { UseTiles } from '../../components/tile';
 import { usePlace } from '../../state/place';
 import { NodeAllocations } from './allocations';
+import { NodeVacancies } from './vacancies';
 
 function TagPanel({ title, tags }: { title: string; tags: [string, string][] }) {
   return <Panel title={title}>{tags.length > 0 ? <TagList tags={tags} /> : <p class="empty">It has none.</p>}</Panel>;
@@ -34,6 +35,7 @@ function Detail({ partition, node }: { partition: string; node: NodeDetail }) {
       <div class="columns wide-narrow">
         <div class="stack">
           <NodeAllocations node={node} />
+          {node.vacancies && <NodeVacancies rows={node.vacancies} />}
           <Events query={{ partition, objectID: node.nodeID, type: 'node' }} count={50} />
         </div>
         <div class="stack">
