@@ -18,11 +18,15 @@ namespace {
 constexpr Duration give_up_after = std::chrono::hours(24);
 constexpr Duration longest_replay = std::chrono::seconds(10 * max_span_seconds);
 
+constexpr const char* task_group = "members";
+
 // One submission of a job, as an application of its own.
 struct Submission {
   std::uint32_t job = 0;
   std::uint32_t placeholders = 0;  // that are placed
-  std::uint32_t pods = 0;
+  std::uint32_t pods = 0;          // that are placed
+  std::uint32_t lost = 0;          // pods that are preempted at this instant
+  std::uint32_t asks_sent = 0;
   bool has_sent_pods = false;
   bool is_stopped = false;
   std::optional<Duration> started;
@@ -74,7 +78,7 @@ class Replay final : private NoticeSink {
   void settle() {
     while (!inputs_.empty() || !notices_.empty()) {
       for (const Notice& notice : std::exchange(notices_, {})) hear(notice);
-      for (const std::string& name : std::exchange(stopped_, {})) submit(remove(name));
+      for (const std::string& name : std::exchange(disrupted_, {})) recover(name);
       if (!inputs_.empty()) core_.submit({policy_.partition().name, std::exchange(inputs_, {})});
       core_.run();
       if (!failure_.empty()) throw std::runtime_error(failure_);
@@ -90,33 +94,57 @@ class Replay final : private NoticeSink {
                          .hard = gangs_.hard,
                          .placeholder_timeout = gangs_.placeholder_timeout,
                          .topology = job.topology};
-    if (job.is_gang) spec.gang.add(*job.size, static_cast<int>(job.pods));
+    if (job.is_gang) {
+      spec.gang.add(*job.size, static_cast<int>(job.pods));
+      GangRules rules{.minimum = {job.pods}, .indivisible = gangs_.hard};
+      rules.minimum.by_group.add(task_group, job.pods);
+      spec.gang_rules = std::make_shared<const GangRules>(std::move(rules));
+    }
     if (policy_.backfills) spec.max_runtime = std::max(job.limit.value_or(job.run), Duration(1));
-    const std::string name = spec.name;
-    live_[name] = {.job = index, .has_sent_pods = !job.is_gang};
+    live_[spec.name] = {.job = index};
     inputs_.emplace_back(AddApplication{std::make_shared<const ApplicationSpec>(std::move(spec))});
-    send_asks(name, job, job.is_gang);
   }
 
-  void send_asks(const std::string& name, const Job& job, bool placeholders) {
+  void send_asks(const std::string& name, Submission& submission, std::uint32_t count, bool placeholders) {
+    const Job& job = jobs_[submission.job];
     const Ask model{.application = name,
-                    .task_group = job.is_gang ? "members" : "",
+                    .task_group = job.is_gang ? task_group : "",
                     .shape = job.size,
                     .traits = job.traits,
                     .priority = job.priority,
                     .placeholder = placeholders,
                     .may_be_preempted = true,
                     .may_preempt = true};
-    for (std::uint32_t number = 0; number < job.pods; ++number) {
+    for (std::uint32_t number = 0; number < count; ++number) {
       auto ask = std::make_shared<Ask>(model);
-      ask->key = fmt::format("{}{}{}", name, placeholders ? 'h' : 'p', number);
-      ask->originator = !placeholders && number == 0;
+      ask->key = fmt::format("{}-{}", name, submission.asks_sent++);
+      ask->originator = !placeholders && !std::exchange(submission.has_sent_pods, true);
       inputs_.emplace_back(PutAllocation{std::move(ask)});
     }
   }
 
   void send_pods(const std::string& name, Submission& submission) {
-    if (!std::exchange(submission.has_sent_pods, true)) send_asks(name, jobs_[submission.job], false);
+    if (!submission.has_sent_pods) send_asks(name, submission, jobs_[submission.job].pods, false);
+  }
+
+  // Does what a job's controller would: it creates the lost pods again. With no pod left, that is a new application.
+  void recover(const std::string& name) {
+    Submission& submission = live_.at(name);
+    const std::uint32_t lost = std::exchange(submission.lost, 0);
+    if (submission.is_stopped || lost == jobs_[submission.job].pods) {
+      submit(remove(name));
+      return;
+    }
+    end_run(name, submission);
+    send_asks(name, submission, lost, false);
+  }
+
+  void end_run(const std::string& name, Submission& submission) {
+    count_idle(submission, now());
+    if (const auto started = std::exchange(submission.started, std::nullopt)) {
+      endings_.erase({*started + jobs_[submission.job].run, name});
+      outcome_.job_outcomes[submission.job].attempts.push_back({*started, now()});
+    }
   }
 
   void finish(const std::string& name) {
@@ -128,11 +156,7 @@ class Replay final : private NoticeSink {
   // Removes the application, and returns the index of its job.
   std::uint32_t remove(const std::string& name) {
     Submission submission = live_.extract(name).mapped();
-    count_idle(submission, now());
-    if (const auto started = submission.started) {
-      endings_.erase({*started + jobs_[submission.job].run, name});
-      outcome_.job_outcomes[submission.job].attempts.push_back({*started, now()});
-    }
+    end_run(name, submission);
     inputs_.emplace_back(RemoveApplication{name});
     return submission.job;
   }
@@ -160,12 +184,15 @@ class Replay final : private NoticeSink {
     if (found == live_.end()) return;
     JobOutcome& job_outcome = outcome_.job_outcomes[found->second.job];
     job_outcome.refusal = verdict.refusal;
-    if (verdict.refusal.empty()) {
-      job_outcome.queue = queue_of(verdict.application, jobs_[found->second.job]);
-    } else {
+    if (!verdict.refusal.empty()) {
       live_.erase(found);
       ++done_;
+      return;
     }
+    const Job& job = jobs_[found->second.job];
+    job_outcome.queue = queue_of(verdict.application, job);
+    // All members exist, so a gang needs placeholders only in a queue that places them one by one.
+    send_asks(verdict.application, found->second, job.pods, job.is_gang && !verdict.whole_gangs);
   }
 
   void hear(const Placed& placed, Submission& submission) {
@@ -187,14 +214,21 @@ class Replay final : private NoticeSink {
     const bool overran = released.cause == Released::Cause::Overran;
     job_outcome.overruns += overran ? 1 : 0;
     job_outcome.timeouts += released.timed_out() && !submission.has_sent_pods ? 1 : 0;
-    if (is_preempted || overran || (released.timed_out() && gangs_.hard)) {
+    const bool is_stopped = overran || (released.timed_out() && gangs_.hard);
+    const bool loses_pod = is_preempted && !released.ask->placeholder;
+    if ((is_stopped || loses_pod) && submission.lost == 0) disrupted_.push_back(name);
+    if (is_stopped) {
       submission.is_stopped = true;
-      stopped_.push_back(name);
       return;
     }
-    submission.placeholders = 0;  // they all go at this instant
     inputs_.emplace_back(ReleaseAllocation{name, released.ask->key, released.type});
-    send_pods(name, submission);
+    if (loses_pod) {
+      --submission.pods;
+      ++submission.lost;
+    } else {
+      submission.placeholders = 0;  // once the pods are sent, they all go at this instant
+      send_pods(name, submission);
+    }
   }
 
   // The queue in which a job is placed. It is cached by the facts that the placement rules read.
@@ -223,7 +257,7 @@ class Replay final : private NoticeSink {
   std::uint64_t submissions_ = 0;
   absl::flat_hash_map<std::string, Submission> live_;
   std::set<std::pair<Duration, std::string>> endings_;
-  std::vector<std::string> stopped_;
+  std::vector<std::string> disrupted_;  // the submissions that are stopped or lose pods at this instant
   std::map<std::tuple<std::string, std::string, Tags>, std::string> queues_;
   std::vector<Input> inputs_;
   std::vector<Notice> notices_;

@@ -16,7 +16,7 @@ void add_simulate_options(CLI::App& command, simulator::Options& options) {
                "How long a gang may hold some of its placeholders")
       ->default_str("15m");
   command.add_flag("--hard-gangs", options.gangs.hard,
-                   "Submit a gang again when that runs out, instead of going on pod by pod");
+                   "Make gangs Hard: evicted whole, and submitted again when their placeholders time out");
   command.add_flag("--json", options.json, "Print JSON");
   add_text(command, "--report", "FILE.html", options.report, "Also write a page with plots");
   command.footer(

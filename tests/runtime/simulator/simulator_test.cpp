@@ -109,6 +109,24 @@ TEST_CASE_FIXTURE(Trial, "the simulator preempts, rejects, and gives up on what 
   check(figures()["queues"]["root.b"], R"({"mean_wait_s": null, "mean_slowdown": null, "jobs_unfinished": 1})");
 }
 
+TEST_CASE_FIXTURE(Trial, "a simulated Soft gang keeps its other pods when one is preempted, and a Hard gang goes whole") {
+  give_tables(two_nodes,
+              "name,queue,submit_s,run_s,members,cpu_milli,memory_mib\n"
+              "wide,root.low,0,1000,2,1000,1\nurgent,root.high,100,10,,1000,1\n");
+  for (const std::string placement : {"partial", "whole"}) {
+    CAPTURE(placement);
+    options.configs.clear();
+    give_queues("queues: [{name: low, properties: {gang.placement: " + placement +
+                "}}, {name: high, resources: {guaranteed: {vcore: 1}}}]");
+    // The urgent pod preempts at 130, and ends at 140.
+    options.gangs.hard = false;
+    check(R"({"preemptions": 1, "placeholder_idle_s": 10, "max_wait_s": 140, "makespan_s": 1140})");
+    options.gangs.hard = true;
+    check(R"({"preemptions": 2, "max_wait_s": 140, "makespan_s": 1140})");
+    CHECK(figures().at("placeholder_idle_s") == (placement == "whole" ? 0 : 10));
+  }
+}
+
 TEST_CASE_FIXTURE(Trial, "the simulator reads Alibaba's columns, with shared GPUs, models and quotas of whole GPUs") {
   give_tables(
       "sn,cpu_milli,memory_mib,gpu,model\na,9000,900,2,T4\nb,9000,900,1,V100\n",
