@@ -288,6 +288,7 @@ void Application::handle(to_application::Evict& event) {
     record(Kind::QuotaVictim, victim);
   }
   begin_release(victim, Stage::Evicting, event.why);
+  if (gang_ && holdings_.any_in_flight() && gang_->goes_whole_with(victim.ask())) cancel_swaps();
 }
 
 void Application::handle(to_application::Suspend& event) {

@@ -82,6 +82,7 @@ class Application {
   void handle(to_application::GiveUpRepair& event);
   void set_gang(GangRulesPtr rules);
   void release_spare_placeholders();
+  void cancel_swaps();
   void review_gang();
 
   // states.cpp: transitions and the timers that drive them.

@@ -44,6 +44,16 @@ void Application::handle(to_application::GiveUpRepair& /*event*/) {
   }
 }
 
+// The planner evicts a gang's allocations, but cannot see the members that are replacing a placeholder. They wait
+// again, and their placeholders, whose release has begun already, count as evicted.
+void Application::cancel_swaps() {
+  for (AllocationEntry* entry : holdings_.all()) {
+    if (!entry->ask().placeholder || entry->partner == nullptr || !gang_->is_member(entry->partner->ask())) continue;
+    cancel_replacement(*entry);
+    holdings_.change(*entry, [](AllocationEntry& leaving) { leaving.stage = Allocation::Stage::Evicting; });
+  }
+}
+
 void Application::review_gang() {
   const bool had_started = gang_->started();
   gang_->review(now_);

@@ -101,6 +101,11 @@ void GangKeeper::hold_for_unseen_members(const Shortfall& lack, Time now) {
   hold(newest_of_all, newest_of_all->task_group, lack.of_any_group);
 }
 
+bool GangKeeper::goes_whole_with(const Ask& victim) const {
+  const bool was_leaving = !victim.placeholder && victim.traits && victim.traits->terminating;
+  return started_ && rules_->indivisible && is_member(victim) && !was_leaving && !lack_with(roll().present()).empty();
+}
+
 bool GangKeeper::starts_directly() const {
   return !started_ && knows_minimum_ && members_wait() && !lack_with(roll().placeholders()).empty();
 }

@@ -28,6 +28,8 @@ class GangKeeper {
   // Whether its minimum is that of its placeholders, as the shim gave none.
   bool follows_placeholders() const { return follows_placeholders_; }
   bool is_member(const Ask& ask) const { return !ask.outside_gang && rules_->minimum.counts(ask.task_group); }
+  // Whether the eviction of this allocation has left an indivisible gang below its minimum.
+  bool goes_whole_with(const Ask& victim) const;
   // Whether the members that wait are to be placed directly, as they do not all have a placeholder to take.
   bool starts_directly() const;
   // The placeholders that are not for members still to come, who keep placed ones rather than waiting ones.

@@ -86,6 +86,7 @@ class Holdings {
 
   // Fills in only the counts. The caller adds the other facts.
   LifecycleFacts facts() const { return {.asks = asks_, .real_allocations = reals_, .placeholders = placeholders_}; }
+  bool any_in_flight() const { return in_flight_ > 0; }
   const Resources& placeholder_total() const { return placeholder_total_; }
   // The total of all placeholders, waiting or allocated, and of the real allocations in task groups.
   const Resources& gang_total() const { return gang_total_; }

@@ -19,8 +19,8 @@ constexpr std::uint64_t default_page_size = 100;
 constexpr std::uint64_t max_page_size = 10'000;
 
 constexpr auto status_names =
-    std::to_array<std::string_view>({"running", "degraded", "reserving", "waiting", "idle", "completing", "failing", "resuming",
-                                     "completed", "failed", "rejected"});
+    std::to_array<std::string_view>({"running", "degraded", "reserving", "waiting", "idle", "completing", "failing",
+                                     "resuming", "completed", "failed", "rejected"});
 constexpr auto order_names =
     std::to_array<std::string_view>({"submitted", "id", "queue", "user", "status", "allocations", "waiting"});
 

@@ -20,7 +20,8 @@ class SparingPolicy : public VictimPolicy {
   Verdict judge(const Victim& victim) const override {
     const Verdict verdict = policy_.judge(victim);
     met_a_last_resort_ |= verdict == Verdict::LastResort;
-    const bool permitted = verdict == Verdict::Permitted && (budgets_ == nullptr || breaches_of(victim, *budgets_) == 0);
+    const bool permitted =
+        verdict == Verdict::Permitted && (budgets_ == nullptr || breaches_of(victim, *budgets_) == 0);
     return permitted ? Verdict::Permitted : Verdict::Forbidden;
   }
   void sort(std::span<Evictable*> candidates) const override { policy_.sort(candidates); }
@@ -148,7 +149,9 @@ bool preempt_for(const Gang& gang, ApplicationDraft& application, const std::vec
   const GuaranteePolicy policy(draft, leaf, whole);
   std::vector<NodeSpace> spaces = ready;
   sort_by_victims(spaces, draft.model().allocations);
-  const auto find = [&](const VictimPolicy& under) { return GangVictimSearch(draft, gang, policy, under).find(spaces); };
+  const auto find = [&](const VictimPolicy& under) {
+    return GangVictimSearch(draft, gang, policy, under).find(spaces);
+  };
   const DisruptionBudgets& budgets = draft.model().disruption_budgets;
   const SparingPolicy keeps_budgets(policy, &budgets);
   const SparingPolicy breaks_budgets(policy, nullptr);

@@ -44,15 +44,11 @@ class DisruptionBudgets {
   }
 
   bool allow_all(const std::vector<AskPtr>& victims) const {
-    absl::flat_hash_map<std::string_view, std::int64_t> evictions;
+    Evictions evictions;
     for (const AskPtr& victim : victims) {
-      if (!victim->traits) continue;
-      for (const std::string& name : victim->traits->disruption_budgets) {
-        const auto found = allowed_.find(name);
-        if (found != allowed_.end() && ++evictions[name] > found->second) return false;
-      }
+      for (const std::string& name : covering(*victim)) ++evictions[name];
     }
-    return true;
+    return breaches(evictions) == 0;
   }
 
   void count_eviction(const Ask& victim, int sign) {

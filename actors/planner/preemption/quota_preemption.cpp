@@ -45,8 +45,8 @@ class QuotaPolicy : public VictimPolicy {
                                            [&](const Resources::Entry& held) { return excess_[held.type()] > 0; });
       const double fraction = static_cast<double>(in_excess) / static_cast<double>(ask.size().size());
       const auto hour = std::chrono::floor<std::chrono::hours>(ask.created).time_since_epoch();
-      return std::tuple(!ask.vacancy, !ask.may_be_preempted, ask.originator, -fraction, ask.priority, -hour, ask.size().sum(),
-                        ask.id);
+      return std::tuple(!ask.vacancy, !ask.may_be_preempted, ask.originator, -fraction, ask.priority, -hour,
+                        ask.size().sum(), ask.id);
     });
   }
 

@@ -37,8 +37,9 @@ void spare_the_needless(std::vector<Victim>& victims, std::span<const Resources>
 
 std::vector<Evictable*> VictimChooser::candidates_anywhere() {
   std::vector<Evictable*> candidates = draft_.evictable_anywhere([](const Ask&) { return true; });
-  std::erase_if(candidates,
-                [this](Evictable* each) { return policy_.judge(victim_for(*each)) == VictimPolicy::Verdict::Forbidden; });
+  std::erase_if(candidates, [this](Evictable* each) {
+    return policy_.judge(victim_for(*each)) == VictimPolicy::Verdict::Forbidden;
+  });
   policy_.sort(candidates);
   return candidates;
 }

@@ -13,12 +13,12 @@
 namespace troupe {
 
 // Chooses the victims of every kind of preemption. It takes the allocations that can go alone, in the policy's order.
-// Then it takes whole gangs, the smallest first, then victims that break a disruption budget, and then the policy's last
-// resorts.
+// Then it takes whole gangs, the smallest first, then victims that break a disruption budget, and then the policy's
+// last resorts.
 //
 // It evicts nobody. Its victims count as gone in the draft, so that each is judged by what its gang, queue and budget
-// have left, and the caller rolls that back: a chooser is to be used within a Trial. If a candidate is part of a running
-// gang, all allocation lists must be fresh.
+// have left, and the caller rolls that back: a chooser is to be used within a Trial. If a candidate is part of a
+// running gang, all allocation lists must be fresh.
 class VictimChooser {
  public:
   VictimChooser(Draft& draft, const VictimPolicy& policy) : draft_(draft), policy_(policy) {}

@@ -22,7 +22,8 @@ std::optional<Preemption> VictimSearch::find(const Preemptor& preemptor, std::op
   return best && free_headroom(preemptor.policy, best->victims) ? best : std::nullopt;
 }
 
-// An eviction usually makes nodes dearer, which `best_ranked` finds out by itself. A gang's makes its other nodes cheaper.
+// An eviction usually makes nodes dearer, which `best_ranked` finds out by itself. A gang's makes its other nodes
+// cheaper.
 void VictimSearch::rank_nodes_freed_by_gangs() {
   for (const std::vector<NodeSlot>& freed = draft_.freed_by_gangs(); gang_nodes_seen_ < freed.size();) {
     heap_.push_back({.node = freed[gang_nodes_seen_++]});

@@ -41,8 +41,12 @@ class Scrape {
   }
 
   void add_partition(const std::string& name) {
-    const PartitionView view =
-        core_.query({.partition = name, .nodes = {true}, .waiting = true, .application_summaries = true, .queues = true, .queue_states = true});
+    const PartitionView view = core_.query({.partition = name,
+                                            .nodes = {true},
+                                            .waiting = true,
+                                            .application_summaries = true,
+                                            .queues = true,
+                                            .queue_states = true});
     for (const QueueOfferPtr& queue : view.queues) {
       add_queue_resources(*queue, queue == view.queues.front() ? view.capacity : queue->quota.max);
       add_queue_applications(*queue, view);

@@ -185,7 +185,8 @@ void put_summary(JsonWriter& json, const ApplicationRow& row, const Explanation*
   put_short_reason(json, *std::max_element(explanation->reasons.begin(), explanation->reasons.end(), fewer)->reason);
 }
 
-void put_detail(JsonWriter& json, const ApplicationView& application, const Page& allocations, const Page& asks, const Page& vacancies) {
+void put_detail(JsonWriter& json, const ApplicationView& application, const Page& allocations, const Page& asks,
+                const Page& vacancies) {
   json.field("groups", application.spec->user.groups);
   json.field("peak", application.peak);
   auto log = application.state_log;

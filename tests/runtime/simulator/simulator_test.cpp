@@ -109,7 +109,8 @@ TEST_CASE_FIXTURE(Trial, "the simulator preempts, rejects, and gives up on what 
   check(figures()["queues"]["root.b"], R"({"mean_wait_s": null, "mean_slowdown": null, "jobs_unfinished": 1})");
 }
 
-TEST_CASE_FIXTURE(Trial, "a simulated Soft gang keeps its other pods when one is preempted, and a Hard gang goes whole") {
+TEST_CASE_FIXTURE(Trial,
+                  "a simulated Soft gang keeps its other pods when one is preempted, and a Hard gang goes whole") {
   give_tables(two_nodes,
               "name,queue,submit_s,run_s,members,cpu_milli,memory_mib\n"
               "wide,root.low,0,1000,2,1000,1\nurgent,root.high,100,10,,1000,1\n");
