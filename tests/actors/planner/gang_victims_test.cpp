@@ -27,6 +27,7 @@ struct GangCluster : TypedCluster {
             .may_preempt = true};
   }
   void put_with(Ask ask, Traits traits, const std::string& node) {
+    if (!traits.constraints) traits.constraints = std::make_shared<const Constraints>();
     ask.traits = std::make_shared<const Traits>(std::move(traits));
     put(ask, node);
   }
