@@ -20,6 +20,7 @@ Protection::Protection(Draft& draft, const ApplicationDraft& gang, const Resourc
       leaf_(gang.leaf()),
       rank_(gang.rank()),
       since_(since),
+      was_starting_(gang.offer().gang.life && gang.offer().gang.life->rules->was_starting),
       terms_{rank_.id, future.time},
       quotas_(std::move(future.quotas)) {
   for (const auto& [member, node] : future.packing) terms_.spare[node] -= member->ask->size();
@@ -37,6 +38,7 @@ Protection::Protection(Draft& draft, const ApplicationDraft& gang, const Resourc
 bool Protection::goes_first(const ApplicationDraft& application, const Ask& ask) const {
   const QueueDraft& leaf = application.leaf();
   if (application.entry().id == gang() || !ask.required_node.empty()) return true;
+  if (was_starting_) return false;
   if (!outranks(leaf_, rank_.priority, leaf, ask.priority)) return true;
   if (ask.created > since_) return false;
   if (&leaf != &leaf_) return branch_apart_from(leaf, leaf_).goes_before(branch_apart_from(leaf_, leaf));

@@ -50,6 +50,7 @@ class Protection {
   const QueueDraft& leaf_;
   ApplicationRank rank_;
   Time since_;
+  bool was_starting_;  // the room was the gang's before a restart, so no priority goes first
   Terms terms_;
   std::vector<SharedQuota> quotas_;
   absl::flat_hash_set<ApplicationId> started_;  // applications that got an allocation in this plan

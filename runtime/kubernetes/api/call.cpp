@@ -18,4 +18,10 @@ std::string describe(const Answer& answer) {
   return text;
 }
 
+std::string reason_of(const Answer& answer) {
+  simdjson::dom::parser parser;
+  std::string_view reason;
+  return parser.parse(answer.body)["reason"].get(reason) == simdjson::SUCCESS ? std::string(reason) : std::string();
+}
+
 }  // namespace troupe::kube

@@ -39,5 +39,7 @@ struct Answer {
 
 // One bounded line for a log or an event: "HTTP 409: " and the message of the server's Status, or the failure.
 std::string describe(const Answer& answer);
+// The reason in the server's Status, such as AlreadyExists. Empty if there is none.
+std::string reason_of(const Answer& answer);
 
 }  // namespace troupe::kube

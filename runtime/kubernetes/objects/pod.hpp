@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "messages/constraints.hpp"
@@ -13,6 +15,16 @@
 namespace troupe::kube {
 
 enum class Phase : std::uint8_t { Pending, Running, Succeeded, Failed };  // Unknown counts as Running
+
+// What the scheduler has noted on a pod of a gang with task groups, so that a restart finds the gang as it was.
+enum class GangMark : std::uint8_t {
+  None,
+  WithoutPlaceholders,  // they were refused, so its members are placed directly
+  Starting,             // every placeholder was bound
+  Dissolved,            // its pods are scheduled one by one
+};
+inline constexpr std::string_view gang_condition = "troupe/Gang";
+inline constexpr std::array<std::string_view, 4> gang_mark_reasons{"", "WithoutPlaceholders", "Starting", "Dissolved"};
 
 struct ObjectName {
   std::string name;
@@ -87,6 +99,7 @@ struct Pod {
 
   std::int32_t priority = 0;
   Phase phase = Phase::Pending;
+  GangMark gang_mark = GangMark::None;
   bool terminating = false;
   bool gated = false;
   bool restarts_always = false;

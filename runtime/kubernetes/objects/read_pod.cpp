@@ -37,6 +37,10 @@ void read_status(const Field& status, Interners& interners, Pod& pod) {
   pod.phase = phase_named(status["phase"].text());
   pod.nominated_node = status["nominatedNodeName"].string();
   for (const Field& condition : status["conditions"].items()) {
+    if (condition["type"].text() == gang_condition) {
+      const auto* reason = std::ranges::find(gang_mark_reasons, condition["reason"].text());
+      if (reason != gang_mark_reasons.end()) pod.gang_mark = static_cast<GangMark>(reason - gang_mark_reasons.begin());
+    }
     if (condition["type"].text() != "PodScheduled") continue;
     if (condition["status"].text() == "False") {
       pod.not_scheduled = interners.conditions.share({condition["reason"].string(), condition["message"].string()});

@@ -100,6 +100,18 @@ Call mark_disruption_target(PodRef pod, std::string_view message, Time now) {
   return patch_status(pod, patch);
 }
 
+Call mark_gang(PodRef pod, GangMark mark, Time now) {
+  constexpr std::array<std::string_view, gang_mark_reasons.size()> messages{
+      "", "Its gang is placed whole, as its placeholders were refused.", "Its gang has had every placeholder bound.",
+      "Its gang was given up, and its pods are scheduled one by one."};
+  const auto index = static_cast<std::size_t>(mark);
+  Json written = condition_json(gang_condition, true, gang_mark_reasons.at(index), messages.at(index));
+  written["lastTransitionTime"] = utc_text(now);
+  Json patch = status_patch(pod);
+  patch["status"]["conditions"].push_back(std::move(written));
+  return patch_status(pod, patch);
+}
+
 Call mark_failed(PodRef pod, std::string_view reason, std::string_view message) {
   Json patch = status_patch(pod);
   patch["status"] = {{"phase", "Failed"}, {"reason", reason}, {"message", fitted_text(message, note_bytes)}};

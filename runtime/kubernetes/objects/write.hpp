@@ -30,9 +30,10 @@ Call delete_pod(PodRef pod);
 
 // PodScheduled=False, and the nominated node or none. It gets 409 if the pod has changed since it was read.
 Call mark_not_scheduled(const Pod& pod, const NotScheduled& condition, std::string_view nominated_node, Time now);
-// These three get 422 if the name now belongs to another pod.
+// These four get 422 if the name now belongs to another pod.
 Call clear_nominated_node(PodRef pod);
 Call mark_disruption_target(PodRef pod, std::string_view message, Time now);
+Call mark_gang(PodRef pod, GangMark mark, Time now);
 Call mark_failed(PodRef pod, std::string_view reason, std::string_view message);
 
 // These two get 409 if the object has changed since it was read.

@@ -16,7 +16,8 @@ const ApplicationInfo& app_info_of(const TrackedApplication& app) {
 bool is_closed_to(const TrackedApplication& app, const TrackedPod& newcomer) {
   const auto leaves = [](const TrackedPodPtr& tracked) { return tracked->pod->terminating; };
   if (app.real.empty()) return true;
-  const bool starts_anew = newcomer.app_info->gang || contradicts(*newcomer.app_info, app_info_of(app));
+  const bool starts_anew = newcomer.app_info->gang || newcomer.app_info->min_members > 0 ||
+                           contradicts(*newcomer.app_info, app_info_of(app));
   return starts_anew && !newcomer.pod->terminating && std::all_of(app.real.begin(), app.real.end(), leaves);
 }
 

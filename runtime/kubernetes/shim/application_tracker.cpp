@@ -99,10 +99,10 @@ void ApplicationTracker::leave(const TrackedPodPtr& tracked) {
   TrackedApplication& app = *std::exchange(tracked->app, nullptr);
   if (tracked->placeholder) {
     app.placeholders.erase(tracked);
-    gangs_.drop_placeholder(app, *tracked);
   } else {
     ApplicationGrouper::remove_real(app, tracked);
   }
+  gangs_.handle_leave(app, *tracked);
   context_.mark_dirty(app);
   if (!app.real.empty() || (tracked->placeholder && !app.placeholders.empty())) return;
   app.emptied = context_.timers.now();
@@ -131,10 +131,11 @@ void ApplicationTracker::submit(TrackedApplication& app) {
   app.submission = std::make_shared<Submission>(Submission{originator});
   const bool runs = std::any_of(app.real.begin(), app.real.end(),
                                 [](const TrackedPodPtr& tracked) { return !tracked->node().empty(); });
-  gangs_.start(app, runs);
+  gangs_.start(app);
   const Namespace* ns = context_.store.find_namespace(originator->ns);
-  ApplicationSpec spec = application_of(*originator, ns, runs || Gangs::bound_placeholders(*app.submission) > 0);
+  ApplicationSpec spec = application_of(*originator, ns, runs || Gangs::has_bound_placeholders(*app.submission));
   spec.name = app.name;
+  if (app.submission->gang) spec.gang_rules = app.submission->gang->sent;
   spec.created = gangs_.timeout_origin(app);
   if (ns != nullptr) {
     for (const std::string& text : ns->warnings) context_.events.post(originator, warning("InvalidObject", text));
@@ -149,8 +150,9 @@ void ApplicationTracker::reconcile_idle(TrackedApplication& app) {
   const Submission* submission = app.submission.get();
   const bool long_idle = later(app.emptied, context_.options.completing_timeout) <= context_.timers.now();
   // A gang that has started keeps its placeholders for a while, as its controller may be about to create more pods.
-  if (submission == nullptr || submission->stage != Submission::Stage::Open || long_idle)
+  if (submission == nullptr || !submission->gang || !submission->gang->has_started || long_idle) {
     gangs_.delete_placeholders(app);
+  }
   if (!app.placeholders.empty()) return;
   if (submission != nullptr) {
     // The shim must remove an application that never asked, or emptied while Resuming: the core completes neither.

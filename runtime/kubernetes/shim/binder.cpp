@@ -27,7 +27,16 @@ bool Binder::Attempt::wanted() const {
 }
 
 void Binder::start(const TrackedPodPtr& tracked) {
-  if (tracked->life.apply(BindEvent::VolumesBound)) send({tracked, tracked->life.bind_serial()});
+  const Submission* submission = tracked->app != nullptr ? tracked->app->submission.get() : nullptr;
+  if (submission != nullptr && submission->gang && submission->gang->roster.contains(*tracked)) {
+    if (tracked->life.apply(BindEvent::HeldForGang)) context_.mark_dirty(tracked);
+  } else if (tracked->life.apply(BindEvent::VolumesBound)) {
+    send({tracked, tracked->life.bind_serial()});
+  }
+}
+
+void Binder::resume(const TrackedPodPtr& tracked) {
+  if (tracked->life.apply(BindEvent::GangReady)) send({tracked, tracked->life.bind_serial()});
 }
 
 void Binder::send(const Attempt& attempt) {

@@ -12,7 +12,9 @@ class Binder {
   explicit Binder(Context& context) : context_(context) {}
 
   // Binds a pod whose claims are all bound to its target node.
+  // A gang's pod waits for `resume`.
   void start(const TrackedPodPtr& tracked);
+  void resume(const TrackedPodPtr& tracked);
   // Releases the pod's allocation and posts `event`. The pod asks again after a back-off.
   void give_up(const TrackedPodPtr& tracked, Event event);
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "messages/names.hpp"
+#include "runtime/kubernetes/shim/gang_rules.hpp"
 #include "runtime/wording/sentences.hpp"
 
 namespace troupe::kube {
@@ -12,112 +13,141 @@ namespace {
 
 using namespace std::chrono_literals;
 using Stage = Submission::Stage;
+using Standing = GangRoster::Standing;
 
-// A placeholder that the watch has not shown after this long is created again: one that is created and deleted while
-// the watch is down never shows.
-constexpr Duration watch_timeout = 30s;
 // The time that a gang gets to bind its other placeholders if its timeout ran out while no scheduler ran.
 constexpr Duration restart_grace = 3s;
-
-const Gang* gang_of(const Submission& submission) {
-  const Gang* gang = submission.originator->app_info->gang.get();
-  return gang == nullptr || gang->groups.empty() ? nullptr : gang;
-}
+// A controller creates its pods one after another, so a member counts as missing only after this long with no new one.
+constexpr Duration arrival_gap = 1s;
 
 GangPolicy policy_of(const Submission& submission) {
   return read_gang_policy(submission.originator->app_info->policy_parameters);
 }
 
-std::size_t size_of(const TaskGroup& group) { return static_cast<std::size_t>(group.min_member); }
-
-bool is_complete(Submission& submission) {
-  const std::vector<TaskGroup>& groups = gang_of(submission)->groups;
-  return std::all_of(groups.begin(), groups.end(), [&](const TaskGroup& group) {
-    return submission.placeholder_sets[group.name].bound.size() == size_of(group);
-  });
+Duration timeout_of(const Submission& submission) {
+  return policy_of(submission).timeout.value_or(default_placeholder_timeout);
 }
 
-// A placeholder that is bound and terminating still counts: it holds its room, and a real pod may be replacing it.
-bool is_unusable(const TrackedPod& placeholder) {
-  return placeholder.ended() || !placeholder.life.alive() || (placeholder.pod->terminating && !placeholder.bound());
+bool is_soft(const Submission& submission) {
+  return task_groups_of(submission) != nullptr && !policy_of(submission).hard;
 }
 
-// A placeholder from an earlier run under the same ID must not carry its room over to another queue, user or gang.
-bool can_be_reused(const TrackedPod& placeholder, const Pod& originator) {
-  const ApplicationInfo& own = *placeholder.app_info;
-  const ApplicationInfo& first_info = *originator.app_info;
-  return own.owner.uid == originator.uid ||
-         (own.gang == first_info.gang && own.queue == first_info.queue && own.user == first_info.user);
+// How many placeholders each task group should have now.
+Headcount wanted_placeholders(const Submission& submission) {
+  if (!submission.gang || task_groups_of(submission) == nullptr) return {};
+  const TrackedGang& gang = *submission.gang;
+  if (submission.stage == Stage::Reserving) return gang.lack_with({}).by_group;
+  if (submission.stage != Stage::Open || !gang.is_starting()) return {};
+  return gang.lack_with(gang.roster.unstarted()).by_group;
+}
+
+Time first_bind_of(const PodSet& placeholders, const Store& store) {
+  Time first = never;
+  for (const TrackedPodPtr& tracked : placeholders) {
+    if (is_unusable(*tracked, store) || !tracked->bound()) continue;
+    first = std::min(first, std::max(tracked->pod->scheduled, tracked->pod->created));
+  }
+  return first;
+}
+
+// The furthest mark that an earlier process has left on the pods. Only Dissolved still counts once its pod is bound.
+GangMark mark_on(const TrackedApplication& app) {
+  GangMark found = GangMark::None;
+  for (const TrackedPodPtr& tracked : app.real) {
+    const Pod& pod = *tracked->pod;
+    if (!pod.terminating && (pod.node.empty() || pod.gang_mark == GangMark::Dissolved))
+      found = std::max(found, pod.gang_mark);
+  }
+  return found;
 }
 
 std::string placeholder_sentence(const Reason& reason) {
   return "A placeholder of its gang waits. " + sentence_of(reason);
 }
 
-Event gang_event(bool warning, std::string action, std::string note) {
-  return {warning, "GangScheduling", std::move(action), std::move(note)};
-}
-
-std::string random_suffix(std::mt19937_64& random) {
-  constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz0123456789";
-  std::string suffix(10, ' ');
-  for (char& letter : suffix) letter = letters[random() % letters.size()];
-  return suffix;
-}
-
-// The owner for new placeholders: the originator while it lives, else another real pod. Kubernetes would
-// garbage-collect a placeholder whose owner is gone.
-Pod owner_of(const TrackedApplication& app, const Store& store) {
-  const Pod& originator = *app.submission->originator;
-  const PodPtr current = store.pod(originator.uid);
-  Pod owner = current && !current->terminating ? originator : *(*app.real.begin())->pod;
-  owner.app_info = originator.app_info;
-  owner.placeholder = false;
-  return owner;
-}
-
 }  // namespace
 
-void Gangs::start(TrackedApplication& app, bool runs) {
+bool is_outside_gang(const TrackedPod& tracked, const Store& store) {
+  const Submission& submission = *tracked.app->submission;
+  if (submission.gang && submission.gang->source == submission.originator) return false;
+  return tracked.app_info->gang || !gang_rules_of(*tracked.pod, store);
+}
+
+void Gangs::start(TrackedApplication& app) {
   Submission& submission = *app.submission;
-  submission.stage = Stage::Reserving;
+  if (gang_rules_of(*submission.originator, context_.store)) track(app, submission.originator);
+  for (const TrackedPodPtr& tracked : app.real) {
+    if (!submission.gang && !is_outside_gang(*tracked, context_.store)) track(app, tracked->pod);
+  }
+  Headcount wanted;
+  if (TrackedGang* gang = submission.gang.get()) {
+    const GangMark mark = mark_on(app);
+    gang->rules.was_starting = mark == GangMark::Starting && !gang->started;
+    if (mark == GangMark::Dissolved) {
+      submission.stage = Stage::Dissolved;
+      submission.draining = true;
+    } else if (mark == GangMark::None && gang->roster[Standing::Started].empty() && gang->is_starting() &&
+               uses_placeholders_for_all(submission)) {
+      submission.stage = Stage::Reserving;
+      gang->create_after = {};
+    }
+    if (submission.stage != Stage::Dissolved && task_groups_of(submission) != nullptr)
+      wanted = gang->rules.minimum.by_group;
+    if (submission.stage != Stage::Dissolved) gang->sent = std::make_shared<const GangRules>(gang->rules);
+    if (gang->rules.was_starting) fall_back_at(app, later(context_.timers.now(), timeout_of(submission)));
+  }
   for (const bool bound : {true, false}) {
     for (const TrackedPodPtr& tracked : app.placeholders) {
-      if (tracked->bound() == bound) adopt_placeholder(app, tracked);
+      if (tracked->bound() == bound) placeholders_.adopt(app, tracked, wanted);
     }
   }
-  if (gang_of(submission) == nullptr || runs) submission.stage = Stage::Open;
+}
+
+void Gangs::track(TrackedApplication& app, PodPtr source) {
+  app.submission->gang = std::make_unique<TrackedGang>(TrackedGang{.source = std::move(source)});
+  TrackedGang& gang = *app.submission->gang;
+  for (const TrackedPodPtr& tracked : app.real) {
+    if (!is_outside_gang(*tracked, context_.store)) gang.roster.update(tracked, context_.store);
+  }
+  // A Spark driver creates its executors only once it runs.
+  if (find_label(*gang.source->labels, "spark-role") == nullptr)
+    gang.create_after = context_.timers.now() + arrival_gap;
+  take_stock(app);
+}
+
+bool Gangs::uses_placeholders_for_all(const Submission& submission) const {
+  const ApplicationInfo& app_info = *submission.originator->app_info;
+  return task_groups_of(submission) != nullptr && app_info.topology.empty() && app_info.preferred_topology.empty() &&
+         !context_.placer.places_gangs_whole(*submission.originator, context_.timers.now());
 }
 
 std::optional<Time> Gangs::timeout_origin(const TrackedApplication& app) const {
-  Submission& submission = *app.submission;
-  Time first_bound = never;
-  bool any_waits = false;
-  for (const TrackedPodPtr& tracked : app.placeholders) {
-    if (is_unusable(*tracked)) continue;
-    any_waits |= !tracked->bound();
-    if (tracked->bound()) first_bound = std::min(first_bound, std::max(tracked->pod->scheduled, tracked->pod->created));
-  }
-  if (first_bound == never) return std::nullopt;
-  // A restart interrupted the replacement of placeholders, so the gang gets its whole timeout to regain them.
-  if (submission.stage == Stage::Reserving && !any_waits && !is_complete(submission)) return std::nullopt;
-  const Duration timeout = policy_of(submission).timeout.value_or(default_placeholder_timeout);
+  const Submission& submission = *app.submission;
+  const Time first_bound = first_bind_of(app.placeholders, context_.store);
+  // A gang that was starting has had all its placeholders, and must not fail for the time that no scheduler ran.
+  if (first_bound == never || submission.gang->rules.was_starting) return std::nullopt;
   const Time now = context_.timers.now();
   const Duration spent = now - std::max(first_bound, submission.originator->created);
-  return now - std::min(spent, timeout - restart_grace);
+  return now - std::min(spent, timeout_of(submission) - restart_grace);
 }
 
-std::size_t Gangs::bound_placeholders(const Submission& submission) {
-  std::size_t count = 0;
-  for (const auto& [group, set] : submission.placeholder_sets) count += set.bound.size();
-  return count;
+bool Gangs::has_bound_placeholders(const Submission& submission) {
+  return submission.gang && !submission.gang->bound_placeholders().empty();
 }
 
 std::string Gangs::wait_sentence(const Submission& submission) {
-  Reason::Gang progress{.placed = bound_placeholders(submission)};
-  for (const TaskGroup& group : gang_of(submission)->groups) progress.needed += size_of(group);
+  const TrackedGang& gang = *submission.gang;
+  const Reason::Gang progress{static_cast<std::size_t>(gang.bound_placeholders().total()),
+                              static_cast<std::size_t>(gang.lack_with({}).total())};
   return sentence_of({.code = Reason::Code::GangIncomplete, .gang = progress}) +
-         (submission.reason ? " " + placeholder_sentence(*submission.reason) : "");
+         (gang.reason ? " " + placeholder_sentence(*gang.reason) : "") +
+         (gang.any_member_in(gang.roster[Standing::Blocked]) ? " One of its members cannot be placed yet." : "");
+}
+
+std::string Gangs::refusal_sentence(const Submission& submission) {
+  const bool matters = submission.stage == Stage::Reserving || submission.stage == Stage::Open;
+  if (!matters || !submission.gang || submission.gang->refusal.empty()) return "";
+  return " The API server refuses a placeholder of its gang: " + submission.gang->refusal;
 }
 
 void Gangs::reconcile(TrackedApplication& app) {
@@ -126,13 +156,92 @@ void Gangs::reconcile(TrackedApplication& app) {
     submission.draining = false;
     context_.mark_pods_dirty(app);
   }
-  if (submission.stage != Stage::Reserving) return;
-  if (is_complete(submission)) {
-    post_event(app, false, "GangReservationComplete", "Every placeholder has a node");
-    enter_stage(app, Stage::Open);
-  } else if (submission.accepted && !submission.backing_off) {
-    create_missing(app);
+  if (!submission.gang) return;
+  TrackedGang& gang = *submission.gang;
+  take_stock(app);
+  if (submission.stage == Stage::Reserving && (gang.started || !gang.roster[Standing::Started].empty())) {
+    enter_stage(app, Stage::Open);  // somebody else has started the gang
+  } else if (submission.stage == Stage::Reserving && gang.lack_with(gang.bound_placeholders()).empty()) {
+    const Headcount unblocked = gang.roster[Standing::Waiting];
+    if (gang.lack_with(unblocked).total() == gang.lack_with(gang.roster.unstarted()).total()) {
+      open_after_marking(app, GangMark::Starting);
+    }
   }
+  if (task_groups_of(submission) != nullptr) placeholders_.provide(app, wanted_placeholders(submission));
+  if (!gang.refusal.empty()) handle_refusal(app);
+  send_rules(app);
+  barrier_.reconcile(app);
+}
+
+// Works out the gang's rules, and whether it has started, as the core will from the same pods.
+void Gangs::take_stock(TrackedApplication& app) {
+  TrackedGang& gang = *app.submission->gang;
+  const bool was_starting = gang.rules.was_starting;
+  gang.rules = gang_rules_of(*gang.source, context_.store).value_or(GangRules());
+  const Headcount& running = gang.roster[Standing::Started];
+  const bool runs = gang.rules.indivisible ? gang.any_member_in(running) : !running.empty();
+  if (std::exchange(gang.runs, runs) && !runs) gang.roster.begin_run(context_.store);
+  for (const auto& [group, count] : gang.roster.succeeded()) {
+    if (gang.rules.minimum.counts(group)) gang.rules.minimum.succeeded.add(group, count);
+  }
+  const bool started = runs || gang.lack_with({}).empty();
+  if (std::exchange(gang.started, started) != started) ++gang.run;
+  gang.has_started |= !running.empty();
+  gang.rules.was_starting = was_starting && !started;
+}
+
+void Gangs::send_rules(TrackedApplication& app) {
+  TrackedGang& gang = *app.submission->gang;
+  const bool is_a_gang = gang.rules.minimum.members > 0 && app.submission->stage != Stage::Dissolved;
+  if (is_a_gang ? gang.sent && *gang.sent == gang.rules : !gang.sent) return;
+  gang.sent = is_a_gang ? std::make_shared<const GangRules>(gang.rules) : nullptr;
+  context_.inputs.emplace_back(SetGangRules{app.name, gang.sent});
+}
+
+void Gangs::handle_refusal(TrackedApplication& app) {
+  Submission& submission = *app.submission;
+  TrackedGang& gang = *submission.gang;
+  if (submission.stage != Stage::Reserving && submission.stage != Stage::Open) return;
+  if (is_soft(submission)) {
+    if (gang.refused_for_good || gang.refused_since + lasting_refusal <= context_.timers.now()) dissolve(app);
+  } else if (submission.stage == Stage::Reserving && gang.lack_with(gang.roster.unstarted()).empty()) {
+    open_after_marking(app, GangMark::WithoutPlaceholders);
+  }
+}
+
+// The placeholders are about to go, so the mark must be there first: nothing else would tell a new process of them.
+void Gangs::open_after_marking(TrackedApplication& app, GangMark mark) {
+  if (std::exchange(app.submission->gang->marking, true)) return;
+  if (mark == GangMark::Starting) post_event(app, false, "GangReservationComplete", "Every placeholder has a node");
+  this->mark(*app.real.begin(), mark, [this, mark, app = app.shared_from_this(), submission = app.submission] {
+    if (app->submission != submission || submission->stage != Stage::Reserving) return;
+    const Time first_bound = std::min(first_bind_of(app->placeholders, context_.store), context_.timers.now());
+    if (mark == GangMark::Starting) fall_back_at(*app, later(first_bound, timeout_of(*submission)));
+    enter_stage(*app, Stage::Open);
+  });
+}
+
+void Gangs::mark(const TrackedPodPtr& tracked, GangMark mark, std::function<void()> then) {
+  const auto make = [this, tracked, mark] { return mark_gang(*tracked->pod, mark, context_.timers.now()); };
+  const auto handle_answer = [tracked, then = std::move(then)](const Answer& answer) {
+    if (!status_patch_is_done(*tracked->pod, answer)) return false;
+    if (then) then();
+    return true;
+  };
+  context_.writes.add(WritePriority::Change, {make, handle_answer});
+}
+
+// The core's timer stops with the last placeholder, and a gang gives up those that its members cannot use.
+void Gangs::fall_back_at(TrackedApplication& app, Time time) {
+  if (!is_soft(*app.submission)) return;
+  context_.timers.after(
+      std::max(time - context_.timers.now(), restart_grace),
+      [this, weak = app.weak_from_this(), of = std::weak_ptr(app.submission), run = app.submission->gang->run] {
+        const TrackedApplicationPtr app = weak.lock();
+        if (!app || !app->submission || app->submission != of.lock()) return;
+        const TrackedGang& gang = *app->submission->gang;
+        if (app->submission->stage == Stage::Open && gang.run == run && gang.is_starting()) time_out(*app, false);
+      });
 }
 
 void Gangs::report_task_group(const TrackedPod& tracked) {
@@ -146,46 +255,51 @@ void Gangs::report_task_group(const TrackedPod& tracked) {
 }
 
 void Gangs::adopt_placeholder(TrackedApplication& app, const TrackedPodPtr& tracked) {
-  Submission& submission = *app.submission;
-  const Gang* gang = gang_of(submission);
-  const TaskGroup* group = gang == nullptr ? nullptr : gang->find(tracked->app_info->task_group);
-  PlaceholderSet* set = group == nullptr ? nullptr : &submission.placeholder_sets[group->name];
-  if (set != nullptr) set->requested.erase(tracked->pod->name);
-  if (set == nullptr || submission.stage != Stage::Reserving || set->present.size() == size_of(*group) ||
-      is_unusable(*tracked) || !can_be_reused(*tracked, *submission.originator)) {
-    terminator_.remove(tracked);
-    return;
-  }
-  set->present.insert(tracked.get());
-  if (tracked->bound()) set->bound.insert(tracked.get());
-}
-
-void Gangs::drop_placeholder(TrackedApplication& app, const TrackedPod& tracked) {
-  if (!app.submission) return;
-  Submission& submission = *app.submission;
-  const auto set = submission.placeholder_sets.find(tracked.app_info->task_group);
-  if (set == submission.placeholder_sets.end() || set->second.present.erase(&tracked) == 0) return;
-  set->second.bound.erase(&tracked);
-  if (submission.stage != Stage::Reserving || std::exchange(submission.backing_off, true)) return;
-  // Back off before replacing the placeholder, as whatever ended it may also end the next.
-  context_.timers.after(context_.back_off(submission.backoff),
-                        [this, app = app.shared_from_this(), paused = app.submission] {
-                          paused->backing_off = false;
-                          context_.mark_dirty(*app);
-                        });
+  placeholders_.adopt(app, tracked, wanted_placeholders(*app.submission));
 }
 
 void Gangs::handle_pod_change(TrackedApplication& app, const TrackedPodPtr& tracked) {
-  if (tracked->placeholder && is_unusable(*tracked)) {
-    terminator_.remove(tracked);
-    drop_placeholder(app, *tracked);
-  }
-  if (!tracked->bound() || !app.submission || app.submission->stage != Stage::Reserving) return;
-  if (!tracked->placeholder) {
-    enter_stage(app, Stage::Open);  // somebody else has started the gang
+  if (tracked->placeholder) {
+    handle_placeholder_change(app, tracked);
     return;
   }
-  PlaceholderSet& set = app.submission->placeholder_sets[tracked->app_info->task_group];
+  if (!app.submission) return;
+  Submission& submission = *app.submission;
+  if (!is_outside_gang(*tracked, context_.store)) {
+    if (!submission.gang) track(app, tracked->pod);
+    TrackedGang& gang = *submission.gang;
+    if (!gang.roster.contains(*tracked) && submission.stage == Stage::Open) {
+      gang.create_after = std::max(gang.create_after, context_.timers.now() + arrival_gap);
+    }
+  } else if (!submission.gang || !submission.gang->roster.contains(*tracked)) {
+    return;
+  }
+  submission.gang->roster.update(tracked, context_.store);
+  context_.mark_dirty(app);
+}
+
+void Gangs::handle_sync(const TrackedPodPtr& tracked) {
+  TrackedApplication* app = tracked->app;
+  TrackedGang* gang = app != nullptr && app->submission ? app->submission->gang.get() : nullptr;
+  if (gang == nullptr || !gang->roster.contains(*tracked)) return;
+  if (gang->roster.update(tracked, context_.store)) context_.mark_dirty(*app);
+}
+
+void Gangs::handle_leave(TrackedApplication& app, const TrackedPod& tracked) {
+  if (tracked.placeholder) {
+    placeholders_.drop(app, tracked);
+  } else if (app.submission && app.submission->gang) {
+    app.submission->gang->roster.remove(tracked, context_.store);
+  }
+}
+
+void Gangs::handle_placeholder_change(TrackedApplication& app, const TrackedPodPtr& tracked) {
+  if (is_unusable(*tracked, context_.store)) {
+    terminator_.remove(tracked);
+    placeholders_.drop(app, *tracked);
+  }
+  if (!tracked->bound() || !app.submission || !app.submission->gang) return;
+  PlaceholderSet& set = app.submission->gang->placeholder_sets[tracked->app_info->task_group];
   if (!set.present.contains(tracked.get()) || !set.bound.insert(tracked.get()).second) return;
   post_event(app, false, "PlaceholderAllocated",
              fmt::format("The placeholder {} is on {}", tracked->pod->name, tracked->node()));
@@ -196,7 +310,7 @@ void Gangs::handle_pod_change(TrackedApplication& app, const TrackedPodPtr& trac
 // The core does not see the real pods yet, so users learn why the gang waits only from its placeholders' reason.
 void Gangs::handle_wait(TrackedApplication& app, const ReasonPtr& reason, bool is_new_cause) {
   if (!app.submission || app.submission->stage != Stage::Reserving) return;
-  const ReasonPtr before = std::exchange(app.submission->reason, reason);
+  const ReasonPtr before = std::exchange(app.submission->gang->reason, reason);
   refresh_statuses_soon(app);
   if (!is_new_cause || (before && have_one_cause(*before, *reason))) return;
   context_.events.post(app.submission->originator, warning("FailedScheduling", placeholder_sentence(*reason)));
@@ -204,37 +318,46 @@ void Gangs::handle_wait(TrackedApplication& app, const ReasonPtr& reason, bool i
 
 // A change to any placeholder changes every real pod's status, so those are refreshed once a second at most.
 void Gangs::refresh_statuses_soon(TrackedApplication& app) {
-  if (std::exchange(app.submission->status_refresh_due, true)) return;
+  if (app.submission->stage != Stage::Reserving || std::exchange(app.submission->gang->status_refresh_due, true))
+    return;
   context_.timers.after(1s, [this, app = app.shared_from_this(), submission = app.submission] {
-    submission->status_refresh_due = false;
+    submission->gang->status_refresh_due = false;
     if (submission->stage != Stage::Reserving) return;
     for (const TrackedPodPtr& tracked : app->real) context_.mark_dirty(tracked);
   });
 }
 
-// The core counts a gang as complete before its binds succeed. If it then times out, no state change reports that.
+// The core counts a gang as running before its binds succeed. If it then times out, no state change reports that.
 void Gangs::handle_timeout(TrackedApplication& app, const TrackedPodPtr& placeholder, std::string_view why) {
   context_.events.post(placeholder->pod, gang_event(true, "PlaceholderTimeout", std::string(why)));
-  if (app.submission && app.submission->stage == Stage::Reserving) time_out(app, policy_of(*app.submission).hard);
+  const Submission* submission = app.submission.get();
+  if (submission == nullptr || !submission->gang) return;
+  const TrackedGang& gang = *submission->gang;
+  const bool has_not_started = gang.roster[Standing::Started].empty() && gang.is_starting();
+  if (submission->stage == Stage::Reserving || (submission->stage == Stage::Open && has_not_started)) {
+    time_out(app, !is_soft(*submission));
+  }
 }
 
 void Gangs::time_out(TrackedApplication& app, bool hard) {
+  if (app.submission->stage == (hard ? Stage::Failed : Stage::Dissolved)) return;
   const std::string why = "The gang did not get all its placeholders in time";
   post_event(app, true, "PlaceholderTimeOut", why);
-  if (hard) {
-    for (const TrackedPodPtr& tracked : app.real) {
-      if (tracked->node().empty()) terminator_.fail(tracked, "ResourceReservationTimeout", why);
-    }
-  } else {
-    post_event(app, true, "GangSchedulingFailed", "The pods will be scheduled one by one");
+  if (!hard) {
+    dissolve(app);
+    return;
   }
-  enter_stage(app, hard ? Stage::Failed : Stage::Dissolved);
+  for (const TrackedPodPtr& tracked : app.real) {
+    if (tracked->bound() || tracked->life.bind_state() == BindState::BindSent) continue;
+    terminator_.fail(tracked, "ResourceReservationTimeout", why);
+  }
+  enter_stage(app, Stage::Failed);
 }
 
-void Gangs::delete_placeholders(TrackedApplication& app) {
-  if (app.submission) app.submission->placeholder_sets.clear();
-  if (std::exchange(app.cleared, true)) return;
-  for (const TrackedPodPtr& tracked : app.placeholders) terminator_.remove(tracked);
+void Gangs::dissolve(TrackedApplication& app) {
+  post_event(app, true, "GangSchedulingFailed", "The pods will be scheduled one by one");
+  for (const TrackedPodPtr& tracked : app.real) mark(tracked, GangMark::Dissolved);
+  enter_stage(app, Stage::Dissolved);
 }
 
 void Gangs::enter_stage(TrackedApplication& app, Stage stage) {
@@ -243,50 +366,6 @@ void Gangs::enter_stage(TrackedApplication& app, Stage stage) {
   if (stage != Stage::Open) delete_placeholders(app);
   context_.mark_pods_dirty(app);
   context_.mark_dirty(app);
-}
-
-void Gangs::create_missing(TrackedApplication& app) {
-  std::size_t count = 0;
-  for (const TaskGroup& group : gang_of(*app.submission)->groups) {
-    PlaceholderSet& set = app.submission->placeholder_sets[group.name];
-    for (; set.present.size() + set.requested.size() < size_of(group); ++count) {
-      std::string name = placeholder_name(app.submission->originator->app_info->application, group.name,
-                                          random_suffix(context_.random));
-      set.requested.insert(name);
-      create({app.shared_from_this(), app.submission, &group, std::move(name)});
-    }
-  }
-  if (count > 0) post_event(app, false, "CreatingPlaceholders", fmt::format("Creating {} placeholders", count));
-}
-
-bool Gangs::PlaceholderRequest::wanted() const {
-  const std::shared_ptr<Submission> owner = submission.lock();
-  return owner && owner == app->submission && owner->stage == Stage::Reserving &&
-         owner->placeholder_sets[group->name].requested.contains(name);
-}
-
-// Every retry uses the same name, so that it cannot create a second pod.
-void Gangs::create(const PlaceholderRequest& request) {
-  const auto make = [this, request]() -> std::optional<Call> {
-    if (!request.wanted()) return std::nullopt;
-    return create_placeholder(owner_of(*request.app, context_.store), *request.group, request.name,
-                              context_.options.placeholder);
-  };
-  context_.writes.add(WritePriority::Change,
-                      {make, [this, request](const Answer& answer) { return handle_answer(request, answer); }});
-}
-
-bool Gangs::handle_answer(const PlaceholderRequest& request, const Answer& answer) {
-  if (!request.wanted()) return true;
-  if (answer.transient()) return false;
-  if (answer.ok() || answer.status == 409) {
-    context_.timers.after(watch_timeout, [this, request] { create(request); });
-  } else {
-    post_event(*request.app, true, "PlaceholderCreateFailed",
-               "The pods will be scheduled one by one: " + describe(answer));
-    enter_stage(*request.app, Stage::Dissolved);
-  }
-  return true;
 }
 
 void Gangs::post_event(const TrackedApplication& app, bool warning, std::string action, std::string note) {

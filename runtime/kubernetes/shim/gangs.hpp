@@ -1,64 +1,70 @@
 #pragma once
 
-#include <memory>
+#include <functional>
 #include <optional>
 #include <string>
-#include <string_view>
 
-#include "runtime/kubernetes/shim/context.hpp"
-#include "runtime/kubernetes/shim/pod_terminator.hpp"
+#include "runtime/kubernetes/shim/gang_barrier.hpp"
+#include "runtime/kubernetes/shim/placeholders.hpp"
 
 namespace troupe::kube {
 
-// Gives each gang its placeholder pods, and deletes every placeholder that no gang needs.
+// Whether a real pod is no member of its application's gang, because neither it nor the originator declares one.
+bool is_outside_gang(const TrackedPod& tracked, const Store& store);
+
+// Takes each gang through its stages, and keeps the core's rules for it up to date.
 class Gangs {
  public:
-  Gangs(Context& context, PodTerminator& terminator) : context_(context), terminator_(terminator) {}
+  Gangs(Context& context, Binder& binder, PodTerminator& terminator)
+      : context_(context),
+        terminator_(terminator),
+        placeholders_(context, terminator),
+        barrier_(context, binder, terminator) {}
 
-  // Sets a new submission's stage from the pods that exist already. `runs`: one of the real pods has a node.
-  void start(TrackedApplication& app, bool runs);
+  // Sets a new submission's gang and stage from the pods that exist already.
+  void start(TrackedApplication& app);
   // When a new submission's placeholder timeout started. None: the core starts it at the first placeholder.
   std::optional<Time> timeout_origin(const TrackedApplication& app) const;
-  static std::size_t bound_placeholders(const Submission& submission);
+  static bool has_bound_placeholders(const Submission& submission);
   // The status message for the real pods of a gang that is still reserving.
   static std::string wait_sentence(const Submission& submission);
-  // Creates missing placeholders, or lets the real pods in once all are bound. Needs a submission and real pods.
+  // What to add to a real pod's status message while the API server refuses its gang's placeholders.
+  static std::string refusal_sentence(const Submission& submission);
+  // Needs a submission and real pods.
   void reconcile(TrackedApplication& app);
 
   // Posts an event that names a real pod's task group, or the error in its task-groups annotation.
   void report_task_group(const TrackedPod& tracked);
-  // Keeps a placeholder if its task group is short of one, and otherwise deletes it.
   void adopt_placeholder(TrackedApplication& app, const TrackedPodPtr& tracked);
-  void drop_placeholder(TrackedApplication& app, const TrackedPod& tracked);
-  // Updates the gang after any change to one of the application's pods.
+  void delete_placeholders(TrackedApplication& app) { placeholders_.delete_all(app); }
+  // Call these after a pod has joined its application or changed, after the shim has synced it, and as it leaves.
   void handle_pod_change(TrackedApplication& app, const TrackedPodPtr& tracked);
+  void handle_sync(const TrackedPodPtr& tracked);
+  void handle_leave(TrackedApplication& app, const TrackedPod& tracked);
 
   void handle_wait(TrackedApplication& app, const ReasonPtr& reason, bool is_new_cause);
   void handle_timeout(TrackedApplication& app, const TrackedPodPtr& placeholder, std::string_view why);
   void time_out(TrackedApplication& app, bool hard);
-  // Deletes the application's placeholders, and cancels those that are not created yet.
-  void delete_placeholders(TrackedApplication& app);
 
  private:
-  // One placeholder that is to be created.
-  struct PlaceholderRequest {
-    TrackedApplicationPtr app;
-    std::weak_ptr<Submission> submission;
-    const TaskGroup* group = nullptr;  // lives as long as the submission
-    std::string name;
-
-    bool wanted() const;
-  };
-
-  void create_missing(TrackedApplication& app);
-  void create(const PlaceholderRequest& request);
-  bool handle_answer(const PlaceholderRequest& request, const Answer& answer);
+  void track(TrackedApplication& app, PodPtr source);
+  bool uses_placeholders_for_all(const Submission& submission) const;
+  void take_stock(TrackedApplication& app);
+  void send_rules(TrackedApplication& app);
+  void handle_placeholder_change(TrackedApplication& app, const TrackedPodPtr& tracked);
+  void handle_refusal(TrackedApplication& app);
+  void open_after_marking(TrackedApplication& app, GangMark mark);
+  void mark(const TrackedPodPtr& tracked, GangMark mark, std::function<void()> then = nullptr);
+  void fall_back_at(TrackedApplication& app, Time time);
+  void dissolve(TrackedApplication& app);
   void refresh_statuses_soon(TrackedApplication& app);
   void enter_stage(TrackedApplication& app, Submission::Stage stage);
   void post_event(const TrackedApplication& app, bool warning, std::string action, std::string note);
 
   Context& context_;
   PodTerminator& terminator_;
+  Placeholders placeholders_;
+  GangBarrier barrier_;
 };
 
 }  // namespace troupe::kube

@@ -30,6 +30,7 @@ struct PodTransition {
 enum class BindState : std::uint8_t {
   Waiting,             // for the core to choose a node
   BindingVolumes,      // it has a target node, and waits until all its claims are bound
+  AwaitingGang,        // its Binding waits until the other members of its gang are ready too
   BindQueued,          // its Binding waits in the WriteQueue, and can still be cancelled
   BindSent,            // the API server may have applied the Binding
   Bound,               // the API server has said that the pod is on the target node
@@ -41,6 +42,8 @@ enum class BindState : std::uint8_t {
 enum class BindEvent : std::uint8_t {
   Placed,               // ClaimBinder: the core chose a node, and the pod's volumes allow it
   VolumesBound,         // ClaimBinder: no claim is unbound; for most pods this follows Placed at once
+  HeldForGang,          // Binder: the same, for a gang's pod
+  GangReady,            // GangBarrier: the gang may start, or has started
   Sent,                 // Binder: the Binding goes to the API server
   TurnedAway,           // Binder: the answer was 429 or 401, and no earlier request can still be applied
   Confirmed,            // Binder: the Binding succeeded, or reading the pod back shows a node
@@ -60,6 +63,9 @@ inline constexpr auto bind_transitions = [] {
       {BindingVolumes, VolumesBound, BindQueued},
       {BindingVolumes, Failed, BackingOff},
       {BindingVolumes, Cancelled, Waiting},
+      {BindingVolumes, HeldForGang, AwaitingGang},
+      {AwaitingGang, GangReady, BindQueued},
+      {AwaitingGang, Cancelled, Waiting},
       {BindQueued, Sent, BindSent},
       {BindQueued, Cancelled, Waiting},
       // A sent bind cannot be cancelled: the pod may be on the node, so it keeps its room until the outcome is known.

@@ -198,12 +198,14 @@ void PodTracker::put(TrackedPod& tracked) {
   ask->application = allocation.assignment.application;
   ask->foreign = ask->application.empty();
   ask->nominated = allocation.assignment.nominated;
+  ask->parked = allocation.assignment.parked;
   ask->placeholder = !ask->foreign && tracked.placeholder;
   ask->task_group = ask->foreign ? "" : tracked.app_info->task_group;
   if (!ask->foreign && tracked.app != nullptr && tracked.app->submission) {
     Submission& submission = *tracked.app->submission;
     submission.has_asked = true;
     ask->originator = submission.originator->uid == ask->key;
+    ask->outside_gang = !tracked.placeholder && !(submission.gang && submission.gang->roster.contains(tracked));
   }
   context_.inputs.emplace_back(PutAllocation{std::move(ask), allocation.assignment.node});
 }

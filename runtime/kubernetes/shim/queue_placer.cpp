@@ -41,4 +41,20 @@ Placement QueuePlacer::place(const Pod& pod, const ApplicationInfo& app_info, bo
   return place_application(partition_->rules, {app_info.queue, spec.user, tags, spec.forced}, lookup);
 }
 
+bool QueuePlacer::places_gangs_whole(const Pod& pod, Time now) const {
+  const std::string path = place(pod, *pod.app_info, false, now).queue;
+  if (path.empty()) return false;
+  Properties properties;
+  Properties from_template;
+  for (std::size_t end = 0; end != std::string::npos;) {
+    end = path.find('.', end + 1);
+    const auto configured = queues_.find(path.substr(0, end));
+    if (configured == queues_.end()) return read_policy(dynamic_properties(properties, from_template)).whole_gangs;
+    const QueueConfig& queue = *configured->second;
+    properties = inherit_properties(properties, queue.properties);
+    if (queue.child_template) from_template = queue.child_template->properties;
+  }
+  return read_policy(properties).whole_gangs;
+}
+
 }  // namespace troupe::kube

@@ -22,6 +22,8 @@ class QueuePlacer {
   UserResolver& users() const { return *registration_->users; }
   // The queue of an application that this pod starts, or why that would be rejected.
   Placement place(const Pod& pod, const ApplicationInfo& app_info, bool forced, Time now) const;
+  // Whether that queue places gangs whole.
+  bool places_gangs_whole(const Pod& pod, Time now) const;
 
  private:
   const Store& store_;

@@ -167,6 +167,7 @@ class Shim::Parts {
           tracked->ended() ? PodStorage() : storage_of(*tracked->pod, context_.store.storage_cache());
       pods_.sync(tracked, storage);
       claim_binder_.reconcile(tracked, storage);
+      gangs_.handle_sync(tracked);
       status_writer_.reconcile(tracked);
     }
   }
@@ -176,7 +177,7 @@ class Shim::Parts {
   PodTerminator terminator_{context_};
   Binder binder_{context_};
   ClaimBinder claim_binder_{context_, binder_};
-  Gangs gangs_{context_, terminator_};
+  Gangs gangs_{context_, binder_, terminator_};
   PodTracker pods_{context_, nodes_};
   ApplicationTracker applications_{context_, pods_, gangs_, terminator_};
   StatusWriter status_writer_{context_};

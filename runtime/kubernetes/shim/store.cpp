@@ -76,6 +76,7 @@ std::vector<std::string> Store::budgets_of(const Pod& pod) const {
 
 void Store::put_pod(Pod pod) {
   const std::string uid = pod.uid;
+  if (pod.finished()) succeeded_.put(pod);
   if (!pod.finished() || pod.placeholder) {
     pods_[uid] = std::make_shared<const Pod>(std::move(pod));
   } else if (pods_.erase(uid) == 0) {
@@ -91,6 +92,7 @@ void Store::remove(Kind kind, const std::string& uid, const std::string& ns, con
   switch (kind) {
     case Kind::Pod:
       drop(pods_, uid);
+      succeeded_.remove(uid);
       break;
     case Kind::Node:
       drop(nodes_, name);

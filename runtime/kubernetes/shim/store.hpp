@@ -9,6 +9,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "runtime/kubernetes/objects/read.hpp"
+#include "runtime/kubernetes/shim/succeeded_pods.hpp"
 #include "runtime/kubernetes/volumes/storage_cache.hpp"
 
 namespace troupe::kube {
@@ -25,6 +26,7 @@ class Store {
 
   // Null if there is none. Of finished pods only placeholders are kept, as those have yet to be deleted.
   PodPtr pod(const std::string& uid) const;
+  const SucceededPods& succeeded() const { return succeeded_; }
   const Node* node(const std::string& name) const { return find_in(nodes_, name); }
   const Table<Node>& nodes() const { return nodes_; }
   const Namespace* find_namespace(const std::string& name) const { return find_in(namespaces_, name); }
@@ -52,6 +54,7 @@ class Store {
   PodOptions options_;
   Interners interners_;
   absl::flat_hash_map<std::string, PodPtr> pods_;
+  SucceededPods succeeded_;
   Table<Node> nodes_;
   Table<Namespace> namespaces_;
   Table<PriorityClass> priority_classes_;

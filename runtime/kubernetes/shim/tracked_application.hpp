@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,40 +9,27 @@
 
 #include <absl/container/btree_set.h>
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
 
 #include "messages/application_state.hpp"
-#include "runtime/kubernetes/shim/tracked_pod.hpp"
+#include "runtime/kubernetes/shim/tracked_gang.hpp"
 
 namespace troupe::kube {
 
 using PodSet = absl::btree_set<TrackedPodPtr, ByArrival>;
 
-// The placeholders that one task group has, or is about to.
-struct PlaceholderSet {
-  absl::flat_hash_set<const TrackedPod*> present;
-  absl::flat_hash_set<const TrackedPod*> bound;
-  absl::flat_hash_set<std::string> requested;  // names that the watch has not shown yet
-};
-
 // One submission of an application to the core. If the core ends it while pods remain, another follows.
 struct Submission {
   enum class Stage : std::uint8_t {
     Reserving,  // real pods wait until every placeholder is bound
-    Open,
+    Open,       // the core has the real pods
     Dissolved,  // the gang is given up, and real pods wait only until its placeholders are gone
     Failed,     // new pods wait for the next application of this ID
   };
 
   PodPtr originator;  // has the gang's definition, which may come from a placeholder
   Stage stage = Stage::Open;
-  std::map<std::string, PlaceholderSet> placeholder_sets;  // by task group
-  std::optional<Backoff> backoff;
-  bool backing_off = false;  // no placeholder is created for a while after one is lost
-  bool draining = false;     // Dissolved, and some placeholders still exist
-
-  ReasonPtr reason;  // why a placeholder waits, as the core last said
-  bool status_refresh_due = false;
+  std::unique_ptr<TrackedGang> gang;  // null if no pod has declared one
+  bool draining = false;              // Dissolved, and some placeholders still exist
 
   bool accepted = false;
   bool has_asked = false;

@@ -36,9 +36,7 @@ std::optional<WaitStatus> status_behind_gang(const TrackedPod& tracked) {
   return skipped_status(sentence_of({Reason::Code::AwaitingRelease}));
 }
 
-}  // namespace
-
-std::optional<WaitStatus> wait_status_of(const TrackedPod& tracked) {
+std::optional<WaitStatus> own_status(const TrackedPod& tracked) {
   const Pod& pod = *tracked.pod;
   if (!pod.ours() || tracked.ended() || tracked.bound() || pod.terminating || !tracked.life.alive()) return {};
   if (tracked.life.bind_state() == BindState::BindingVolumes) {
@@ -46,6 +44,9 @@ std::optional<WaitStatus> wait_status_of(const TrackedPod& tracked) {
     status.nominated_node = tracked.life.target();
     status.transient = false;
     return status;
+  }
+  if (tracked.life.bind_state() == BindState::AwaitingGang) {
+    return skipped_status("It has a node, and waits until the rest of its gang is ready.");
   }
   if (!tracked.life.target().empty()) return std::nullopt;
   if (!tracked.blocked_reason.empty()) return skipped_status(tracked.blocked_reason);
@@ -57,6 +58,18 @@ std::optional<WaitStatus> wait_status_of(const TrackedPod& tracked) {
   if (tracked.life.in_core() && tracked.allocation->reason) return status_from_core(*tracked.allocation);
   if (tracked.placeholder || tracked.app == nullptr || !tracked.app->submission) return std::nullopt;
   return status_behind_gang(tracked);
+}
+
+}  // namespace
+
+std::optional<WaitStatus> wait_status_of(const TrackedPod& tracked) {
+  std::optional<WaitStatus> status = own_status(tracked);
+  if (!status || tracked.placeholder || tracked.app == nullptr || !tracked.app->submission) return status;
+  if (const std::string refusal = Gangs::refusal_sentence(*tracked.app->submission); !refusal.empty()) {
+    status->condition.message += refusal;
+    ++status->cause;
+  }
+  return status;
 }
 
 }  // namespace troupe::kube

@@ -54,6 +54,9 @@ std::string json_of(const FakePod& pod) {
     object["status"]["conditions"][0] = {
         {"type", "PodScheduled"}, {"status", "True"}, {"lastTransitionTime", timestamp(pod.scheduled)}};
   }
+  if (const auto gang = pod.conditions.find("troupe/Gang"); gang != pod.conditions.end()) {
+    object["status"]["conditions"].push_back({{"type", gang->first}, {"status", "True"}, {"reason", gang->second}});
+  }
   if (!pod.nominated.empty()) object["status"]["nominatedNodeName"] = pod.nominated;
   if (!pod.extra.empty()) object.merge_patch(json::parse(pod.extra));
   return object.dump();
@@ -127,7 +130,7 @@ Answer FakeApi::handle(const Call& call) {
   if (path.back() == "pods") {
     const json object = json::parse(call.body);
     const std::string name = text_at(object, "/metadata/name");
-    if (pods.contains(name)) return {409};
+    if (pods.contains(name)) return {409, R"({"reason": "AlreadyExists"})"};
     create({.name = name,
             .application = text_at(object, "/metadata/labels/yunikorn.apache.org~1app-id"),
             .ns = path.at(3),

@@ -45,7 +45,7 @@ std::map<State, PodLifecycle> explore_table(const std::array<PodTransition<State
 }
 
 TEST_CASE("pod lifecycle: every state is reachable, no rows compete, and an event without a row changes nothing") {
-  CHECK(explore_table(bind_transitions, &PodLifecycle::bind_state).size() == 8);
+  CHECK(explore_table(bind_transitions, &PodLifecycle::bind_state).size() == 9);
   CHECK(explore_table(core_transitions, &PodLifecycle::core_state).size() == 5);
   CHECK(explore_table(end_transitions, &PodLifecycle::end_state).size() == 5);
 }

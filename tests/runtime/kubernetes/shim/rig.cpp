@@ -156,7 +156,7 @@ std::string Rig::faults() {
   for (const NodeViewPtr& node : view.nodes) {
     std::set<std::string> booked;
     for (const Allocation& allocation : node->allocations) {
-      if (allocation.stage != Allocation::Stage::Incoming && !allocation.ask->nominated)
+      if (allocation.stage != Allocation::Stage::Incoming && !allocation.ask->nominated && !allocation.ask->vacancy)
         booked.insert(allocation.ask->key);
     }
     for (const auto& [name, pod] : api.pods) {

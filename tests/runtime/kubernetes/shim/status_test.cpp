@@ -148,12 +148,13 @@ TEST_CASE_FIXTURE(StatusRig, "shim: a condition that the server refused is writt
   CHECK(condition_of("p") == "Unschedulable");
 }
 
-TEST_CASE_FIXTURE(StatusRig, "shim: a gang that starts at once costs no write to a status") {
+TEST_CASE_FIXTURE(StatusRig, "shim: a gang that starts at once costs one write to a status") {
   api.put_node("n1", 2);
   for (const char* name : {"a", "b"}) api.create({.name = name, .gang = 2});
   pass(10s);
   CHECK(count("bind") == 4);
-  CHECK(count("mark") == 0);
+  CHECK(count("mark") == 1);
+  CHECK(count("mark a Starting") == 1);
 }
 
 TEST_CASE_FIXTURE(StatusRig, "shim: the numbers in a condition stay current, at a bounded rate") {
@@ -186,7 +187,8 @@ TEST_CASE_FIXTURE(StatusRig, "shim: a preemptor is nominated until its plan ends
   CHECK(api.pods.at("owner").nominated == "");
 }
 
-TEST_CASE_FIXTURE(StatusRig, "shim: the placeholders of a whole gang are nominated while its victims leave") {
+TEST_CASE_FIXTURE(StatusRig,
+                  "shim: the members and placeholders of a whole gang are nominated while its victims leave") {
   reload(R"([{name: a, submitacl: '*'}, {name: owner, submitacl: '*', resources: {guaranteed: {vcore: 2}},
              properties: {preemption.delay: 1s, gang.placement: whole}}])");
   for (const char* node : {"n1", "n2"}) api.put_node(node, 1);
@@ -194,7 +196,7 @@ TEST_CASE_FIXTURE(StatusRig, "shim: the placeholders of a whole gang are nominat
   settle();
   api.create({.name = "member", .application = "gang", .queue = "root.owner", .gang = 2});
   pass(4s);
-  std::set<std::string> nodes;
+  std::set<std::string> nodes{api.pods.at("member").nominated};
   for (const std::string& name : placeholders()) nodes.insert(api.pods.at(name).nominated);
   CHECK(nodes == std::set<std::string>{"n1", "n2"});
 }
