@@ -1,5 +1,6 @@
 #pragma once
 
+#include "messages/batch_sizes.hpp"
 #include "messages/time.hpp"
 
 namespace troupe {
@@ -9,6 +10,7 @@ struct SchedulerOptions {
   Duration completing_timeout = std::chrono::seconds(30);
   bool reservations = true;
   Duration clock_offset{};  // Unix time minus the actor system's monotonic time
+  BatchSizes batch_sizes;
 };
 
 }  // namespace troupe

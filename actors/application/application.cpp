@@ -44,16 +44,17 @@ void prefetch_parts(const ApplicationEvent& event) {
 
 }  // namespace
 
-Application::Application(ApplicationId id, ApplicationSpecPtr spec, std::string queue, Duration completing_timeout,
+Application::Application(ApplicationId id, ApplicationSpecPtr spec, std::string queue, const SchedulerOptions& options,
                          Time now)
     : id_(id),
       spec_(std::move(spec)),
       queue_(std::move(queue)),
-      completing_timeout_(completing_timeout),
+      completing_timeout_(options.completing_timeout),
       placeholder_timeout_(placeholder_timeout(*spec_, now)),
       now_(now),
       since_(now),
-      run_{.backfilled = spec_->backfilled} {
+      run_{.backfilled = spec_->backfilled},
+      holdings_(options.batch_sizes.chunk) {
   set_gang(spec_->gang_rules);
 }
 

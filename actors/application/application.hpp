@@ -7,6 +7,7 @@
 #include "actors/application/gang_keeper.hpp"
 #include "actors/application/holdings.hpp"
 #include "messages/lifecycle.hpp"
+#include "messages/options.hpp"
 #include "messages/work.hpp"
 
 namespace troupe {
@@ -15,7 +16,7 @@ namespace troupe {
 // nodes come out.
 class Application {
  public:
-  Application(ApplicationId id, ApplicationSpecPtr spec, std::string queue, Duration completing_timeout, Time now);
+  Application(ApplicationId id, ApplicationSpecPtr spec, std::string queue, const SchedulerOptions& options, Time now);
 
   ApplicationReport apply(ApplicationWork work);
   // When it next needs a RunTimers event.

@@ -17,7 +17,7 @@ class ApplicationActor : public Shell<ApplicationHandle> {
         queue_(std::move(queue)),
         id_(first.id),
         application_(std::make_unique<Application>(first.id, first.joins, std::move(queue_path),
-                                                   partition_context.options.completing_timeout, first.now)) {}
+                                                   partition_context.options, first.now)) {}
 
   const char* name() const override { return "application"; }
 

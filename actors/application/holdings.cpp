@@ -53,7 +53,9 @@ void Holdings::remove(AllocationEntry& entry) {
   entries_.erase(entries_.find(std::string_view(entry.ask().key)));
 }
 
-TaskGroup& Holdings::group_of(const AllocationEntry& entry) { return groups_[entry.ask().task_group]; }
+TaskGroup& Holdings::group_of(const AllocationEntry& entry) {
+  return groups_.try_emplace(entry.ask().task_group, chunk_size_).first->second;
+}
 
 TaskGroup* Holdings::take_changed_group() {
   if (changed_groups_.empty()) return nullptr;

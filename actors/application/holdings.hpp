@@ -27,6 +27,8 @@ struct ByArrival {
 
 // The placeholders and real asks of one task group, which replace each other only within it.
 struct TaskGroup {
+  explicit TaskGroup(std::size_t chunk_size) : held(chunk_size), idle_for_planner(chunk_size) {}
+
   std::int64_t placeholders = 0;  // in any phase
   bool holding = false;           // whether its waiting real asks are held, as they are while it has placeholders
   bool changed = false;
@@ -41,6 +43,8 @@ struct TaskGroup {
 // only ever changed by taking it out of the totals and putting it back, so no code path can forget a total.
 class Holdings {
  public:
+  explicit Holdings(std::size_t chunk_size) : chunk_size_(chunk_size) {}
+
   AllocationEntry* find(std::string_view key) const;
   // In order of arrival.
   std::vector<AllocationEntry*> all() const;
@@ -118,8 +122,9 @@ class Holdings {
   std::vector<TaskGroup*> changed_groups_;
   bool may_hold_ = true;
   std::unique_ptr<Roll> roll_;
-  AskList pending_;
-  AskList reserved_;
+  std::size_t chunk_size_;
+  AskList pending_{chunk_size_};
+  AskList reserved_{chunk_size_};
   PriorityCounts priorities_;
   ResourceTotals resources_;
   Resources real_total_;

@@ -6,7 +6,9 @@ namespace troupe {
 
 Partition::Partition(std::shared_ptr<const PartitionConfig> config, const SchedulerOptions& options,
                      std::function<Time()> clock)
-    : model_{.config = std::move(config)}, planner_options_{options.reservations, clock}, recorder_(std::move(clock)) {}
+    : model_{.config = std::move(config), .batch_sizes = options.batch_sizes},
+      planner_options_{options.reservations, clock},
+      recorder_(std::move(clock)) {}
 
 Dispatch Partition::advance(Time now) {
   if (started_ == Time()) {
@@ -121,7 +123,7 @@ void Partition::take_inputs() {
     return;
   }
   intake_.begin_round(now_);
-  for (; !inputs_.empty() && inputs_taken_ < max_inputs_per_round; inputs_.pop_front()) {
+  for (; !inputs_.empty() && inputs_taken_ < model_.batch_sizes.inputs_per_round; inputs_.pop_front()) {
     auto* request = std::get_if<Request>(&inputs_.front());
     if (request == nullptr || !intake_.take(*request)) break;
     inputs_taken_ += request->inputs.size();
@@ -159,7 +161,7 @@ void Partition::make_plan() {
   recorder_.note_plan(now_, began, made, model_.queues);
   plan_deadline_ = made.deadline;
   unfinished_ = made.decided() || made.wants_allocation_lists;
-  if (!unfinished_ || made.full() || ++plans_ >= max_plans_per_round) {
+  if (!unfinished_ || made.full(model_.batch_sizes) || ++plans_ >= model_.batch_sizes.plans_per_round) {
     after_commit_ = Phase::Report;
   } else {
     after_commit_ = made.wants_allocation_lists ? Phase::Fetch : Phase::Plan;

@@ -29,10 +29,6 @@ struct Dispatch {
 // changes outside a round, so every plan sees consistent totals.
 class Partition {
  public:
-  // Bounds how long a round holds up the inputs behind it. One request is never split, however large.
-  static constexpr std::size_t max_inputs_per_round = 8192;
-  static constexpr int max_plans_per_round = 8;
-
   Partition(std::shared_ptr<const PartitionConfig> config, const SchedulerOptions& options,
             std::function<Time()> clock);
   Partition(const Partition&) = delete;

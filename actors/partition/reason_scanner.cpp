@@ -93,6 +93,7 @@ void ReasonScanner::run(ClusterModel& model, Time now, std::vector<Notice>& noti
   if (to_scan_.empty()) begin_pass(model, now);
   Explainer terse(model, now, 0);
   Explainer counting(model, now, counted_classes_a_slice);
+  const std::size_t asks_a_slice = model.batch_sizes.asks_per_survey_slice;
   for (std::size_t seen = 0; !to_scan_.empty() && seen < asks_a_slice && counting.can_count(); to_scan_.pop_back()) {
     const ApplicationEntry* application = model.applications.find(to_scan_.back());
     if (application != nullptr)

@@ -36,7 +36,6 @@ class ReasonScanner {
   static constexpr Duration first_delay = std::chrono::milliseconds(250);
   static constexpr Duration pass_interval = std::chrono::seconds(1);
   static constexpr Duration slice_interval = std::chrono::milliseconds(100);
-  static constexpr std::size_t asks_a_slice = 1024;
   static constexpr std::size_t counted_classes_a_slice = 16;
 
   // What was last reported of an ask.

@@ -60,7 +60,7 @@ Plan plan(ClusterModel& model, PlannerMemory& memory, Time now, const PlannerOpt
   }
   if (memory.scale_up_due <= now) {
     plan.decisions = report_scale_up(model, now).decisions;
-    if (!plan.full()) memory.scale_up_due = never;
+    if (!plan.full(model.batch_sizes)) memory.scale_up_due = never;
   }
   plan.deadline = std::min(plan.deadline, memory.scale_up_due);
   return plan;

@@ -8,8 +8,12 @@ void ApplicationLine::set_order(const QueuePolicy& policy, const Resources& guar
   if (same && (!policy.fair || guaranteed == guaranteed_)) return;
   policy_ = policy;
   guaranteed_ = guaranteed;
-  for (const Step step : all_steps) lists_[step] = List(ByRank{{policy.fair, policy.priority_first}});
+  clear_lists();
   for (const auto& [id, offer] : offers_) list(offer);
+}
+
+void ApplicationLine::clear_lists() {
+  for (const Step step : all_steps) lists_[step] = List(chunk_size_, ByRank{{policy_.fair, policy_.priority_first}});
 }
 
 ApplicationOfferPtr ApplicationLine::update(ApplicationOfferPtr offer) {

@@ -15,6 +15,8 @@ namespace troupe {
 // and application that the batch names, then `finish`.
 class Queue {
  public:
+  explicit Queue(std::size_t chunk_size) : applications_(chunk_size) {}
+
   // Accepts or rejects the new applications in `work`, and prepares its parts to be passed down.
   void begin(QueueWork& work);
   void take(ApplicationReport report);

@@ -64,7 +64,7 @@ class QueueActor : public Shell<QueueHandle> {
 
   PartitionContext partition_context_;
   QueueParentHandle parent_;
-  Queue queue_;
+  Queue queue_{partition_context_.options.batch_sizes.chunk};
   absl::btree_map<ApplicationId, ApplicationHandle> applications_;
   absl::btree_map<QueueId, QueueHandle> children_;
 };

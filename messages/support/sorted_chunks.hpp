@@ -9,6 +9,8 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include "messages/batch_sizes.hpp"
+
 namespace troupe {
 
 // A chunk is a run of neighbouring items of a sorted list. Its summary, built with `Summary::add(item)`, lets a reader
@@ -26,24 +28,22 @@ using ChunkList = absl::InlinedVector<std::shared_ptr<const Chunk<Item, Summary>
 template <class Item, class Summary, class Less>
 class SortedChunks {
  public:
-  static constexpr std::size_t chunk_size = 128;
-
   SortedChunks() = default;
-  explicit SortedChunks(Less less) : less_(less) {}
+  explicit SortedChunks(std::size_t chunk_size, Less less = {}) : chunk_size_(chunk_size), less_(less) {}
 
   bool empty() const { return slots_.empty(); }
 
   void insert(Item item) {
     auto slot = slot_of(item);
     if (slot == slots_.end()) {
-      if (slots_.empty() || slots_.back().chunk->items.size() >= chunk_size) slots_.emplace_back();
+      if (slots_.empty() || slots_.back().chunk->items.size() >= chunk_size_) slots_.emplace_back();
       writable(slots_.back()).push_back(std::move(item));
       return;
     }
     std::vector<Item>& items = writable(*slot);
     const auto place = std::lower_bound(items.begin(), items.end(), item, less_);
     items.insert(place, std::move(item));
-    if (items.size() > chunk_size) split(slot);
+    if (items.size() > chunk_size_) split(slot);
   }
 
   void erase(const Item& item) {
@@ -55,7 +55,7 @@ class SortedChunks {
     items.erase(place);
     if (items.empty()) {
       slots_.erase(slot);
-    } else if (slot != slots_.begin() && items.size() + std::prev(slot)->chunk->items.size() <= chunk_size / 2) {
+    } else if (slot != slots_.begin() && items.size() + std::prev(slot)->chunk->items.size() <= chunk_size_ / 2) {
       std::move(items.begin(), items.end(), std::back_inserter(writable(*std::prev(slot))));
       slots_.erase(slot);
     }
@@ -106,6 +106,7 @@ class SortedChunks {
   }
 
   Slots slots_;
+  std::size_t chunk_size_ = BatchSizes().chunk;
   [[no_unique_address]] Less less_;
 };
 

@@ -18,7 +18,14 @@ constexpr std::array<Duration, 3> rests{short_rest, long_rest, std::chrono::seco
 constexpr int max_moments = 100'000;
 
 ProcessOptions process_options(const CaseStep& first) {
+  constexpr BatchSizes small{.inputs_per_round = 2,
+                             .plans_per_round = 2,
+                             .decisions_per_plan = 2,
+                             .chunk = 2,
+                             .remembered_chunk = 1,
+                             .asks_per_survey_slice = 4};
   return {.seed = std::stoull(first.option("seed", "1")),
+          .batch_sizes = first.has("small-batches") ? small : BatchSizes(),
           .qps = std::stoi(first.option("qps", "1000")),
           .jitter = std::stoi(first.option("jitter", "0"))};
 }
@@ -120,7 +127,7 @@ Outcome play_once(const Script& script, std::ostream* trace) {
   return outcome;
 }
 
-// Tries the script without each of a step's options, and without each word but the first.
+// Tries the script without each of a step's options, and without each of its flags.
 void drop_needless_options(Script& script, std::size_t index, const std::function<bool(const Script&)>& fails) {
   const CaseStep step = script[index];
   const auto attempt = [&](const auto& change) {
@@ -129,8 +136,9 @@ void drop_needless_options(Script& script, std::size_t index, const std::functio
     if (fails(simpler)) script = std::move(simpler);
   };
   for (const auto& option : step.options) attempt([&](CaseStep& each) { each.options.erase(option.first); });
-  if (step.verb != "job" && step.verb != "queue" && step.verb != "node") return;
-  std::for_each(std::next(step.words.begin()), step.words.end(),
+  const bool has_name = step.verb == "job" || step.verb == "queue" || step.verb == "node";
+  if (!has_name && step.verb != "simulate" && step.verb != "kill") return;
+  std::for_each(step.words.begin() + (has_name ? 1 : 0), step.words.end(),
                 [&](const std::string& word) { attempt([&](CaseStep& each) { std::erase(each.words, word); }); });
 }
 

@@ -98,7 +98,7 @@ class Draft {
     if (!model_.allocations.all_fresh()) stop_for_allocation_lists();
     return model_.allocations.all_fresh();
   }
-  bool stopped() const { return stopped_ || plan_.full(); }
+  bool stopped() const { return stopped_ || plan_.full(model_.batch_sizes); }
   bool decided() const { return plan_.decided(); }
   // How often a node's room has changed, by a grant or its rollback.
   std::size_t room_changes() const { return room_changes_; }

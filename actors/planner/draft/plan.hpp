@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "messages/batch_sizes.hpp"
 #include "messages/work.hpp"
 
 namespace troupe {
@@ -25,9 +26,6 @@ struct EnforcedQuota {
 
 // The result of one call of the planner: the decisions for the partition to commit.
 struct Plan {
-  // Bounds how long one plan holds up the partition.
-  static constexpr std::size_t max_decisions = 8192;
-
   std::vector<NodeDecision> node_changes;  // these go first: a node may refuse a grant
   std::vector<Decision> decisions;
   std::vector<EnforcedQuota> quotas_enforced;
@@ -36,7 +34,7 @@ struct Plan {
   Time deadline = never;                  // if it decided nothing: when time alone may change that
 
   bool decided() const { return !decisions.empty() || !quotas_enforced.empty(); }
-  bool full() const { return decisions.size() >= max_decisions; }
+  bool full(const BatchSizes& sizes) const { return decisions.size() >= sizes.decisions_per_plan; }
 };
 
 }  // namespace troupe

@@ -10,6 +10,7 @@
 #include "actors/planner/model/disruption_budgets.hpp"
 #include "actors/planner/model/node_index.hpp"
 #include "actors/planner/model/queue_index.hpp"
+#include "messages/batch_sizes.hpp"
 #include "messages/work.hpp"
 
 namespace troupe {
@@ -29,6 +30,7 @@ struct FirstGang {
 // partition brings it up to date between plans. During a plan, only the Draft changes it.
 struct ClusterModel {
   std::shared_ptr<const PartitionConfig> config;
+  BatchSizes batch_sizes;
   NodeIndex nodes;
   ConstraintIndex constraints;
   AllocationLists allocations;

@@ -1,12 +1,6 @@
 #include "actors/planner/walk/walk.hpp"
 
 namespace troupe {
-namespace {
-
-// A shorter run of asks is quicker to walk again than to remember.
-constexpr std::size_t worth_remembering = 8;
-
-}  // namespace
 
 Time Walk::run() {
   QueueCursor root{.offer = &draft_.model().queues.root().offer};
@@ -69,7 +63,7 @@ const Item* Walk::next(const ChunkList<Item, DemandSummary>& list, Position& pos
       if (futile(chunk->summary)) continue;
     }
     if (position.item < chunk->items.size()) return &chunk->items[position.item];
-    if (remember && !position.chunk_changes && chunk->items.size() >= worth_remembering) {
+    if (remember && !position.chunk_changes && chunk->items.size() >= draft_.model().batch_sizes.remembered_chunk) {
       skip_cache_.add(chunk, step_, position.chunk_retry);
     }
   }

@@ -26,7 +26,9 @@ struct GangOfOne {
   Application application{ApplicationId{1},
                           std::make_shared<const ApplicationSpec>(
                               ApplicationSpec{.name = "job", .gang = amounts("memory:4"), .placeholder_timeout = 60s}),
-                          "root.a", 30s, now};
+                          "root.a",
+                          {.completing_timeout = 30s},
+                          now};
 };
 
 }  // namespace

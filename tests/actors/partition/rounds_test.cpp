@@ -21,7 +21,7 @@ TEST_CASE("finished applications, removed nodes, unused queues and old partition
 TEST_CASE("more asks than one plan takes are all placed, and a listing longer than one slice is whole") {
   VirtualScheduler scheduler;
   const std::size_t nodes = RunningQuery::slice + 500;
-  const std::size_t asks = Plan::max_decisions + 1000;
+  const std::size_t asks = BatchSizes().decisions_per_plan + 1000;
   REQUIRE(CasePlayer(scheduler).play("register\nnode n{1.." + std::to_string(nodes) + "} memory:20\n" +
                                      "app job tag.namespace=a\nask job k{1.." + std::to_string(asks) + "} memory:1") ==
           "");

@@ -28,7 +28,8 @@ Process::Process(const ProcessOptions& options, Agenda& agenda, ApiServer& api, 
       api_(api),
       faults_(faults),
       dice_(options.seed),
-      core_({.completing_timeout = ProcessOptions::completing_timeout}, *this, options.seed) {
+      core_({.completing_timeout = ProcessOptions::completing_timeout, .batch_sizes = options.batch_sizes}, *this,
+            options.seed) {
   agenda_.advance_to(core_.now());
 }
 

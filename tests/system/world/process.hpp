@@ -20,6 +20,7 @@ struct ProcessOptions {
   static constexpr Duration completing_timeout = std::chrono::seconds(10);
 
   std::uint64_t seed = 1;
+  BatchSizes batch_sizes;
   int qps = 1000;
   int jitter = 0;  // up to so many milliseconds are added to each call, which reorders them
 };
