@@ -44,7 +44,7 @@ troupe_layer(web USES rest LIBRARIES troupe_web_files)
 
 troupe_layer(kubernetes/api USES base
   LIBRARIES absl::cleanup nlohmann_json::nlohmann_json simdjson::simdjson Threads::Threads yaml-cpp)
-troupe_layer(kubernetes/objects USES kubernetes/api submissions)
+troupe_layer(kubernetes/objects USES kubernetes/api submissions LIBRARIES ZLIB::ZLIB)
 troupe_layer(kubernetes/volumes USES kubernetes/objects)
 troupe_layer(kubernetes/shim USES actors engine kubernetes/volumes)
 troupe_layer(kubernetes/config_maps USES engine kubernetes/objects)

@@ -13,6 +13,7 @@ namespace troupe::kube {
 enum class Method : std::uint8_t { Get, Post, Put, Patch, Delete };
 
 inline constexpr std::string_view json_type = "application/json";
+inline constexpr std::string_view merge_patch_type = "application/merge-patch+json";
 inline constexpr std::string_view strategic_merge_patch_type = "application/strategic-merge-patch+json";
 
 // One request to the API server.

@@ -81,6 +81,13 @@ bool Collection::receive(std::string_view data) {
 }
 
 std::chrono::milliseconds Collection::end_call(const Answer& answer, Instant now) {
+  if (answer.status == 404 && handler_.withdrawn) {
+    withdrawn_ = true;
+    begin_list();
+    drop_unlisted();
+    handler_.withdrawn();
+    return 0ms;
+  }
   return listing_ ? end_page(answer, now) : end_watch(error_event_.value_or(answer), now);
 }
 
@@ -199,12 +206,16 @@ void Collection::begin_list() {
 
 void Collection::end_list() {
   listing_ = false;
+  drop_unlisted();
+  handler_.synced();
+}
+
+void Collection::drop_unlisted() {
   std::vector<std::string> vanished;
   for (const auto& [key, known] : known_)
     if (known.list != list_) vanished.push_back(key);
   std::sort(vanished.begin(), vanished.end());
   for (const std::string& key : vanished) report_gone(key, known_.extract(key).mapped().uid);
-  handler_.synced();
 }
 
 std::chrono::milliseconds Collection::failed(std::string_view verb, const Answer& answer, Instant now) {
@@ -214,7 +225,7 @@ std::chrono::milliseconds Collection::failed(std::string_view verb, const Answer
     const char* advice = answer.status == 403 ? " (the account needs the right to list and watch these)" : "";
     handler_.warn(fmt::format("cannot {} {}, trying again: {}{}", verb, path_, describe(answer), advice));
   }
-  if (answer.status == 403 && handler_.denied) handler_.denied();
+  if (handler_.failed) handler_.failed(answer.status);
   return backoff_.next(answer.retry_after);
 }
 

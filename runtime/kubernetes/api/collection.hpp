@@ -35,6 +35,8 @@ class Collection {
   std::chrono::milliseconds end_call(const Answer& answer, Instant now);
   // The next call starts a new list. Nothing more of the call under way may be passed on.
   void begin_list();
+  // Whether the watch has ended for good.
+  bool withdrawn() const { return withdrawn_; }
 
  private:
   using Element = simdjson::dom::element;
@@ -56,6 +58,7 @@ class Collection {
   std::chrono::milliseconds end_page(const Answer& answer, Instant now);
   std::chrono::milliseconds end_watch(const Answer& answer, Instant now);
   void end_list();
+  void drop_unlisted();
   std::chrono::milliseconds failed(std::string_view verb, const Answer& answer, Instant now);
 
   std::string path_;
@@ -64,6 +67,7 @@ class Collection {
   absl::flat_hash_map<std::string, Known> known_;  // By "namespace/name".
 
   bool listing_ = true;
+  bool withdrawn_ = false;
   std::uint64_t list_ = 0;
   std::string next_page_;
   std::string version_;

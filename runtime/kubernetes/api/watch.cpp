@@ -26,7 +26,9 @@ void follow(ApiClient& client, const std::shared_ptr<WatchState>& state) {
   };
   const auto on_end = [&client, state, is_void](const Answer& answer) {
     if (is_void()) return;
-    client.after(state->collection.end_call(answer, Clock::now()), [&client, state, is_void] {
+    const std::chrono::milliseconds wait = state->collection.end_call(answer, Clock::now());
+    if (state->collection.withdrawn()) return;
+    client.after(wait, [&client, state, is_void] {
       if (!is_void()) follow(client, state);
     });
   };

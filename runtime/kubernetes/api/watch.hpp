@@ -22,8 +22,10 @@ struct WatchHandler {
   std::function<void()> synced;
   // Called with a line for the log, which names the collection and the cause. The watch recovers by itself.
   std::function<void(const std::string& text)> warn;
-  // Optional. Called after each call that the account has no right to make.
-  std::function<void()> denied;
+  // Optional. Called after each call that fails, with its status.
+  std::function<void(int status)> failed;
+  // Optional. If it is given, the watch ends when the server no longer has the collection. All objects are then gone.
+  std::function<void()> withdrawn;
 };
 
 // Drops the list or watch under way and lists again, so that the next `synced` covers every earlier write. Not to be

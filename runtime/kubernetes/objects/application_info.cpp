@@ -4,6 +4,7 @@
 
 #include "messages/names.hpp"
 #include "runtime/base/limits.hpp"
+#include "runtime/kubernetes/objects/grouping.hpp"
 #include "runtime/kubernetes/objects/keys.hpp"
 #include "runtime/submissions/application_tags.hpp"
 
@@ -53,7 +54,8 @@ bool is_generated(std::string_view id, const Pod& pod) {
   return id.starts_with("yunikorn-") && (id.ends_with("-autogen") || id == generated_id(pod, false));
 }
 
-void read_names(const Field& annotations, Pod& pod, ApplicationInfo& app_info) {
+// Returns whether the pod has an ID that somebody chose for it.
+bool read_names(const Field& annotations, Pod& pod, ApplicationInfo& app_info) {
   constexpr std::string_view to_be_unique = "-uniqueautogen";
   const std::string_view id =
       first_given("application ID",
@@ -66,6 +68,7 @@ void read_names(const Field& annotations, Pod& pod, ApplicationInfo& app_info) {
       "queue",
       {label_source(pod, keys::queue), annotation_source(annotations, keys::queue), label_source(pod, "queue")}, pod);
   app_info.queue = bounded("queue name", queue, limits::queue_path_bytes);
+  return !id.empty() && !id.ends_with(to_be_unique) && !is_generated(id, pod);
 }
 
 // A placeholder is recognised even with gangs disabled, so that it can be deleted.
@@ -94,6 +97,14 @@ void read_gang_part(const Field& metadata, bool disabled, Interners& interners, 
   }
 }
 
+// Task groups take the place of a PodGroup, which operators may add to any pod.
+void read_membership(const Field& object, Pod& pod, ApplicationInfo& app_info) {
+  if (app_info.gang || pod.placeholder) pod.pod_group = nullptr;
+  if (pod.pod_group && pod.pod_group->kind == Kind::VolcanoPodGroup && app_info.task_group.empty()) {
+    app_info.task_group = bounded("role", read_volcano_role(object, pod));
+  }
+}
+
 std::optional<bool> read_allow_preemption(std::string_view text) {
   if (text.empty()) return std::nullopt;
   if (text != "true" && text != "false") throw Malformed(excerpt(text) + " is neither true nor false");
@@ -118,11 +129,13 @@ void read_application_info(const Field& object, const PodOptions& options, Inter
   ApplicationInfo app_info{.user = std::string(unknown_user)};
   const auto annotation = [&](std::string_view key) { return object["metadata"]["annotations"][key].text(); };
   read_or_block("the pod's metadata", pod, [&] {
-    read_names(object["metadata"]["annotations"], pod, app_info);
+    const bool has_chosen_id = read_names(object["metadata"]["annotations"], pod, app_info);
     read_gang_part(object["metadata"], options.gangs_disabled, interners, pod, app_info);
+    read_membership(object, pod, app_info);
+    if (!has_chosen_id || pod.placeholder) read_workload(object["metadata"], pod, app_info);
   });
   if (app_info.application.empty()) app_info.application = generated_id(pod, options.unique_application_ids);
-  app_info.has_id = !is_generated(app_info.application, pod);
+  app_info.has_id = app_info.workload.empty() && !is_generated(app_info.application, pod);
   read_or_warn(keys::user, pod.warnings, [&] {
     const std::string_view info = annotation(keys::user);
     const std::string_view label = label_source(pod, keys::user_label).value;

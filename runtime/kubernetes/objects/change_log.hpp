@@ -22,6 +22,10 @@ enum class Kind : std::uint8_t {
   StorageCapacity,
   CsiNode,
   VolumeAttachment,
+  PluginsPodGroup,  // of scheduler-plugins
+  VolcanoPodGroup,
+  PodGroup,          // Kubernetes' own
+  Workload,          // its forerunner
   AvailableStorage,  // not an object: anything that decides where an unbound claim can get a volume
 };
 

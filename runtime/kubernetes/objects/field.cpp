@@ -53,6 +53,11 @@ std::vector<Field> Field::members() const {
 
 std::string_view Field::text() const { return value_ ? as<std::string_view>("a string") : ""; }
 
+std::string Field::bounded_string(std::size_t max_bytes) const {
+  if (text().size() > max_bytes) throw Malformed(fmt::format("{} is longer than {} bytes", excerpt(name_), max_bytes));
+  return string();
+}
+
 std::string Field::text_or_number() const { return value_ && value_->is_number() ? json() : string(); }
 
 std::vector<std::string> Field::strings() const {

@@ -32,8 +32,10 @@ class Field {
   std::vector<Field> items() const;
   std::vector<Field> members() const;
 
+  bool is_text() const { return value_ && value_->is_string(); }
   std::string_view text() const;
   std::string string() const { return std::string(text()); }
+  std::string bounded_string(std::size_t max_bytes) const;
   std::string text_or_number() const;
   std::vector<std::string> strings() const;
   Tags tags() const;

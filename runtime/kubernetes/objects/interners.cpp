@@ -19,7 +19,7 @@ std::size_t InternerHash::operator()(const Traits& traits) const {
 std::size_t InternerHash::operator()(const ApplicationInfo& app_info) const {
   return hash_of(app_info.application, app_info.queue, app_info.user, app_info.groups, app_info.task_group,
                  app_info.gang, app_info.policy_parameters, app_info.priority_class, app_info.image_pull_secrets,
-                 app_info.owner.uid);
+                 app_info.owner.uid, app_info.workload);
 }
 
 std::size_t InternerHash::operator()(const Gang& gang) const { return hash_of(gang.text); }

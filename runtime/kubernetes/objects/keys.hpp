@@ -17,6 +17,8 @@ inline constexpr std::string_view policy_parameters = "yunikorn.apache.org/sched
 inline constexpr std::string_view allow_preemption = "yunikorn.apache.org/allow-preemption";
 inline constexpr std::string_view placeholder = "internal.yunikorn.apache.org/placeholder";
 inline constexpr std::string_view older_placeholder = "yunikorn.apache.org/placeholder";
+// On a placeholder: the ApplicationInfo::workload of its gang.
+inline constexpr std::string_view workload = "troupe/workload";
 
 inline constexpr std::string_view selected_node = "volume.kubernetes.io/selected-node";
 

@@ -11,6 +11,7 @@
 #include "messages/constraints.hpp"
 #include "messages/shape.hpp"
 #include "runtime/kubernetes/objects/gang.hpp"
+#include "runtime/kubernetes/objects/pod_group.hpp"
 
 namespace troupe::kube {
 
@@ -36,8 +37,12 @@ struct ObjectName {
 // What the labels and annotations of one of our pods say about its application. Equal ones share one object.
 struct ApplicationInfo {
   std::string application;  // never empty
-  bool has_id = true;       // if not, `application` is the one that was generated for its namespace
+  bool has_id =
+      true;  // if not, `application` is the one that was generated for its namespace, or a name for `workload`
+  // For a gang's pod without an ID: what it shares with the other pods of its run, such as its controller's UID.
+  std::string workload;
   std::string queue;
+  bool has_group_queue = false;  // the pod names no queue, and has its PodGroup's
   std::string user;
   std::vector<std::string> groups;
   std::string task_group;            // if gangs are disabled, only a placeholder has one
@@ -86,6 +91,7 @@ struct Pod {
   Shape size;                                       // never null
   std::shared_ptr<const Tags> labels;               // never null
   ConstraintsPtr constraints;                       // never null; a foreign pod has only ports and anti-affinity
+  std::shared_ptr<const PodGroupRef> pod_group;     // null if it names none, or one that does not count; not shared
   std::vector<ClaimUse> claims;
   std::vector<Attachment> inline_attachments;
   std::string required_node;
@@ -102,6 +108,7 @@ struct Pod {
   GangMark gang_mark = GangMark::None;
   bool terminating = false;
   bool gated = false;
+  bool awaits_pod_group = false;  // it joins no application meanwhile, and has a `blocked_reason`
   bool restarts_always = false;
   bool placeholder = false;  // only with a task group
   bool is_static = false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "runtime/kubernetes/objects/cluster.hpp"
 #include "runtime/kubernetes/objects/interners.hpp"
@@ -34,5 +35,8 @@ CsiNode read_csi_node(const simdjson::dom::element& object);
 VolumeAttachment read_volume_attachment(const simdjson::dom::element& object);
 DisruptionBudget read_disruption_budget(const simdjson::dom::element& object);
 ConfigMap read_config_map(const simdjson::dom::element& object);
+PodGroup read_pod_group(Kind kind, const simdjson::dom::element& object);
+// Whether this answer of discovery, an APIResourceList, has the resource.
+bool lists_resource(const std::string& resource_list, std::string_view plural);
 
 }  // namespace troupe::kube

@@ -3,6 +3,7 @@
 #include "messages/names.hpp"
 #include "runtime/kubernetes/objects/amounts.hpp"
 #include "runtime/kubernetes/objects/application_info.hpp"
+#include "runtime/kubernetes/objects/grouping.hpp"
 #include "runtime/kubernetes/objects/migrated_volumes.hpp"
 #include "runtime/kubernetes/objects/read.hpp"
 #include "runtime/kubernetes/objects/read_constraints.hpp"
@@ -134,6 +135,9 @@ Pod read_pod(const simdjson::dom::element& object, const PodOptions& options, In
     pod.node = root["spec"]["nodeName"].string();
     ours = options.scheduler_names.contains(root["spec"]["schedulerName"].text());
     read_scheduling_fields(root["spec"], pod);
+  });
+  read_or_block("the pod's PodGroup", pod, [&] {
+    if (!ours || !options.gangs_disabled) pod.pod_group = read_pod_group_ref(root, pod);
   });
   if (ours) read_application_info(root, options, interners, pod);
   read_or_warn("the pod's status", pod.warnings, [&] { read_status(root["status"], interners, pod); });

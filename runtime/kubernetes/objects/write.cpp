@@ -142,6 +142,28 @@ Call select_node(const Claim& claim, std::string_view node) {
       std::string(strategic_merge_patch_type), json_text(patch)};
 }
 
+Call set_pod_group_status(const PodGroup& group, std::string_view version, const PodGroupStatus& status, Time now) {
+  const std::string path = fmt::format("/apis/{}/{}/namespaces/{}/podgroups/{}", pod_group_api(group.kind)->group,
+                                       version, url_escaped(group.ns), url_escaped(group.name));
+  Json patch{{"metadata", {{"uid", group.uid}}}};
+  // Volcano's CRD has no status subresource.
+  if (group.kind == Kind::VolcanoPodGroup) {
+    patch["status"] = {{"phase", name_of(status.phase)},
+                       {"running", status.running},
+                       {"succeeded", status.succeeded},
+                       {"failed", status.failed}};
+    return {Method::Patch, path, std::string(merge_patch_type), json_text(patch)};
+  }
+  const bool holds = status.scheduled == PodGroupStatus::Scheduled::True;
+  Json written =
+      condition_json(scheduled_condition_in(version), holds, holds ? "Scheduled" : "Unschedulable",
+                     holds ? "Its pods have nodes." : "Its pods wait. Their PodScheduled condition says why.");
+  written["lastTransitionTime"] = utc_text(now);
+  written["observedGeneration"] = group.generation;
+  patch["status"]["conditions"].push_back(std::move(written));
+  return {Method::Patch, path + "/status", std::string(strategic_merge_patch_type), json_text(patch)};
+}
+
 Call create_pod_event(PodRef pod, const Event& event, const Reporter& reporter, Time now, std::uint64_t serial) {
   return create_event("Pod", pod, event, reporter, now, serial);
 }

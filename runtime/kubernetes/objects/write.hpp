@@ -40,6 +40,9 @@ Call mark_failed(PodRef pod, std::string_view reason, std::string_view message);
 Call prebind_volume(const Volume& volume, const Claim& claim);
 Call select_node(const Claim& claim, std::string_view node);
 
+// For Volcano's PodGroup or Kubernetes' own, in this version of its API. It fails if the name now belongs to another.
+Call set_pod_group_status(const PodGroup& group, std::string_view version, const PodGroupStatus& status, Time now);
+
 // `tg-<application>-<group>-<suffix>`, made valid. The suffix is up to ten of a-z and 0-9.
 std::string placeholder_name(std::string_view application, std::string_view group, std::string_view suffix);
 

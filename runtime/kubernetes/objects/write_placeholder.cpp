@@ -92,6 +92,7 @@ Json placeholder_metadata(const Pod& source, const TaskGroup& group, std::string
   if (app_info.queue.empty()) labels.erase("queue");
   labels.erase(std::string(keys::user_label));
   annotate(keys::placeholder, "true");
+  annotate(keys::workload, app_info.workload);
   annotate(keys::task_group, group.name);
   annotate(keys::task_groups, app_info.gang->text);
   annotate(keys::policy_parameters, app_info.policy_parameters);

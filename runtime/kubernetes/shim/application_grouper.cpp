@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "runtime/kubernetes/shim/workload_keys.hpp"
+
 namespace troupe::kube {
 namespace {
 
@@ -16,7 +18,7 @@ const ApplicationInfo& app_info_of(const TrackedApplication& app) {
 bool is_closed_to(const TrackedApplication& app, const TrackedPod& newcomer) {
   const auto leaves = [](const TrackedPodPtr& tracked) { return tracked->pod->terminating; };
   if (app.real.empty()) return true;
-  const bool starts_anew = newcomer.app_info->gang || newcomer.app_info->min_members > 0 ||
+  const bool starts_anew = newcomer.app_info->gang || newcomer.app_info->min_members > 0 || newcomer.pod->pod_group ||
                            contradicts(*newcomer.app_info, app_info_of(app));
   return starts_anew && !newcomer.pod->terminating && std::all_of(app.real.begin(), app.real.end(), leaves);
 }
@@ -33,6 +35,11 @@ TrackedApplication* ApplicationGrouper::application_to_join(const TrackedPod& tr
   if (TrackedApplication* app = last_application_of(tracked);
       takes(app) && app->real_by_namespace.contains(tracked.pod->ns))
     return app;
+  if (!tracked.app_info->workload.empty()) {
+    for (const GroupingKey& key : further_keys_to_try(tracked, queue_of(tracked))) {
+      if (takes(at(key))) return at(key);
+    }
+  }
   if (!tracked.app_info->has_id) return nullptr;
   TrackedApplication* app = at({tracked.app_info->application, "", owner_of(tracked)});
   return takes(app) && !contradicts(*tracked.app_info, app_info_of(*app)) ? app : nullptr;
@@ -51,7 +58,8 @@ std::string ApplicationGrouper::free_name(const TrackedPod& tracked) const {
   const ApplicationInfo& app_info = *tracked.app_info;
   if (is_free(app_info.application)) return app_info.application;
   // A label value cannot contain `@`, so this name is unlikely to be another pod's ID.
-  const std::string stem = app_info.application + '@' + (app_info.has_id ? tracked.pod->ns : app_info.user);
+  const std::string stem =
+      app_info.application + '@' + (app_info.has_id || !app_info.workload.empty() ? tracked.pod->ns : app_info.user);
   std::string name = stem;
   for (int number = 2; !is_free(name); ++number) name = fmt::format("{}@{}", stem, number);
   return name;
@@ -65,6 +73,8 @@ TrackedApplication& ApplicationGrouper::add(const TrackedPod& tracked, std::stri
     index_under(key_in_namespace(tracked), app);
   } else if (tracked.app_info->has_id) {
     index_under({tracked.app_info->application, "", owner_of(tracked)}, app);
+  } else if (!tracked.app_info->workload.empty()) {
+    for (GroupingKey& key : further_keys_to_offer(tracked, queue_of(tracked))) index_under(std::move(key), app);
   }
   return app;
 }
@@ -89,11 +99,15 @@ void ApplicationGrouper::remove_real(TrackedApplication& app, const TrackedPodPt
   if (--app.real_by_namespace[tracked->pod->ns] == 0) app.real_by_namespace.erase(tracked->pod->ns);
 }
 
+std::string ApplicationGrouper::queue_of(const TrackedPod& tracked) const {
+  return context_.placer.place(*tracked.pod, *tracked.app_info, tracked.bound(), context_.timers.now()).queue;
+}
+
 std::string ApplicationGrouper::owner_of(const TrackedPod& tracked) const {
   const ApplicationInfo& app_info = *tracked.app_info;
   std::string owner;
   const auto append = [&](const std::string& part) { owner += fmt::format("{}:{}", part.size(), part); };
-  append(context_.placer.place(*tracked.pod, app_info, tracked.bound(), context_.timers.now()).queue);
+  append(queue_of(tracked));
   append(app_info.queue);
   append(app_info.user);
   std::for_each(app_info.groups.begin(), app_info.groups.end(), append);
@@ -101,6 +115,7 @@ std::string ApplicationGrouper::owner_of(const TrackedPod& tracked) const {
 }
 
 GroupingKey ApplicationGrouper::key_in_namespace(const TrackedPod& tracked) const {
+  if (!tracked.app_info->workload.empty()) return workload_key(tracked);
   return {tracked.app_info->application, tracked.pod->ns, tracked.app_info->has_id ? "" : owner_of(tracked)};
 }
 

@@ -39,6 +39,7 @@ class ApplicationGrouper {
   static void remove_real(TrackedApplication& app, const TrackedPodPtr& tracked);
 
  private:
+  std::string queue_of(const TrackedPod& tracked) const;
   std::string owner_of(const TrackedPod& tracked) const;
   GroupingKey key_in_namespace(const TrackedPod& tracked) const;
   TrackedApplication* at(const GroupingKey& key) const;

@@ -14,6 +14,7 @@ bool ApplicationTracker::belongs(const TrackedPod& tracked) const {
   if (tracked.app_info ? tracked.placeholder : pod.placeholder) return true;
   if (tracked.ended()) return false;
   if (!tracked.node().empty()) return true;
+  if (pod.awaits_pod_group) return false;
   // The pod waits for its namespace, whose watch may lag, because the namespace's annotations are read only once.
   return tracked.life.end_state() != EndState::Failing && !tracked.life.rejected() && !pod.gated && !pod.terminating &&
          context_.store.find_namespace(pod.ns) != nullptr;
@@ -28,7 +29,8 @@ void ApplicationTracker::assign_pods(const std::vector<TrackedPodPtr>& pods) {
         (tracked->ended() || tracked->bound() || tracked->app_info != tracked->pod->app_info))
       retry(tracked);
     if (tracked->app != nullptr || !belongs(*tracked)) continue;
-    if (!tracked->app_info) {
+    // A pod that comes back after waiting for its PodGroup takes that as it is now.
+    if (!tracked->app_info || tracked->pod->pod_group) {
       tracked->app_info = tracked->pod->app_info;
       tracked->placeholder = tracked->pod->placeholder;
     }

@@ -53,6 +53,8 @@ void PodTracker::refresh(const std::string& uid) {
   if (!tracked->pod || tracked->pod->warnings != pod->warnings) {
     for (const std::string& text : pod->warnings) context_.events.post(pod, warning("InvalidObject", text));
   }
+  // The change may be that of its PodGroup, which holds the gang's rules.
+  if (pod->pod_group && tracked->app != nullptr) context_.mark_dirty(*tracked->app);
   tracked->pod = std::move(pod);
   context_.mark_dirty(tracked);
 }
@@ -158,7 +160,7 @@ TraitsPtr PodTracker::traits_for(const TrackedPod& tracked, const PodStorage& st
 }
 
 void PodTracker::report_blocked(TrackedPod& tracked, std::string blocked_reason) {
-  if (tracked.app == nullptr || tracked.bound()) blocked_reason.clear();
+  if ((tracked.app == nullptr && !tracked.pod->awaits_pod_group) || tracked.bound()) blocked_reason.clear();
   if (blocked_reason == tracked.blocked_reason) return;
   if (!blocked_reason.empty()) context_.events.post(tracked.pod, warning("FailedScheduling", blocked_reason));
   tracked.blocked_reason = std::move(blocked_reason);

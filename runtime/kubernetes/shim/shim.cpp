@@ -7,6 +7,7 @@
 #include "runtime/kubernetes/shim/application_tracker.hpp"
 #include "runtime/kubernetes/shim/binder.hpp"
 #include "runtime/kubernetes/shim/claim_binder.hpp"
+#include "runtime/kubernetes/shim/pod_group_writer.hpp"
 #include "runtime/kubernetes/shim/pod_tracker.hpp"
 #include "runtime/kubernetes/shim/status_writer.hpp"
 #include "runtime/wording/sentences.hpp"
@@ -55,6 +56,8 @@ class Shim::Parts {
       const DisruptionBudget* budget = context_.store.budget(key);
       context_.inputs.emplace_back(
           SetDisruptionBudget{key, budget != nullptr ? std::optional(budget->allowed) : std::nullopt});
+    } else if (pod_group_api(kind) != nullptr) {
+      pod_group_writer_.reconcile(object_key);
     } else if (kind != Kind::Node) {
       if (kind == Kind::Namespace) applications_.retry_rejected_in(key);
       pods_.mark_dependants_dirty(object_key);
@@ -181,6 +184,7 @@ class Shim::Parts {
   PodTracker pods_{context_, nodes_};
   ApplicationTracker applications_{context_, pods_, gangs_, terminator_};
   StatusWriter status_writer_{context_};
+  PodGroupWriter pod_group_writer_{context_};
   Time claims_recheck_{};
   std::vector<Notices> notices_;
   std::vector<std::pair<CallId, Answer>> answers_;

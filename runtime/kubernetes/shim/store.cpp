@@ -42,6 +42,12 @@ void Store::put(Kind kind, const simdjson::dom::element& object) {
     case Kind::DisruptionBudget:
       put_budget(read_disruption_budget(object));
       break;
+    case Kind::PluginsPodGroup:
+    case Kind::VolcanoPodGroup:
+    case Kind::PodGroup:
+    case Kind::Workload:
+      pod_groups_.put(read_pod_group(kind, object));
+      break;
     default:
       storage_cache_.put(kind, object);
   }
@@ -75,6 +81,11 @@ std::vector<std::string> Store::budgets_of(const Pod& pod) const {
 }
 
 void Store::put_pod(Pod pod) {
+  pod_groups_.put_pod(pod);
+  keep_pod(std::move(pod));
+}
+
+void Store::keep_pod(Pod pod) {
   const std::string uid = pod.uid;
   if (pod.finished()) succeeded_.put(pod);
   if (!pod.finished() || pod.placeholder) {
@@ -93,6 +104,7 @@ void Store::remove(Kind kind, const std::string& uid, const std::string& ns, con
     case Kind::Pod:
       drop(pods_, uid);
       succeeded_.remove(uid);
+      pod_groups_.remove_pod(uid);
       break;
     case Kind::Node:
       drop(nodes_, name);
@@ -105,6 +117,12 @@ void Store::remove(Kind kind, const std::string& uid, const std::string& ns, con
       break;
     case Kind::DisruptionBudget:
       drop(budgets_, key_in(ns, name));
+      break;
+    case Kind::PluginsPodGroup:
+    case Kind::VolcanoPodGroup:
+    case Kind::PodGroup:
+    case Kind::Workload:
+      pod_groups_.remove({kind, key_in(ns, name)});
       break;
     default:
       storage_cache_.remove(kind, ns, name);
@@ -127,6 +145,7 @@ void Store::begin_recording() {
   std::sort(pods.begin(), pods.end(),
             [](auto* left, auto* right) { return seniority_of(*left) < seniority_of(*right); });
   for (const Pod* pod : pods) all.emplace_back(Kind::Pod, pod->uid);
+  for (ObjectKey& key : pod_groups_.keys()) all.push_back(std::move(key));
   changes_.begin_with(std::move(all));
 }
 

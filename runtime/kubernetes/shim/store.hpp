@@ -9,6 +9,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "runtime/kubernetes/objects/read.hpp"
+#include "runtime/kubernetes/shim/pod_group_cache.hpp"
 #include "runtime/kubernetes/shim/succeeded_pods.hpp"
 #include "runtime/kubernetes/volumes/storage_cache.hpp"
 
@@ -35,9 +36,11 @@ class Store {
   // The keys of the disruption budgets that cover the pod.
   std::vector<std::string> budgets_of(const Pod& pod) const;
   StorageCache& storage_cache() { return storage_cache_; }
+  PodGroupCache& pod_groups() { return pod_groups_; }
+  const PodGroupCache& pod_groups() const { return pod_groups_; }
 
-  // Counts every node, budget and pod as changed, in an order that does not depend on how they were listed, and records
-  // the changes that follow.
+  // Counts every node, budget, pod and PodGroup as changed, in an order that does not depend on how they were listed,
+  // and records the changes that follow.
   void begin_recording();
   std::vector<ObjectKey> take_changes() { return changes_.take(); }
 
@@ -48,6 +51,7 @@ class Store {
   template <class Object>
   void keep(Table<Object>& table, const ObjectKey& object_key, Object object);
   void put_pod(Pod pod);
+  void keep_pod(Pod pod);
   void put_node(Node node);
   void put_budget(DisruptionBudget budget);
 
@@ -61,6 +65,7 @@ class Store {
   std::map<std::string, DisruptionBudget> budgets_;  // in order, so that a namespace's are together
   ChangeLog changes_;
   StorageCache storage_cache_{changes_};
+  PodGroupCache pod_groups_{changes_, interners_, [this](Pod pod) { keep_pod(std::move(pod)); }};
 };
 
 }  // namespace troupe::kube

@@ -1,6 +1,8 @@
 #include "runtime/kubernetes/watches/follow_cluster.hpp"
 
 #include <array>
+#include <map>
+#include <memory>
 
 #include "runtime/kubernetes/shim/store.hpp"
 
@@ -29,21 +31,59 @@ constexpr auto collections = std::to_array<Watched>({
     {Kind::VolumeAttachment, "/apis/storage.k8s.io/v1/volumeattachments", true},
 });
 
+WatchHandler handler_for(Kind kind, Store& store, const ApiClient::Task& changed) {
+  const auto put = [&store, changed, kind](const simdjson::dom::element& object) {
+    store.put(kind, object);
+    changed();
+  };
+  const auto gone = [&store, changed, kind](const std::string& uid, const std::string& space, const std::string& name) {
+    store.remove(kind, uid, space, name);
+    changed();
+  };
+  return {put, gone};
+}
+
+Watches::Discovered follow_pod_groups(const PodGroupApi& api, Watches& watches, Store& store,
+                                      const ApiClient::Task& changed) {
+  const Kind kind = api.kind;
+  PodGroupCache& cache = store.pod_groups();
+  // Any other PodGroup matters only once a pod names it, and that pod starts a check at once.
+  const bool admits_empty = kind == Kind::VolcanoPodGroup && store.options().scheduler_names.has_volcano();
+  const auto checking = [&cache, kind] { cache.begin_check(kind); };
+  const auto listed = [&cache, kind, changed](std::string_view version) {
+    cache.note_served(kind, version);
+    changed();
+  };
+  const auto absent = [&cache, kind, changed] {
+    cache.note_absent(kind);
+    changed();
+  };
+  const auto unreadable = [&cache, kind, changed] {
+    cache.note_unreadable(kind);
+    changed();
+  };
+  return watches.follow_if_served({api.group, api.versions, api.plural, std::chrono::seconds(admits_empty ? 2 : 60)},
+                                  {handler_for(kind, store, changed), checking, listed, absent, unreadable});
+}
+
 }  // namespace
 
 std::vector<Relist> follow_cluster(Watches& watches, Store& store, const ApiClient::Task& changed) {
+  const auto checks = std::make_shared<std::map<Kind, ApiClient::Task>>();
+  const ApiClient::Task after_change = [&store, checks, changed] {
+    for (const auto& [kind, check] : *checks) {
+      if (store.pod_groups().wants_check(kind)) check();
+    }
+    changed();
+  };
   std::vector<Relist> relists;
-  for (const auto& [each, path, is_optional] : collections) {
-    const auto put = [&store, changed, kind = each](const simdjson::dom::element& object) {
-      store.put(kind, object);
-      changed();
-    };
-    const auto gone = [&store, changed, kind = each](const std::string& uid, const std::string& space,
-                                                     const std::string& name) {
-      store.remove(kind, uid, space, name);
-      changed();
-    };
-    relists.push_back(watches.follow(std::string(path), {put, gone}, is_optional));
+  for (const auto& [kind, path, is_optional] : collections) {
+    relists.push_back(watches.follow(std::string(path), handler_for(kind, store, after_change), is_optional));
+  }
+  for (const PodGroupApi& api : pod_group_apis()) {
+    Watches::Discovered discovered = follow_pod_groups(api, watches, store, after_change);
+    relists.push_back(std::move(discovered.relist));
+    checks->emplace(api.kind, std::move(discovered.check));
   }
   return relists;
 }

@@ -2,6 +2,8 @@
 
 #include <memory>
 
+#include <fmt/format.h>
+
 #include "runtime/base/log.hpp"
 #include "runtime/kubernetes/config_maps/map_pair.hpp"
 #include "runtime/kubernetes/objects/read.hpp"
@@ -9,27 +11,56 @@
 
 namespace troupe::kube {
 
+namespace {
+
+void log_trouble(const std::string& text) { log(Logger::Shim, LogLevel::Warning, text); }
+
+}  // namespace
+
 Relist Watches::follow(const std::string& path, WatchHandler handler, bool is_optional) {
   unlisted_.insert(path);
-  handler.synced = [this, path] {
-    if (unlisted_.erase(path) > 0 && unlisted_.empty() && when_listed_) std::exchange(when_listed_, nullptr)();
-  };
+  handler.synced = [this, path] { count_as_listed(path); };
   if (is_optional) {
     const auto denials = std::make_shared<int>(0);  // in a row
-    handler.denied = [synced = handler.synced, denials] {
-      if (++*denials > WriteQueue::max_denial_retries) synced();
+    handler.failed = [synced = handler.synced, denials](int status) {
+      if (status == 403 && ++*denials > WriteQueue::max_denial_retries) synced();
     };
     handler.synced = [synced = handler.synced, denials] {
       *denials = 0;
       synced();
     };
   }
-  handler.warn = [](const std::string& text) { log(Logger::Shim, LogLevel::Warning, text); };
+  handler.warn = log_trouble;
   Relist relist = watch(client_, path, std::move(handler));
   return [this, path = path, relist = std::move(relist)] {
     unlisted_.insert(path);
     relist();
   };
+}
+
+Watches::Discovered Watches::follow_if_served(DiscoveredWatch::Resource resource, DiscoveredWatch::Handler handler) {
+  const std::string name = fmt::format("{}.{}", resource.plural, resource.group);
+  const auto then_listed = [this, name](auto& report) {
+    report = [this, name, inner = std::move(report)](auto... facts) {
+      inner(facts...);
+      count_as_listed(name);
+    };
+  };
+  then_listed(handler.listed);
+  then_listed(handler.absent);
+  then_listed(handler.unreadable);
+  handler.objects.warn = log_trouble;
+  DiscoveredWatch& watch = discovered_.emplace_back(client_, std::move(resource), std::move(handler));
+  Relist relist = [this, name, &watch] {
+    unlisted_.insert(name);
+    watch.refresh();
+  };
+  relist();
+  return {std::move(relist), [&watch] { watch.check(); }};
+}
+
+void Watches::count_as_listed(const std::string& name) {
+  if (unlisted_.erase(name) > 0 && unlisted_.empty() && when_listed_) std::exchange(when_listed_, nullptr)();
 }
 
 // `changed` does not run at once, as a map that was replaced comes as two changes.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <set>
 #include <string>
 #include <utility>
@@ -7,6 +8,7 @@
 
 #include "runtime/kubernetes/api/api_client.hpp"
 #include "runtime/kubernetes/api/watch.hpp"
+#include "runtime/kubernetes/watches/discovered_watch.hpp"
 
 namespace troupe::kube {
 
@@ -22,6 +24,12 @@ class Watches {
   // `handler` needs only `changed` and `gone`. An optional collection also counts as listed when the account proves to
   // have no right to it. After a relist, it is waited for again.
   Relist follow(const std::string& path, WatchHandler handler, bool is_optional = false);
+  struct Discovered {
+    Relist relist;
+    ApiClient::Task check;  // asks discovery now
+  };
+  // Follows a resource that the cluster may lack. It also counts as listed when it proves absent or unreadable.
+  Discovered follow_if_served(DiscoveredWatch::Resource resource, DiscoveredWatch::Handler handler);
   // Keeps `maps` as they are in the namespace.
   std::vector<Relist> follow_config_maps(const std::string& space, MapPair& maps, const ApiClient::Task& changed);
 
@@ -29,7 +37,10 @@ class Watches {
   void when_listed(ApiClient::Task task) { when_listed_ = std::move(task); }
 
  private:
+  void count_as_listed(const std::string& name);
+
   ApiClient& client_;
+  std::list<DiscoveredWatch> discovered_;
   std::set<std::string> unlisted_;
   ApiClient::Task when_listed_;
 };

@@ -63,6 +63,24 @@ struct Follower {
       1};
 };
 
+TEST_CASE("a collection that may be withdrawn ends at a 404, and its objects are gone") {
+  std::string heard;
+  Collection collection("/pods",
+                        {.changed = [](const auto& /*object*/) {},
+                         .gone = [&](auto& uid, auto& /*space*/, auto& /*name*/) { heard += "-" + uid; },
+                         .synced = [] {},
+                         .withdrawn = [&] { heard += " withdrawn"; }},
+                        1);
+  collection.begin_call({});
+  collection.receive(page(object("a", 1), 5));
+  collection.end_call({200}, {});
+  CHECK(!collection.withdrawn());
+  collection.begin_call({});
+  collection.end_call({404}, {});
+  CHECK(collection.withdrawn());
+  CHECK(heard == "-a withdrawn");
+}
+
 TEST_CASE("a collection is listed by pages and watched from its last event, however the bytes are split") {
   for (const std::size_t piece : {1, 2, 3, 7, 50, 5000}) {
     Follower follower{.piece = piece};

@@ -147,6 +147,16 @@ Answer FakeApi::handle(const Call& call) {
     writes.push_back("patch " + path.back());
     return {200};
   }
+  if (path.size() > 6 && path.at(5) == "podgroups") {
+    const bool has_subresource = path.at(1) == "scheduling.k8s.io";
+    const Kind kind = has_subresource ? Kind::PodGroup : Kind::VolcanoPodGroup;
+    const std::string& name = path.at(6);
+    if (!objects_.contains({kind, name}) || has_subresource != (path.back() == "status")) return {404};
+    if (text_at(json::parse(call.body), "/metadata/uid") != read(kind, name, "/metadata/uid")) return {409};
+    patch(kind, name, call.body);
+    writes.push_back("patch " + name);
+    return {200};
+  }
   const auto pod = pods.find(path.at(5));
   if (pod == pods.end()) return {404};
   return call.method == Method::Get ? Answer{200, json_of(pod->second)} : Answer{handle_pod(call, pod->second)};

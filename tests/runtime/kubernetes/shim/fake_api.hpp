@@ -11,6 +11,9 @@
 
 namespace troupe::kube {
 
+// The ID that the webhook gives a pod in `ns` that has none.
+inline constexpr const char* autogen_id = "yunikorn-ns-autogen";
+
 struct FakePod {
   std::string name;
   int cpu = 1;

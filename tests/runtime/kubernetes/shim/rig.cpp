@@ -35,7 +35,7 @@ Rig::Rig(std::uint64_t seed)
 void Rig::restart() {
   calls.clear();
   shim.reset();
-  store.emplace(PodOptions());
+  store.emplace(pod_options);
   if (const auto refusal = gateway_.register_shim("rig", configuration_, {{"log.level", "ERROR"}}, {}))
     fail(refusal->reason);
   api.list(++seed_);

@@ -46,6 +46,7 @@ class Rig : private NoticeSink {
   // Where the core's totals differ from the server's pods, or from each other, and what the server has found wrong.
   std::string faults();
 
+  PodOptions pod_options;  // for the next restart
   FakeApi api;
   VirtualCore core;
   std::optional<Store> store;
