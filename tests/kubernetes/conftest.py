@@ -6,6 +6,7 @@ from cluster import Cluster
 from control_plane import ControlPlane
 from kubelet import Kubelet
 from manifests import example, name_of, node_of
+from pod_groups import PodGroups
 from scheduler import Troupe
 from webhook import Webhook
 
@@ -64,6 +65,22 @@ def troupe(unstarted, cluster):
     cluster.create_all(example("queues.yaml"))
     unstarted.start()
     return unstarted
+
+
+@pytest.fixture
+def plugins(cluster):
+    """The PodGroups of scheduler-plugins, for the test to install."""
+    groups = PodGroups(cluster, "scheduling.x-k8s.io", "v1alpha1", {"status": {}})
+    yield groups
+    groups.uninstall()
+
+
+@pytest.fixture
+def volcano(cluster):
+    """Volcano's PodGroups, for the test to install."""
+    groups = PodGroups(cluster, "scheduling.volcano.sh", "v1beta1", {})
+    yield groups
+    groups.uninstall()
 
 
 @pytest.hookimpl(hookwrapper=True)
