@@ -1,5 +1,7 @@
 #include "actors/planner/preemption/coming_room.hpp"
 
+#include <algorithm>
+
 namespace troupe {
 
 bool ComingRoom::claim(const Ask& ask, const NodeFilter& filter) {
@@ -9,13 +11,21 @@ bool ComingRoom::claim(const Ask& ask, const NodeFilter& filter) {
       if (!room.reservations.empty()) claimed_->try_emplace(node->slot);
     }
   }
-  for (auto& [node, claimed] : *claimed_) {
-    if (draft_.model().allocations[node].leaving.empty() || draft_.nodes()[node].room.drained) continue;
-    if (!ask.size().fits_in(unreserved_on(node) - claimed) || filter.first_unmet(node, {.leaving = true})) continue;
-    claimed += ask.size();
-    return true;
+  const auto has_room = [&](const auto& entry) {
+    const auto& [node, claimed] = entry;
+    return !draft_.model().allocations[node].leaving.empty() && !draft_.nodes()[node].room.drained &&
+           ask.size().fits_in(unreserved_on(node) - claimed) && !filter.first_unmet(node, {.leaving = true});
+  };
+  // The search starts at the latest claim, so that a long line of asks does not pass the used-up nodes each time.
+  const auto start = claimed_->lower_bound(latest_);
+  auto found = std::find_if(start, claimed_->end(), has_room);
+  if (found == claimed_->end()) {
+    found = std::find_if(claimed_->begin(), start, has_room);
+    if (found == start) return false;
   }
-  return false;
+  latest_ = found->first;
+  found->second += ask.size();
+  return true;
 }
 
 void ComingRoom::note_reserved(NodeSlot node) {

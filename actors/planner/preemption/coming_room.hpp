@@ -23,6 +23,7 @@ class ComingRoom {
 
   const Draft& draft_;
   std::optional<absl::btree_map<NodeSlot, Resources>> claimed_;  // for each reserved node
+  NodeSlot latest_ = 0;
 };
 
 }  // namespace troupe
