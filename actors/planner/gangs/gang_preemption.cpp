@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include <absl/cleanup/cleanup.h>
 #include <absl/container/flat_hash_map.h>
 
 #include "actors/planner/preemption/queue_preemption.hpp"
@@ -31,6 +30,21 @@ class SparingPolicy : public VictimPolicy {
   const VictimPolicy& policy_;
   const DisruptionBudgets* budgets_;
   mutable bool met_a_last_resort_ = false;
+};
+
+// Takes an amount off a queue's projected usage until the end of its scope.
+class QuotaCredit {
+ public:
+  QuotaCredit(QueueDraft& leaf, const Resources& amount) : leaf_(leaf), amount_(amount) {
+    leaf_.count_awaiting(amount_, -1);
+  }
+  QuotaCredit(const QuotaCredit&) = delete;
+  QuotaCredit& operator=(const QuotaCredit&) = delete;
+  ~QuotaCredit() { leaf_.count_awaiting(amount_, 1); }
+
+ private:
+  QueueDraft& leaf_;
+  const Resources& amount_;
 };
 
 // The gang as one ask, with the latest creation time and the lowest priority of its members. It may preempt only if all
@@ -140,8 +154,7 @@ bool preempt_for(const Gang& gang, ApplicationDraft& application, const std::vec
   const Ask whole = as_one_ask(gang);
   // The quota that the gang holds for these members, as a vacancy does, is not asked for a second time.
   const Resources credit = application.offer().gang.life ? application.offer().gang.life->credit : Resources();
-  leaf.count_awaiting(credit, -1);
-  const absl::Cleanup restore = [&] { leaf.count_awaiting(credit, 1); };
+  const QuotaCredit credited(leaf, credit);
   if (!whole.may_preempt || !application.within_limits((gang.total - credit).positive()) ||
       !may_win_back(draft, leaf, gang.total, whole.created)) {
     return false;
