@@ -52,9 +52,10 @@ Application::Application(ApplicationId id, ApplicationSpecPtr spec, std::string 
       completing_timeout_(options.completing_timeout),
       placeholder_timeout_(placeholder_timeout(*spec_, now)),
       now_(now),
-      since_(now),
+      since_(std::min(now, spec_->since)),
       run_{.backfilled = spec_->backfilled},
       holdings_(options.batch_sizes.chunk) {
+  if (spec_->started != never && spec_->max_runtime > 0ns) run_.ends = later(spec_->started, spec_->max_runtime);
   set_gang(spec_->gang_rules);
 }
 

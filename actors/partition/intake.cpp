@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "actors/partition/queue_placement.hpp"
+#include "actors/partition/admissions.hpp"
 #include "messages/ask_flaw.hpp"
 
 namespace troupe {
@@ -123,29 +123,24 @@ void Intake::handle(AddApplication& input) {
     return;
   }
   QueueIndex& queues = model_.queues;
-  const auto lookup = [&](std::string_view path) -> std::optional<QueueFacts> {
-    const QueueEntry* queue = queues.find(path);
-    if (queue == nullptr) return std::nullopt;
-    return QueueFacts{queue->settings->leaf, queue->settings->draining, queue->settings->config.get()};
-  };
-  Placement placement{.refusal = spec.refusal};
-  if (placement.refusal.empty()) {
-    placement = place_application(model_.config->rules, {spec.queue, spec.user, spec.tags, spec.forced}, lookup);
-  }
+  Placement placement = queue_for(spec, model_);
   if (!placement.refusal.empty()) {
     reject(std::move(input.spec), std::move(placement.refusal));
     return;
   }
-  for (const QueueEntry* created : queues.create(placement.queue)) {
+  for (const QueueEntry* created : queues.create(placement.queue, spec.admission.get())) {
     outgoing_.work_for(created->id).settings = created->settings;
     recorder_.add(now_, {.kind = EventRecord::Kind::DynamicQueueAdded, .place = created->settings->path});
   }
   const QueueId leaf = queues.find(placement.queue)->id;
   queues.add_application(leaf);
   if (!spec.gang.empty()) unsettled_names_.insert(spec.name);
-  ApplicationWork& work = outgoing_.work_for(model_.applications.add(input.spec, queues, leaf).id);
+  ApplicationEntry& application = model_.applications.add(input.spec, queues, leaf);
+  ApplicationWork& work = outgoing_.work_for(application.id);
   work.joins = std::move(input.spec);
   work.events.emplace_back(to_application::Admit{});
+  application.suspended = queues.is_cut_off(queues.at(leaf));
+  if (application.suspended) work.events.emplace_back(to_application::Suspend{true});
 }
 
 void Intake::record_rejection(const ApplicationSpec& spec, std::string_view reason) {

@@ -1,5 +1,6 @@
 #include "actors/partition/partition.hpp"
 
+#include "actors/partition/admissions.hpp"
 #include "messages/lifecycle.hpp"
 
 namespace troupe {
@@ -146,8 +147,7 @@ void Partition::take_reload(const Reload& config) {
     recorder_.note_regrouped(now_, before, *application);
   }
   for (const ApplicationEntry* each : model_.applications.all()) {
-    const QueueEntry& queue = model_.queue_of(*each);
-    const bool cut_off = !queue.settings->leaf || model_.queues.is_below_a_leaf(queue);
+    const bool cut_off = model_.queues.is_cut_off(model_.queue_of(*each));
     if (std::exchange(model_.applications.at(each->id).suspended, cut_off) == cut_off) continue;
     outgoing_.post(each->id, to_application::Suspend{cut_off});
   }
@@ -282,6 +282,7 @@ void Partition::take(ApplicationReport& report) {
   planner_memory_.note_application(*application.offer, *report.offer);
   recorder_.add(std::move(report.event_batch), application, *report.offer);
   model_.applications.take(application, std::move(report.offer));
+  if (application.spec->stores_admission) add_admission(application, model_.queues, report.notices);
   std::move(report.notices.begin(), report.notices.end(), std::back_inserter(dispatch_.notices.items));
   for (NodeChange& change : report.node_changes) {
     if (model_.nodes.has(change.node)) outgoing_.post(change.node->slot, std::move(change.event));

@@ -2,6 +2,7 @@
 
 These tests have a control plane of their own, whose controllers log in with their own accounts as on a real cluster.
 """
+import contextlib
 import json
 
 import pytest
@@ -12,11 +13,12 @@ from chart import POD_IP, Account, Release
 from cluster import Cluster
 from control_plane import ControlPlane
 from kubelet import Kubelet
-from manifests import Y, container, gang, is_running, manifest, name_of, node, pod
+from manifests import Y, container, gang, is_running, manifest, name_of, node, pod, uid_of
 from processes import DEADLINE, until
 from webhook import Webhook
 
 USER, LABEL = Y + "user.info", Y + "username"
+RECORD = "troupe/admission"
 BOB = json.dumps({"user": "bob", "groups": ["ml"]})
 FORGERIES = [{"annotations": {USER: BOB}}, {"labels": {LABEL: "bob"}}]
 WORKLOADS = ["Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet", "Job", "CronJob"]
@@ -175,6 +177,43 @@ def test_the_user_of_a_pod_cannot_be_changed(cluster, ann, outage):
             with pytest.raises(Refused, match=refusal):
                 ann.api.request("POST", path, manifest("Binding", "own", forgery, target={"name": "one"}))
     assert user_of(ann.api.patch(own, {"metadata": {"labels": {"other": "change"}}})) == "ann"
+
+
+def test_only_the_scheduler_writes_an_admission_record(cluster, ann, unstarted, outage):
+    def record_on(item):
+        return cluster.api.get(item)["metadata"]["annotations"].get(RECORD)
+
+    def attempt(write):
+        """The webhook undoes the write. While it is down, the write is refused."""
+        with pytest.raises(Refused, match="failed calling webhook") if is_down else contextlib.nullcontext():
+            write()
+
+    own, waiting = ann.create(pod("own", app="own")), ann.create(pod("waiting", app="own", cpu=9))
+    is_down = outage() == "failed calling webhook"
+    cluster.create(node("one"))
+    unstarted.start()
+    record = record_on(cluster.wait(own, is_running))
+    assert json.loads(record)["originator"]["user"] == "ann"
+
+    for value in (record.replace("ann", "bob"), None):
+        for subresource in (None, "status"):
+            attempt(lambda: ann.api.patch(own, {"metadata": {"annotations": {RECORD: value}}}, subresource))
+    forgery = {"annotations": {RECORD: record.replace(uid_of(own), uid_of(waiting))}}
+    attempt(lambda: ann.api.patch(waiting, {"metadata": forgery}))
+    attempt(lambda: ann.api.request("POST", object_path(waiting, "binding"),
+                                    manifest("Binding", "waiting", forgery, target={"name": "none"})))
+    assert (record_on(own), record_on(waiting)) == (record, None)
+
+    ann.api.patch(own, {"metadata": {"annotations": {"other": "change"}}})
+    restored = ann.create(pod("restored", app="restored", annotations={RECORD: record}, metadata={"uid": uid_of(own)}))
+    assert uid_of(restored) != uid_of(own)
+    assert json.loads(record_on(cluster.wait(restored, is_running)))["application"] == "restored"
+    foreign = ann.create(pod("foreign", schedulerName="second-troupe"))
+    theirs = {"annotations": {RECORD: record.replace("yunikorn", "second-troupe")}}
+    ann.api.request("POST", object_path(foreign, "binding"),
+                    manifest("Binding", "foreign", theirs, target={"name": "none"}))
+    assert record_on(foreign) == theirs["annotations"][RECORD]
+    ann.api.patch(foreign, {"metadata": {"annotations": {RECORD: "any"}}})
 
 
 def test_a_template_cannot_claim_another_user_whichever_scheduler_it_names(cluster, ann, outage):

@@ -1,9 +1,10 @@
 """Crashes of Troupe, and an API server that refuses, throttles or restarts."""
+import json
 import re
 
 from api import collection_path, object_path
-from manifests import (condition, example, gang, is_placeholder, is_running, is_terminating, is_unschedulable, manifest,
-                       name_of, node, node_of, pod, uid_of)
+from manifests import (condition, example, gang, is_placeholder, is_running, is_terminating, is_unschedulable,
+                       manifest, name_of, node, node_of, pod, uid_of)
 from processes import until
 
 
@@ -50,10 +51,36 @@ def test_a_kill_at_each_stage_of_a_gang(cluster, troupe):
     assert cluster.most_pods_on_a_node() == 4
 
 
-def test_a_restart_keeps_running_pods_whose_queue_is_gone(cluster, troupe):
+def test_a_restart_keeps_the_queue_and_user_of_a_job_whose_first_pod_and_queue_are_gone(cluster, troupe):
+    def configure(queue):
+        cluster.api.patch(example("queues.yaml")[0], {"data": {"queues.yaml": f"partitions: [{{queues: [{queue}]}}]"}})
+
+    troupe.kill()
+    configure("{name: old, submitacl: ann, resources: {max: {cpu: 2}}}")
+    troupe.start()
+    cluster.create(node("n1", cpu=8))
+    driver = cluster.as_user("ann", "system:masters").run(pod("driver", app="job", queue="root.old"))
+    first = cluster.run(pod("executor", app="job"))
+    assert json.loads(first["metadata"]["annotations"]["troupe/admission"])["pod"] == uid_of(first)
+    cluster.remove(driver)
+
+    troupe.kill()
+    configure("{name: default, submitacl: '*'}")
+    cluster.create_all(pod(f"later-{index}", app="job") for index in range(4))
+    troupe.start()
+    job = troupe.wait_application("job", "Running")
+    assert (job["queueName"], job["user"]) == ("root.old", "ann")
+    cluster.wait_count(3, lambda each: condition(each, "PodScheduled").get("reason") == "SchedulingSkipped",
+                       cluster.pods)
+    cluster.kubelet.finish(first)
+    cluster.wait_count(3, node_of, cluster.pods)
+    assert cluster.most_pods_on_a_node() == 2
+
+
+def test_a_restart_keeps_running_pods_without_a_record_whose_queue_is_gone(cluster, troupe):
     cluster.create(node("n1", cpu=3))
     cluster.create(pod("a-oldest", cpu=0, app="old", queue="root.batch", nodeSelector={"no": "node"}))
-    running = cluster.run(pod("b-running", cpu=2, app="old", queue="root.batch"))
+    running = cluster.run(pod("b-running", cpu=2, app="old", queue="root.batch", nodeName="n1"))
     done = cluster.run(pod("done", app="done", queue="root.batch"))
 
     troupe.kill()

@@ -14,11 +14,21 @@ EventSubjectPtr subject_of(const ApplicationEntry& application, const QueueIndex
       EventSubject{spec.name, queues.at(application.queue).settings->path, spec.user.name, application.charges.group});
 }
 
+// A restart keeps an application's group, as a reload does, unless that group has no limit left.
+std::string group_for(const ApplicationSpec& spec, const QueueIndex& queues, QueueId leaf) {
+  for (const QueueEntry* queue = &queues.at(leaf); spec.admission && queue != nullptr;
+       queue = queues.parent_of(*queue)) {
+    const std::string& group = spec.admission->group;
+    if (group.empty() || queue->settings->group_limit(group) != nullptr) return group;
+  }
+  return LimitUsages::choose_group(queues, leaf, spec.user);
+}
+
 }  // namespace
 
 ApplicationEntry& ApplicationIndex::add(ApplicationSpecPtr spec, const QueueIndex& queues, QueueId leaf) {
   const ApplicationId id = ids_.next();
-  Charges charges = limits_.join(queues, leaf, spec->user.name, LimitUsages::choose_group(queues, leaf, spec->user));
+  Charges charges = limits_.join(queues, leaf, spec->user.name, group_for(*spec, queues, leaf));
   ApplicationEntry& application = entries_[id] = {id, std::move(spec), leaf, empty_offer(), std::move(charges)};
   application.subject = subject_of(application, queues);
   by_name_.emplace(application.spec->name, id);

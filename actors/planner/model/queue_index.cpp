@@ -17,6 +17,15 @@ std::string path_of(const QueueEntry* parent, std::string_view name) {
   return parent == nullptr ? std::string(name) : parent->settings->path + '.' + std::string(name);
 }
 
+void restore_level(const Admission::Level& level, std::string_view name, QueueSettings& settings) {
+  settings.quota = level.quota;
+  settings.properties = level.properties;
+  if (level.dynamic) return;
+  settings.draining = true;
+  settings.config = std::make_shared<const QueueConfig>(
+      QueueConfig{.name = std::string(name), .leaf = settings.leaf, .quota = level.quota});
+}
+
 }  // namespace
 
 std::vector<QueueEntry*> QueueIndex::configure(const std::shared_ptr<const PartitionConfig>& config, Time now) {
@@ -61,10 +70,11 @@ void QueueIndex::leave_out(QueueEntry& queue, Reload& reload) {
   for (const auto& [name, child] : queue.children) leave_out(at(child), reload);
 }
 
-std::vector<QueueEntry*> QueueIndex::create(std::string_view path) {
+std::vector<QueueEntry*> QueueIndex::create(std::string_view path, const Admission* admission) {
   std::vector<QueueEntry*> created;
   next_level(path);
-  for (QueueEntry* queue = &at(root_); !path.empty();) {
+  std::size_t depth = 0;
+  for (QueueEntry* queue = &at(root_); !path.empty(); ++depth) {
     const std::string_view name = next_level(path);
     if (const auto known = queue->children.find(name); known != queue->children.end()) {
       queue = &at(known->second);
@@ -77,8 +87,10 @@ std::vector<QueueEntry*> QueueIndex::create(std::string_view path) {
       settings.properties = settings.child_template->properties;
     }
     settings.properties = dynamic_properties(queue->settings->properties, std::move(settings.properties));
+    if (admission != nullptr) restore_level(admission->levels.at(depth), name, settings);
     settings.policy = read_policy(settings.properties);
     queue = &add_child(queue, name);
+    settings.draining |= is_below_a_leaf(*queue);
     queue->settings = std::make_shared<const QueueSettings>(std::move(settings));
     created.push_back(queue);
   }

@@ -9,6 +9,7 @@
 
 #include <absl/container/node_hash_map.h>
 
+#include "messages/admission.hpp"
 #include "messages/offers.hpp"
 
 namespace troupe {
@@ -34,8 +35,9 @@ class QueueIndex {
   static constexpr Duration linger = std::chrono::seconds(8);
 
   std::vector<QueueEntry*> configure(const std::shared_ptr<const PartitionConfig>& config, Time now);
-  // Adds what is missing of the path to a dynamic leaf.
-  std::vector<QueueEntry*> create(std::string_view path);
+  // Adds what is missing of the path to a dynamic leaf. With an admission to that path from before a restart, the
+  // missing queues come back as they were then, and those that the configuration has dropped are draining.
+  std::vector<QueueEntry*> create(std::string_view path, const Admission* admission = nullptr);
 
   const QueueEntry* find(std::string_view path) const;
   QueueEntry& at(QueueId id) { return entries_.at(id); }
@@ -46,6 +48,8 @@ class QueueIndex {
   bool is_at_or_below(QueueId queue, QueueId ancestor) const;
   // This can be true only after a reload has turned a parent into a leaf.
   bool is_below_a_leaf(const QueueEntry& queue) const;
+  // Whether a reload has left the queue's applications where nothing is scheduled: in a parent, or below a leaf.
+  bool is_cut_off(const QueueEntry& queue) const { return !queue.settings->leaf || is_below_a_leaf(queue); }
   // A parent before its children.
   std::vector<const QueueEntry*> all() const;
 

@@ -6,6 +6,7 @@
 
 #include "messages/names.hpp"
 #include "runtime/kubernetes/admission/pod_fields.hpp"
+#include "runtime/kubernetes/admission/record_guard.hpp"
 #include "runtime/kubernetes/admission/requester.hpp"
 #include "runtime/kubernetes/admission/routing.hpp"
 #include "runtime/kubernetes/objects/keys.hpp"
@@ -177,6 +178,7 @@ void judge_pods(const ReviewContext& context, const Request& request, Routing ro
     throw Denied(
         fmt::format("the annotation {} and the label {} of a pod cannot be changed", keys::user, keys::user_label));
   }
+  undo_change_of_record(context, request, verdict);
   if (request.kind == "/Pod" && !request.old_object) judge_new_pod(context, request, routing, verdict);
   if (request.kind == "apps/ControllerRevision" && !request.old_object) judge_new_revision(context, request);
   if (const char* pointer = template_pointer(request)) judge_workload(context, request, pointer, routing, verdict);
@@ -195,6 +197,7 @@ void stamp_only(const ReviewContext& context, const Request& request, Verdict& v
 // Validates the claimed user, because mutation may have been skipped while the webhook was down, and a later webhook
 // may have changed the object.
 void judge_claim(const ReviewContext& context, const Request& request, Verdict& /*verdict*/) {
+  deny_change_of_record(context, request);
   Verdict stamping;
   stamp_only(context, request, stamping);
   const char* pointer = template_pointer(request);

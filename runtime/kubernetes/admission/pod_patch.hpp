@@ -18,6 +18,11 @@ class PodPatch {
 
   void label(std::string_view key, std::string_view value) { set({"metadata", "labels", key}, value); }
   void annotate(std::string_view key, std::string_view value) { set({"metadata", "annotations", key}, value); }
+  // The pod must have the annotation.
+  void remove_annotation(std::string_view key) {
+    const Json::json_pointer path = root_ / "metadata" / "annotations" / std::string(key);
+    operations_.push_back({{"op", "remove"}, {"path", path.to_string()}});
+  }
   void set_scheduler(std::string_view name) { set({"spec", "schedulerName"}, name); }
 
   std::string text() const { return operations_.empty() ? "" : json_text(operations_); }

@@ -22,6 +22,7 @@ struct Interners {
   Interner<ApplicationInfo, InternerHash> app_infos;
   Interner<Gang, InternerHash> gangs;
   Interner<NotScheduled, InternerHash> conditions;
+  Interner<std::string> admission_records;
   ResourceTypeAllowance types;
 };
 

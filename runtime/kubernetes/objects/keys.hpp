@@ -20,6 +20,8 @@ inline constexpr std::string_view older_placeholder = "yunikorn.apache.org/place
 // On a placeholder: the ApplicationInfo::workload of its gang.
 inline constexpr std::string_view workload = "troupe/workload";
 
+inline constexpr std::string_view admission_record = "troupe/admission";
+
 inline constexpr std::string_view selected_node = "volume.kubernetes.io/selected-node";
 
 inline constexpr std::string_view whole_cluster = whole_cluster_label;

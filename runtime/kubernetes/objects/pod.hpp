@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -97,6 +98,11 @@ struct Pod {
   std::string required_node;
   std::string owner;  // of one of our pods: its JobSet's attempt, else its controller's UID; empty if it is bare
   std::shared_ptr<const NotScheduled> not_scheduled;  // null unless the condition is False
+
+  // What admission_record_body() gives, or null. It is parsed only for a pod that has a node when it is first seen.
+  std::shared_ptr<const std::string> admission_record;
+  Time ended{};                      // read only for a finished pod that has a record
+  std::size_t annotation_bytes = 0;  // keys and values; counted only while one of our pods has no node
 
   // Sentences for Warning events. A gang's error is not among them.
   std::vector<std::string> warnings;

@@ -1,9 +1,11 @@
 #include <absl/time/time.h>
 
 #include "messages/names.hpp"
+#include "runtime/kubernetes/objects/admission_record.hpp"
 #include "runtime/kubernetes/objects/amounts.hpp"
 #include "runtime/kubernetes/objects/application_info.hpp"
 #include "runtime/kubernetes/objects/grouping.hpp"
+#include "runtime/kubernetes/objects/keys.hpp"
 #include "runtime/kubernetes/objects/migrated_volumes.hpp"
 #include "runtime/kubernetes/objects/read.hpp"
 #include "runtime/kubernetes/objects/read_constraints.hpp"
@@ -51,11 +53,29 @@ void read_status(const Field& status, Interners& interners, Pod& pod) {
   }
 }
 
+Time read_end(const Field& status) {
+  Time end{};
+  for (const char* list : {"initContainerStatuses", "containerStatuses"}) {
+    for (const Field& each : status[list].items()) {
+      end = std::max(end, read_timestamp(each["state"]["terminated"]["finishedAt"]));
+    }
+  }
+  return end;
+}
+
 void read_scheduling_fields(const Field& spec, Pod& pod) {
   pod.gated = !spec["schedulingGates"].items().empty();
   pod.restarts_always = spec["restartPolicy"].text() == "Always";
   pod.priority = spec["priority"].integer();
   pod.may_preempt = spec["preemptionPolicy"].text() != "Never";
+}
+
+void read_record_text(const Field& annotations, Interners& interners, Pod& pod) {
+  if (pod.node.empty()) {
+    for (const Field& each : annotations.members()) pod.annotation_bytes += each.name().size() + each.text().size();
+  } else if (const auto body = admission_record_body(annotations[keys::admission_record].text(), pod); !body.empty()) {
+    pod.admission_record = interners.admission_records.share(std::string(body));
+  }
 }
 
 std::string node_named_in(const NodeNeeds& needs) {
@@ -140,7 +160,13 @@ Pod read_pod(const simdjson::dom::element& object, const PodOptions& options, In
     if (!ours || !options.gangs_disabled) pod.pod_group = read_pod_group_ref(root, pod);
   });
   if (ours) read_application_info(root, options, interners, pod);
+  // read_application_info() has already reported annotations that cannot be read.
+  if (ours) problem_in("", [&] { read_record_text(root["metadata"]["annotations"], interners, pod); });
   read_or_warn("the pod's status", pod.warnings, [&] { read_status(root["status"], interners, pod); });
+  if (pod.finished() && pod.admission_record) {
+    read_or_warn("the pod's containers", pod.warnings,
+                 [&] { pod.ended = std::max(pod.scheduled, read_end(root["status"])); });
+  }
   read_or_block("the pod's resources", pod, [&] {
     std::string problem;
     pod.size = interners.shapes.share(requested_resources(read_pod_size(root, problem), interners.types, problem));

@@ -61,11 +61,13 @@ Call create_event(std::string_view kind, PodRef object, const Event& event, cons
 
 Call get_pod(PodRef pod) { return {.path = pod_path(pod)}; }
 
-Call bind_pod(PodRef pod, std::string_view node) {
-  const Json body{{"apiVersion", "v1"},
-                  {"kind", "Binding"},
-                  {"metadata", {{"name", pod.name}, {"uid", pod.uid}}},
-                  {"target", {{"kind", "Node"}, {"name", node}}}};
+Call bind_pod(PodRef pod, std::string_view node, std::string_view admission_record) {
+  Json body{{"apiVersion", "v1"},
+            {"kind", "Binding"},
+            {"metadata", {{"name", pod.name}, {"uid", pod.uid}}},
+            {"target", {{"kind", "Node"}, {"name", node}}}};
+  if (!admission_record.empty())
+    body["metadata"]["annotations"][std::string(keys::admission_record)] = admission_record;
   return {.method = Method::Post, .path = pod_path(pod) + "/binding", .body = json_text(body)};
 }
 

@@ -24,8 +24,9 @@ struct PodRef {
 
 Call get_pod(PodRef pod);
 
-// These two get 409 if the name now belongs to another pod.
-Call bind_pod(PodRef pod, std::string_view node);
+// These two get 409 if the name now belongs to another pod. The API server copies a Binding's annotations to its pod,
+// which is how the pod gets its admission record, if that is not empty.
+Call bind_pod(PodRef pod, std::string_view node, std::string_view admission_record = "");
 Call delete_pod(PodRef pod);
 
 // PodScheduled=False, and the nominated node or none. It gets 409 if the pod has changed since it was read.

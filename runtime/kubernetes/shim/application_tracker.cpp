@@ -4,6 +4,8 @@
 
 #include "messages/names.hpp"
 #include "runtime/kubernetes/objects/core_values.hpp"
+#include "runtime/kubernetes/shim/admission_records.hpp"
+#include "runtime/kubernetes/shim/finished_records.hpp"
 #include "runtime/kubernetes/shim/originator.hpp"
 
 namespace troupe::kube {
@@ -20,9 +22,10 @@ bool ApplicationTracker::belongs(const TrackedPod& tracked) const {
          context_.store.find_namespace(pod.ns) != nullptr;
 }
 
-// Pods leave before others join, and the oldest real pod joins first, so the result does not depend on list order.
+// Pods leave before others join, and the oldest real pod joins first, so the result does not depend on list order. Pods
+// with an admission record go before the rest, so that their applications get their names and queues back.
 void ApplicationTracker::assign_pods(const std::vector<TrackedPodPtr>& pods) {
-  std::vector<TrackedPodPtr> joining;
+  std::vector<Newcomer> joining;
   for (const TrackedPodPtr& tracked : pods) {
     if (tracked->app != nullptr && !belongs(*tracked)) leave(tracked);
     if (tracked->life.rejected() &&
@@ -31,20 +34,24 @@ void ApplicationTracker::assign_pods(const std::vector<TrackedPodPtr>& pods) {
     if (tracked->app != nullptr || !belongs(*tracked)) continue;
     // A pod that comes back after waiting for its PodGroup takes that as it is now.
     if (!tracked->app_info || tracked->pod->pod_group) {
-      tracked->app_info = tracked->pod->app_info;
+      read_pod_terms(*tracked, context_);
       tracked->placeholder = tracked->pod->placeholder;
     }
-    joining.push_back(tracked);
+    joining.push_back({tracked});
   }
-  const auto rank = [](const TrackedPodPtr& tracked) {
-    return std::tuple(tracked->placeholder, tracked->pod->created, tracked->arrival);
+  if (!std::exchange(has_loaded_, true)) lend_finished_records(joining, context_);
+  const auto rank = [](const Newcomer& newcomer) {
+    const TrackedPod& tracked = *newcomer.tracked;
+    const AdmissionRecord* record = tracked.record.get();
+    return std::tuple(tracked.placeholder, record != nullptr ? record->created : never,
+                      record != nullptr && !tracked.pod->terminating, tracked.pod->created, tracked.arrival);
   };
   std::sort(joining.begin(), joining.end(), [&](auto& left, auto& right) { return rank(left) < rank(right); });
-  for (const TrackedPodPtr& tracked : joining) {
-    if (tracked->placeholder) {
-      join_as_placeholder(tracked, application_for_placeholder(*tracked));
+  for (Newcomer& newcomer : joining) {
+    if (newcomer.tracked->placeholder) {
+      join_as_placeholder(newcomer.tracked, application_for_placeholder(newcomer));
     } else {
-      join(tracked);
+      join(newcomer);
     }
   }
   for (const TrackedPodPtr& tracked : pods) {
@@ -52,12 +59,14 @@ void ApplicationTracker::assign_pods(const std::vector<TrackedPodPtr>& pods) {
   }
 }
 
-void ApplicationTracker::join(const TrackedPodPtr& tracked) {
-  TrackedApplication* found = grouper_.application_to_join(*tracked);
+void ApplicationTracker::join(Newcomer& newcomer) {
+  const TrackedPodPtr& tracked = newcomer.tracked;
+  TrackedApplication* found = grouper_.application_to_join(newcomer);
   if (found != nullptr && found->submission && reject_if_superseded(tracked, *found->submission->originator)) return;
-  TrackedApplication& app = found != nullptr ? *found : start_application(*tracked);
+  TrackedApplication& app = found != nullptr ? *found : start_application(newcomer);
   tracked->app = &app;
-  grouper_.add_real(app, tracked);
+  grouper_.add_real(app, newcomer);
+  take_record_from(*tracked, app);
   context_.mark_dirty(app);
   if (tracked->bound()) return;
   context_.events.post(tracked->pod, normal("Scheduling", "Waiting in the application " + excerpt(app.name)));
@@ -72,19 +81,20 @@ void ApplicationTracker::join_as_placeholder(const TrackedPodPtr& tracked, Track
   if (app.submission) gangs_.adopt_placeholder(app, tracked);
 }
 
-TrackedApplication& ApplicationTracker::application_for_placeholder(const TrackedPod& tracked) {
+TrackedApplication& ApplicationTracker::application_for_placeholder(Newcomer& newcomer) {
+  const TrackedPod& tracked = *newcomer.tracked;
   const TrackedPodPtr owner = pods_.find(tracked.app_info->owner.uid);
   if (owner && owner->app != nullptr && owner->pod->ns == tracked.pod->ns &&
       owner->app_info->application == tracked.app_info->application) {
     return *owner->app;
   }
-  TrackedApplication* last = grouper_.last_application_of(tracked);
-  return last != nullptr ? *last : grouper_.add(tracked, "");
+  TrackedApplication* last = grouper_.last_application_of(newcomer);
+  return last != nullptr ? *last : grouper_.add(newcomer, "");
 }
 
 // The new application inherits the placeholders that the last run has left, and keeps those that suit it.
-TrackedApplication& ApplicationTracker::start_application(const TrackedPod& first) {
-  std::string name = grouper_.free_name(first);
+TrackedApplication& ApplicationTracker::start_application(Newcomer& first) {
+  std::string name = grouper_.free_name(*first.tracked);
   TrackedApplication* last = grouper_.last_application_of(first);
   PodSet inherited;
   if (last != nullptr && last->real.empty()) {
@@ -128,6 +138,7 @@ void ApplicationTracker::submit(TrackedApplication& app) {
     context_.timers.after({}, [this, waiting = app.shared_from_this()] { context_.mark_dirty(*waiting); });
     return;
   }
+  choose_record(app);
   const PodPtr originator = originator_of(app, context_);
   for (const TrackedPodPtr& tracked : app.real) reject_if_superseded(tracked, *originator);
   app.submission = std::make_shared<Submission>(Submission{originator});
@@ -138,6 +149,7 @@ void ApplicationTracker::submit(TrackedApplication& app) {
   ApplicationSpec spec = application_of(*originator, ns, runs || Gangs::has_bound_placeholders(*app.submission));
   spec.name = app.name;
   if (app.submission->gang) spec.gang_rules = app.submission->gang->sent;
+  apply_record(app, spec);
   spec.created = gangs_.timeout_origin(app);
   if (ns != nullptr) {
     for (const std::string& text : ns->warnings) context_.events.post(originator, warning("InvalidObject", text));
@@ -209,7 +221,7 @@ bool ApplicationTracker::reject_if_superseded(const TrackedPodPtr& tracked, cons
   if (!contradicts(*tracked->app_info, *originator.app_info)) return false;
   const TrackedPodPtr first = pods_.find(originator.uid);
   if (pod.created == originator.created && (!first || first->arrival <= tracked->arrival)) return false;
-  const std::string refusal = context_.placer.place(pod, *tracked->app_info, false, context_.timers.now()).refusal;
+  const std::string refusal = context_.placer.place(pod, *tracked->app_info, context_.timers.now()).refusal;
   if (refusal.empty()) return false;
   reject(tracked, refusal);
   context_.mark_dirty(tracked);
@@ -219,8 +231,7 @@ bool ApplicationTracker::reject_if_superseded(const TrackedPodPtr& tracked, cons
 // Two kinds of pod are not failed. The controller of one that always restarts would replace it at once, and for ever.
 // One that has been told why it waits was admitted before, and would not be judged again but for a restart.
 void ApplicationTracker::reject(const TrackedPodPtr& tracked, const std::string& why) {
-  const auto& told = tracked->pod->not_scheduled;
-  if (!tracked->pod->restarts_always && (!told || told->reason == "SchedulingGated")) {
+  if (!tracked->pod->restarts_always && !was_told_to_wait(*tracked->pod)) {
     terminator_.fail(tracked, "ApplicationRejected", why);
     return;
   }
@@ -256,10 +267,29 @@ void ApplicationTracker::handle(const StateChange& change) {
   if (app == nullptr || !app->submission || !app->submission->accepted) return;
   if (change.state == ApplicationState::Expired) return;
   app->submission->state = change.state;
+  note_state(*app, change.state);
   if (change.state == ApplicationState::Failing || change.state == ApplicationState::Resuming) {
     gangs_.time_out(*app, change.state == ApplicationState::Failing);
   } else if (!is_live(change.state)) {
     end_submission(*app);
+  }
+}
+
+// The recovery queue has no limits. So the application keeps only the pods that run, and the others are judged anew.
+void ApplicationTracker::handle(const TrackedPodPtr& tracked, const Placed& placed) {
+  TrackedApplication* app = tracked->app;
+  if (app == nullptr || !placed.admission) return;
+  if (placed.admission->queue != recovery_queue) {
+    note_placement(*app, *tracked, placed, context_);
+    return;
+  }
+  if (std::exchange(app->in_recovery, true)) return;
+  gangs_.delete_placeholders(*app);
+  for (const TrackedPodPtr& member : PodSet(app->real)) {
+    if (member->bound()) continue;
+    member->life.apply(CoreEvent::Invalidated);
+    leave(member);
+    context_.mark_dirty(member);
   }
 }
 

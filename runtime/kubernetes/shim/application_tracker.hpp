@@ -26,6 +26,8 @@ class ApplicationTracker {
   void send_removals();
   void handle(const ApplicationVerdict& verdict);
   void handle(const StateChange& change);
+  // If the pod may not run where it was placed, this makes its ask stale.
+  void handle(const TrackedPodPtr& tracked, const Placed& placed);
 
   // These let pods whose application was rejected try again.
   void retry_rejected();
@@ -34,10 +36,10 @@ class ApplicationTracker {
  private:
   // Whether the pod should be in an application now.
   bool belongs(const TrackedPod& tracked) const;
-  void join(const TrackedPodPtr& tracked);
+  void join(Newcomer& newcomer);
   void join_as_placeholder(const TrackedPodPtr& tracked, TrackedApplication& app);
-  TrackedApplication& application_for_placeholder(const TrackedPod& tracked);
-  TrackedApplication& start_application(const TrackedPod& first);
+  TrackedApplication& application_for_placeholder(Newcomer& newcomer);
+  TrackedApplication& start_application(Newcomer& first);
   void leave(const TrackedPodPtr& tracked);
   void reject(const TrackedPodPtr& tracked, const std::string& why);
   bool reject_if_superseded(const TrackedPodPtr& tracked, const Pod& originator);
@@ -56,6 +58,7 @@ class ApplicationTracker {
   std::vector<RemoveApplication> removals_;           // to send at the end of this step
   absl::flat_hash_set<std::string> removed_names_;    // the applications in `removals_`
   absl::btree_map<std::string, PodSet> rejected_;     // by namespace
+  bool has_loaded_ = false;                           // the pods of the first step have joined
 };
 
 }  // namespace troupe::kube

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <simdjson.h>
 
+#include "runtime/kubernetes/shim/admission_records.hpp"
+
 namespace troupe::kube {
 namespace {
 
@@ -42,7 +44,7 @@ void Binder::resume(const TrackedPodPtr& tracked) {
 void Binder::send(const Attempt& attempt) {
   const auto make = [attempt]() -> std::optional<Call> {
     if (!attempt.wanted() || !attempt.tracked->life.apply(BindEvent::Sent)) return std::nullopt;
-    return bind_pod(*attempt.tracked->pod, attempt.tracked->life.target());
+    return bind_pod(*attempt.tracked->pod, attempt.tracked->life.target(), record_for_binding(*attempt.tracked));
   };
   context_.writes.add(WritePriority::Bind,
                       {make, [this, attempt](const Answer& answer) { return handle_answer(attempt, answer); }});

@@ -87,7 +87,7 @@ void Gangs::start(TrackedApplication& app) {
       submission.stage = Stage::Dissolved;
       submission.draining = true;
     } else if (mark == GangMark::None && gang->roster[Standing::Started].empty() && gang->is_starting() &&
-               uses_placeholders_for_all(submission)) {
+               uses_placeholders_for_all(app)) {
       submission.stage = Stage::Reserving;
       gang->create_after = {};
     }
@@ -115,10 +115,12 @@ void Gangs::track(TrackedApplication& app, PodPtr source) {
   take_stock(app);
 }
 
-bool Gangs::uses_placeholders_for_all(const Submission& submission) const {
+bool Gangs::uses_placeholders_for_all(const TrackedApplication& app) const {
+  const Submission& submission = *app.submission;
+  const Admission* admission = app.record ? app.record->admission.get() : nullptr;
   const ApplicationInfo& app_info = *submission.originator->app_info;
   return task_groups_of(submission) != nullptr && app_info.topology.empty() && app_info.preferred_topology.empty() &&
-         !context_.placer.places_gangs_whole(*submission.originator, context_.timers.now());
+         !context_.placer.places_gangs_whole(*submission.originator, admission, context_.timers.now());
 }
 
 std::optional<Time> Gangs::timeout_origin(const TrackedApplication& app) const {

@@ -48,7 +48,7 @@ class Gangs {
 
  private:
   void track(TrackedApplication& app, PodPtr source);
-  bool uses_placeholders_for_all(const Submission& submission) const;
+  bool uses_placeholders_for_all(const TrackedApplication& app) const;
   void take_stock(TrackedApplication& app);
   void send_rules(TrackedApplication& app);
   void handle_placeholder_change(TrackedApplication& app, const TrackedPodPtr& tracked);

@@ -1,6 +1,7 @@
 #include "runtime/kubernetes/shim/originator.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <vector>
 
 #include "runtime/kubernetes/shim/application_grouper.hpp"
@@ -14,7 +15,7 @@ const TrackedPod& oldest_admissible(const TrackedApplication& app, const Context
   std::ranges::sort(pods, {}, [](const TrackedPodPtr& each) { return std::pair(each->pod->created, each->arrival); });
   const TrackedPod& oldest = *pods.front();
   const auto is_admissible = [&](const TrackedPod& tracked) {
-    return !context.placer.place(*tracked.pod, *tracked.app_info, false, context.timers.now()).queue.empty();
+    return !context.placer.place(*tracked.pod, *tracked.app_info, context.timers.now()).queue.empty();
   };
   if (pods.size() == 1 || is_admissible(oldest)) return oldest;
   const auto corrected = std::find_if(pods.begin(), pods.end(), [&](const TrackedPodPtr& tracked) {
@@ -34,9 +35,28 @@ bool is_for_these_pods(const TrackedPod& placeholder, const TrackedApplication& 
   });
 }
 
+// The originator that the record names. If that pod is gone, another stands in for what the record leaves out.
+PodPtr recorded_originator(const TrackedApplication& app) {
+  const AdmissionRecord& record = *app.record;
+  const TrackedPod& source = **std::ranges::min_element(app.real, {}, [&](const TrackedPodPtr& tracked) {
+    return std::tuple(tracked->pod->uid != record.originator.uid, tracked->pod->ns != record.ns, tracked->pod->created);
+  });
+  ApplicationInfo app_info = with_terms(*source.app_info, *record.terms);
+  if (record.omits_task_groups && !app_info.gang) app_info.gang = source.app_info->gang;
+  auto pod = std::make_shared<Pod>(*source.pod);
+  pod->ns = record.ns;
+  pod->name = record.originator.name;
+  pod->uid = record.originator.uid;
+  pod->owner = record.owner;
+  pod->created = record.created;
+  pod->app_info = std::make_shared<const ApplicationInfo>(std::move(app_info));
+  return pod;
+}
+
 }  // namespace
 
 PodPtr originator_of(const TrackedApplication& app, const Context& context) {
+  if (app.record) return recorded_originator(app);
   const TrackedPod& oldest = oldest_admissible(app, context);
   ApplicationInfo app_info = *oldest.app_info;
   // If the gang's true originator has gone, its placeholders still have the definition.

@@ -27,8 +27,8 @@ bool QueuePlacer::use(std::shared_ptr<const Registration> registration) {
   return true;
 }
 
-Placement QueuePlacer::place(const Pod& pod, const ApplicationInfo& app_info, bool forced, Time now) const {
-  ApplicationSpec spec{.user = {app_info.user, app_info.groups}, .forced = forced};
+Placement QueuePlacer::place(const Pod& pod, const ApplicationInfo& app_info, Time now) const {
+  ApplicationSpec spec{.user = {app_info.user, app_info.groups}};
   users().resolve(spec, now);
   if (!spec.refusal.empty()) return {.refusal = spec.refusal};
   if (partition_ == nullptr) return {.refusal = "there is no partition named default"};
@@ -37,13 +37,15 @@ Placement QueuePlacer::place(const Pod& pod, const ApplicationInfo& app_info, bo
     if (found == queues_.end()) return std::nullopt;
     return QueueFacts{.leaf = found->second->leaf, .config = found->second};
   };
-  const Tags tags = application_tags_of(pod, store_.find_namespace(pod.ns), spec.forced);
-  return place_application(partition_->rules, {app_info.queue, spec.user, tags, spec.forced}, lookup);
+  const Tags tags = application_tags_of(pod, store_.find_namespace(pod.ns), false);
+  return place_application(partition_->rules, {app_info.queue, spec.user, tags}, lookup);
 }
 
-bool QueuePlacer::places_gangs_whole(const Pod& pod, Time now) const {
-  const std::string path = place(pod, *pod.app_info, false, now).queue;
+bool QueuePlacer::places_gangs_whole(const Pod& pod, const Admission* admission, Time now) const {
+  const std::string path = admission != nullptr ? admission->queue : place(pod, *pod.app_info, now).queue;
   if (path.empty()) return false;
+  if (admission != nullptr && !queues_.contains(path))
+    return read_policy(admission->levels.back().properties).whole_gangs;
   Properties properties;
   Properties from_template;
   for (std::size_t end = 0; end != std::string::npos;) {

@@ -21,9 +21,9 @@ class QueuePlacer {
   bool use(std::shared_ptr<const Registration> registration);
   UserResolver& users() const { return *registration_->users; }
   // The queue of an application that this pod starts, or why that would be rejected.
-  Placement place(const Pod& pod, const ApplicationInfo& app_info, bool forced, Time now) const;
-  // Whether that queue places gangs whole.
-  bool places_gangs_whole(const Pod& pod, Time now) const;
+  Placement place(const Pod& pod, const ApplicationInfo& app_info, Time now) const;
+  // Whether that queue places gangs whole, or the queue of `admission` if that is not null.
+  bool places_gangs_whole(const Pod& pod, const Admission* admission, Time now) const;
 
  private:
   const Store& store_;

@@ -94,6 +94,8 @@ class Shim::Parts {
 
   void handle(const TrackedPodPtr& tracked, const Placed& placed) {
     pods_.acknowledge(*tracked->allocation);
+    applications_.handle(tracked, placed);
+    if (!tracked->life.in_core()) return;
     if (!tracked->allocation->assignment.node.empty()) return;  // only confirms a pod that was sent as running
     tracked->allocation->assignment.node = placed.node->name;
     if (!nodes_.is_current(placed.node->name) || pods_.awaits_ack_on(placed.node->name)) {

@@ -90,8 +90,10 @@ void Store::keep_pod(Pod pod) {
   if (pod.finished()) succeeded_.put(pod);
   if (!pod.finished() || pod.placeholder) {
     pods_[uid] = std::make_shared<const Pod>(std::move(pod));
-  } else if (pods_.erase(uid) == 0) {
-    return;
+  } else {
+    finished_pods_.erase(uid);
+    if (pod.admission_record && !pod.terminating) finished_pods_[uid] = std::make_shared<const Pod>(std::move(pod));
+    if (pods_.erase(uid) == 0) return;
   }
   changes_.note(Kind::Pod, uid);
 }
@@ -102,6 +104,7 @@ void Store::remove(Kind kind, const std::string& uid, const std::string& ns, con
   };
   switch (kind) {
     case Kind::Pod:
+      finished_pods_.erase(uid);
       drop(pods_, uid);
       succeeded_.remove(uid);
       pod_groups_.remove_pod(uid);

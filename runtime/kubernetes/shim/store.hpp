@@ -30,6 +30,8 @@ class Store {
   const SucceededPods& succeeded() const { return succeeded_; }
   const Node* node(const std::string& name) const { return find_in(nodes_, name); }
   const Table<Node>& nodes() const { return nodes_; }
+  // The finished pods that have an admission record and are not being deleted, by UID.
+  const absl::flat_hash_map<std::string, PodPtr>& finished_pods() const { return finished_pods_; }
   const Namespace* find_namespace(const std::string& name) const { return find_in(namespaces_, name); }
   const PriorityClass* priority_class(const std::string& name) const { return find_in(priority_classes_, name); }
   const DisruptionBudget* budget(const std::string& key) const { return find_in(budgets_, key); }
@@ -61,6 +63,7 @@ class Store {
   SucceededPods succeeded_;
   Table<Node> nodes_;
   Table<Namespace> namespaces_;
+  absl::flat_hash_map<std::string, PodPtr> finished_pods_;
   Table<PriorityClass> priority_classes_;
   std::map<std::string, DisruptionBudget> budgets_;  // in order, so that a namespace's are together
   ChangeLog changes_;

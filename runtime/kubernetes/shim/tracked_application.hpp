@@ -50,6 +50,10 @@ struct TrackedApplication : std::enable_shared_from_this<TrackedApplication> {
   Time emptied{};                          // when it last lost a pod and had no real one left
   bool cleared = false;                    // all its placeholders are being deleted
   bool dirty = false;
+
+  std::optional<AdmissionRecord> record;  // what its pods are bound with, or were before a restart
+  bool was_submitted = false;             // by this process
+  bool in_recovery = false;  // it is in the recovery queue, which has no limits, so no waiting pod may join
 };
 
 using TrackedApplicationPtr = std::shared_ptr<TrackedApplication>;

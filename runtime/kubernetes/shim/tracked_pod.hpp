@@ -9,6 +9,7 @@
 #include "messages/node.hpp"
 #include "messages/reasons.hpp"
 #include "runtime/kubernetes/api/backoff.hpp"
+#include "runtime/kubernetes/objects/admission_record.hpp"
 #include "runtime/kubernetes/shim/pod_lifecycle.hpp"
 #include "runtime/kubernetes/shim/store.hpp"
 
@@ -62,6 +63,8 @@ struct TrackedPod {
   TrackedApplication* app = nullptr;
   std::shared_ptr<const ApplicationInfo> app_info;
   bool placeholder = false;
+  // From an earlier process. A real pod hands it to its application as it joins.
+  std::unique_ptr<const AdmissionRecord> record;
 
   // Kept by the PodTracker.
   std::optional<CoreAllocation> allocation;   // none in CoreState::Absent

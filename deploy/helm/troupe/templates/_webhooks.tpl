@@ -61,6 +61,23 @@ clientConfig:
 {{ include "troupe.cel.claims" "object" }} != {{ include "troupe.cel.claims" "oldObject" }}
 {{- end }}
 
+{{/* The admission record of a pod or a binding, or the empty string. */}}
+{{- define "troupe.cel.record" -}}
+{{ . }}.?metadata.?annotations[?'troupe/admission'].orValue('')
+{{- end }}
+
+{{/*
+Whether an update of one of Troupe's pods changes its admission record, or another than the scheduler binds a pod with
+a record. A record begins with its scheduler's name, so the bindings of a second installation do not count.
+*/}}
+{{- define "troupe.cel.recordChanges" -}}
+{{- $names := include "troupe.schedulerNames" . }}
+{{- $record := include "troupe.cel.record" "object" -}}
+request.kind.kind == 'Binding' ? request.userInfo.username != {{ include "troupe.schedulerUser" . | quote }} && {{ "" -}}
+{{ $names }}.exists(name, {{ $record }}.startsWith('{"scheduler":"' + name + '",')) : {{ "" -}}
+{{ $record }} != {{ include "troupe.cel.record" "oldObject" }} && object.spec.schedulerName in {{ $names }}
+{{- end }}
+
 {{- define "troupe.cel.templateIsNew" -}}
 oldObject == null || {{ include "troupe.cel.template" "object" }} != {{ include "troupe.cel.template" "oldObject" }}
 {{- end }}

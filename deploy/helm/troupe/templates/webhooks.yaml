@@ -68,6 +68,17 @@ webhooks:
     rules:
       - {{ include "troupe.rule" (list "CREATE" "" "pods") }}
       {{- include "troupe.workloadRules" . | nindent 6 }}
+  # Undoes a change to an admission record. While that is not possible, the guard below refuses the change.
+  - {{- include "troupe.webhook" (list $part "keep-record" "/stamp" "Ignore") | nindent 4 }}
+    reinvocationPolicy: IfNeeded
+    matchConditions:
+      - name: changes-record
+        expression: >-
+          {{ include "troupe.cel.recordChanges" . }}
+    rules:
+      - {{ include "troupe.rule" (list "UPDATE" "" "pods") }}
+      - {{ include "troupe.rule" (list "UPDATE" "" "pods/status") }}
+      - {{ include "troupe.rule" (list "CREATE" "" "pods/binding bindings") }}
   {{- end }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -108,6 +119,16 @@ webhooks:
         expression: >-
           {{ include "troupe.cel.hasClaim" "object" }}
     rules:
+      - {{ include "troupe.rule" (list "CREATE" "" "pods/binding bindings") }}
+  # After a restart, a running pod's admission record gives its application's queue and user.
+  - {{- include "troupe.webhook" (list $part "record" "/validate-user" "Fail") | nindent 4 }}
+    matchConditions:
+      - name: changes-record
+        expression: >-
+          {{ include "troupe.cel.recordChanges" . }}
+    rules:
+      - {{ include "troupe.rule" (list "UPDATE" "" "pods") }}
+      - {{ include "troupe.rule" (list "UPDATE" "" "pods/*") }}
       - {{ include "troupe.rule" (list "CREATE" "" "pods/binding bindings") }}
   # A template counts whichever scheduler it names, as any webhook may later route its pods to Troupe.
   - {{- include "troupe.webhook" (list $part "template-user" "/validate-user" "Fail") | nindent 4 }}

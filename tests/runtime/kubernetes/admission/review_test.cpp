@@ -236,6 +236,41 @@ TEST_CASE_FIXTURE(Hook, "admission: the user of a pod") {
   }
 }
 
+TEST_CASE_FIXTURE(Hook, "admission: only the scheduler writes a pod's admission record") {
+  const auto record = [](const std::string& scheduler, const std::string& queue) {
+    return "'troupe/admission':'{`scheduler`:`" + scheduler + "`,`queue`:`" + queue + "`}'";
+  };
+  const std::string bare = pod_with("", "", ours);
+  const std::string recorded = pod_with(record("yunikorn", "a"), "", ours);
+  const std::string edited = pod_with(record("yunikorn", "b"), "", ours);
+  const std::vector<std::pair<Asked, std::string>> undone{
+      {{edited, recorded}, recorded},
+      {{bare, recorded}, recorded},
+      {{recorded, bare}, bare},
+      {{edited, recorded, "/Pod", controller}, recorded},
+      {{.object = recorded, .kind = "/Binding"}, bare},
+  };
+  for (const auto& each : undone) {
+    const Asked& asked = each.first;
+    CAPTURE(asked.review());
+    CHECK(admitted(asked) == json_of(each.second));
+    check_one_mentions(stamp_user(context, asked.review()).warnings, "troupe/admission");
+    check_mentions(validate_user(context, asked.review()).denial, "troupe/admission");
+  }
+  const std::vector<Asked> untouched{
+      {pod_with(record("yunikorn", "a"), "'new':'label'", ours), recorded},
+      {pod_with(record("yunikorn", "a") + "," + as("ann"), "", ours)},
+      {pod_with(record("yunikorn", "b")), pod_with(record("yunikorn", "a"))},
+      {.object = recorded, .kind = "/Binding", .user = "scheduler"},
+      {.object = pod_with(record("second-troupe", "a")), .kind = "/Binding"},
+  };
+  for (const Asked& asked : untouched) {
+    CAPTURE(asked.review());
+    CHECK(stamp_user(context, asked.review()).patch == "");
+    CHECK(validate_user(context, asked.review()).denial == "");
+  }
+}
+
 TEST_CASE_FIXTURE(Hook, "admission: a new workload's template gets its user, and nothing else") {
   for (const std::string kind : {"/ReplicationController", "apps/DaemonSet", "apps/Deployment", "apps/ReplicaSet",
                                  "apps/StatefulSet", "batch/CronJob", "batch/Job"}) {

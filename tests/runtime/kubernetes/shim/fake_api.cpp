@@ -45,6 +45,7 @@ std::string json_of(const FakePod& pod) {
   metadata["resourceVersion"] = std::to_string(pod.version);
   metadata["creationTimestamp"] = timestamp(pod.created);
   if (pod.terminating) metadata["deletionTimestamp"] = metadata["creationTimestamp"];
+  if (!pod.record.empty()) metadata["annotations"]["troupe/admission"] = pod.record;
   if (!pod.node.empty()) object["spec"]["nodeName"] = pod.node;
   object["status"]["phase"] = pod.phase;
   if (const auto scheduled = pod.conditions.find("PodScheduled"); scheduled != pod.conditions.end()) {
@@ -56,6 +57,9 @@ std::string json_of(const FakePod& pod) {
   }
   if (const auto gang = pod.conditions.find("troupe/Gang"); gang != pod.conditions.end()) {
     object["status"]["conditions"].push_back({{"type", gang->first}, {"status", "True"}, {"reason", gang->second}});
+  }
+  if (pod.finished()) {
+    object["status"]["containerStatuses"][0]["state"]["terminated"]["finishedAt"] = timestamp(pod.ended);
   }
   if (!pod.nominated.empty()) object["status"]["nominatedNodeName"] = pod.nominated;
   if (!pod.extra.empty()) object.merge_patch(json::parse(pod.extra));
@@ -167,7 +171,9 @@ int FakeApi::handle_pod(const Call& call, FakePod& pod) {
   if (text_at(body, call.method == Method::Delete ? "/preconditions/uid" : "/metadata/uid") != pod.uid) {
     return call.method == Method::Patch ? 422 : 409;
   }
-  if (call.method == Method::Post) return bind(pod, text_at(body, "/target/name"));
+  if (call.method == Method::Post) {
+    return bind(pod, text_at(body, "/target/name"), text_at(body, "/metadata/annotations/troupe~1admission"));
+  }
   const std::string name = pod.name;
   if (call.method == Method::Delete) {
     writes.push_back("delete " + name);
@@ -193,13 +199,14 @@ int FakeApi::handle_pod(const Call& call, FakePod& pod) {
   return 200;
 }
 
-int FakeApi::bind(FakePod& pod, const std::string& node) {
+int FakeApi::bind(FakePod& pod, const std::string& node, const std::string& record) {
   if (!pod.node.empty() && pod.node != node && capacities_.contains(pod.node)) {
     faults.push_back(fmt::format("{} is on {}, and was sent to {}", pod.name, pod.node, node));
   }
   if (!pod.node.empty() || pod.terminating) return 409;
   pod.node = node;
   pod.scheduled = now;
+  if (!record.empty()) pod.record = record;
   pod.conditions.erase("PodScheduled");
   int used = 0;
   for (const auto& [name, each] : pods) used += each.node == node && !each.finished() ? each.cpu : 0;

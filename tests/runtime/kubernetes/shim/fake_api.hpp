@@ -30,8 +30,10 @@ struct FakePod {
   // The server's part.
   std::string uid;
   std::string manifest;  // of a placeholder, as it was posted
+  std::string record;    // the annotation troupe/admission
   Time created{};
   Time scheduled{};
+  Time ended{};
   int version = 0;
   std::string phase = "Pending";
   std::string reason;
@@ -81,7 +83,7 @@ class FakeApi {
   };
 
   void announce(Kind kind, Change change) { watches_.at(static_cast<std::size_t>(kind)).push_back(std::move(change)); }
-  int bind(FakePod& pod, const std::string& node);
+  int bind(FakePod& pod, const std::string& node, const std::string& record);
   int handle_pod(const Call& call, FakePod& pod);
 
   std::map<ObjectKey, Change> objects_;

@@ -136,7 +136,7 @@ TEST_CASE_FIXTURE(Rig, "shim: a node that returns as its pod's application compl
   CHECK(faults() == "");
 }
 
-TEST_CASE_FIXTURE(Rig, "shim: a missing queue fails a new application, but not one with any running pod") {
+TEST_CASE_FIXTURE(Rig, "shim: a missing queue fails waiting pods, but not a running one") {
   api.put_node("n1", 4);
   api.create({.name = "new", .application = "new", .queue = "root.gone"});
   api.create({.name = "oldest", .queue = "root.gone"});
@@ -146,7 +146,8 @@ TEST_CASE_FIXTURE(Rig, "shim: a missing queue fails a new application, but not o
   settle();
   CHECK(api.pods.at("new").reason == "ApplicationRejected");
   CHECK(state_of("app") == "Running in root.@recovery@");
-  CHECK(count("mark") == 1);
+  CHECK(api.pods.at("oldest").reason == "ApplicationRejected");
+  CHECK(count("mark") == 2);
   CHECK(faults() == "");
 }
 

@@ -105,6 +105,7 @@ void Rig::advance_clock(Duration duration) {
 
 void Rig::finish(const std::string& pod) {
   api.pods.at(pod).phase = "Succeeded";
+  api.pods.at(pod).ended = api.now;
   api.changed(pod);
 }
 
