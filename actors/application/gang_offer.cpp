@@ -61,6 +61,13 @@ void GangKeeper::offer_start(GangOffer& gang, const ApplicationOffer& offer) con
   pick_members(gang, offer, existing + (directly ? roll().waiting_placeholders.total() : 0), [&](const Ask& ask) {
     return ask.placeholder ? directly : is_member(ask) && lack.take(ask.task_group);
   });
+
+  // While one backs off, the others neither hold room nor ask for nodes.
+  const auto parked = std::ranges::count_if(gang.members, [](const WaitingAsk& member) { return member.ask->parked; });
+  if (parked == 0) return;
+  gang.phase = GangOffer::Phase::Gathering;
+  gang.strength.present -= parked;
+  gang.members.clear();
 }
 
 void GangKeeper::offer_repair(GangOffer& gang, const ApplicationOffer& offer) const {

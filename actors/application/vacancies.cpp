@@ -80,7 +80,7 @@ void Vacancies::add_to(ResourceTotals& totals) const {
 }
 
 void Vacancies::add_to(ApplicationView& view) const {
-  view.vacancies = vacancies_;
+  view.vacancies = all();
   for (const Vacancy& vacancy : vacancies_) {
     if (vacancy.node) view.allocations.push_back({vacancy.allocation(), vacancy.node});
   }

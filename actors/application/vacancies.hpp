@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 #include <vector>
 
 #include "messages/work.hpp"
@@ -13,7 +14,7 @@ inline constexpr Duration vacancy_lifetime = std::chrono::seconds(60);
 // One gang's vacancies, and the changes to nodes that follow from them.
 class Vacancies {
  public:
-  const std::vector<Vacancy>& all() const { return vacancies_; }
+  std::vector<Vacancy> all() const { return {vacancies_.begin(), vacancies_.end()}; }
   Time next_end() const { return vacancies_.empty() ? never : vacancies_.front().until; }
 
   // Holds the quota of the lost member, and its room unless `node` is null.
@@ -34,7 +35,7 @@ class Vacancies {
   Vacancy& add(const AskPtr& model, std::string group, Time now);
   void vacate(Vacancy& vacancy);
 
-  std::vector<Vacancy> vacancies_;  // oldest first
+  std::deque<Vacancy> vacancies_;  // oldest first
   std::uint32_t opened_ = 0;
   std::vector<NodeChange> node_changes_;
 };

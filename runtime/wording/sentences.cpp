@@ -110,9 +110,10 @@ std::string whole_gang_sentence(const Reason& reason) {
   const bool for_ever = reason.code == Code::NeverFits;
   const std::size_t waiting = reason.gang->needed - reason.gang->placed;
   if (reason.gang->of == Reason::Gang::Of::Replacements) {
-    return fmt::format("Its gang is degraded, and waits to replace {} of its members, which {}.{}", waiting,
-                       for_ever ? "would not fit even on nodes with no other work" : "goes before other work",
-                       start_estimate(reason));
+    return fmt::format(
+        "Its gang is degraded, and {} for the {} that it lacks.{}",
+        for_ever ? "even nodes with no other work would have no room" : "goes first, but there is no room yet",
+        waiting == 1 ? "member" : fmt::format("{} members", waiting), start_estimate(reason));
   }
   const char* noun = reason.gang->of == Reason::Gang::Of::Members ? "gang members" : "placeholders";
   if (!reason.gap) {

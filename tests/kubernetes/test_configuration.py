@@ -152,7 +152,7 @@ def test_a_backfilled_pod_that_overruns_makes_way_for_the_gang(cluster, unstarte
     unstarted.start()
     first = cluster.run(pod("first", app="first", queue="root.team", annotations={"troupe/maxRuntime": "1h"}))
     cluster.create_all(pod(f"member-{index}", app="gang", queue="root.team", annotations=gang(2)) for index in range(2))
-    cluster.wait_count(2, is_unschedulable, cluster.placeholders)
+    cluster.wait_count(2, is_unschedulable, cluster.pods)
     cluster.run(pod("short", app="short", queue="root.team", annotations={"troupe/maxRuntime": "2s"}))
     cluster.kubelet.finish(first)
     members = cluster.wait_count(2, is_running, lambda: [each for each in cluster.pods() if "member" in name_of(each)])

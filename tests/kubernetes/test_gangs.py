@@ -111,10 +111,11 @@ def test_a_gang_with_a_topology_waits_whole_for_one_rack(cluster, troupe):
     cluster.create_all([node("a1", cpu=2, labels={"rack": "a"}), node("b1", cpu=2, labels={"rack": "b"})])
     annotations = gang(3) | {"troupe/topology": "rack"}
     cluster.create_all(pod(f"member-{index}", app="gang", annotations=annotations) for index in range(3))
-    cluster.wait_count(3, is_unschedulable, cluster.placeholders)
+    cluster.wait_count(3, is_unschedulable, cluster.pods)
     cluster.create(node("b2", cpu=1, labels={"rack": "b"}))
     members = cluster.wait_count(3, is_running, cluster.pods)
     assert {node_of(each) for each in members} == {"b1", "b2"}
+    assert not cluster.placeholders_ever()
 
 
 def test_held_room_is_lent_and_taken_back_from_a_pod_that_overruns(cluster, unstarted, account):
@@ -127,7 +128,7 @@ def test_held_room_is_lent_and_taken_back_from_a_pod_that_overruns(cluster, unst
     unstarted.start()
     first = cluster.run(pod("first", app="first", annotations={"troupe/maxRuntime": "1h"}))
     member = cluster.create(pod("member", app="gang", annotations=gang(2)))
-    cluster.wait_count(2, is_unschedulable, cluster.placeholders)
+    cluster.wait_count(1, is_unschedulable, cluster.placeholders)
     long = cluster.create(pod("long", app="long", annotations={"troupe/maxRuntime": "2h"}))
     short = cluster.run(pod("short", app="short", annotations={"troupe/maxRuntime": "1s"}))
     assert not any(map(node_of, cluster.placeholders()))

@@ -46,6 +46,7 @@ RunningGang* Draft::running_gang_of(const Ask& allocation) {
 
 Draft::Checkpoint Draft::checkpoint() {
   ++open_checkpoints_;
+  last_saved_ = nullptr;
   return {undo_log_.size(), plan_.decisions.size(), plan_.node_changes.size(), plan_.quotas_enforced.size(), stopped_};
 }
 
@@ -56,6 +57,7 @@ void Draft::rollback(const Checkpoint& checkpoint) {
   plan_.quotas_enforced.resize(checkpoint.quotas_enforced);
   stopped_ = checkpoint.stopped || plan_.wants_allocation_lists;
   --open_checkpoints_;
+  last_saved_ = nullptr;
 }
 
 void Draft::keep() {
@@ -68,7 +70,7 @@ void Draft::save(Value& value) {
 }
 
 void Draft::save_with_queues(ApplicationDraft& application) {
-  if (open_checkpoints_ == 0) return;
+  if (open_checkpoints_ == 0 || std::exchange(last_saved_, &application) == &application) return;
   save(application);
   for (QueueDraft* queue = &application.leaf(); queue != nullptr; queue = queue->parent()) save(*queue);
   for (LimitDraft* limit : application.limits()) save(*limit);

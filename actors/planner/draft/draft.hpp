@@ -143,6 +143,8 @@ class Draft {
   Plan plan_;
   std::vector<undo::Entry> undo_log_;
   std::size_t open_checkpoints_ = 0;
+  const ApplicationDraft* last_saved_ =
+      nullptr;  // since the latest checkpoint; a large gang is too costly to save twice
   Time retry_ = never;
   std::size_t room_changes_ = 0;
   bool stopped_ = false;

@@ -14,19 +14,21 @@ namespace {
 
 ReasonPtr shared(Reason reason) { return std::make_shared<const Reason>(std::move(reason)); }
 
-bool fare_alike(const WaitingAsk& left, const WaitingAsk& right) {
+bool fare_alike(const WaitingAsk& left, const WaitingAsk& right, const ApplicationDraft& application) {
+  if (application.is_in_whole_gang(*left.ask) != application.is_in_whole_gang(*right.ask)) return false;
   return left.ask->shape == right.ask->shape && left.ask->traits == right.ask->traits &&
          left.ask->placeholder == right.ask->placeholder && left.ask->required_node == right.ask->required_node &&
          left.reservation.node == right.reservation.node && left.ask->task_group == right.ask->task_group;
 }
 
 template <class Find>
-void visit_runs(const AskChunks& asks, const Explainer::Visit& visit, const Find& find_reason) {
+void visit_runs(const ApplicationDraft& application, const AskChunks& asks, const Explainer::Visit& visit,
+                const Find& find_reason) {
   const WaitingAsk* last = nullptr;
   ReasonPtr reason;
   for (const auto& chunk : asks) {
     for (const WaitingAsk& waiting : chunk->items) {
-      if (last == nullptr || !fare_alike(*last, waiting)) reason = find_reason(waiting);
+      if (last == nullptr || !fare_alike(*last, waiting, application)) reason = find_reason(waiting);
       last = &waiting;
       visit(waiting, reason);
     }
@@ -89,7 +91,7 @@ void Explainer::visit_asks(const ApplicationEntry& entry, Visit visit) {
       entry.suspended ? shared({Reason::Code::QueueStopped, model_.queue_of(entry).settings->path}) : nullptr;
   ReasonPtr of_gang;
   if (offer.gang.waits_whole(application.leaf().policy())) of_gang = whole_gang_reason(application);
-  visit_runs(offer.asks[Step::Ordinary], visit, [&](const WaitingAsk& waiting) {
+  visit_runs(application, offer.asks[Step::Ordinary], visit, [&](const WaitingAsk& waiting) {
     if (stopped) return stopped;
     if (!application.is_in_whole_gang(*waiting.ask)) return pending_reason(application, waiting);
     if (!of_gang || !is_placed_with_gang(*waiting.ask, offer.gang)) return shared(gang_reason(offer));
@@ -99,7 +101,7 @@ void Explainer::visit_asks(const ApplicationEntry& entry, Visit visit) {
     return says_more ? own : of_gang;
   });
   for (const GroupOffer& group : offer.groups) {
-    visit_runs(group.held, visit,
+    visit_runs(application, group.held, visit,
                [&](const WaitingAsk& waiting) { return stopped ? stopped : held_reason(offer, group, *waiting.ask); });
   }
 }

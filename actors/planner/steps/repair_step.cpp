@@ -1,6 +1,7 @@
 #include "actors/planner/steps/repair_step.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include "actors/planner/gangs/first_gang.hpp"
 #include "actors/planner/steps/swap_step.hpp"
@@ -19,8 +20,10 @@ class Repair {
 
   void run() {
     std::vector<const WaitingAsk*> rest;
+    const bool holds_room =
+        std::ranges::any_of(gang_.vacancies, [](const Vacancy& each) { return each.node != nullptr; });
     for (const WaitingAsk& member : gang_.members) {
-      if (!place_in_vacancy(member)) rest.push_back(&member);
+      if (!holds_room || !place_in_vacancy(member)) rest.push_back(&member);
     }
     for (const WaitingAsk* member : rest) place_elsewhere(*member);
     for (const Vacancy* vacancy : vacancies_) find_room_for(*vacancy);
@@ -62,7 +65,6 @@ class Repair {
 
   bool place_in_vacancy(const WaitingAsk& member) {
     const Ask& ask = *member.ask;
-    if (vacancies_.empty()) return false;
     const NodeFilter filter = draft_.filter_for(ask);
     const Vacancy* vacancy =
         take_vacancy(ask, [&](const Vacancy& each) { return may_take(ask, each) && can_use(ask, filter, each); });
@@ -112,7 +114,7 @@ class Repair {
   Draft& draft_;
   ApplicationDraft& application_;
   const GangOffer& gang_;
-  std::vector<const Vacancy*> vacancies_;  // those that no replacement has taken
+  std::deque<const Vacancy*> vacancies_;  // those that no replacement has taken
 };
 
 }  // namespace
