@@ -56,6 +56,7 @@ Application::Application(ApplicationId id, ApplicationSpecPtr spec, std::string 
       run_{.backfilled = spec_->backfilled},
       holdings_(options.batch_sizes.chunk) {
   if (spec_->started != never && spec_->max_runtime > 0ns) run_.ends = later(spec_->started, spec_->max_runtime);
+  if (!spec_->topology.empty() || !spec_->preferred_topology.empty()) holdings_.keep_anchor();
   set_gang(spec_->gang_rules);
 }
 

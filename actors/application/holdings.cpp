@@ -123,6 +123,7 @@ void Holdings::account_allocated(AllocationEntry& entry, TaskGroup* group, int s
   if (sign > 0) peak_.raise_to(total);
   count(ask.placeholder ? placeholders_ : reals_, sign);
   if (entry.stage == Allocation::Stage::Evicting) resources_.preempting.add(ask.size(), sign);
+  if (grouped_ && group != nullptr && !entry.allocation().leaving()) list(*grouped_, entry, sign);
   if (group == nullptr || !ask.placeholder || !entry.runs()) return;
   list(group->idle, entry, sign);
   if (ask.traits || roll_) list(group->idle_for_planner, IdlePlaceholder{entry.waiting.ask, entry.node}, sign);
@@ -169,6 +170,7 @@ void Holdings::fill(ApplicationOffer& offer) {
   offer.real = real_total_;
   offer.allocations = reals_ + placeholders_;
   offer.gang = {placeholders_, waiting_placeholders_, in_flight_};
+  if (grouped_ && !roll_ && !grouped_->empty()) offer.gang.anchor = grouped_->begin()->second->node;
   offer.priorities = priorities_;
   offer.asks[Step::Reserved] = reserved_.snapshot();
   offer.asks[Step::Ordinary] = pending_.snapshot();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -80,6 +81,8 @@ class Holdings {
   // Starts to keep the roll, which only a gang for life needs.
   void keep_roll();
   const Roll& roll() const { return *roll_; }
+  // Starts to offer as the anchor the node of some allocation in a task group. Call it before the first is added.
+  void keep_anchor() { grouped_.emplace(); }
   void give_back(NodeRef node, AskId ask) { node_changes_.push_back({std::move(node), to_node::Vacate{ask}}); }
   void pass_on(std::vector<NodeChange> changes) { std::ranges::move(changes, std::back_inserter(node_changes_)); }
   std::vector<NodeChange> take_node_changes() { return std::exchange(node_changes_, {}); }
@@ -125,6 +128,7 @@ class Holdings {
   std::size_t chunk_size_;
   AskList pending_{chunk_size_};
   AskList reserved_{chunk_size_};
+  std::optional<absl::btree_map<AskId, AllocationEntry*>> grouped_;  // the allocations that may be the anchor
   PriorityCounts priorities_;
   ResourceTotals resources_;
   Resources real_total_;

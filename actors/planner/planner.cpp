@@ -15,7 +15,8 @@ constexpr Duration scale_up_interval = std::chrono::seconds(1);
 
 std::optional<Protection> protect_first_gang(Draft& draft, PlannerMemory& memory, Time& deadline) {
   if (draft.decided() || draft.stopped()) return std::nullopt;
-  std::optional<Protection> protection = FirstGangStep(draft).find(deadline);
+  std::optional<Protection> protection = FirstGangStep(draft, memory.gangs).find(deadline);
+  if (draft.stopped()) return std::nullopt;
   if (Protection::Terms terms = protection ? protection->terms() : Protection::Terms(); terms != memory.terms) {
     memory.terms = std::move(terms);
     memory.skip_cache.clear();
@@ -40,11 +41,12 @@ Plan decide(ClusterModel& model, PlannerMemory& memory, Time now, const PlannerO
     if (draft.decided() || draft.stopped()) return;
     deadline = std::min(deadline, Walk(draft, step, handler, memory.skip_cache).run());
   };
-  if (!draft.decided() && !draft.stopped()) deadline = std::min(deadline, see_to_urgent_gangs(draft));
+  if (!draft.decided() && !draft.stopped()) deadline = std::min(deadline, see_to_urgent_gangs(draft, memory.gangs));
   walk(Step::Reserved, ReservedStep(draft));
   walk(Step::Relocation, RelocationStep(draft));
   std::optional<Protection> protection = protect_first_gang(draft, memory, deadline);
-  walk(Step::Ordinary, OrdinaryStep(draft, memory.failed_preemptions, options, protection ? &*protection : nullptr));
+  walk(Step::Ordinary, OrdinaryStep(draft, memory.failed_preemptions, memory.gangs.waiting, options,
+                                    protection ? &*protection : nullptr));
   memory.retry_due = draft.opened_a_node();
   return draft.finish(deadline);
 }
@@ -79,11 +81,15 @@ void PlannerMemory::note_node_removed() {
 }
 
 void PlannerMemory::note_application(const ApplicationOffer& before, const ApplicationOffer& after) {
-  retry_due |= !before.resources.allocated.fits_in(after.resources.allocated) ||
-               !before.resources.awaiting.fits_in(after.resources.awaiting) ||
+  gangs.forget(after.id);
+  const bool frees_quota = !before.resources.allocated.fits_in(after.resources.allocated);
+  const bool frees_slot =
+      (before.holds_queue_slot && !after.holds_queue_slot) || (before.holds_user_slot && !after.holds_user_slot);
+  if (frees_quota) gangs.stuck_repairs.note_freed_quota();
+  if (frees_slot) gangs.note_freed_slot();
+  retry_due |= frees_quota || frees_slot || !before.resources.awaiting.fits_in(after.resources.awaiting) ||
                before.resources.preempting != after.resources.preempting ||
-               (before.holds_queue_slot && !after.holds_queue_slot) ||
-               (before.holds_user_slot && !after.holds_user_slot) || held_back_asks_go_on(before.gang, after.gang);
+               held_back_asks_go_on(before.gang, after.gang);
   changed = true;
 }
 
@@ -93,6 +99,7 @@ void PlannerMemory::note_queue(const QueueOffer& before, const QueueOffer& after
 
 void PlannerMemory::note_reload() {
   failed_preemptions.clear();
+  gangs.clear();
   retry_due = changed = true;
 }
 

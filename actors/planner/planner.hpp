@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/planner/draft/plan.hpp"
+#include "actors/planner/gangs/gang_memory.hpp"
 #include "actors/planner/gangs/protection.hpp"
 #include "actors/planner/model/cluster_model.hpp"
 #include "actors/planner/preemption/failed_preemptions.hpp"
@@ -22,6 +23,7 @@ struct PlannerMemory {
   SkipCache skip_cache;
   Protection::Terms terms;  // the protection under which `skip_cache` is valid
   FailedPreemptions failed_preemptions;
+  GangMemory gangs;
   bool retry_due = false;  // an ask that was skipped may now succeed
   bool changed = false;    // something has changed since the last search for asks that need more nodes
   Time scale_up_due = never;

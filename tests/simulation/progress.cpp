@@ -23,6 +23,22 @@ bool bounds_allow(const Moment& moment, const Job& job, const Resources& size) {
   return true;
 }
 
+// Whether the job's pods in task groups all run in the node's domain, if it has a topology.
+bool is_in_the_domain(const Moment& moment, const std::string& name, const NodeView& node) {
+  const Job& job = moment.ledger.jobs.at(name);
+  const auto key = job.request.tags().find("troupe/topology");
+  if (key == job.request.tags().end()) return true;
+  const std::string* domain = find_label(node.node->attributes, key->second);
+  return std::ranges::none_of(moment.view.nodes, [&](const NodeViewPtr& other) {
+    const std::string* its_domain = find_label(other->node->attributes, key->second);
+    const auto is_a_member = [&](const Allocation& each) {
+      return each.ask->application == name && !each.ask->task_group.empty();
+    };
+    return std::ranges::any_of(other->allocations, is_a_member) &&
+           (domain == nullptr || its_domain == nullptr || *domain != *its_domain);
+  });
+}
+
 bool has_room(const NodeView& node, const Ask& ask) {
   const auto& holds = node.room.reservations;
   const bool open = ask.required_node.empty() ? !node.room.drained && (holds.empty() || holds.front().ask->id == ask.id)
@@ -38,6 +54,7 @@ bool has_room_for_all(const Moment& moment, const WaitingGang& gang) {
   for (const NodeViewPtr& node : moment.view.nodes) {
     const std::string* domain = key.empty() ? &key : find_label(node->node->attributes, key);
     if (domain == nullptr || node->room.drained || !node->room.reservations.empty()) continue;
+    if (!is_in_the_domain(moment, gang.application->spec->name, *node)) continue;
     for (Resources free = node->room.free; size.fits_in(free); free -= size) {
       if (++places[*domain] == gang.members.size()) return true;
     }
@@ -82,8 +99,10 @@ void require_held_back(const Moment& moment, const WaitingGangs& gangs, const Ru
 
 void check_waiting_ask(const Moment& moment, const WaitingGangs& gangs, const Job& job, const WaitingAsk& waiting) {
   const Ask& ask = *waiting.ask;
-  const auto& nodes = moment.view.nodes;
-  if (std::none_of(nodes.begin(), nodes.end(), [&](const NodeViewPtr& node) { return has_room(*node, ask); })) return;
+  const auto takes_it = [&](const NodeViewPtr& node) {
+    return has_room(*node, ask) && (ask.task_group.empty() || is_in_the_domain(moment, ask.application, *node));
+  };
+  if (std::ranges::none_of(moment.view.nodes, takes_it)) return;
   const WaitingGangs none;
   const bool goes_ahead = !ask.required_node.empty() || waiting.reservation.node != nullptr;
   require_held_back(moment, goes_ahead ? none : gangs, {job, ask.size(), ask.priority}, ask.key);

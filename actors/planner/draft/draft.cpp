@@ -96,6 +96,7 @@ void Draft::take_back(undo::Entry& entry) {
                    model_.nodes.update(undo.node, std::move(*undo.room));
                    model_.allocations.set_fresh(undo.node, undo.list_was_fresh);
                  },
+                 [this](undo::Taken& undo) { model_.nodes.take_room(undo.node, Resources() - *undo.size); },
                  [](auto& saved) { *saved.place = std::move(*saved.value); },
              },
              entry);
@@ -105,6 +106,12 @@ void Draft::suppose_placed(const Ask& ask, NodeSlot node) {
   if (!ask.traits) return;
   save_traits(node, ask.id);
   model_.constraints.put_quietly(node, {ask.id, ask.traits});
+}
+
+void Draft::suppose_granted(const Ask& ask, NodeSlot node) {
+  undo_log_.emplace_back(undo::Taken{node, &ask.size()});
+  model_.nodes.take_room(node, ask.size());
+  suppose_placed(ask, node);
 }
 
 void Draft::suppose_evicted(Evictable& victim) {
@@ -193,6 +200,10 @@ void Draft::commit(const AskPtr& ask, NodeSlot node, Allocation::Stage stage) {
   model_.nodes.take_room(node, ask->size());
   model_.allocations.set_fresh(node, false);
   put_traits(node, {ask->id, ask->traits});
+  if (const ApplicationEntry* gang = gang_with_topology(*ask); gang != nullptr && anchor_of(*gang) == nullptr) {
+    save(anchors_[gang->id]);
+    anchors_[gang->id] = nodes()[node].node;
+  }
   plan_.node_changes.push_back({node, to_node::Commit{{ask, ask->created, now_, stage}}});
 }
 

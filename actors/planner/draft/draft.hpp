@@ -31,7 +31,19 @@ class Draft {
   Time now() const { return now_; }
   const ClusterModel& model() const { return model_; }
   const NodeIndex& nodes() const { return model_.nodes; }
-  NodeFilter filter_for(const Ask& ask) { return model_.constraints.filter_for(ask); }
+  // It keeps a member of a gang to the gang's required domain.
+  NodeFilter filter_for(const Ask& ask);
+  NodeFilter filter_within(GangDomain domain, const Ask& ask) {
+    return model_.constraints.filter_within(std::move(domain), ask);
+  }
+  // The ask's application, if that has a topology and the ask is a member of its gang. Otherwise null.
+  const ApplicationEntry* gang_with_topology(const Ask& ask) const;
+  // The node of a member that is placed, by this plan or before. Null if there is none.
+  const NodeIndex::Entry* anchor_of(const ApplicationEntry& gang) const;
+  // The anchor's domain under the required topology. Empty if there is no anchor, topology or label.
+  GangDomain required_domain(const ApplicationEntry& gang) const;
+  // The anchor's domains under the preferred topologies, narrowest first, each within the required domain.
+  std::vector<GangDomain> preferred_domains(const ApplicationEntry& gang) const;
   // For an application that no walk has listed.
   ApplicationDraft application(const ApplicationEntry& entry);
   QueueDraft& root() { return queue(model_.queues.root().id); }
@@ -59,6 +71,8 @@ class Draft {
   // Lets the constraints of other asks see this one on the node. Only for use after a checkpoint that will be rolled
   // back.
   void suppose_placed(const Ask& ask, NodeSlot node);
+  // The same, and it takes the room too.
+  void suppose_granted(const Ask& ask, NodeSlot node);
   // Counts the victim as gone in its queues and disruption budgets. Only for use after such a checkpoint, too.
   void suppose_evicted(Evictable& victim);
   void suppose_evicted(RunningGang& gang, QueueId leaf);
@@ -140,6 +154,7 @@ class Draft {
   absl::node_hash_map<LimitId, LimitDraft> limits_;
   absl::node_hash_map<ApplicationId, RunningGang> running_gangs_;  // all are gathered when one is first needed
   std::vector<NodeSlot> freed_by_gangs_;
+  absl::node_hash_map<ApplicationId, NodeRef> anchors_;  // of the gangs that had none before this plan
   Plan plan_;
   std::vector<undo::Entry> undo_log_;
   std::size_t open_checkpoints_ = 0;

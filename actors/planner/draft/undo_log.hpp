@@ -23,6 +23,11 @@ struct Room {
   bool list_was_fresh = false;
 };
 
+struct Taken {
+  NodeSlot node = 0;
+  const Resources* size;
+};
+
 struct Constraints {
   NodeSlot node = 0;
   AllocationTraits before;
@@ -38,6 +43,6 @@ struct WholeGang {
 };
 
 using Entry = std::variant<Victim, WholeGang, Constraints, Room, Saved<Resources>, Saved<QueueDraft>, Saved<LimitDraft>,
-                           Saved<ApplicationDraft>, Saved<FirstGang>>;
+                           Saved<ApplicationDraft>, Saved<FirstGang>, Saved<NodeRef>, Taken>;
 
 }  // namespace troupe::undo

@@ -41,6 +41,7 @@ std::optional<NodeAdvice> changes_on(const NodeIndex::Entry& entry, const Ask& a
     if (possible > room.free[type]) advice.to_free.set(type, possible - room.free[type]);
   }
   advice.rules = filter.unmet_among_allocations(entry.node->slot);
+  if (!is_in_domain(filter.domain(), *entry.node, room.traits)) advice.rules.push_back(NodeRule::GangDomain);
   if (ask.traits) add_unmet_needs(ask.traits->constraints->node, room.traits ? *room.traits : no_traits, advice);
   std::sort(advice.rules.begin(), advice.rules.end());
   advice.rules.erase(std::unique(advice.rules.begin(), advice.rules.end()), advice.rules.end());
@@ -49,14 +50,15 @@ std::optional<NodeAdvice> changes_on(const NodeIndex::Entry& entry, const Ask& a
 
 // Ranks advice; lower is easier. The last two parts are the shares of the ask that must be given up and freed.
 auto effort_of(const NodeAdvice& advice, const Resources& size) {
-  const bool lacks_volumes = std::binary_search(advice.rules.begin(), advice.rules.end(), NodeRule::Volume);
+  const bool is_out_of_reach = std::ranges::binary_search(advice.rules, NodeRule::Volume) ||
+                               std::ranges::binary_search(advice.rules, NodeRule::GangDomain);
   double given_up = 0;
   double freed = 0;
   for (const auto& most : advice.at_most)
     given_up = std::max(given_up, 1 - to_double(most.amount()) / to_double(size[most.type()]));
   for (const auto& lack : advice.to_free)
     freed = std::max(freed, to_double(lack.amount()) / to_double(size[lack.type()]));
-  return std::tuple(advice.condition || lacks_volumes, !advice.at_most.empty(),
+  return std::tuple(advice.condition || is_out_of_reach, !advice.at_most.empty(),
                     advice.rules.size() + (advice.drained ? 1 : 0), given_up, freed);
 }
 

@@ -3,114 +3,132 @@
 #include <algorithm>
 
 #include "actors/planner/gangs/gang_preemption.hpp"
+#include "actors/planner/gangs/pack_now.hpp"
 
 namespace troupe {
-namespace {
-
-// A cheap test before packing. The node index caches failed searches, so most hopeless gangs need no look at the nodes.
-bool has_room_for_one_of_each(const Gang& gang, const NodeIndex& nodes) {
-  return std::all_of(gang.runs.begin(), gang.runs.end(), [&](const Gang::Run& run) {
-    const Ask& ask = *run.front()->ask;
-    return !ask.required_node.empty() || nodes.first_with_room(ask.shape);
-  });
-}
-
-}  // namespace
 
 std::optional<Protection> FirstGangStep::find(Time& deadline) {
-  SkipCache nothing;
-  for (const ApplicationId id : draft_.model().applications.urgent_gangs()) {
-    const ApplicationEntry& entry = draft_.model().applications.at(id);
-    ApplicationDraft application = draft_.application(entry);
-    if (entry.suspended || !application.may_run() || !entry.offer->gang.waits_whole(application.leaf().policy()))
-      continue;
-    if (entry.offer->gang.is_ready()) consider_gang(application);
-    deadline = std::min(deadline, draft_.take_retry());
-    if (protection_) draft_.set_first_gang(std::move(found_));
-    if (protection_ || draft_.stopped()) return std::move(protection_);
+  memory_.held.forget_charges();
+  if (!draft_.model().queues.root().offer->has_asks[Step::WholeGang]) {
+    memory_.uses_outlook = false;
+  } else if (memory_.uses_outlook) {
+    // Only fresh allocation lists show whether the gangs that were hopeless still are.
+    if (!draft_.has_allocation_lists()) return std::nullopt;
+    fresh_outlook();
   }
+  SkipCache& hopeless = memory_.hopeless(draft_.model());
+  deadline = std::min(deadline, consider_urgent_gangs(hopeless));
+  const auto walk = [&](SkipCache& skip_cache) {
+    if (!protection_ && !draft_.stopped())
+      deadline = std::min(deadline, Walk(draft_, Step::WholeGang, *this, skip_cache).run());
+  };
   // A gang that has evicted stays first. Its victims' release changes the queues' shares, which could otherwise hand
   // their room to another gang.
-  only_earlier_ = earlier_.has_evicted;
-  do {
-    deadline = std::min(deadline, Walk(draft_, Step::WholeGang, *this, nothing).run());
-  } while (!protection_ && !draft_.stopped() && std::exchange(only_earlier_, false));
+  if (earlier_.has_evicted) {
+    SkipCache without_the_earlier;
+    only_earlier_ = true;
+    walk(without_the_earlier);
+    only_earlier_ = false;
+  }
+  walk(hopeless);
   if (protection_ || !draft_.stopped()) draft_.set_first_gang(std::move(found_));
   return std::move(protection_);
+}
+
+// Returns when time alone may change the answer.
+Time FirstGangStep::consider_urgent_gangs(SkipCache& hopeless) {
+  const ApplicationIndex& applications = draft_.model().applications;
+  for (const ApplicationId id : applications.urgent_gangs()) {
+    const ApplicationEntry& entry = applications.at(id);
+    if (entry.suspended || hopeless.until(entry.offer.get(), Step::WholeGang, draft_.now())) continue;
+    ApplicationDraft application = draft_.application(entry);
+    const GangProgress& gang = entry.offer->gang;
+    if (application.may_run() && gang.waits_whole(application.leaf().policy()) && gang.is_ready())
+      consider_gang(application);
+    if (protection_ || draft_.stopped()) break;
+    hopeless.add(entry.offer, Step::WholeGang, never);
+  }
+  return draft_.take_retry();
 }
 
 bool FirstGangStep::passes_over(const ApplicationOffer& application) {
   return (only_earlier_ && application.id != earlier_.id) || !draft_.has_come(application.backoff_until);
 }
 
+bool FirstGangStep::rules_out_gangs(QueueDraft& leaf, const ApplicationChunk& chunk) {
+  return memory_.waiting.all_fail(
+      Step::WholeGang, chunk, leaf, draft_, [&](const ApplicationDraft& application, const WaitingGang& waiting) {
+        if (!waiting.is_within_bounds(draft_))
+          return application.fits_quotas(waiting.quota()) && waiting.may_fit_now(draft_, nullptr);
+        return !has_fresh_outlook_ || waiting.may_fit_eventually(draft_, memory_.outlook);
+      });
+}
+
+const Outlook& FirstGangStep::fresh_outlook() {
+  memory_.uses_outlook = true;
+  if (!std::exchange(has_fresh_outlook_, true)) memory_.outlook.refresh(draft_.model(), draft_.now());
+  return memory_.outlook;
+}
+
 StepHandler::Verdict FirstGangStep::consider_gang(ApplicationDraft& application) {
-  const Gang gang = gang_of(application);
-  if (!gang.total.fits_in(draft_.nodes().capacity())) return Verdict::Passed;
-  if (application.fits_quotas(gang_quota(application.offer())) && has_room_for_one_of_each(gang, draft_.nodes())) {
-    std::vector<NodeSpace> spaces = free_spaces(draft_.nodes());
-    if (auto packing = Packer(draft_, gang).pack(spaces, Packer::Preference::NodeOrder)) {
-      protect(application, gang,
-              {draft_.now(), std::move(spaces), shared_quotas_of(gang.entry, draft_.model()), std::move(*packing)});
-      return Verdict::Passed;
-    }
-  }
-  if (draft_.has_allocation_lists()) look_ahead(application, gang);
+  const std::shared_ptr<WaitingGang> waiting = memory_.waiting.of(application, draft_);
+  if (!protect_if_it_fits(application, *waiting) && waiting->is_within_bounds(draft_) && draft_.has_allocation_lists())
+    look_ahead(application, waiting);
   return Verdict::Passed;
 }
 
-void FirstGangStep::look_ahead(ApplicationDraft& application, const Gang& gang) {
-  Forecast forecast(draft_, gang);
-  std::optional<FutureRoom> future = application.leaf().policy().backfill ? forecast.by_the_limits() : std::nullopt;
-  const Time now = draft_.now();
-  if (future) {
-    for (const ApplicationEntry* each :
-         future->time == now ? forecast.overrunners_in_the_way() : std::vector<const ApplicationEntry*>()) {
-      draft_.tell(each->id, to_application::Overrun{});
-    }
-  } else if (future = forecast.eventually(); !future) {
-    return;
-  }
-  // No nodes are set aside while a quota keeps the gang waiting for an unknown time, as they would idle for nothing.
-  const bool waits_for_quota = !fits_all(gang.total, future->quotas);
-  const bool is_imminent = future->time == now;
-  Packing packing = std::exchange(future->packing, {});
-  found_.has_evicted = earlier_.has_evicted && earlier_.id == gang.entry.id;
-  if (!is_imminent && preempt_for(gang, application, forecast.ready_spaces(), draft_)) found_.has_evicted = true;
-  if (found_.has_evicted) {
-    for (const auto& [member, node] : packing) found_.nominations[member->ask->id] = draft_.nodes()[node].node;
-  }
-  if (!waits_for_quota || found_.has_evicted) future->packing = std::move(packing);
-  protect(application, gang, std::move(*future));
+bool FirstGangStep::protect_if_it_fits(ApplicationDraft& application, const WaitingGang& waiting) {
+  const auto packing = application.fits_quotas(waiting.quota()) ? pack_now(draft_, waiting, nullptr) : std::nullopt;
+  if (!packing) return false;
+  HeldRoom::Spares spares;
+  for (const auto& [member, node] : *packing)
+    spares.try_emplace(node, draft_.nodes()[node].room.free).first->second -= member->ask->size();
+  memory_.held.replace(std::move(spares));
+  protect(application, {waiting.gang().total, shared_quotas_of(application.entry(), draft_.model()), draft_.now(),
+                        /*fits_now=*/true});
+  return true;
 }
 
-void FirstGangStep::protect(ApplicationDraft& application, const Gang& gang, FutureRoom future) {
-  found_.id = gang.entry.id;
+void FirstGangStep::look_ahead(ApplicationDraft& application, const std::shared_ptr<WaitingGang>& waiting) {
+  const Outlook& outlook = fresh_outlook();
+  if (!waiting->may_fit_eventually(draft_, outlook) || waiting->still_has_no_room_ever(draft_, outlook)) return;
+  Forecast& forecast = memory_.forecast_for(waiting, application.leaf().policy().backfill);
+  if (!forecast.update(draft_)) {
+    memory_.drop_latest_forecast();
+    waiting->note_no_room_ever(draft_, outlook);
+    return;
+  }
+  const Gang& gang = waiting->gang();
+  const Time start = forecast.start(draft_.now());
+  found_.has_evicted = earlier_.has_evicted && earlier_.id == gang.entry.id;
+  if (start == draft_.now()) {
+    for (const ApplicationId each : forecast.overrunners_in_the_way(draft_))
+      draft_.tell(each, to_application::Overrun{});
+  } else {
+    found_.has_evicted |=
+        preempt_for(gang, application, [&] { return forecast.spaces_for_preemption(draft_); }, draft_);
+  }
+  if (found_.has_evicted) {
+    for (const auto& [member, node] : forecast.packing())
+      found_.nominations[member->ask->id] = draft_.nodes()[node].node;
+  }
+  // No nodes are set aside while a quota keeps the gang waiting for an unknown time, as they would idle for nothing.
+  if (found_.has_evicted || fits_all(gang.total, forecast.quotas())) {
+    forecast.hold(memory_.held);
+  } else {
+    memory_.held.replace({});
+  }
+  protect(application, {gang.total, forecast.quotas(), start});
+}
+
+void FirstGangStep::protect(ApplicationDraft& application, Protection::Claim claim) {
+  found_.id = application.id();
   found_.since = earlier_.id == found_.id ? earlier_.since : draft_.now();
-  found_.start = future.time;
+  found_.start = claim.start;
   // Work that was waiting already does not go before a gang that is being repaired.
   const GangOffer* life = application.offer().gang.life.get();
   const Time since = life != nullptr && life->goes_first() ? Time::min() : found_.since;
-  protection_.emplace(draft_, application, gang.total, std::move(future), since);
-}
-
-bool place_whole_gang(ApplicationDraft& application, Protection* protection, Draft& draft) {
-  const GangOffer* life = application.offer().gang.with_members();
-  if (life != nullptr && life->started()) return false;  // its replacements are placed one by one
-  if (!application.fits_quotas(gang_total(application.offer()))) return false;
-  const Gang gang = gang_of(application);
-  using enum Protection::Access;
-  const auto access =
-      protection == nullptr ? Full : protection->access_for(application, *gang.runs.back().front()->ask, gang.total);
-  if (access == None || !has_room_for_one_of_each(gang, draft.nodes())) return false;
-  std::vector<NodeSpace> spaces = free_spaces(draft.nodes());
-  if (access == Spare) protection->keep_to_spare_room(spaces);
-  const auto packing = Packer(draft, gang).pack(std::move(spaces), Packer::Preference::NodeOrder);
-  if (!packing) return false;
-  for (const auto& [member, node] : *packing) {
-    if (protection != nullptr) protection->charge(application, member->ask->size(), node, access);
-    draft.grant(application, *member, node);
-  }
-  return true;
+  protection_.emplace(draft_, application, std::move(claim), memory_.held, since);
 }
 
 }  // namespace troupe

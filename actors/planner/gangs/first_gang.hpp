@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
+#include "actors/planner/gangs/gang_memory.hpp"
 #include "actors/planner/gangs/protection.hpp"
 #include "actors/planner/walk/walk.hpp"
 
@@ -11,7 +13,8 @@ namespace troupe {
 // for it, preempts for it, and releases the backfilled applications that have overrun and keep it waiting.
 class FirstGangStep : public StepHandler {
  public:
-  explicit FirstGangStep(Draft& draft) : draft_(draft), earlier_(draft.model().first_gang) {}
+  FirstGangStep(Draft& draft, GangMemory& memory)
+      : draft_(draft), memory_(memory), earlier_(draft.model().first_gang) {}
 
   // Empty if no gang waits that could ever fit. It notes the gang in the model.
   std::optional<Protection> find(Time& deadline);
@@ -20,21 +23,24 @@ class FirstGangStep : public StepHandler {
   Verdict consider(ApplicationDraft& /*application*/, const WaitingAsk& /*waiting*/) override {
     return Verdict::Passed;
   }
+  bool rules_out_gangs(QueueDraft& leaf, const ApplicationChunk& chunk) override;
   bool passes_over(const ApplicationOffer& application) override;
   bool is_done() const override { return protection_.has_value(); }
 
  private:
-  void protect(ApplicationDraft& application, const Gang& gang, FutureRoom future);
-  void look_ahead(ApplicationDraft& application, const Gang& gang);
+  Time consider_urgent_gangs(SkipCache& hopeless);
+  const Outlook& fresh_outlook();
+  bool protect_if_it_fits(ApplicationDraft& application, const WaitingGang& waiting);
+  void look_ahead(ApplicationDraft& application, const std::shared_ptr<WaitingGang>& waiting);
+  void protect(ApplicationDraft& application, Protection::Claim claim);
 
   Draft& draft_;
+  GangMemory& memory_;
   FirstGang earlier_;
   FirstGang found_;
   bool only_earlier_ = false;
+  bool has_fresh_outlook_ = false;
   std::optional<Protection> protection_;
 };
-
-// Places all of the application's gang, if it fits now. `protection` may be null.
-bool place_whole_gang(ApplicationDraft& application, Protection* protection, Draft& draft);
 
 }  // namespace troupe

@@ -1,143 +1,197 @@
 #include "actors/planner/gangs/forecast.hpp"
 
 #include <algorithm>
-#include <map>
+#include <iterator>
+
+#include "actors/planner/gangs/overrunners.hpp"
 
 namespace troupe {
+namespace {
 
-Forecast::Forecast(Draft& draft, const Gang& gang)
-    : draft_(draft), gang_(gang), quotas_(shared_quotas_of(gang.entry, draft.model())) {
-  ready_.reserve(draft_.nodes().slots().size());
-  for (const auto& [node, room] : draft_.nodes().slots()) {
-    any_overfull_ |= node && room.free.any_negative();
-    if (!node || !room.reservations.empty()) continue;
-    NodeSpace& space = ready_.emplace_back(NodeSpace{node->slot, room.free});
-    space.ready = space.room += draft_.model().allocations[node->slot].leaving;
+// Packing anew visits every node. Each node that changes pays for this many of those visits.
+constexpr std::size_t visits_earned_by_a_change = 16;
+
+// An overcommitted node uses up root quota, so the gang may lack that even though other nodes have room.
+SharedQuota cluster_quota(const Draft& draft) {
+  const QueueEntry& root = draft.model().queues.root();
+  SharedQuota cluster{.queue = root.id, .max = draft.nodes().capacity(), .headroom = draft.nodes().capacity()};
+  cluster.headroom.use_up(root.offer->resources.allocated - root.offer->resources.off_nodes);
+  return cluster;
+}
+
+}  // namespace
+
+bool Pacer::is_due(Draft& draft) {
+  constexpr Duration pause = std::chrono::seconds(2);
+  if (draft.nodes().size() > small_cluster && !draft.has_come(next_)) return false;
+  next_ = draft.now() + pause;
+  return true;
+}
+
+Forecast::Forecast(std::shared_ptr<const WaitingGang> waiting, const Outlook& outlook, bool backfill)
+    : waiting_(std::move(waiting)), outlook_(outlook), backfill_(backfill) {
+  if (!backfill_) return;
+  for (const WaitingGang::Need& need : waiting_->needs()) room_timelines_.emplace_back(need);
+}
+
+bool Forecast::update(Draft& draft) {
+  quotas_ = shared_quotas_of(gang().entry, draft.model());
+  const std::size_t own_quotas = quotas_.size();
+  if (backfill_ && outlook_.any_overfull()) quotas_.push_back(cluster_quota(draft));
+  const Time earliest_before = std::exchange(earliest_, backfill_ ? earliest_start(draft) : never);
+  if (!packing_ || !amend(earliest_before, draft)) start_anew(draft);
+  if (horizon_ == never) {
+    quotas_.resize(own_quotas);
+  } else {
+    for (std::size_t index = 0; index < quotas_.size(); ++index)
+      quotas_[index].give_back(quota_timelines_[index].freed_by(horizon_));
   }
+  return packing_.has_value();
 }
 
-std::optional<FutureRoom> Forecast::eventually() {
-  const Resources with_own =
-      gang_quota(*gang_.entry.offer) + gang_.entry.offer->resources.allocated - gang_.entry.offer->resources.preempting;
-  const auto allows = [&](const SharedQuota& quota) { return with_own.within(quota.max); };
-  if (!std::all_of(quotas_.begin(), quotas_.end(), allows)) return std::nullopt;
-  std::vector<NodeSpace> spaces;
-  for (const auto& [node, room] : draft_.nodes().slots()) {
-    if (!node) continue;
-    const AllocationLists::OfNode& list = draft_.model().allocations[node->slot];
-    NodeSpace space{node->slot, room.free + list.leaving};
-    if (room.reservations.empty()) space.ready = space.room;
-    for (const AskPtr& allocation : list.may_end) {
-      if (allocation->owner != gang_.entry.id) space.room += allocation->size();
-    }
-    spaces.push_back(std::move(space));
+Time Forecast::earliest_start(Draft& draft) {
+  // The forecast changes just after the next end, when that application starts to overrun.
+  const ApplicationIndex::ByEnd& by_end = draft.model().applications.by_end();
+  if (const auto next = by_end.lower_bound({draft.now(), {}}); next != by_end.end())
+    draft.retry_at(later(next->first, Duration(1)));
+  Time earliest = at_once;
+  for (RoomTimeline& timeline : room_timelines_) {
+    const auto of_node = [&](NodeSlot node) -> const NodeOutlook& { return outlook_of(node, draft); };
+    earliest = std::max(earliest, timeline.earliest(draft, outlook_, of_node));
   }
-  auto packing = Packer(draft_, gang_).pack(std::move(spaces), Packer::Preference::ReadyRoom);
-  if (!packing) return std::nullopt;
-  return FutureRoom{never, ready_, quotas_, std::move(*packing)};
+  quota_timelines_.resize(quotas_.size());
+  for (std::size_t index = 0; index < quotas_.size(); ++index)
+    earliest = std::max(earliest, quota_timelines_[index].earliest(draft, quotas_[index], gang()));
+  return earliest;
 }
 
-// When the application will have ended. One that has overrun can be released now if it was backfilled; otherwise its
-// end is unknown.
-Time Forecast::end_of(const ApplicationEntry& application) const {
-  const ApplicationOffer& offer = *application.offer;
-  const bool is_known = application.id != gang_.entry.id && (offer.ends >= draft_.now() || offer.backfilled);
-  return is_known && offer.allocations > 0 ? std::max(offer.ends, draft_.now()) : never;
+// Returns false if the gang must be packed anew.
+bool Forecast::amend(Time earliest_before, Draft& draft) {
+  std::vector<NodeSlot> changed;
+  if (!outlook_.changes().read(position_, outlook_.slots(), [&](NodeSlot node) { changed.push_back(node); }))
+    return false;
+  if (earliest_ != earliest_before) {
+    if (horizon_ != earliest_before || horizon_ == never || earliest_ == never) return false;
+    outlook_.add_nodes_that_grow_between(std::min(horizon_, earliest_), std::max(horizon_, earliest_), changed);
+    horizon_ = earliest_;
+  }
+  amended_ += changed.size();
+  if (const std::uint64_t peers = waiting_->peer_changes(draft); std::exchange(peer_changes_, peers) != peers) {
+    ++amended_;
+    std::ranges::copy(packing_->nodes(), std::back_inserter(changed));
+  }
+  std::ranges::sort(changed);
+  changed.erase(std::unique(changed.begin(), changed.end()), changed.end());
+  return !should_start_anew(draft) &&
+         packing_->amend(draft, changed, [&](NodeSlot node) { return space_at(horizon_, node, draft); });
 }
 
-// The times at which applications end, from the first at which the cluster's total room is enough for the gang.
-std::vector<Time> Forecast::likely_times() const {
-  std::map<Time, Resources> freed{{draft_.now(), sum_of(ready_, &NodeSpace::ready)}};
-  for (const ApplicationEntry* each : ending_) freed[end_of(*each)] += each->offer->resources.allocated;
+// Only packing anew finds a better domain, or an earlier time for unequal members. It waits until enough has changed to
+// pay for it. A gang whose members cannot move gets it sooner, as their nodes may have ceased to suit them.
+bool Forecast::should_start_anew(Draft& draft) {
+  if (amended_ == 0) return false;
+  if (outlook_.slots() <= small_cluster || (has_affinity_or_spread(gang()) && packing_anew_.is_due(draft))) return true;
+  const bool may_do_better =
+      gang().runs.size() > 1 || !gang().entry.spec->topology.empty() || horizon_ != earliest_ || peer_changes_ != 0;
+  return may_do_better && amended_ * visits_earned_by_a_change >= visited_;
+}
+
+void Forecast::start_anew(Draft& draft) {
+  position_ = outlook_.changes().end();
+  peer_changes_ = waiting_->peer_changes(draft);
+  amended_ = visited_ = 0;
+  is_held_ = false;
+  packing_.reset();
+  horizon_ = never;
+  if (earliest_ == never || !(pack_at(earliest_, draft) || pack_after(earliest_, draft))) pack_at(never, draft);
+}
+
+// A binary search over the later times at which applications end.
+bool Forecast::pack_after(Time earliest, Draft& draft) {
+  const ApplicationIndex::ByEnd& by_end = draft.model().applications.by_end();
   std::vector<Time> times;
-  Resources room;
-  for (const auto& [time, more] : freed) {
-    room += more;
-    if (gang_.total.fits_in(room)) times.push_back(time);
+  for (const auto& [end, id] : by_end) {
+    if (end > std::max(earliest, draft.now()) && (times.empty() || times.back() != end)) times.push_back(end);
   }
-  return times;
-}
-
-std::optional<FutureRoom> Forecast::by_the_limits() {
-  for (const auto& [id, application] : draft_.model().applications.by_id()) {
-    if (end_of(application) == never) continue;
-    ending_.push_back(&application);
-    // The forecast changes just after this end, when the application starts to overrun.
-    if (application.offer->ends >= draft_.now()) draft_.retry_at(later(application.offer->ends, Duration(1)));
-  }
-  const std::vector<Time> times = likely_times();
-  std::optional<FutureRoom> first;
-  // A binary search that tries the earliest time first, as that usually works.
   for (auto low = times.begin(), high = times.end(), next = low; low != high; next = low + (high - low) / 2) {
-    if (auto future = at(*next, Packer::Preference::LaterRoom)) {
-      first = std::move(future);
+    if (pack_at(*next, draft)) {
       high = next;
     } else {
       low = next + 1;
     }
   }
-  return first;
+  return packing_.has_value();
 }
 
-// The root's quota once `ended` have ended. An overcommitted node uses up root quota, so the gang may lack that even
-// though other nodes have room.
-SharedQuota Forecast::cluster_without(const absl::flat_hash_set<ApplicationId>& ended) const {
-  const QueueEntry& root = draft_.model().queues.root();
-  SharedQuota cluster{.queue = root.id, .max = draft_.nodes().capacity(), .headroom = draft_.nodes().capacity()};
-  cluster.headroom.use_up(root.offer->resources.allocated - root.offer->resources.off_nodes);
-  for (const auto& [node, room] : draft_.nodes().slots()) {
-    if (!node) continue;
-    const AllocationLists::OfNode& list = draft_.model().allocations[node->slot];
-    cluster.give_back(list.leaving);
-    for (const AskPtr& allocation : list.may_end) {
-      if (ended.contains(allocation->owner)) cluster.give_back(allocation->size());
-    }
-  }
-  return cluster;
+// Changes nothing if the gang does not fit then.
+bool Forecast::pack_at(Time time, Draft& draft) {
+  const auto preference = time == never ? Packer::Preference::ReadyRoom : Packer::Preference::LaterRoom;
+  visited_ += outlook_.slots();
+  const std::optional<Packing> packing = Packer(draft, gang()).pack(spaces_at(time, draft), preference);
+  if (!packing) return false;
+  horizon_ = time;
+  packing_.emplace(draft, gang(), *packing, preference, [&](NodeSlot node) { return space_at(time, node, draft); });
+  return true;
 }
 
-std::optional<FutureRoom> Forecast::at(Time time, Packer::Preference preference) {
-  FutureRoom future{time, ready_, quotas_};
-  absl::flat_hash_set<ApplicationId> ended;
-  for (const ApplicationEntry* application : ending_) {
-    if (end_of(*application) > time) continue;
-    ended.insert(application->id);
-    for (SharedQuota& quota : future.quotas) {
-      if (quota.applies_to(*application, draft_.model().queues))
-        quota.give_back(application->offer->resources.allocated);
-    }
-  }
-  if (any_overfull_) future.quotas.push_back(cluster_without(ended));
-  if (!fits_all(gang_.total, future.quotas)) return std::nullopt;
-  for (NodeSpace& space : future.spaces) {
-    for (const AskPtr& allocation : draft_.model().allocations[space.node].may_end) {
-      if (ended.contains(allocation->owner)) space.room += allocation->size();
-    }
-  }
-  auto packing = Packer(draft_, gang_).pack(future.spaces, preference);
-  if (!packing) return std::nullopt;
-  future.packing = std::move(*packing);
-  return future;
+// The gang's own allocations stay. The result is valid until the next call.
+const NodeOutlook& Forecast::outlook_of(NodeSlot node, const Draft& draft) {
+  const ApplicationEntry& own = gang().entry;
+  if (own.offer->resources.allocated.empty() || !outlook_[node].lasting.node) return outlook_[node];
+  const std::vector<AskPtr>& may_end = draft.model().allocations[node].may_end;
+  if (std::ranges::find(may_end, own.id, &Ask::owner) == may_end.end()) return outlook_[node];
+  return without_own_ = NodeOutlook::of(node, draft.model(), draft.now(), own.id);
 }
 
-// Spares each application that the gang can do without, starting with the one that has overrun least.
-std::vector<const ApplicationEntry*> Forecast::overrunners_in_the_way() {
-  const Time now = draft_.now();
-  std::erase_if(ending_, [&](const ApplicationEntry* each) { return end_of(*each) > now; });
-  std::vector<const ApplicationEntry*> overdue;
-  std::copy_if(ending_.begin(), ending_.end(), std::back_inserter(overdue),
-               [&](const ApplicationEntry* each) { return each->offer->ends < now && !each->offer->overran; });
-  std::sort(overdue.begin(), overdue.end(), [](const ApplicationEntry* left, const ApplicationEntry* right) {
-    return std::pair(left->offer->ends, left->id) > std::pair(right->offer->ends, right->id);
-  });
-  std::vector<const ApplicationEntry*> needed;
-  for (const ApplicationEntry* each : overdue) {
-    std::erase(ending_, each);
-    if (at(now, Packer::Preference::ReadyRoom)) continue;
-    ending_.push_back(each);
-    needed.push_back(each);
+// A reserved node's room is not ready, and comes at no known time.
+std::optional<NodeSpace> Forecast::space_at(Time time, NodeSlot node, const Draft& draft) {
+  const NodeOutlook& outlook = outlook_of(node, draft);
+  if (!outlook.lasting.node || (outlook.reserved && time != never)) return std::nullopt;
+  if (outlook.reserved) return NodeSpace{node, outlook.lasting.room};
+  return NodeSpace{node, time == never ? outlook.lasting.room : outlook.room_at(time), outlook.ready};
+}
+
+std::vector<NodeSpace> Forecast::spaces_at(Time time, const Draft& draft) {
+  std::vector<NodeSpace> spaces;
+  spaces.reserve(outlook_.slots());
+  for (NodeSlot node = 0; node < outlook_.slots(); ++node) {
+    if (std::optional<NodeSpace> space = space_at(time, node, draft)) spaces.push_back(std::move(*space));
   }
-  return needed;
+  return spaces;
+}
+
+std::vector<NodeSpace> Forecast::spaces_for_preemption(Draft& draft) {
+  std::vector<NodeSpace> spaces;
+  if (!preemption_.is_due(draft)) return spaces;
+  for (NodeSlot node = 0; node < outlook_.slots(); ++node) {
+    const NodeOutlook& outlook = outlook_[node];
+    if (outlook.lasting.node && !outlook.reserved) spaces.push_back({node, outlook.ready, outlook.ready});
+  }
+  return spaces;
+}
+
+void Forecast::hold(HeldRoom& held) {
+  const auto spare_in = [&](const NodeSpace& left) { return horizon_ == never ? left.ready : left.room; };
+  const std::vector<NodeSlot> touched = packing_->take_touched();
+  if (!std::exchange(is_held_, true) || held.holder() != gang().entry.id) {
+    HeldRoom::Spares spares;
+    for (const NodeSlot node : packing_->nodes()) spares[node] = spare_in(*packing_->left_on(node));
+    held.replace(std::move(spares), gang().entry.id);
+    return;
+  }
+  for (const NodeSlot node : touched) {
+    if (const NodeSpace* left = packing_->left_on(node)) {
+      held.hold(node, spare_in(*left));
+    } else {
+      held.release(node);
+    }
+  }
+}
+
+std::vector<ApplicationId> Forecast::overrunners_in_the_way(Draft& draft) {
+  std::vector<const ApplicationEntry*> overdue = overdue_borrowers(draft, gang().entry);
+  if (overdue.empty() || !overrunners_.is_due(draft)) return {};
+  return needed_among(overdue, gang(), spaces_at(horizon_, draft), quotas_, draft);
 }
 
 }  // namespace troupe

@@ -1,54 +1,86 @@
 #pragma once
 
+#include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
-#include <absl/container/flat_hash_set.h>
-
-#include "actors/planner/draft/draft.hpp"
-#include "actors/planner/gangs/packer.hpp"
-#include "actors/planner/gangs/shared_quota.hpp"
+#include "actors/planner/gangs/earliest_start.hpp"
+#include "actors/planner/gangs/kept_packing.hpp"
 
 namespace troupe {
 
-// The room that a gang will find at some time, and where it would go.
-struct FutureRoom {
-  Time time = never;
-  std::vector<NodeSpace> spaces;
-  std::vector<SharedQuota> quotas;
-  Packing packing;
-};
+// In a cluster of up to this many nodes, a look at every node is cheap enough for each plan.
+inline constexpr std::size_t small_cluster = 256;
 
-// Predicts when and where a gang that does not fit now will fit. It needs fresh allocation lists, and a draft with no
-// decisions.
-class Forecast {
+// Spaces out a search that visits every node and may find nothing.
+class Pacer {
  public:
-  Forecast(Draft& draft, const Gang& gang);
-
-  // Packs the gang as if every allocation that can end had ended, preferring room that is free already. None if it
-  // would not fit even then. The result has no time, and the present spaces and quotas.
-  std::optional<FutureRoom> eventually();
-  // Packs the gang at the first time by which enough applications have reached their maximum running times. It prefers
-  // room that frees up later, which leaves the free room to others.
-  std::optional<FutureRoom> by_the_limits();
-  // The backfilled applications that are past their maximum running times and in the gang's way now.
-  std::vector<const ApplicationEntry*> overrunners_in_the_way();
-
-  // The nodes that are not reserved, with the releases under way counted as done.
-  const std::vector<NodeSpace>& ready_spaces() const { return ready_; }
+  // If it is not, a plan is asked for at the time when it will be.
+  bool is_due(Draft& draft);
 
  private:
-  Time end_of(const ApplicationEntry& application) const;
-  std::vector<Time> likely_times() const;
-  SharedQuota cluster_without(const absl::flat_hash_set<ApplicationId>& ended) const;
-  std::optional<FutureRoom> at(Time time, Packer::Preference preference);
+  Time next_;
+};
 
-  Draft& draft_;
-  const Gang& gang_;
+// Predicts when and where a gang that does not fit now will fit. It lasts from plan to plan, and is amended for the
+// nodes that have changed. Its methods need a fresh outlook, and a draft with no decisions.
+//
+// With backfill, the gang is packed at the first time by which enough applications have reached their maximum running
+// times, preferring room that frees up later, which leaves the free room to others. Otherwise, or if there is no such
+// time, it is packed as if every allocation that can end had ended, preferring room that is free already.
+class Forecast {
+ public:
+  Forecast(std::shared_ptr<const WaitingGang> waiting, const Outlook& outlook, bool backfill);
+
+  const WaitingGang& waiting() const { return *waiting_; }
+  // Returns false if the gang will never fit. The methods below may be used only after it has returned true.
+  bool update(Draft& draft);
+
+  // `never` if it is unknown.
+  Time start(Time now) const { return std::max(horizon_, now); }
+  // With their headroom at the start or, if that is unknown, now.
+  const std::vector<SharedQuota>& quotas() const { return quotas_; }
+  Packing packing() const { return packing_->packing(); }
+  // Sets aside the room that the gang will use.
+  void hold(HeldRoom& held);
+  // The backfilled applications that are past their maximum running times and in the gang's way now.
+  std::vector<ApplicationId> overrunners_in_the_way(Draft& draft);
+  // The nodes that are not reserved, with the releases under way counted as done. None if the last search for victims
+  // was too recent.
+  std::vector<NodeSpace> spaces_for_preemption(Draft& draft);
+
+ private:
+  const Gang& gang() const { return waiting_->gang(); }
+  const NodeOutlook& outlook_of(NodeSlot node, const Draft& draft);
+  std::optional<NodeSpace> space_at(Time time, NodeSlot node, const Draft& draft);
+  std::vector<NodeSpace> spaces_at(Time time, const Draft& draft);
+  Time earliest_start(Draft& draft);
+  bool amend(Time earliest_before, Draft& draft);
+  bool should_start_anew(Draft& draft);
+  void start_anew(Draft& draft);
+  bool pack_after(Time earliest, Draft& draft);
+  bool pack_at(Time time, Draft& draft);
+
+  std::shared_ptr<const WaitingGang> waiting_;
+  const Outlook& outlook_;
+  bool backfill_;
+  std::vector<RoomTimeline> room_timelines_;
+  std::vector<QuotaTimeline> quota_timelines_;
   std::vector<SharedQuota> quotas_;
-  std::vector<NodeSpace> ready_;
-  bool any_overfull_ = false;
-  std::vector<const ApplicationEntry*> ending_;  // the applications with allocations and a known end
+  Time earliest_ = never;  // by the timelines; a gang of unequal members may fit only later
+  Time horizon_ = never;   // the time for which it is packed
+  std::optional<KeptPacking> packing_;
+  bool is_held_ = false;  // whether `hold` has seen this packing
+  NodeOutlook without_own_;
+
+  std::uint64_t position_ = 0;  // in the outlook's changes
+  std::uint64_t peer_changes_ = 0;
+  std::size_t amended_ = 0;  // nodes, since it was last packed anew
+  std::size_t visited_ = 0;  // nodes, by that packing
+  Pacer packing_anew_;
+  Pacer overrunners_;
+  Pacer preemption_;
 };
 
 }  // namespace troupe

@@ -149,7 +149,7 @@ class GangVictimSearch {
 
 }  // namespace
 
-bool preempt_for(const Gang& gang, ApplicationDraft& application, const std::vector<NodeSpace>& ready, Draft& draft) {
+bool preempt_for(const Gang& gang, ApplicationDraft& application, ReadySpaces ready, Draft& draft) {
   QueueDraft& leaf = application.leaf();
   const Ask whole = as_one_ask(gang);
   // The quota that the gang holds for these members, as a vacancy does, is not asked for a second time.
@@ -159,8 +159,9 @@ bool preempt_for(const Gang& gang, ApplicationDraft& application, const std::vec
       !may_win_back(draft, leaf, gang.total, whole.created)) {
     return false;
   }
+  std::vector<NodeSpace> spaces = ready();
+  if (spaces.empty()) return false;
   const GuaranteePolicy policy(draft, leaf, whole);
-  std::vector<NodeSpace> spaces = ready;
   sort_by_victims(spaces, draft.model().allocations);
   const auto find = [&](const VictimPolicy& under) {
     return GangVictimSearch(draft, gang, policy, under).find(spaces);

@@ -8,34 +8,6 @@
 #include "actors/planner/model/node_score.hpp"
 
 namespace troupe {
-namespace {
-
-using Preference = Packer::Preference;
-
-// The sum over the wanted types of `part(wanted, there)`.
-template <class Part>
-double sum_over(const Resources& size, const Resources& room, const Part& part) {
-  double sum = 0;
-  for (const auto& wanted : size) {
-    if (wanted.amount() > 0) sum += part(to_double(wanted.amount()), to_double(room[wanted.type()]));
-  }
-  return sum;
-}
-
-double lack_in(const Resources& room, const Resources& size) {
-  return sum_over(size, room, [](double wanted, double there) { return std::clamp(1 - there / wanted, 0.0, 1.0); });
-}
-
-double slack_in(const Resources& room, const Resources& size) {
-  return sum_over(size, room, [](double wanted, double there) { return there / wanted; });
-}
-
-const std::string* domain_of(const NodeIndex::Entry& entry, const std::string& key) {
-  const std::string* label = entry.room.traits ? find_label(entry.room.traits->labels, key) : nullptr;
-  return label != nullptr ? label : find_label(entry.node->attributes, key);
-}
-
-}  // namespace
 
 struct Packer::Attempt {
   std::vector<NodeSpace> spaces;
@@ -48,7 +20,7 @@ struct Packer::Attempt {
 std::optional<Packing> Packer::pack(std::vector<NodeSpace> spaces, Preference preference) {
   for (std::vector<NodeSpace>& domain : by_domain(std::move(spaces), preference)) {
     if (policy_ == nullptr && !has_total(domain)) continue;
-    const bool order_matters = gang_.runs.size() > 1;
+    const bool order_matters = gang_.runs.size() > 1 && preference != Preference::BestFit;
     if (auto packing = attempt(order_matters ? domain : std::exchange(domain, {}), preference)) return packing;
     if (auto packing = order_matters ? attempt(std::move(domain), Preference::BestFit) : std::nullopt) return packing;
   }
@@ -68,7 +40,8 @@ std::vector<std::vector<NodeSpace>> Packer::by_domain(std::vector<NodeSpace> spa
   }
   std::map<std::string_view, std::vector<NodeSpace>> by_value;
   for (NodeSpace& space : spaces) {
-    if (const std::string* value = domain_of(draft_.nodes()[space.node], key))
+    const auto& [node, room] = draft_.nodes()[space.node];
+    if (const std::string* value = topology_value(*node, room.traits, key))
       by_value[*value].push_back(std::move(space));
   }
   std::vector<std::pair<double, std::string_view>> order;
@@ -115,8 +88,10 @@ void Packer::place_run(Attempt& attempt, std::span<const WaitingAsk* const>& res
     std::push_heap(heap.begin(), heap.end(), later);
   };
   for (NodeSpace& space : attempt.spaces) {
-    if (admits(first, space.node)) offer(space);
+    if (size.fits_in(space.room) && admits(first, space.node))
+      heap.emplace_back(cost_of(space, size, attempt.preference), &space);
   }
+  std::make_heap(heap.begin(), heap.end(), later);
   for (auto stuck = attempt.spaces.begin(); !rest.empty(); rest = rest.subspan(1)) {
     const Ask& ask = *rest.front()->ask;
     const NodeFilter filter = draft_.filter_for(ask);
@@ -169,10 +144,7 @@ bool Packer::make_room(Attempt& attempt, const Ask& ask, NodeSpace& space) {
   return true;
 }
 
-bool Packer::admits(const Ask& ask, NodeSlot node) const {
-  const NodeIndex::Entry& entry = draft_.nodes()[node];
-  return ask.required_node.empty() ? !entry.room.drained : ask.required_node == entry.node->name;
-}
+bool Packer::admits(const Ask& ask, NodeSlot node) const { return troupe::admits(draft_.nodes()[node], ask); }
 
 double Packer::cost_of(const NodeSpace& space, const Resources& size, Preference preference) const {
   switch (preference) {
@@ -185,27 +157,6 @@ double Packer::cost_of(const NodeSpace& space, const Resources& size, Preference
     default:
       return slack_in(space.room, size);
   }
-}
-
-Resources sum_of(const std::vector<NodeSpace>& spaces, Resources NodeSpace::* part) {
-  Resources sum;
-  for (const NodeSpace& space : spaces) {
-    const Resources& each = space.*part;
-    if (each.any_negative()) {
-      sum += each.positive();
-    } else {
-      sum += each;
-    }
-  }
-  return sum;
-}
-
-std::vector<NodeSpace> free_spaces(const NodeIndex& nodes) {
-  std::vector<NodeSpace> spaces;
-  for (const auto& [node, room] : nodes.slots()) {
-    if (node && room.reservations.empty() && room.free.any_positive()) spaces.push_back({node->slot, room.free});
-  }
-  return spaces;
 }
 
 }  // namespace troupe

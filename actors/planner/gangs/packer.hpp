@@ -6,19 +6,10 @@
 #include <vector>
 
 #include "actors/planner/gangs/gang.hpp"
+#include "actors/planner/gangs/node_space.hpp"
 #include "actors/planner/preemption/victim_chooser.hpp"
 
 namespace troupe {
-
-// The room that a gang may find on one node, now or later.
-struct NodeSpace {
-  NodeSlot node = 0;
-  Resources room;
-  Resources ready;  // the part of `room` that is free now or being released
-};
-
-// Where each member of a gang goes.
-using Packing = std::vector<std::pair<const WaitingAsk*, NodeSlot>>;
 
 // Fits a whole gang into spaces, within one value of its topology if it has one. It leaves the draft as it was.
 //
@@ -58,11 +49,5 @@ class Packer {
   const VictimPolicy* policy_;
   VictimSet victims_;
 };
-
-// Adds up one part of the spaces, ignoring negative amounts.
-Resources sum_of(const std::vector<NodeSpace>& spaces, Resources NodeSpace::* part);
-
-// The nodes that are not reserved, with the room that they have now.
-std::vector<NodeSpace> free_spaces(const NodeIndex& nodes);
 
 }  // namespace troupe

@@ -14,21 +14,18 @@ const QueueDraft& branch_apart_from(const QueueDraft& leaf, const QueueDraft& ot
 
 }  // namespace
 
-Protection::Protection(Draft& draft, const ApplicationDraft& gang, const Resources& total, FutureRoom future,
-                       Time since)
+Protection::Protection(Draft& draft, const ApplicationDraft& gang, Claim claim, HeldRoom& held, Time since)
     : draft_(draft),
       leaf_(gang.leaf()),
       rank_(gang.rank()),
       since_(since),
       was_starting_(gang.offer().gang.life && gang.offer().gang.life->rules->was_starting),
-      terms_{rank_.id, future.time},
-      quotas_(std::move(future.quotas)) {
-  for (const auto& [member, node] : future.packing) terms_.spare[node] -= member->ask->size();
-  for (const NodeSpace& space : future.spaces) {
-    if (const auto held = terms_.spare.find(space.node); held != terms_.spare.end()) held->second += space.room;
-  }
+      gang_fits_now_(claim.fits_now),
+      held_(held),
+      terms_{rank_.id, claim.start, held.changes().end()},
+      quotas_(std::move(claim.quotas)) {
   for (SharedQuota& quota : quotas_) {
-    quota.headroom.use_up(total);
+    quota.headroom.use_up(claim.total);
     terms_.spare_quota.push_back(quota.headroom);
   }
 }
@@ -64,18 +61,19 @@ Protection::Access Protection::access_for(const ApplicationDraft& application, c
 std::optional<NodeSlot> Protection::choose_spare_node(const Ask& ask, const NodeFilter& filter) {
   const Shape& shape = ask.shape;
   if (without_room_.contains({shape, filter.kind()})) return std::nullopt;
-  const auto node = choose_node(draft_, ask, filter, [&](NodeSlot slot) {
-    const auto held = terms_.spare.find(slot);
-    return held == terms_.spare.end() || shape->fits_in(held->second);
-  });
+  const auto is_spare = [&](NodeSlot slot) {
+    const Resources* spare = held_.spare_on(slot);
+    return spare == nullptr || shape->fits_in(*spare);
+  };
+  std::optional<NodeSlot> node = choose_node(draft_, ask, filter);
+  if (node && !is_spare(*node)) {
+    // Only the node index can skip whole domains, which these asks need more.
+    const bool goes_by_domains = filter.mask() != all_domains || draft_.gang_with_topology(ask) != nullptr;
+    node = goes_by_domains ? choose_node(draft_, ask, filter, is_spare)
+                           : held_.first_with_spare_room(draft_.nodes(), *shape, filter);
+  }
   if (!node) without_room_.emplace(shape, filter.kind());
   return node;
-}
-
-void Protection::keep_to_spare_room(std::vector<NodeSpace>& spaces) const {
-  for (NodeSpace& space : spaces) {
-    if (const auto held = terms_.spare.find(space.node); held != terms_.spare.end()) space.room.lower_to(held->second);
-  }
 }
 
 void Protection::charge(const ApplicationDraft& application, const Resources& size, NodeSlot node, Access access) {
@@ -86,8 +84,7 @@ void Protection::charge(const ApplicationDraft& application, const Resources& si
     if (is_first && !quota.has_started(*entry.offer)) --quota.free_slots;
     if (access != Access::Loan) quota.headroom.use_up(size);
   }
-  const auto held = terms_.spare.find(node);
-  if (access != Access::Loan && held != terms_.spare.end()) held->second -= size;
+  if (access != Access::Loan) held_.charge(node, size);
   if (access == Access::Loan && is_first) draft_.tell(entry.id, to_application::Backfill{});
 }
 

@@ -4,10 +4,11 @@
 #include <optional>
 #include <vector>
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
-#include "actors/planner/gangs/forecast.hpp"
+#include "actors/planner/draft/draft.hpp"
+#include "actors/planner/gangs/held_room.hpp"
+#include "actors/planner/gangs/shared_quota.hpp"
 
 namespace troupe {
 
@@ -22,21 +23,30 @@ class Protection {
     None,
   };
 
-  // If `future` has no packing, only quota is set aside. If it has no time, nothing is lent.
-  Protection(Draft& draft, const ApplicationDraft& gang, const Resources& total, FutureRoom future, Time since);
+  // What the gang is to get.
+  struct Claim {
+    Resources total;
+    std::vector<SharedQuota> quotas;  // with their headroom at the start
+    Time start = never;               // if it is unknown, nothing is lent
+    bool fits_now = false;
+  };
+
+  // Asks that were created by `since` may go before the gang.
+  Protection(Draft& draft, const ApplicationDraft& gang, Claim claim, HeldRoom& held, Time since);
 
   ApplicationId gang() const { return rank_.id; }
+  bool gang_fits_now() const { return gang_fits_now_; }
+  const HeldRoom& held() const { return held_; }
   // What an ask may use. For a whole gang, `ask` is one member and `size` is the total.
   Access access_for(const ApplicationDraft& application, const Ask& ask, const Resources& size) const;
   std::optional<NodeSlot> choose_spare_node(const Ask& ask, const NodeFilter& filter);
-  void keep_to_spare_room(std::vector<NodeSpace>& spaces) const;
   void charge(const ApplicationDraft& application, const Resources& size, NodeSlot node, Access access);
 
   // What is set aside. While the terms stay equal, an ask that was skipped would be skipped again.
   struct Terms {
     ApplicationId gang{};
     Time start = never;
-    absl::flat_hash_map<NodeSlot, Resources> spare;  // on the nodes that the gang will use
+    std::uint64_t held_changes = 0;
     std::vector<Resources> spare_quota;
 
     bool operator==(const Terms&) const = default;
@@ -51,6 +61,8 @@ class Protection {
   ApplicationRank rank_;
   Time since_;
   bool was_starting_;  // the room was the gang's before a restart, so no priority goes first
+  bool gang_fits_now_;
+  HeldRoom& held_;
   Terms terms_;
   std::vector<SharedQuota> quotas_;
   absl::flat_hash_set<ApplicationId> started_;  // applications that got an allocation in this plan

@@ -67,12 +67,26 @@ std::vector<const ApplicationEntry*> ApplicationIndex::all() const {
 
 void ApplicationIndex::take(ApplicationEntry& application, ApplicationOfferPtr offer) {
   limits_.exchange(application.charges, *application.offer, *offer);
+  if (application.offer->allocations > 0 && offer->allocations > 0 && application.offer->ends != offer->ends)
+    ++moved_ends_;
   count(*application.offer, -1);
   count(*offer, +1);
   application.offer = std::move(offer);
 }
 
+void ApplicationIndex::list_by_end(const ApplicationOffer& offer, int sign) {
+  if (offer.ends == never || offer.allocations == 0) return;
+  changes_with_an_end_.add(offer.id);
+  if (sign > 0) {
+    by_end_.emplace(offer.ends, offer.id);
+  } else {
+    by_end_.erase({offer.ends, offer.id});
+  }
+}
+
 void ApplicationIndex::count(const ApplicationOffer& offer, int sign) {
+  list_by_end(offer, sign);
+  if (offer.gang.has_topology) with_topology_ += sign;
   allocations_ += sign * static_cast<std::int64_t>(offer.allocations);
   if (offer.state == ApplicationState::Running) running_ += sign;
   if (!offer.priorities.empty()) waiting_ += sign;

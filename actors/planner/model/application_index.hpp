@@ -4,10 +4,12 @@
 #include <string_view>
 #include <vector>
 
+#include <absl/container/btree_set.h>
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 #include <absl/container/node_hash_map.h>
 
+#include "actors/planner/model/change_log.hpp"
 #include "actors/planner/model/limit_usage.hpp"
 #include "messages/requests.hpp"
 
@@ -27,6 +29,8 @@ struct ApplicationEntry {
 // A partition's applications: where each is, and what it is charged to.
 class ApplicationIndex {
  public:
+  using ByEnd = absl::btree_set<std::pair<Time, ApplicationId>>;
+
   ApplicationEntry& add(ApplicationSpecPtr spec, const QueueIndex& queues, QueueId leaf);
   // Frees the name for a new application, before the old one has sent its last report.
   void unname(const ApplicationEntry& application);
@@ -44,6 +48,14 @@ class ApplicationIndex {
   // The gangs that the planner sees to before any other work, oldest first.
   const std::set<ApplicationId>& urgent_gangs() const { return urgent_gangs_; }
 
+  bool any_has_topology() const { return with_topology_ > 0; }
+  // The applications that have allocations and a maximum running time, by when that runs out.
+  const ByEnd& by_end() const { return by_end_; }
+  // Has each of those that has come, gone or changed.
+  const ChangeLog<ApplicationId>& changes_with_an_end() const { return changes_with_an_end_; }
+  // How often the end of an application with allocations has moved.
+  std::uint64_t moved_ends() const { return moved_ends_; }
+
   void take(ApplicationEntry& application, ApplicationOfferPtr offer);
   // Works out every application's limits again after a reload. Returns those whose group has changed, oldest first,
   // each with its earlier subject.
@@ -54,6 +66,7 @@ class ApplicationIndex {
 
  private:
   void count(const ApplicationOffer& offer, int sign);
+  void list_by_end(const ApplicationOffer& offer, int sign);
 
   IdSource<ApplicationId> ids_;
   absl::node_hash_map<ApplicationId, ApplicationEntry> entries_;
@@ -64,6 +77,10 @@ class ApplicationIndex {
   std::int64_t allocations_ = 0;
   std::int64_t running_ = 0;
   std::int64_t waiting_ = 0;
+  std::int64_t with_topology_ = 0;
+  ByEnd by_end_;
+  ChangeLog<ApplicationId> changes_with_an_end_;
+  std::uint64_t moved_ends_ = 0;
 };
 
 }  // namespace troupe

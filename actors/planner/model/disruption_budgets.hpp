@@ -25,7 +25,11 @@ class DisruptionBudgets {
 
   bool empty() const { return allowed_.empty(); }
 
+  // How often a budget has been set.
+  std::uint64_t changes() const { return changes_; }
+
   void set(SetDisruptionBudget budget) {
+    ++changes_;
     if (budget.allowed) {
       allowed_[std::move(budget.name)] = *budget.allowed;
     } else {
@@ -68,6 +72,7 @@ class DisruptionBudgets {
   }
 
   absl::flat_hash_map<std::string, std::int64_t> allowed_;
+  std::uint64_t changes_ = 0;
 };
 
 }  // namespace troupe

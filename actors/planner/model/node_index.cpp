@@ -6,13 +6,22 @@ namespace troupe {
 namespace {
 
 constexpr std::size_t max_remembered_shapes = 1U << 16U;
+constexpr std::size_t max_domain_indexes = 32;
 
 }  // namespace
 
 void NodeIndex::set_order(const NodeOrder& order) {
   if (order == order_) return;
   order_ = order;
-  for (NodeSlot slot = 0; slot < entries_.size(); ++slot) relist(slot);
+  for (NodeSlot slot = 0; slot < entries_.size(); ++slot) {
+    changes_.add(slot);
+    relist(slot);
+  }
+}
+
+std::optional<double> NodeIndex::score_of(NodeSlot slot) const {
+  const NodeRoom& room = entries_[slot].room;
+  return is_open(slot) ? std::optional(node_score(order_, room.capacity, room.free)) : std::nullopt;
 }
 
 NodeRef NodeIndex::add(std::string name, Tags attributes) {
@@ -29,6 +38,7 @@ NodeRef NodeIndex::add(std::string name, Tags attributes) {
 }
 
 void NodeIndex::remove(const NodeRef& node) {
+  changes_.add(node->slot);
   open_.erase(node->slot);
   by_name_.erase(node->name);
   capacity_ -= entries_[node->slot].room.capacity;
@@ -44,12 +54,14 @@ const NodeIndex::Entry* NodeIndex::find(std::string_view name) const {
 }
 
 bool NodeIndex::update(NodeSlot slot, NodeRoom room) {
+  changes_.add(slot);
   NodeRoom& known = entries_[slot].room;
   if (room == known) return false;
   const bool resized = room.capacity != known.capacity;
   const bool grew = resized || !room.free.fits_in(known.free) || room.drained != known.drained ||
                     room.reservations != known.reservations || room.traits != known.traits;
   if (resized) {
+    ++resizes_;
     capacity_ += room.capacity;
     capacity_ -= known.capacity;
     if (!known.capacity.fits_in(room.capacity)) largest_capacity_.reset();
@@ -62,19 +74,51 @@ bool NodeIndex::update(NodeSlot slot, NodeRoom room) {
 }
 
 void NodeIndex::take_room(NodeSlot slot, const Resources& size) {
+  changes_.add(slot);
   entries_[slot].room.free -= size;
   relist(slot);
 }
 
 void NodeIndex::reserve(NodeSlot slot, Reservation reservation) {
+  changes_.add(slot);
   entries_[slot].room.reserve(std::move(reservation));
   open_.erase(slot);
 }
 
 void NodeIndex::unreserve(NodeSlot slot, AskId ask) {
+  changes_.add(slot);
   entries_[slot].room.unreserve(ask);
   relist(slot);
   note_growth(slot);
+}
+
+const DomainIndex& NodeIndex::domains(const std::vector<std::string>& keys) const {
+  auto known = domains_.find(keys);
+  if (known == domains_.end()) {
+    if (domains_.size() >= max_domain_indexes) domains_.clear();
+    known = domains_.try_emplace(keys, DomainIndex(keys), 0).first;
+  }
+  DomainIndex& index = known->second.first;
+  visit_changed(changes_, known->second.second, entries_.size(), [&](NodeSlot slot) {
+    const auto& [node, room] = (*this)[slot];
+    index.update(slot, node, room, score_of(slot));
+  });
+  return index;
+}
+
+// The first open node of the domain that may have `free`, and that `accepts` takes.
+template <class Accepts>
+std::optional<NodeSlot> NodeIndex::first_open(const GangDomain& domain, const Resources& free, const NodeFilter& filter,
+                                              const Accepts& accepts) const {
+  const auto visit = [&](NodeSlot slot) {
+    ++visits_;
+    return accepts(slot);
+  };
+  if (domain.empty()) return open_.first(free, mask_of(filter), visit);
+  std::vector<std::string> keys;
+  for (const auto& [key, value] : domain) keys.push_back(key);
+  const DomainIndex::Group* group = domains(keys).find(domain);
+  return group == nullptr ? std::nullopt : group->first(free, visit);
 }
 
 // Finds the first open node with `free` that `accepts` takes. If the same search failed lately, it checks only the
@@ -93,7 +137,7 @@ std::optional<NodeSlot> NodeIndex::search(Failures& failures, const Shape& shape
         best = slot;
     }
   } else {
-    best = open_.first(free, mask_of(filter), accepts);
+    best = first_open(filter.domain(), free, filter, accepts);
   }
   if (best) return best;
   if (failures.size() >= max_remembered_shapes) failures.clear();
@@ -112,8 +156,22 @@ std::optional<NodeSlot> NodeIndex::first_with_room(const Shape& shape, const Nod
                                                    absl::FunctionRef<bool(NodeSlot)> accepts) const {
   const auto first = first_with_room(shape, filter);
   if (!first || accepts(*first)) return first;
-  return open_.first(*shape, mask_of(filter), [&](NodeSlot slot) {
-    return shape->fits_in(entries_[slot].room.free) && accepts(slot) && filter.passes(slot);
+  return first_within(filter.domain(), *shape, filter, accepts);
+}
+
+std::optional<NodeSlot> NodeIndex::first_within(const GangDomain& domain, const Resources& size,
+                                                const NodeFilter& filter,
+                                                absl::FunctionRef<bool(NodeSlot)> accepts) const {
+  return first_open(domain, size, filter, [&](NodeSlot slot) {
+    return size.fits_in(entries_[slot].room.free) && accepts(slot) && filter.passes(slot);
+  });
+}
+
+void NodeIndex::visit_with_room(const GangDomain& domain, const Resources& size,
+                                absl::FunctionRef<void(NodeSlot)> visit) const {
+  first_within(domain, size, {}, [&](NodeSlot slot) {
+    visit(slot);
+    return false;
   });
 }
 

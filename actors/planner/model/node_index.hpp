@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -8,7 +9,9 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/functional/function_ref.h>
 
+#include "actors/planner/model/change_log.hpp"
 #include "actors/planner/model/constraints/node_filter.hpp"
+#include "actors/planner/model/domain_index.hpp"
 #include "actors/planner/model/node_tree.hpp"
 #include "messages/configuration.hpp"
 #include "messages/node.hpp"
@@ -34,8 +37,21 @@ class NodeIndex {
 
   const Entry* find(std::string_view name) const;
   bool has(const NodeRef& node) const { return entries_[node->slot].node == node; }
-  const Entry& operator[](NodeSlot slot) const { return entries_[slot]; }
-  const std::vector<Entry>& slots() const { return entries_; }
+  const Entry& operator[](NodeSlot slot) const {
+    ++visits_;
+    return entries_[slot];
+  }
+  const std::vector<Entry>& slots() const {
+    visits_ += entries_.size();
+    return entries_;
+  }
+  std::size_t slot_count() const { return entries_.size(); }
+  // Has every node that has reported or been charged, even if its room is the same.
+  const ChangeLog<NodeSlot>& changes() const { return changes_; }
+  // How often a node's capacity has changed.
+  std::uint64_t resizes() const { return resizes_; }
+  // How often a node has been looked at. Tests bound the planner's work by it.
+  std::uint64_t visits() const { return visits_; }
   std::size_t size() const { return by_name_.size(); }
   const Resources& capacity() const { return capacity_; }
 
@@ -47,10 +63,19 @@ class NodeIndex {
 
   // An open node is neither drained nor reserved.
   bool is_open(NodeSlot slot) const { return open_.contains(slot); }
+  // None unless the node is open.
+  std::optional<double> score_of(NodeSlot slot) const;
   bool goes_before(NodeSlot left, NodeSlot right) const { return open_.goes_before(left, right); }
   std::optional<NodeSlot> first_with_room(const Shape& shape, const NodeFilter& filter = {}) const;
   std::optional<NodeSlot> first_with_room(const Shape& shape, const NodeFilter& filter,
                                           absl::FunctionRef<bool(NodeSlot)> accepts) const;
+  // The same within a domain. It remembers no failure, so it may be used while room is taken on trial.
+  std::optional<NodeSlot> first_within(const GangDomain& domain, const Resources& size, const NodeFilter& filter,
+                                       absl::FunctionRef<bool(NodeSlot)> accepts) const;
+  // Visits the domain's open nodes that have room, best first.
+  void visit_with_room(const GangDomain& domain, const Resources& size, absl::FunctionRef<void(NodeSlot)> visit) const;
+  // The nodes by their values for these keys. It is valid until the next call with other keys.
+  const DomainIndex& domains(const std::vector<std::string>& keys) const;
   // A node that has room, but is reserved for an ask that has evicted nobody and could run elsewhere.
   std::optional<NodeSlot> first_reserved_with_room(const Shape& shape, const NodeFilter& filter) const;
   // Whether an open node would have room if it were empty.
@@ -71,6 +96,9 @@ class NodeIndex {
   template <class Accepts>
   std::optional<NodeSlot> search(Failures& failures, const Shape& shape, const NodeFilter& filter,
                                  const Resources& free, const Accepts& accepts) const;
+  template <class Accepts>
+  std::optional<NodeSlot> first_open(const GangDomain& domain, const Resources& free, const NodeFilter& filter,
+                                     const Accepts& accepts) const;
   // Returns the filter's domain mask, after updating the tree if the nodes' masks have changed.
   DomainMask mask_of(const NodeFilter& filter) const;
   void relist(NodeSlot slot) const;
@@ -83,6 +111,9 @@ class NodeIndex {
   Resources capacity_;
   std::array<NodeSlot, 128> grown_{};  // the latest nodes whose room grew
   std::uint64_t growths_ = 0;
+  ChangeLog<NodeSlot> changes_;
+  std::uint64_t resizes_ = 0;
+  mutable std::uint64_t visits_ = 0;
 
   // Caches that searches keep up to date. They change no answer.
   mutable NodeTree open_;
@@ -91,6 +122,8 @@ class NodeIndex {
   mutable Failures no_room_;
   mutable Failures no_reserved_room_;
   mutable Failures too_large_;
+  // By their keys, each with its position in `changes_`.
+  mutable std::map<std::vector<std::string>, std::pair<DomainIndex, std::uint64_t>> domains_;
 };
 
 }  // namespace troupe

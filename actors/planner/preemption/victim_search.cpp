@@ -52,7 +52,7 @@ std::optional<Preemption> VictimSearch::on_node(const Preemptor& preemptor, Node
   if (room.drained || !ask.size().fits_in(room.capacity)) return std::nullopt;
   const Trial trial(draft_);
   VictimChooser chooser(draft_, preemptor.policy);
-  const NodeFilter* filter = ask.traits ? &preemptor.filter : nullptr;
+  const NodeFilter* filter = preemptor.filter.passes_all() ? nullptr : &preemptor.filter;
   if (filter != nullptr && !chooser.meet_constraints(node, *filter)) return std::nullopt;
   Resources lack = ask.size().positive();
   lack.use_up(room.free);

@@ -1,6 +1,8 @@
 #include "actors/planner/steps/ordinary_step.hpp"
 
-#include "actors/planner/gangs/first_gang.hpp"
+#include <algorithm>
+
+#include "actors/planner/gangs/whole_gang.hpp"
 #include "actors/planner/preemption/required_node.hpp"
 #include "actors/planner/walk/choose_node.hpp"
 
@@ -9,7 +11,7 @@ namespace troupe {
 // Once the first gang is placed, the next gang must be protected, which takes a new plan. Until then only other gangs
 // may be placed.
 StepHandler::Verdict OrdinaryStep::consider_gang(ApplicationDraft& application) {
-  if (!place_whole_gang(application, protection_, draft_)) {
+  if (!place_whole_gang(application, *gangs_.of(application, draft_), protection_, draft_)) {
     if (first_gang_placed_) draft_.stop();
     return Verdict::Passed;
   }
@@ -18,6 +20,23 @@ StepHandler::Verdict OrdinaryStep::consider_gang(ApplicationDraft& application) 
     first_gang_placed_ = true;
   }
   return Verdict::Placed;
+}
+
+bool OrdinaryStep::rules_out_gangs(QueueDraft& leaf, const ApplicationChunk& chunk) {
+  if (first_gang_placed_) return false;
+  // No other gang stands for the first, which alone may use the room that is held.
+  const auto is_first = [&](const RankedApplication& each) { return each.rank.id == protection_->gang(); };
+  if (protection_ != nullptr && protection_->gang_fits_now() && std::ranges::any_of(chunk->items, is_first))
+    return false;
+  return gangs_.all_fail(Step::Ordinary, chunk, leaf, draft_,
+                         [&](const ApplicationDraft& application, const WaitingGang& waiting) {
+                           return may_place_whole_gang(application, waiting, protection_, draft_);
+                         });
+}
+
+bool OrdinaryStep::wants_asks_of(const ApplicationDraft& application) {
+  return !WaitingGangs::includes(application.offer(), application.leaf().policy()) ||
+         gangs_.of(application, draft_)->has_single_asks();
 }
 
 StepHandler::Verdict OrdinaryStep::consider(ApplicationDraft& application, const WaitingAsk& waiting) {

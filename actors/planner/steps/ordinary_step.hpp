@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/planner/gangs/protection.hpp"
+#include "actors/planner/gangs/waiting_gangs.hpp"
 #include "actors/planner/preemption/queue_preemption.hpp"
 #include "actors/planner/steps/planner_options.hpp"
 #include "actors/planner/walk/reservation_picker.hpp"
@@ -12,14 +13,18 @@ namespace troupe {
 class OrdinaryStep : public StepHandler {
  public:
   // `protection` is null if no whole gang waits.
-  OrdinaryStep(Draft& draft, FailedPreemptions& failures, const PlannerOptions& options, Protection* protection)
+  OrdinaryStep(Draft& draft, FailedPreemptions& failures, WaitingGangs& gangs, const PlannerOptions& options,
+               Protection* protection)
       : draft_(draft),
+        gangs_(gangs),
         preemption_(draft, failures, options.stopwatch),
         picker_(draft),
         reservations_(options.reservations),
         protection_(protection) {}
 
   Verdict consider_gang(ApplicationDraft& application) override;
+  bool rules_out_gangs(QueueDraft& leaf, const ApplicationChunk& chunk) override;
+  bool wants_asks_of(const ApplicationDraft& application) override;
 
   Verdict consider(ApplicationDraft& application, const WaitingAsk& waiting) override;
   bool rules_out(QueueDraft& leaf, const DemandSummary& asks) override;
@@ -31,6 +36,7 @@ class OrdinaryStep : public StepHandler {
   bool old_enough_to_reserve(Time created);
 
   Draft& draft_;
+  WaitingGangs& gangs_;
   QueuePreemption preemption_;
   ReservationPicker picker_;
   bool reservations_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "actors/planner/gangs/first_gang.hpp"
+#include "actors/planner/gangs/whole_gang.hpp"
 #include "actors/planner/steps/swap_step.hpp"
 #include "actors/planner/walk/choose_node.hpp"
 
@@ -119,11 +119,15 @@ class Repair {
 
 }  // namespace
 
-Time see_to_urgent_gangs(Draft& draft) {
+Time see_to_urgent_gangs(Draft& draft, GangMemory& memory) {
   const ApplicationIndex& applications = draft.model().applications;
+  Time deadline = never;
+  memory.stuck_repairs.wake(draft);
   for (const ApplicationId id : applications.urgent_gangs()) {
     const ApplicationEntry& entry = applications.at(id);
-    if (entry.suspended) continue;
+    const std::optional<Time> stuck_until = memory.stuck_repairs.until(*entry.offer, draft.now());
+    deadline = std::min(deadline, stuck_until.value_or(never));
+    if (entry.suspended || stuck_until) continue;
     ApplicationDraft application = draft.application(entry);
     const GangOffer::Phase phase = entry.offer->gang.life->phase;
     if (phase == GangOffer::Phase::Started) {
@@ -131,11 +135,16 @@ Time see_to_urgent_gangs(Draft& draft) {
     } else if (phase == GangOffer::Phase::Swapping) {
       swap_members(draft, application);
     } else if (application.may_run()) {
-      place_whole_gang(application, nullptr, draft);
+      place_whole_gang(application, *memory.waiting.of(application, draft), nullptr, draft);
     }
+    const Time retry = draft.take_retry();
+    deadline = std::min(deadline, retry);
     if (draft.stopped()) break;
+    // The first gang's repair also depends on its victims.
+    if (phase == GangOffer::Phase::Started && !draft.decided() && draft.model().first_gang.id != id)
+      memory.stuck_repairs.add(application, retry);
   }
-  return draft.take_retry();
+  return deadline;
 }
 
 }  // namespace troupe

@@ -10,7 +10,8 @@
 //
 // The filters are room, the ask's NodeFilter, and for an ask that requires no node, that the node is neither drained
 // nor reserved. The score is node_score(). It is the same for every ask, so the node index keeps the nodes in its order
-// and the first that passes is the best. A score that depends on the ask, such as a preference, is to be applied here.
+// and the first that passes is the best. A member of a gang with a preferred topology first tries the domains of the
+// members that are placed. Any other score that depends on the ask is to be applied here too.
 namespace troupe {
 
 // None if no node passes.

@@ -60,7 +60,7 @@ const Item* Walk::next(const ChunkList<Item, DemandSummary>& list, Position& pos
         continue;
       }
       position.room_changes_when_judged = draft_.room_changes();
-      if (futile(chunk->summary)) continue;
+      if (futile(chunk)) continue;
     }
     if (position.item < chunk->items.size()) return &chunk->items[position.item];
     if (remember && !position.chunk_changes && chunk->items.size() >= draft_.model().batch_sizes.remembered_chunk) {
@@ -76,8 +76,8 @@ void Walk::skip_rest_if_futile(const ChunkList<Item, DemandSummary>& list, Posit
   if (position.item == 0 ||
       std::exchange(position.room_changes_when_judged, draft_.room_changes()) == draft_.room_changes())
     return;
-  const auto& chunk = *list[position.chunk];
-  if (futile(chunk.summary)) position.item = chunk.items.size();
+  const auto& chunk = list[position.chunk];
+  if (futile(chunk)) position.item = chunk->items.size();
 }
 
 bool Walk::is_futile(QueueDraft& leaf, const DemandSummary& asks, Position& position) {
@@ -93,9 +93,10 @@ Walk::Outcome Walk::advance_leaf(QueueCursor& leaf) {
   const auto served_later = [&](const auto& left, const auto& right) {
     return order(right->application.rank(), left->application.rank());
   };
-  const auto futile = [&](const DemandSummary& asks) {
+  const auto futile = [&](const ApplicationChunk& chunk) {
+    const DemandSummary& asks = chunk->summary;
     return (checks_limits() && !asks.any_application_started && !queue.has_application_slot()) ||
-           is_futile(queue, asks, position);
+           is_futile(queue, asks, position) || handler_.rules_out_gangs(queue, chunk);
   };
   const auto& applications = queue.offer().applications[step_];
   // A placement can only move an application back, so the best is at the head of the list or on top of the heap.
@@ -141,13 +142,14 @@ Walk::Outcome Walk::advance(ApplicationCursor& cursor) {
   position.note(draft_.take_retry());
   if (passed_over) return Outcome::Exhausted;
   if (const Outcome outcome = advance_gang(cursor); outcome != Outcome::Exhausted) return outcome;
-  if (step_ == Step::WholeGang) return Outcome::Exhausted;
+  if (step_ == Step::WholeGang || !handler_.wants_asks_of(application)) return Outcome::Exhausted;
 
   // The back-off counts the asks that fit their quotas but found no node. Some of those may no longer fit their quotas.
   const std::uint64_t backoff_asks = leaf.policy().backoff_asks;
   std::erase_if(cursor.unplaced,
                 [&](const Resources* size) { return !application.within_limits(*size) || !leaf.has_headroom(*size); });
-  const auto futile = [&](const DemandSummary& asks) {
+  const auto futile = [&](const AskChunks::value_type& chunk) {
+    const DemandSummary& asks = chunk->summary;
     return (checks_limits() && !application.within_limits(*asks.smallest)) || is_futile(leaf, asks, position);
   };
   const AskChunks& asks = application.offer().asks[step_];

@@ -8,6 +8,8 @@
 
 namespace troupe {
 
+using ApplicationChunk = ApplicationChunks::value_type;
+
 // What one Step does with each ask when its turn comes. The Walk supplies the order.
 class StepHandler {
  public:
@@ -28,6 +30,10 @@ class StepHandler {
   virtual bool is_done() const { return false; }
   // Whether considering any of the summarised asks would be in vain.
   virtual bool rules_out(QueueDraft& /*leaf*/, const DemandSummary& /*asks*/) { return false; }
+  // Whether the chunk holds only gangs that it would be in vain to consider.
+  virtual bool rules_out_gangs(QueueDraft& /*leaf*/, const ApplicationChunk& /*chunk*/) { return false; }
+  // Whether to consider the application's asks one by one too.
+  virtual bool wants_asks_of(const ApplicationDraft& /*application*/) { return true; }
   virtual bool passes_over(const ApplicationOffer& /*application*/) { return false; }
   // Called when so many of the application's asks have found no node that the rest are not tried.
   virtual void give_up_on(ApplicationDraft& /*application*/) {}

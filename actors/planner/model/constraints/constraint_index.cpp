@@ -1,5 +1,7 @@
 #include "actors/planner/model/constraints/constraint_index.hpp"
 
+#include <algorithm>
+
 namespace troupe {
 namespace {
 
@@ -100,6 +102,23 @@ NodeFilter ConstraintIndex::filter_for(const Traits& traits) {
   filter.version_ = (takes_a_place(traits) ? places_freed_ : 0) + (constraints.spreads.empty() ? 0 : node_changes_);
   for (const NodeFilter::Check& check : filter.checks_) filter.version_ += check.counter->version();
   return filter;
+}
+
+NodeFilter ConstraintIndex::filter_within(GangDomain domain, const Ask& ask) {
+  NodeFilter filter = filter_for(ask);
+  if (domain.empty()) return filter;
+  if (kinds_in_domains_.size() >= max_remembered_kinds) kinds_in_domains_.clear();
+  std::uint64_t& kind = kinds_in_domains_[{filter.kind_, domain}];
+  if (kind == 0) kind = ++last_kind_;
+  filter.kind_ = kind;
+  filter.nodes_ = &nodes_;
+  filter.domain_ = std::move(domain);
+  return filter;
+}
+
+std::size_t ConstraintIndex::places_taken_on(NodeSlot slot) const {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(nodes_[slot].allocations, [](const auto& each) { return takes_a_place(*each->traits); }));
 }
 
 const ConstraintIndex::Prepared& ConstraintIndex::prepare(const ConstraintsPtr& constraints) {

@@ -32,7 +32,12 @@ class ConstraintIndex {
 
   const ConstraintNode& operator[](NodeSlot slot) const { return nodes_[slot]; }
   NodeFilter filter_for(const Ask& ask) { return ask.traits ? filter_for(*ask.traits) : NodeFilter(); }
+  NodeFilter filter_within(GangDomain domain, const Ask& ask);
+  // How many allocations on the node use a host port or a volume attachment.
+  std::size_t places_taken_on(NodeSlot slot) const;
 
+  // Grows when a node or its traits change, and when a peer that some rule counts comes or goes outside a trial.
+  std::uint64_t changes() const { return node_changes_ + counters_.changes(); }
   // Whether an ask that has found no node may find one now.
   bool retry_due() const { return retry_due_; }
   bool take_retry_due() { return std::exchange(retry_due_, false); }
@@ -60,6 +65,7 @@ class ConstraintIndex {
   std::size_t next_sweep_ = 0;
   absl::flat_hash_map<NodeNeeds, std::shared_ptr<NodeAnswers>> answers_;
   absl::flat_hash_map<std::vector<std::uint64_t>, std::uint64_t> kinds_;
+  absl::flat_hash_map<std::pair<std::uint64_t, GangDomain>, std::uint64_t> kinds_in_domains_;
   std::uint64_t last_kind_ = 0;
   std::uint64_t node_changes_ = 0;
   std::uint64_t places_freed_ = 0;

@@ -45,9 +45,13 @@ Volumes volumes_on(const ConstraintNode& entry, const AttachLimit& limit, const 
 
 std::optional<NodeRule> NodeFilter::judge(NodeSlot node, const AssumedGone& gone) const {
   const ConstraintNode& entry = (*nodes_)[node];
-  NodeAnswer& answer = (*answers_)[node];
-  if (!answer.known) answer = {true, troupe::first_unmet(constraints_->node, *entry.traits, entry.node->name)};
-  if (answer.unmet) return answer.unmet;
+  if (constraints_ != nullptr) {
+    NodeAnswer& answer = (*answers_)[node];
+    if (!answer.known) answer = {true, troupe::first_unmet(constraints_->node, *entry.traits, entry.node->name)};
+    if (answer.unmet) return answer.unmet;
+  }
+  if (!is_in_domain(domain_, *entry.node, entry.traits)) return NodeRule::GangDomain;
+  if (constraints_ == nullptr) return std::nullopt;
 
   Allocations absent;
   if (!constraints_->ports.empty() || (!checks_.empty() && (gone.leaving || !gone.asks.empty()))) {
@@ -162,6 +166,12 @@ bool NodeFilter::is_in_the_way(NodeSlot node, AskId other, NodeRule rule, const 
     return check.counter->rule() == rule && !holds(check, check.counter->domain_of(node), {}) &&
            check.counter->counts(*allocation, entry);
   });
+}
+
+std::uint64_t NodeFilter::peer_changes() const {
+  std::uint64_t changes = 0;
+  for (const Check& check : checks_) changes += (check.counter->id() << 32U) + check.counter->changes();
+  return changes;
 }
 
 void NodeFilter::await() const {

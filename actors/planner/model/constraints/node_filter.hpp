@@ -9,6 +9,7 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include "actors/planner/model/constraints/gang_domain.hpp"
 #include "actors/planner/model/constraints/topology.hpp"
 
 namespace troupe {
@@ -31,8 +32,11 @@ class NodeFilter {
  public:
   bool passes(NodeSlot node) const { return !first_unmet(node); }
   std::optional<NodeRule> first_unmet(NodeSlot node, const AssumedGone& gone = {}) const {
-    return constraints_ == nullptr ? std::nullopt : judge(node, gone);
+    return passes_all() ? std::nullopt : judge(node, gone);
   }
+  bool passes_all() const { return constraints_ == nullptr && domain_.empty(); }
+  // Only nodes of this domain can pass.
+  const GangDomain& domain() const { return domain_; }
   // Every rule that the node fails because of the allocations on it or in its domains.
   std::vector<NodeRule> unmet_among_allocations(NodeSlot node) const;
   // Whether it must join a peer that runs already, in a domain of this topology.
@@ -48,6 +52,8 @@ class NodeFilter {
   // unless the node itself changes.
   std::uint64_t kind() const { return kind_; }
   std::uint64_t version() const { return version_; }
+  // Changes when a peer that it checks comes or goes, other than in a trial.
+  std::uint64_t peer_changes() const;
   // Call this when the ask has found no node. If peers were a cause, a change among them will retry the ask.
   void await() const;
 
@@ -69,7 +75,8 @@ class NodeFilter {
   bool holds(const Check& check, Domain domain, const Allocations& gone) const;
   bool is_first_of_its_group(const Allocations& gone) const;
 
-  const Constraints* constraints_ = nullptr;  // null: every node passes
+  const Constraints* constraints_ = nullptr;  // null if the ask has no traits
+  GangDomain domain_;
   std::span<const Attachment> attachments_;
   const ConstraintNodes* nodes_ = nullptr;
   const NodeMasks* node_masks_ = nullptr;

@@ -71,6 +71,9 @@ class PeerCounter {
 
   // Grows with each change that could let an ask pass where it failed.
   std::uint64_t version() const { return version_; }
+  // How often the counts have changed outside trials.
+  std::uint64_t changes() const { return changes_; }
+  void note_change() { ++changes_; }
   void await() { awaited_ = true; }
   bool take_awaited() { return std::exchange(awaited_, false); }
 
@@ -83,6 +86,7 @@ class PeerCounter {
   int total_ = 0;
   std::size_t domains_ = 0;
   std::uint64_t version_ = 0;
+  std::uint64_t changes_ = 0;
   bool awaited_ = false;
 };
 

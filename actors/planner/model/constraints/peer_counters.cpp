@@ -84,6 +84,10 @@ bool PeerCounters::remove(const IndexedAllocation& allocation) {
 bool PeerCounters::count(const IndexedAllocation& allocation, int sign) {
   bool eased = false;
   const auto count_in = [&](PeerCounter& counter) {
+    if (waking_) {
+      counter.note_change();
+      ++changes_;
+    }
     eased |= counter.count(allocation.node, sign) && waking_ && counter.take_awaited();
   };
   for (const auto& counter : allocation.repels) count_in(*counter);

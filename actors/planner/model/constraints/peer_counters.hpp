@@ -33,6 +33,8 @@ class PeerCounters {
   bool count(const IndexedAllocation& allocation, int sign);
   // While waking is off, those three return false, and no waiting ask is retried.
   void set_waking(bool waking) { waking_ = waking; }
+  // How often any count has changed while waking was on.
+  std::uint64_t changes() const { return changes_; }
   // Updates a changed node's domains. The caller counts its allocations out before, and in again after.
   void note_node(NodeSlot slot);
 
@@ -48,6 +50,7 @@ class PeerCounters {
   bool masks_are_stale_ = true;
   std::uint64_t last_id_ = 0;
   std::size_t next_sweep_ = 0;
+  std::uint64_t changes_ = 0;
   bool waking_ = true;
 };
 

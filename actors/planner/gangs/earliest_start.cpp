@@ -1,0 +1,87 @@
+#include "actors/planner/gangs/earliest_start.hpp"
+
+namespace troupe {
+
+Time RoomTimeline::earliest(Draft& draft, const Outlook& outlook, OutlookOf outlook_of) {
+  MemberCounter counter = need_.room->counter(draft);
+  if (peer_changes_ && *peer_changes_ != counter.filter().peer_changes()) {
+    peer_changes_.reset();
+    position_ = 0;
+  }
+  shares_.resize(outlook.slots());
+  visit_changed(outlook.changes(), position_, outlook.slots(),
+                [&](NodeSlot node) { count(node, outlook_of(node), counter); });
+  if (counter.met_a_peer()) peer_changes_ = counter.filter().peer_changes();
+  for (Domain* domain : changed_) {
+    if (domain->earliest != never) earliest_.erase(earliest_.find(domain->earliest));
+    domain->earliest = domain->members.first([&](std::int64_t members) { return members >= need_.members; });
+    domain->has_changed = false;
+    if (domain->earliest != never) earliest_.insert(domain->earliest);
+  }
+  changed_.clear();
+  return earliest_.empty() ? never : *earliest_.begin();
+}
+
+void RoomTimeline::count(NodeSlot node, const NodeOutlook& outlook, MemberCounter& counter) {
+  Share& share = shares_[node];
+  if (share.domain != nullptr) {
+    for (const auto& [time, members] : share.members) share.domain->members.remove(time, members);
+    note_change(*share.domain);
+    share = {};
+  }
+  if (outlook.reserved || !need_.room->kind().size.fits_in(outlook.room_at(never))) return;
+  const std::string* value = counter.domain_of(node);
+  if (value == nullptr) return;
+  share.domain = &domains_[*value];
+  note_change(*share.domain);
+  std::int64_t so_far = 0;
+  const auto add = [&](Time time, const Resources& room) {
+    const std::int64_t more = counter.count(node, room) - so_far;
+    if (more <= 0) return;
+    so_far += more;
+    share.members.emplace_back(time, more);
+    share.domain->members.add(time, more);
+  };
+  add(at_once, outlook.ready);
+  for (const auto& [time, room] : outlook.later) add(time, room);
+}
+
+void RoomTimeline::note_change(Domain& domain) {
+  if (!std::exchange(domain.has_changed, true)) changed_.push_back(&domain);
+}
+
+Time QuotaTimeline::earliest(const Draft& draft, const SharedQuota& quota, const Gang& gang) {
+  const ApplicationIndex& applications = draft.model().applications;
+  const auto count_other = [&](ApplicationId id) {
+    if (id != gang.entry.id) count(id, draft, quota);
+  };
+  const ApplicationIndex::ByEnd& by_end = applications.by_end();
+  if (applications.changes_with_an_end().read(position_, by_end.size() + counted_.size(), count_other)) {
+    // These have reached their ends since the last call.
+    for (auto next = by_end.lower_bound({counted_at_, {}}); next != by_end.end() && next->first <= draft.now(); ++next)
+      count_other(next->second);
+  } else {
+    counted_.clear();
+    freed_ = {};
+    for (const auto& [end, id] : by_end) count_other(id);
+  }
+  counted_at_ = draft.now();
+  return freed_.first([&](const Resources& freed) {
+    Resources headroom = quota.headroom;
+    headroom.use_up(Resources() - freed);
+    return gang.total.within(headroom);
+  });
+}
+
+void QuotaTimeline::count(ApplicationId id, const Draft& draft, const SharedQuota& quota) {
+  if (const auto known = counted_.extract(id)) freed_.remove(known.mapped().first, known.mapped().second);
+  const ApplicationEntry* application = draft.model().applications.find(id);
+  if (application == nullptr || !quota.applies_to(*application, draft.model().queues)) return;
+  const Time end = known_end(*application->offer, draft.now());
+  if (end == never) return;
+  const Resources& allocated = application->offer->resources.allocated;
+  counted_[id] = {end, allocated};
+  freed_.add(end, allocated);
+}
+
+}  // namespace troupe

@@ -1,0 +1,38 @@
+#include "actors/planner/gangs/gang_memory.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace troupe {
+
+Forecast& GangMemory::forecast_for(const std::shared_ptr<const WaitingGang>& gang, bool backfill) {
+  // More than one is kept, as the gangs of several queues take turns at being first when the queues' shares change.
+  constexpr std::size_t max_forecasts = 8;
+  const auto kept = std::ranges::find(forecasts_, gang.get(), [](const Forecast& each) { return &each.waiting(); });
+  if (kept != forecasts_.end()) {
+    forecasts_.splice(forecasts_.begin(), forecasts_, kept);
+    return forecasts_.front();
+  }
+  if (forecasts_.size() == max_forecasts) forecasts_.pop_back();
+  return forecasts_.emplace_front(gang, outlook, backfill);
+}
+
+SkipCache& GangMemory::hopeless(const ClusterModel& model) {
+  const std::uint64_t changes = outlook.lasting_changes().end() + model.constraints.changes() + model.nodes.resizes();
+  if (std::exchange(hopeless_since_, changes) != changes) hopeless_.clear();
+  return hopeless_;
+}
+
+void GangMemory::forget(ApplicationId application) {
+  if (const std::shared_ptr<const WaitingGang> gone = waiting.forget(application))
+    forecasts_.remove_if([&](const Forecast& each) { return &each.waiting() == gone.get(); });
+}
+
+void GangMemory::clear() {
+  waiting.clear();
+  forecasts_.clear();
+  hopeless_.clear();
+  stuck_repairs.clear();
+}
+
+}  // namespace troupe

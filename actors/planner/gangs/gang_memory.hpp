@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <memory>
+
+#include "actors/planner/gangs/forecast.hpp"
+#include "actors/planner/gangs/stuck_repairs.hpp"
+#include "actors/planner/gangs/waiting_gangs.hpp"
+
+namespace troupe {
+
+// What one plan leaves for the next about the gangs that wait. Its parts follow the model's change logs by themselves.
+class GangMemory {
+ public:
+  GangMemory() = default;
+  GangMemory(const GangMemory&) = delete;
+  GangMemory& operator=(const GangMemory&) = delete;
+
+  // The gang's kept forecast, or a new one.
+  Forecast& forecast_for(const std::shared_ptr<const WaitingGang>& gang, bool backfill);
+  // Drops the forecast that `forecast_for` returned last.
+  void drop_latest_forecast() { forecasts_.pop_front(); }
+  // The offers and chunks that have no gang that could be first. If `uses_outlook`, the outlook must be fresh.
+  SkipCache& hopeless(const ClusterModel& model);
+  // An application has ceased to count towards `maxapplications`.
+  void note_freed_slot() { hopeless_.clear(); }
+  // The application has a new offer, or has ended.
+  void forget(ApplicationId application);
+  // A quota, a limit or a policy has changed.
+  void clear();
+
+  WaitingGangs waiting;
+  Outlook outlook;
+  bool uses_outlook = false;  // whether it has been needed since there was last no gang that waited
+  HeldRoom held;
+  StuckRepairs stuck_repairs;
+
+ private:
+  std::list<Forecast> forecasts_;  // the one that was used last comes first
+  SkipCache hopeless_;
+  std::uint64_t hopeless_since_ = 0;  // the changes that could give hope, counted when `hopeless_` was last cleared
+};
+
+}  // namespace troupe

@@ -1,0 +1,93 @@
+#include "actors/planner/gangs/outlook.hpp"
+
+#include <algorithm>
+
+#include <absl/container/inlined_vector.h>
+
+namespace troupe {
+
+Time known_end(const ApplicationOffer& offer, Time now) {
+  if (offer.allocations == 0 || (offer.ends < now && !offer.backfilled)) return never;
+  return offer.ends <= now ? at_once : offer.ends;
+}
+
+NodeOutlook NodeOutlook::of(NodeSlot slot, const ClusterModel& model, Time now, ApplicationId except) {
+  const auto& [node, room] = model.nodes[slot];
+  if (!node) return {};
+  const AllocationLists::OfNode& list = model.allocations[slot];
+  NodeOutlook outlook{.lasting = {node, room.traits, room.drained, model.constraints.places_taken_on(slot)},
+                      .reserved = !room.reservations.empty(),
+                      .overfull = room.free.any_negative(),
+                      .ready = room.free + list.leaving};
+  outlook.lasting.room = outlook.ready;
+  absl::InlinedVector<std::pair<Time, const Ask*>, 16> ends;
+  for (const AskPtr& allocation : list.may_end) {
+    if (allocation->owner == except) continue;
+    outlook.lasting.room += allocation->size();
+    const ApplicationEntry* owner =
+        model.applications.by_end().empty() ? nullptr : model.applications.find(allocation->owner);
+    const Time end = owner == nullptr ? never : known_end(*owner->offer, now);
+    if (end == never) continue;
+    ends.emplace_back(end, allocation.get());
+    const Time limit = owner->offer->ends;
+    if (limit >= now) outlook.outdated = std::min(outlook.outdated, std::max(limit, now + Duration(1)));
+  }
+  std::ranges::sort(ends, {}, [](const auto& each) { return each.first; });
+  outlook.later.reserve(ends.size());
+  for (const auto& [end, allocation] : ends) {
+    if (outlook.later.empty() || outlook.later.back().first != end)
+      outlook.later.emplace_back(end, outlook.later.empty() ? outlook.ready : outlook.later.back().second);
+    outlook.later.back().second += allocation->size();
+  }
+  return outlook;
+}
+
+const Resources& NodeOutlook::room_at(Time time) const {
+  const auto after = std::ranges::upper_bound(later, time, {}, [](const auto& each) { return each.first; });
+  return after == later.begin() ? ready : std::prev(after)->second;
+}
+
+void Outlook::add_nodes_that_grow_between(Time first, Time last, std::vector<NodeSlot>& nodes) const {
+  for (auto end = ends_.lower_bound({first + Duration(1), 0}); end != ends_.end() && end->first <= last; ++end)
+    nodes.push_back(end->second);
+}
+
+void Outlook::refresh(const ClusterModel& model, Time now) {
+  nodes_.resize(model.nodes.slot_count());
+  if (std::exchange(moved_ends_, model.applications.moved_ends()) != moved_ends_) position_ = 0;
+  std::vector<NodeSlot> changed;
+  visit_changed(model.nodes.changes(), position_, nodes_.size(), [&](NodeSlot slot) { changed.push_back(slot); });
+  for (const auto& [time, slot] : outdated_) {
+    if (time > now) break;
+    changed.push_back(slot);
+  }
+  std::ranges::sort(changed);
+  changed.erase(std::unique(changed.begin(), changed.end()), changed.end());
+  for (const NodeSlot slot : changed) refresh(slot, model, now);
+}
+
+void Outlook::refresh(NodeSlot slot, const ClusterModel& model, Time now) {
+  NodeOutlook& known = nodes_[slot];
+  NodeOutlook fresh = NodeOutlook::of(slot, model, now);
+  if (fresh == known) return;
+  changes_.add(slot);
+  if (fresh.lasting != known.lasting) lasting_changes_.add(slot);
+  if (fresh.outdated != known.outdated) {
+    outdated_.erase({known.outdated, slot});
+    if (fresh.outdated != never) outdated_.emplace(fresh.outdated, slot);
+  }
+  const auto has = [](const NodeOutlook& outlook, Time time) {
+    return std::ranges::binary_search(outlook.later, time, {}, [](const auto& each) { return each.first; });
+  };
+  for (const auto& [time, room] : known.later) {
+    if (!has(fresh, time)) ends_.erase({time, slot});
+  }
+  for (const auto& [time, room] : fresh.later) {
+    if (!has(known, time)) ends_.emplace(time, slot);
+  }
+  overfull_ += fresh.overfull ? 1 : 0;
+  overfull_ -= known.overfull ? 1 : 0;
+  known = std::move(fresh);
+}
+
+}  // namespace troupe

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include <absl/container/btree_set.h>
+
+#include "actors/planner/model/cluster_model.hpp"
+
+namespace troupe {
+
+// In a forecast, the time of all that has ended already or can be released now.
+inline constexpr Time at_once = Time::min();
+
+// When the application will have ended. One that has overrun can be released at once if it was backfilled; otherwise
+// its end is unknown.
+Time known_end(const ApplicationOffer& offer, Time now);
+
+// How the room on one node will grow as its allocations end.
+struct NodeOutlook {
+  // What decides whether a member could ever run there.
+  struct Lasting {
+    NodeRef node;  // null in an unused slot
+    NodeTraitsPtr traits;
+    bool drained = false;
+    std::size_t places_taken = 0;  // host ports and attached volumes
+    Resources room;                // once every allocation that can end has ended
+
+    bool operator==(const Lasting&) const = default;
+  };
+
+  // The allocations of `except` are taken never to end. The node's allocation list must be fresh.
+  static NodeOutlook of(NodeSlot slot, const ClusterModel& model, Time now, ApplicationId except = {});
+
+  const Resources& room_at(Time time) const;
+  bool operator==(const NodeOutlook&) const = default;
+
+  Lasting lasting;
+  bool reserved = false;
+  bool overfull = false;
+  Resources ready;                                // free now or being released
+  std::vector<std::pair<Time, Resources>> later;  // the room from each known end on, earliest first
+  Time outdated = never;                          // from when time alone changes this
+};
+
+// Every node's outlook, for all forecasts to share. Only the nodes that have changed are worked out again.
+class Outlook {
+ public:
+  // All allocation lists must be fresh.
+  void refresh(const ClusterModel& model, Time now);
+
+  std::size_t slots() const { return nodes_.size(); }
+  const NodeOutlook& operator[](NodeSlot slot) const { return nodes_[slot]; }
+  bool any_overfull() const { return overfull_ > 0; }
+
+  // Adds the nodes on which some allocation ends after `first`, and by `last`.
+  void add_nodes_that_grow_between(Time first, Time last, std::vector<NodeSlot>& nodes) const;
+
+  const ChangeLog<NodeSlot>& changes() const { return changes_; }
+  // The changes to `lasting` alone. A pod that comes or goes makes none, unless it is foreign or tied to its node.
+  const ChangeLog<NodeSlot>& lasting_changes() const { return lasting_changes_; }
+
+ private:
+  void refresh(NodeSlot slot, const ClusterModel& model, Time now);
+
+  std::vector<NodeOutlook> nodes_;
+  absl::btree_set<std::pair<Time, NodeSlot>> outdated_;
+  absl::btree_set<std::pair<Time, NodeSlot>> ends_;  // the times in each node's `later`
+  std::size_t overfull_ = 0;
+  ChangeLog<NodeSlot> changes_;
+  ChangeLog<NodeSlot> lasting_changes_;
+  std::uint64_t position_ = 0;  // in the node index's log
+  std::uint64_t moved_ends_ = 0;
+};
+
+}  // namespace troupe

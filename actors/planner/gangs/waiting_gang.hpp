@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <absl/functional/function_ref.h>
+
+#include "actors/planner/gangs/room_count.hpp"
+
+namespace troupe {
+
+// One offer of a gang that waits, with what it needs of the cluster. Its quick tests spare the planner most attempts to
+// place the gang: false is certain, but true may be wrong.
+class WaitingGang {
+ public:
+  using CountOf = absl::FunctionRef<std::shared_ptr<RoomCount>(MemberKind, const AskPtr&)>;
+
+  // The gang cannot fit unless there is room for this many of a kind.
+  struct Need {
+    std::shared_ptr<RoomCount> room;
+    std::int64_t members = 0;
+  };
+
+  WaitingGang(const ApplicationDraft& application, const Draft& draft, CountOf count_of);
+
+  const Gang& gang() const { return gang_; }
+  const std::vector<Need>& needs() const { return needs_; }
+  // The part of its total for which it needs free quota.
+  const Resources& quota() const { return quota_; }
+  // The member whose priority and age decide whether the gang goes before the first gang.
+  const Ask& spokesman() const { return *gang_.runs.back().front()->ask; }
+  // Whether it has all the asks that it needs to start.
+  bool can_start() const { return can_start_; }
+  // Whether the application also has asks that are placed one by one.
+  bool has_single_asks() const { return has_single_asks_; }
+  bool is_of(const ApplicationDraft& application, const Draft& draft) const;
+
+  // With `held`, in the room that the first gang leaves.
+  bool may_fit_now(Draft& draft, const HeldRoom* held) const;
+  // Whether the cluster, its largest node and the gang's maximums are large enough.
+  bool is_within_bounds(const Draft& draft) const;
+  // Once every allocation that can end has ended. The outlook must be fresh.
+  bool may_fit_eventually(Draft& draft, const Outlook& outlook) const;
+  // Whether the other gang, which is later in the same leaf, can pass those tests, its quotas and the first gang's
+  // protection only if this one does.
+  bool stands_for(const WaitingGang& other) const;
+
+  void note_no_room_now() const;
+  void note_no_room_ever(Draft& draft, const Outlook& outlook);
+  // Whether nothing has changed since `note_no_room_ever` that could make room.
+  bool still_has_no_room_ever(Draft& draft, const Outlook& outlook);
+
+  // Changes when a peer that a member's rules refer to comes or goes.
+  std::uint64_t peer_changes(Draft& draft) const;
+
+ private:
+  struct Refusal {
+    std::uint64_t position = 0;  // in the outlook's lasting changes
+    std::uint64_t peer_changes = 0;
+  };
+
+  std::int64_t members_like(const Gang::Run& run, const MemberKind& kind) const;
+
+  ApplicationOfferPtr offer_;  // the members point into it
+  Gang gang_;
+  Resources quota_;
+  Resources largest_;  // of each type, among the members
+  GangDomain domain_;
+  std::vector<Need> needs_;
+  bool can_start_ = false;
+  bool has_single_asks_ = false;
+  bool exceeds_a_maximum_ = false;
+  std::optional<Refusal> refusal_;
+};
+
+}  // namespace troupe
