@@ -11,6 +11,12 @@ namespace troupe::kube {
 
 using namespace std::chrono_literals;
 
+namespace {
+
+constexpr int tolerated_failures = WriteQueue::max_denial_retries;
+
+}  // namespace
+
 DiscoveredWatch::DiscoveredWatch(ApiClient& client, Resource resource, Handler handler)
     : client_(client),
       resource_(std::move(resource)),
@@ -45,7 +51,9 @@ void DiscoveredWatch::ask(std::size_t version) {
 void DiscoveredWatch::handle_discovery(std::size_t version, const Answer& answer) {
   if (!answer.ok() && answer.status != 404) {
     if (count_failure()) {
-      handler_.objects.warn(fmt::format("cannot read {}, trying again: {}", path_of(version), describe(answer)));
+      if (failures_ == tolerated_failures + 1) {
+        handler_.objects.warn(fmt::format("cannot read {}, trying again: {}", path_of(version), describe(answer)));
+      }
       was_absent_ ? handler_.absent() : handler_.unreadable();
     }
     client_.after(backoff_.next(answer.retry_after), [this] { ask(0); });
@@ -91,6 +99,6 @@ void DiscoveredWatch::check_after(std::chrono::milliseconds delay) {
   alarm_.ring_by(now + delay, now);
 }
 
-bool DiscoveredWatch::count_failure() { return ++failures_ == WriteQueue::max_denial_retries + 1; }
+bool DiscoveredWatch::count_failure() { return ++failures_ > tolerated_failures; }
 
 }  // namespace troupe::kube
