@@ -55,7 +55,8 @@ void write_seeds(std::string_view target, const std::filesystem::path& folder) {
   Seeds seeds{
       {"csv", {"name,count\na,1\n", "note\nCount;Name\r\n2;\"b\n\"\"c\"\r\n", std::string("\xFF\xFEn\0\t\0", 6)}},
       {"address", {"[::1]:80", "[::ffff:127.0.0.1]:0", "localhost:1"}},
-      {"pod", {pod_seed}},
+      {"pod",
+       {pod_seed, R"({"spec":{"minMember":2,"minTaskMember":{"a":1},"queue":"q"},"status":{"phase":"Inqueue"}})"}},
       {"acl", {"*", " admins", "ann,bob dev,ops"}}};
   std::vector<std::string> texts = texts_below("tests/cases", ".case");
   for (const std::string& text : texts) add_steps(text, seeds);

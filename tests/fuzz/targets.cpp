@@ -147,6 +147,10 @@ void pod(std::string_view text) {
   require(!ask->size().any_negative(), "no size is negative");
   require(!read.blocked_reason.empty() || ask->size().any_positive(), "a pod that may be placed has a size");
   require(!read.ours() || !kube::application_of(read, nullptr, false).name.empty(), "our pods have an application");
+  for (const kube::PodGroupApi& api : kube::pod_group_apis()) {
+    const GangMinimum minimum = kube::read_pod_group(api.kind, object).spec.minimum;
+    require(minimum.by_group.total() <= minimum.members && minimum.members <= max_members, "a minimum is in range");
+  }
 }
 
 void (*chosen)(std::string_view) = nullptr;

@@ -31,6 +31,8 @@ struct PodGroupRef {
   // A Workload has several parts, and each part is one gang for each replica key.
   std::string part;
   std::string replica;
+
+  bool operator==(const PodGroupRef&) const = default;
 };
 
 // What a PodGroup asks for its pods.

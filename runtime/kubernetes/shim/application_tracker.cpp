@@ -71,6 +71,14 @@ void ApplicationTracker::join(Newcomer& newcomer) {
   if (tracked->bound()) return;
   context_.events.post(tracked->pod, normal("Scheduling", "Waiting in the application " + excerpt(app.name)));
   gangs_.report_task_group(*tracked);
+  // An ID that is shared by mistake would otherwise split a gang in silence.
+  const auto& own = tracked->pod->pod_group;
+  if (const auto& first = (*app.real.begin())->pod->pod_group; own && first && *own != *first) {
+    context_.events.post(
+        tracked->pod,
+        warning("GangScheduling", "The pod's application ID is also that of the PodGroup " + excerpt(first->name) +
+                                      ", but an application has only one gang. Give each its own ID, or none"));
+  }
 }
 
 void ApplicationTracker::join_as_placeholder(const TrackedPodPtr& tracked, TrackedApplication& app) {

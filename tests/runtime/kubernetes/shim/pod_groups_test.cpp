@@ -69,7 +69,7 @@ struct GroupRig : Rig {
 
 TEST_CASE("pod groups: pods wait for their PodGroup of any kind, and then start whole as one application") {
   for (const Declaration& way : {of_plugins, of_volcano, of_kubernetes, of_workload}) {
-    CAPTURE(way.pod);
+    CAPTURE(std::string(way.pod));
     GroupRig rig;
     rig.way = way;
     rig.api.put_node("n1", 2);
@@ -109,6 +109,41 @@ TEST_CASE_FIXTURE(GroupRig, "pod groups: a new minimum counts at once, and an un
   pass(1s);
   CHECK(bound() == 2);
   CHECK(faults() == "");
+}
+
+TEST_CASE_FIXTURE(GroupRig, "pod groups: pods keep their own ID, and are warned if another PodGroup has it") {
+  api.put_node("n1", 4);
+  declare(2);
+  api.put(way.kind, "second");
+  api.create({.name = "m0", .extra = expanded(way.pod)});
+  pass(1s);
+  CHECK(bound() == 0);
+  api.create({.name = "m1", .extra = expanded(way.pod)});
+  api.create({.name = "stray", .extra = expanded(absl::StrReplaceAll(way.pod, {{"train", "second"}}))});
+  pass(1s);
+  CHECK(node_of("m0") == "n1");
+  CHECK(charged_to("m0") == "app in root.a as nobody");
+  CHECK(count("event m1 GangScheduling") == 0);
+  CHECK(count("event stray GangScheduling") == 1);
+}
+
+TEST_CASE_FIXTURE(GroupRig, "pod groups: a running gang stays in its PodGroup's queue over a restart without it") {
+  way = of_volcano;
+  api.put_node("n1", 3);
+  declare(2);
+  change("{'spec':{'queue':'a'}}");
+  add_members(2, "");
+  pass(1s);
+  api.remove(way.kind, "train");
+  restart();
+  pass(1s);
+  CHECK(charged_to("m0") == "train in root.a as nobody");
+  declare(2);
+  change("{'spec':{'queue':'a'}}");
+  add("m2", "");
+  pass(1s);
+  CHECK(node_of("m2") == "n1");
+  CHECK(charged_to("m2") == "train in root.a as nobody");
 }
 
 TEST_CASE_FIXTURE(GroupRig, "pod groups: running pods outlive their PodGroup, and the others wait for it") {

@@ -108,6 +108,21 @@ TEST_CASE_FIXTURE(WorkloadRig, "workloads: a reload that changes the queue of ne
   CHECK(count("bind ") == 2);
 }
 
+TEST_CASE_FIXTURE(WorkloadRig, "workloads: after a restart, a new member finds its own run of two with one name") {
+  for (const std::string run : {"1", "2"}) {
+    add_member({.name = "a" + run}, controlled_by("train", run));
+    add_member({.name = "b" + run}, controlled_by("train", run));
+  }
+  restart();
+  add_member({.name = "c2"}, controlled_by("train", "2"));
+  add_member({.name = "c1", .queue = "a"}, controlled_by("train", "1"));
+  add_member({.name = "a3"}, controlled_by("train", "3"));
+  CHECK(application_of("c1") == "train");
+  CHECK(application_of("c2") == "train@ns");
+  CHECK(application_of("a3") == "train@ns@2");
+  CHECK(count("bind ") == 6);
+}
+
 TEST_CASE_FIXTURE(WorkloadRig, "workloads: task groups without an ID get their gang, and keep it over a restart") {
   api.create({.name = "plain", .application = autogen_id});
   api.create({.name = "driver", .application = autogen_id, .gang = 3});
