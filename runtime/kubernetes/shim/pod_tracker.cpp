@@ -12,6 +12,11 @@ const Submission* submission_for(const TrackedPod& tracked) {
   return submission == nullptr || submission->stage == Stage::Failed ? nullptr : submission;
 }
 
+bool is_in_roster(const TrackedPod& tracked) {
+  const Submission* submission = tracked.app == nullptr ? nullptr : tracked.app->submission.get();
+  return submission != nullptr && submission->gang && submission->gang->roster.contains(tracked);
+}
+
 bool may_be_placed(const TrackedPod& tracked) {
   return submission_for(tracked) != nullptr && tracked.life.alive() && !tracked.pod->terminating &&
          tracked.blocked_reason.empty();
@@ -103,6 +108,10 @@ void PodTracker::sync(const TrackedPodPtr& tracked, const PodStorage& storage) {
   std::vector<ObjectKey> dependencies{{Kind::Namespace, pod.ns}};
   dependencies.insert(dependencies.end(), storage.sources.begin(), storage.sources.end());
   report_blocked(*tracked, blocked_reason_for(*tracked, storage));
+  // A pod becomes a member when its PodGroup appears or gets a minimum. The core takes that only from a new ask.
+  if (tracked->life.core_state() == CoreState::Present && tracked->allocation->outside_gang && is_in_roster(*tracked)) {
+    tracked->life.apply(CoreEvent::Invalidated);
+  }
   if (!tracked->life.in_core() || !may_be_placed(*tracked)) tracked->life.apply(BindEvent::Cancelled);
 
   const std::optional<Assignment> assignment = assignment_for(*tracked);
@@ -207,7 +216,8 @@ void PodTracker::put(TrackedPod& tracked) {
     Submission& submission = *tracked.app->submission;
     submission.has_asked = true;
     ask->originator = submission.originator->uid == ask->key;
-    ask->outside_gang = !tracked.placeholder && !(submission.gang && submission.gang->roster.contains(tracked));
+    ask->outside_gang = !tracked.placeholder && !is_in_roster(tracked);
+    tracked.allocation->outside_gang = ask->outside_gang;
   }
   context_.inputs.emplace_back(PutAllocation{std::move(ask), allocation.assignment.node});
 }

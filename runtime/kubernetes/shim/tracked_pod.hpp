@@ -33,6 +33,7 @@ struct CoreAllocation {
   std::uint32_t serial = 0;
   Shape size;
   TraitsPtr traits;
+  bool outside_gang = false;
   bool awaits_ack = false;     // sent as running, and the core has not confirmed it yet
   Termination release_type{};  // why the core wants it back, in CoreState::Releasing
 

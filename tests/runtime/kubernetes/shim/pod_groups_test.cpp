@@ -111,6 +111,25 @@ TEST_CASE_FIXTURE(GroupRig, "pod groups: a new minimum counts at once, and an un
   CHECK(faults() == "");
 }
 
+TEST_CASE_FIXTURE(GroupRig, "pod groups: waiting pods become a gang when they get a minimum, and cease to be one") {
+  declare(0);
+  add_members(3);
+  pass(3s);
+  change("{'spec':{'minMember':3}}");
+  api.put_node("n1", 2);
+  pass(3s);
+  CHECK(bound() == 0);
+  change("{'spec':{'minMember':0}}");
+  pass(3s);
+  CHECK(bound() == 2);
+  change("{'spec':{'minMember':2}}");
+  api.put_node("n2", 1);
+  pass(3s);
+  CHECK(bound() == 3);
+  CHECK(count("delete ") == 0);
+  CHECK(faults() == "");
+}
+
 TEST_CASE_FIXTURE(GroupRig, "pod groups: pods keep their own ID, and are warned if another PodGroup has it") {
   api.put_node("n1", 4);
   declare(2);
