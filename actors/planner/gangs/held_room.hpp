@@ -21,6 +21,7 @@ class HeldRoom {
   std::optional<NodeSlot> first_with_spare_room(const NodeIndex& nodes, const Resources& size,
                                                 const NodeFilter& filter);
   bool empty() const { return spares_.empty(); }
+  std::size_t size() const { return spares_.size(); }
   const ChangeLog<NodeSlot>& changes() const { return changes_; }
   // The gang whose forecast wrote it last, and so may amend it. Zero if there is none.
   ApplicationId holder() const { return holder_; }

@@ -6,6 +6,8 @@
 namespace troupe {
 namespace {
 
+constexpr std::size_t few_held_nodes = 128;
+
 const QueueDraft& branch_apart_from(const QueueDraft& leaf, const QueueDraft& other) {
   const QueueDraft* branch = &leaf;
   while (!other.is_at_or_below(*branch->parent())) branch = branch->parent();
@@ -67,9 +69,10 @@ std::optional<NodeSlot> Protection::choose_spare_node(const Ask& ask, const Node
   };
   std::optional<NodeSlot> node = choose_node(draft_, ask, filter);
   if (node && !is_spare(*node)) {
-    // Only the node index can skip whole domains, which these asks need more.
-    const bool goes_by_domains = filter.mask() != all_domains || draft_.gang_with_topology(ask) != nullptr;
-    node = goes_by_domains ? choose_node(draft_, ask, filter, is_spare)
+    // The node index tries the held nodes one by one, which is cheap while they are few. Only it can skip domains.
+    const bool uses_node_index =
+        held_.size() <= few_held_nodes || filter.mask() != all_domains || draft_.gang_with_topology(ask) != nullptr;
+    node = uses_node_index ? choose_node(draft_, ask, filter, is_spare)
                            : held_.first_with_spare_room(draft_.nodes(), *shape, filter);
   }
   if (!node) without_room_.emplace(shape, filter.kind());
