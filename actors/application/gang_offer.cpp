@@ -13,8 +13,9 @@ namespace {
 void pick_members(GangOffer& gang, const ApplicationOffer& offer, std::int64_t count,
                   absl::FunctionRef<bool(const Ask&)> takes) {
   const auto pick_from = [&](const AskChunks& asks, bool parked) {
-    for (auto chunk = asks.begin(); count > 0 && chunk != asks.end(); ++chunk) {
-      for (const WaitingAsk& waiting : (*chunk)->items) {
+    for (const auto& chunk : asks) {
+      if (count <= 0) return;
+      for (const WaitingAsk& waiting : chunk->items) {
         if (waiting.ask->parked != parked || !takes(*waiting.ask)) continue;
         gang.members.push_back(waiting);
         gang.total += waiting.ask->size();

@@ -87,7 +87,7 @@ void Explainer::visit_asks(const ApplicationEntry& entry, Visit visit) {
   const ApplicationOffer& offer = *entry.offer;
   if (offer.priorities.empty()) return;
   const ApplicationDraft application = draft_.application(entry);
-  const ReasonPtr stopped =
+  ReasonPtr stopped =
       entry.suspended ? shared({Reason::Code::QueueStopped, model_.queue_of(entry).settings->path}) : nullptr;
   ReasonPtr of_gang;
   if (offer.gang.waits_whole(application.leaf().policy())) of_gang = whole_gang_reason(application);

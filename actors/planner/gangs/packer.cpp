@@ -92,7 +92,7 @@ void Packer::place_run(Attempt& attempt, std::span<const WaitingAsk* const>& res
       heap.emplace_back(cost_of(space, size, attempt.preference), &space);
   }
   std::make_heap(heap.begin(), heap.end(), later);
-  for (auto stuck = attempt.spaces.begin(); !rest.empty(); rest = rest.subspan(1)) {
+  for (std::size_t stuck = 0; !rest.empty(); rest = rest.subspan(1)) {
     const Ask& ask = *rest.front()->ask;
     const NodeFilter filter = draft_.filter_for(ask);
     NodeSpace* chosen = nullptr;
@@ -101,13 +101,8 @@ void Packer::place_run(Attempt& attempt, std::span<const WaitingAsk* const>& res
       if (filter.passes(heap.back().second->node)) chosen = heap.back().second;
     }
     if (chosen == nullptr && policy_ != nullptr) {
-      stuck = std::find_if(stuck, attempt.spaces.end(), [&](NodeSpace& space) {
-        return admits(ask, space.node) && filter.passes(space.node) && make_room(attempt, ask, space);
-      });
-      if (stuck != attempt.spaces.end()) chosen = &*stuck;
-      for (NodeSpace* freed : std::exchange(attempt.freed, {})) {
-        if (admits(first, freed->node)) offer(*freed);
-      }
+      chosen = clear_a_space(attempt, ask, filter, stuck);
+      for (NodeSpace* freed : std::exchange(attempt.freed, {})) offer(*freed);
     }
     if (chosen == nullptr) {
       filter.await();
@@ -119,6 +114,17 @@ void Packer::place_run(Attempt& attempt, std::span<const WaitingAsk* const>& res
     draft_.suppose_placed(ask, chosen->node);
     offer(*chosen);
   }
+}
+
+// The first space, from `next` on, that victims can clear for the ask. Null if there is none.
+NodeSpace* Packer::clear_a_space(Attempt& attempt, const Ask& ask, const NodeFilter& filter, std::size_t& next) {
+  for (; next < attempt.spaces.size(); ++next) {
+    NodeSpace& space = attempt.spaces[next];
+    if (!admits(ask, space.node) || !filter.passes(space.node) || !make_room(attempt, ask, space)) continue;
+    absl::erase_if(attempt.freed, [&](const NodeSpace* freed) { return !admits(ask, freed->node); });
+    return &space;
+  }
+  return nullptr;
 }
 
 // Adds victims' room to the spaces until the ask fits. If it cannot, it changes nothing and returns false.

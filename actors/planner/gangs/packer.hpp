@@ -40,6 +40,7 @@ class Packer {
   bool has_total(const std::vector<NodeSpace>& spaces) const;
   std::optional<Packing> attempt(std::vector<NodeSpace> spaces, Preference preference);
   void place_run(Attempt& attempt, std::span<const WaitingAsk* const>& rest);
+  NodeSpace* clear_a_space(Attempt& attempt, const Ask& ask, const NodeFilter& filter, std::size_t& next);
   bool make_room(Attempt& attempt, const Ask& ask, NodeSpace& space);
   bool admits(const Ask& ask, NodeSlot node) const;
   double cost_of(const NodeSpace& space, const Resources& size, Preference preference) const;

@@ -176,7 +176,7 @@ void Gangs::reconcile(TrackedApplication& app) {
 }
 
 // Works out the gang's rules, and whether it has started, as the core will from the same pods.
-void Gangs::take_stock(TrackedApplication& app) {
+void Gangs::take_stock(TrackedApplication& app) const {
   TrackedGang& gang = *app.submission->gang;
   const bool was_starting = gang.rules.was_starting;
   gang.rules = gang_rules_of(*gang.source, context_.store).value_or(GangRules());

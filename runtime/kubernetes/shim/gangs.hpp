@@ -49,7 +49,7 @@ class Gangs {
  private:
   void track(TrackedApplication& app, PodPtr source);
   bool uses_placeholders_for_all(const TrackedApplication& app) const;
-  void take_stock(TrackedApplication& app);
+  void take_stock(TrackedApplication& app) const;
   void send_rules(TrackedApplication& app);
   void handle_placeholder_change(TrackedApplication& app, const TrackedPodPtr& tracked);
   void handle_refusal(TrackedApplication& app);

@@ -77,6 +77,7 @@ std::vector<Relist> follow_cluster(Watches& watches, Store& store, const ApiClie
     changed();
   };
   std::vector<Relist> relists;
+  relists.reserve(collections.size() + pod_group_apis().size());
   for (const auto& [kind, path, is_optional] : collections) {
     relists.push_back(watches.follow(std::string(path), handler_for(kind, store, after_change), is_optional));
   }
