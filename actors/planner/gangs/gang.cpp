@@ -18,10 +18,9 @@ const Constraints* constraints_of(const Ask& ask) { return ask.traits ? ask.trai
 
 }  // namespace
 
-Gang::Gang(const ApplicationEntry& application, std::span<const WaitingAsk* const> members, std::size_t minimum)
-    : entry(application) {
+Gang::Gang(const ApplicationEntry& application, std::span<const WaitingAsk* const> members) : entry(application) {
   absl::flat_hash_map<std::tuple<Resources, const Constraints*, std::string_view>, std::size_t> places;
-  for (const WaitingAsk* member : members.first(minimum)) {
+  for (const WaitingAsk* member : members) {
     const Ask& ask = *member->ask;
     total += ask.size();
     const auto [known, is_new] = places.try_emplace({ask.size(), constraints_of(ask), ask.required_node}, runs.size());
@@ -46,7 +45,7 @@ Gang gang_of(const ApplicationDraft& application) {
   } else {
     visit_placeholders(application.offer(), [&](const WaitingAsk& waiting) { members.push_back(&waiting); });
   }
-  return {application.entry(), members, members.size()};
+  return {application.entry(), members};
 }
 
 Resources gang_total(const ApplicationOffer& offer) {

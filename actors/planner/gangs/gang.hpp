@@ -12,8 +12,7 @@ struct Gang {
   // Members with one size, one set of constraints and one required node.
   using Run = std::vector<const WaitingAsk*>;
 
-  // The first `minimum` of `members` must start together. Any others are left to be placed one by one.
-  Gang(const ApplicationEntry& application, std::span<const WaitingAsk* const> members, std::size_t minimum);
+  Gang(const ApplicationEntry& application, std::span<const WaitingAsk* const> members);
 
   const ApplicationEntry& entry;
   Resources total;

@@ -158,7 +158,7 @@ TEST_CASE("planner: choose_node gives the best-scored node of those that pass") 
   CHECK(chosen({.required_node = "busy", .shape = shape_of("memory:1")}) == "busy");
 }
 
-TEST_CASE("planner: a gang is packed up to its minimum, and packing changes nothing") {
+TEST_CASE("planner: a gang is packed whole or not at all, and packing changes nothing") {
   ModelBuilder cluster("[{name: a}]");
   for (const char* zone : {"a", "b"}) cluster.add_node(zone, "slots:4", {{"zone", zone}});
   for (const char* name : {"m1", "m2", "m3"}) cluster.add_ask(name, "a", "slots:1", "", loner());
@@ -167,8 +167,8 @@ TEST_CASE("planner: a gang is packed up to its minimum, and packing changes noth
   std::vector<const WaitingAsk*> members;
   for (const ApplicationEntry* each : model.applications.all()) members.push_back(&only_ask_of(*each));
   Draft draft(model, an_hour_later);
-  const auto packed = [&](std::size_t minimum) {
-    const Gang gang(*model.applications.find("m1"), members, minimum);
+  const auto packed = [&](std::size_t count) {
+    const Gang gang(*model.applications.find("m1"), std::span(members).first(count));
     return Packer(draft, gang).pack(free_spaces(model.nodes), Packer::Preference::NodeOrder).value_or(Packing()).size();
   };
   CHECK(packed(2) == 2);
