@@ -39,6 +39,7 @@ struct Ask {
   bool outside_gang = false;  // it is no member of its application's gang, whatever its task group
   bool bare = false;          // no controller would create it again after an eviction
   bool parked = false;        // it matches no node for a moment, while the shim backs off
+  bool was_swapping = false;  // it may have given up its placeholder just before the scheduler last stopped
   Time started = never;       // when it got its node, if that was before the scheduler knew of it
 
   // The partition fills these in on arrival. It keeps a creation time that the shim gave.

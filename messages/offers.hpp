@@ -140,6 +140,7 @@ struct GangOffer {
   Resources credit;                 // the quota that it holds, and gives up as `members` are placed
 
   std::vector<Vacancy> vacancies;
+  Time last_recovered_start;  // of the members that ran when the scheduler started, if there were any
   // With replacements waiting: since when, and who is evicted if they wait too long.
   Time waiting_since = never;
   std::vector<AskPtr> survivors;

@@ -76,16 +76,19 @@ void GangKeeper::offer_repair(GangOffer& gang, const ApplicationOffer& offer) co
   gang.admits_others = true;
   gang.strength = strength_with(gang.present);
   gang.vacancies = vacancies_.all();
+  gang.last_recovered_start = last_recovered_start_;
   if (!degraded_ || (!rules_->indivisible && last_recovered_start_ == Time())) return;
 
-  // The first members to wait take the placeholders that are still there.
+  // The first members to wait take the placeholders that are still there. Those that were starting at a restart may
+  // have given up their own already, and must leave the others to members still to come.
   Headcount idle = roll().idle_placeholders;
   Shortfall lack = lack_with(gang.present);
   const std::int64_t most =
       lack.total() - lack_with(gang.present + roll().waiting + roll().waiting_placeholders).total();
   pick_members(gang, offer, most, [&](const Ask& ask) {
-    if (!is_member(ask) || (!rules_->indivisible && ask.created > last_recovered_start_)) return false;
-    if (ask.placeholder || idle[ask.task_group] == 0) return lack.take(ask.task_group);
+    const bool was_starting = ask.created <= last_recovered_start_ || ask.was_swapping;
+    if (!is_member(ask) || (!rules_->indivisible && !was_starting)) return false;
+    if (ask.placeholder || was_starting || idle[ask.task_group] == 0) return lack.take(ask.task_group);
     idle.add(ask.task_group, -1);
     return false;
   });

@@ -12,8 +12,8 @@ Partition::Partition(std::shared_ptr<const PartitionConfig> config, const Schedu
       recorder_(std::move(clock)) {}
 
 Dispatch Partition::advance(Time now) {
-  if (started_ == Time()) {
-    started_ = now_ = now;
+  if (model_.started == Time()) {
+    model_.started = now_ = now;
     unfinished_ = true;  // forces a first round, which reports the queues
     take_reload(Reload(model_.config));
   }
@@ -215,7 +215,7 @@ void Partition::report_round() {
   reason_scanner_.run(model_, now_, dispatch_.notices.items);
   record_reasons();
   const ResourceTotals& resources = model_.queues.root().offer->resources;
-  PartitionTotals totals{started_, model_.nodes.capacity(), resources.allocated, resources.pending};
+  PartitionTotals totals{model_.started, model_.nodes.capacity(), resources.allocated, resources.pending};
   model_.applications.fill(totals);
   recorder_.end_round(round_began_, inputs_taken_, std::move(totals));
   dispatch_.notices.inputs_done += std::exchange(inputs_taken_, 0);
@@ -225,7 +225,7 @@ void Partition::report_round() {
 
 void Partition::begin_query_slice(Time now) {
   if (!running_query_) {
-    running_query_.emplace(queries_.front(), model_, ended_, started_, now);
+    running_query_.emplace(queries_.front(), model_, ended_, model_.started, now);
     queries_.pop_front();
   }
   dispatch_.view_requests = running_query_->next_view_requests(model_, now);

@@ -101,7 +101,6 @@ class Partition {
 
   Phase phase_ = Phase::Idle;
   Phase after_commit_ = Phase::Plan;
-  Time started_;
   Time now_;
   Time round_began_;
   Time commit_began_ = never;  // while the nodes have a plan's placements

@@ -121,9 +121,18 @@ void FirstGangStep::look_ahead(ApplicationDraft& application, const std::shared_
   protect(application, {gang.total, forecast.quotas(), start});
 }
 
+// Nothing records since when a gang was first before a restart, so that counts from its newest member's creation.
+Time FirstGangStep::first_since(const ApplicationDraft& application) const {
+  const GangOffer* life = application.offer().gang.with_members();
+  if (life == nullptr || earlier_.id != ApplicationId{}) return draft_.now();
+  Time newest{};
+  for (const WaitingAsk& member : life->members) newest = std::max(newest, member.ask->created);
+  return newest < draft_.model().started ? newest : draft_.now();
+}
+
 void FirstGangStep::protect(ApplicationDraft& application, Protection::Claim claim) {
   found_.id = application.id();
-  found_.since = earlier_.id == found_.id ? earlier_.since : draft_.now();
+  found_.since = earlier_.id == found_.id ? earlier_.since : first_since(application);
   found_.start = claim.start;
   // Work that was waiting already does not go before a gang that is being repaired.
   const GangOffer* life = application.offer().gang.life.get();

@@ -32,6 +32,7 @@ class FirstGangStep : public StepHandler {
   const Outlook& fresh_outlook();
   bool protect_if_it_fits(ApplicationDraft& application, const WaitingGang& waiting);
   void look_ahead(ApplicationDraft& application, const std::shared_ptr<WaitingGang>& waiting);
+  Time first_since(const ApplicationDraft& application) const;
   void protect(ApplicationDraft& application, Protection::Claim claim);
 
   Draft& draft_;

@@ -31,6 +31,7 @@ struct FirstGang {
 struct ClusterModel {
   std::shared_ptr<const PartitionConfig> config;
   BatchSizes batch_sizes;
+  Time started;  // of the partition
   NodeIndex nodes;
   ConstraintIndex constraints;
   AllocationLists allocations;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <tuple>
 
 #include "actors/planner/gangs/whole_gang.hpp"
 #include "actors/planner/steps/swap_step.hpp"
@@ -44,7 +45,8 @@ class Repair {
     const NodeRoom& room = draft_.nodes()[vacancy.node->slot].room;
     if (ask.required_node.empty() ? room.drained : ask.required_node != vacancy.node->name) return false;
     const Resources more = (ask.size() - vacancy.ask->size()).positive();
-    const bool fits = more.empty() || (more.fits_in(room.free) && room.open_to(ask));
+    // Other schedulers do not see a vacancy, so one of their pods may have taken its room.
+    const bool fits = ask.size().fits_in(room.free + vacancy.ask->size()) && (more.empty() || room.open_to(ask));
     return fits && ask.size().fits_in(room.capacity) && filter.passes(vacancy.node->slot);
   }
 
@@ -117,19 +119,33 @@ class Repair {
   std::deque<const Vacancy*> vacancies_;  // those that no replacement has taken
 };
 
+// After a restart, the room of a gang that was starting is free. So gangs that have not started go first, then the one
+// that was being bound last, and room is held for members still to come only after that.
+bool is_more_urgent(const ApplicationEntry* left, const ApplicationEntry* right) {
+  const auto rank = [](const ApplicationEntry* entry) {
+    const GangOffer& gang = *entry->offer->gang.life;
+    return std::tuple(gang.started(), gang.members.empty(), -unix_nanos(gang.last_recovered_start), entry->id);
+  };
+  return rank(left) < rank(right);
+}
+
 }  // namespace
 
 Time see_to_urgent_gangs(Draft& draft, GangMemory& memory) {
   const ApplicationIndex& applications = draft.model().applications;
   Time deadline = never;
   memory.stuck_repairs.wake(draft);
+  std::vector<const ApplicationEntry*> due;
   for (const ApplicationId id : applications.urgent_gangs()) {
     const ApplicationEntry& entry = applications.at(id);
     const std::optional<Time> stuck_until = memory.stuck_repairs.until(*entry.offer, draft.now());
     deadline = std::min(deadline, stuck_until.value_or(never));
-    if (entry.suspended || stuck_until) continue;
-    ApplicationDraft application = draft.application(entry);
-    const GangOffer::Phase phase = entry.offer->gang.life->phase;
+    if (!entry.suspended && !stuck_until) due.push_back(&entry);
+  }
+  std::ranges::sort(due, is_more_urgent);
+  for (const ApplicationEntry* entry : due) {
+    ApplicationDraft application = draft.application(*entry);
+    const GangOffer::Phase phase = entry->offer->gang.life->phase;
     if (phase == GangOffer::Phase::Started) {
       Repair(draft, application).run();
     } else if (phase == GangOffer::Phase::Swapping) {
@@ -141,7 +157,7 @@ Time see_to_urgent_gangs(Draft& draft, GangMemory& memory) {
     deadline = std::min(deadline, retry);
     if (draft.stopped()) break;
     // The first gang's repair also depends on its victims.
-    if (phase == GangOffer::Phase::Started && !draft.decided() && draft.model().first_gang.id != id)
+    if (phase == GangOffer::Phase::Started && !draft.decided() && draft.model().first_gang.id != entry->id)
       memory.stuck_repairs.add(application, retry);
   }
   return deadline;

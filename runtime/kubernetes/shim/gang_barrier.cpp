@@ -32,11 +32,13 @@ void GangBarrier::reconcile(TrackedApplication& app) {
   TrackedGang& gang = *app.submission->gang;
   if (gang.roster[Placed].empty() && gang.roster[Ready].empty()) return;
   const bool is_a_gang = app.submission->stage == Submission::Stage::Open && gang.is_starting();
-  if (is_a_gang && !covers(gang, gang.roster[Ready], gang.bound_placeholders())) {
-    check_for_stall_soon(app);
-    return;
-  }
+  const bool holds = is_a_gang && !covers(gang, gang.roster[Ready], gang.bound_placeholders());
+  if (holds) check_for_stall_soon(app);
+  // While another pod of the application runs, the core places those that are no members without the gang.
+  const auto is_no_member = [&](const auto& each) { return !gang.rules.minimum.counts(each.first); };
+  if (holds && (gang.roster[Started].empty() || std::ranges::none_of(gang.roster[Ready], is_no_member))) return;
   for (const TrackedPodPtr& tracked : gang.roster.ready()) {
+    if (holds && gang.rules.minimum.counts(tracked->app_info->task_group)) continue;
     binder_.resume(tracked);
     gang.roster.update(tracked, context_.store);
     context_.mark_dirty(app);

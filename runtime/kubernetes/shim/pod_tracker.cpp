@@ -218,6 +218,9 @@ void PodTracker::put(TrackedPod& tracked) {
     ask->originator = submission.originator->uid == ask->key;
     ask->outside_gang = !tracked.placeholder && !is_in_roster(tracked);
     tracked.allocation->outside_gang = ask->outside_gang;
+    // Only a member that has never had to wait can have gone straight for a placeholder.
+    ask->was_swapping = context_.timers.now() == context_.timers.start() && tracked.node().empty() &&
+                        !tracked.pod->not_scheduled && !ask->task_group.empty();
   }
   context_.inputs.emplace_back(PutAllocation{std::move(ask), allocation.assignment.node});
 }
