@@ -11,7 +11,8 @@ namespace troupe::system_simulation {
 struct Outcome {
   std::map<std::string, std::string> violations;  // the first of each rule
   std::map<std::string, std::uint64_t> coverage;  // how often each rule was put to the test
-  std::vector<std::string> snapshots;             // what each job's pods did, at each `settle`
+  std::vector<std::string>
+      snapshots;  // what each job's pods did, at each `settle`, until a restart may have forgotten too much
 };
 
 }  // namespace troupe::system_simulation

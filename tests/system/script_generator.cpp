@@ -207,10 +207,10 @@ class ScriptGenerator {
 
   // The same job under the same ID, or another job under it.
   void run_again(KnownJob job) {
-    line("{} {}", dice_.one_of({"finish", "delete", "delete"}), job.name);
+    line("{} {}", !has_.twin && dice_.percent(33) ? "finish" : "delete", job.name);
     if (dice_.percent(50) && !has_.twin) line("wait {}", dice_.one_of({"0.1", "2", "12"}));
     if (dice_.percent(40)) add_job();
-    if (dice_.percent(25) && !job.id.empty()) {
+    if (dice_.percent(25) && !job.id.empty() && !has_.twin) {
       add_job(job.id);
       return;
     }
@@ -221,8 +221,12 @@ class ScriptGenerator {
 
   void add_job(std::string id = "") {
     const std::string name = fmt::format("j{}", ++serial_);
-    const std::string gang =
-        dice_.percent(jobs_.empty() ? 10 : 45) ? "none" : dice_.one_of({"soft", "hard", "hard", "hard"});
+    // In a twin world no job joins a gang's application, as a restart may forget a gang whose own pods have gone.
+    const bool may_be_gang = !has_.twin || !has_.shared_ids;
+    const std::string gang = !may_be_gang || dice_.percent(jobs_.empty() ? 10 : 45)
+                                 ? "none"
+                                 : dice_.one_of({"soft", "soft", "hard", "hard", "hard", "hard", "min", "min", "jobset",
+                                                 "lws", "plugins", "volcano", "volcano", "native"});
     const bool has_task_groups = gang == "soft" || gang == "hard";
     if (id.empty() && has_.shared_ids && !jobs_.empty() && dice_.percent(50)) id = dice_.any_of(jobs_).id;
     const std::string owner = owner_for(gang);
@@ -265,7 +269,7 @@ class ScriptGenerator {
     }
     if (owner == "job") maybe(15, "more", {"1", "2"});
     if (has_.twin) {
-      maybe(40, "delay=1");
+      text_ += " delay=1";  // or a replacement would race with the work that waits
       return;
     }
     maybe(50, "grace", {"1", "8", "30"});
@@ -284,6 +288,7 @@ class ScriptGenerator {
     maybe(12, "disruption", {"gang", "pod"});
     if (has_task_groups && has_.twin) maybe(100, "timeout=100000");
     if (has_task_groups && !has_.twin) maybe(60, "timeout", {"15", "60"});
+    if (gang == "plugins" || gang == "volcano" || gang == "native") maybe(20, "group-delay=1");
     if (!has_.constraints) return;
     if (has_task_groups) maybe(25, "plain-groups");
     if (!maybe(15, "one-zone")) maybe(15, "prefers-one-zone");

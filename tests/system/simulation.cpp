@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "tests/system/checks/check.hpp"
+#include "tests/system/facts/forgetting.hpp"
 #include "tests/system/trace.hpp"
 
 namespace troupe::system_simulation {
@@ -47,7 +48,7 @@ class Player {
       wait(seconds_of(step.words.at(0)));
     } else if (step.verb == "settle") {
       settle(long_rest);
-      outcome_.snapshots.push_back(snapshot());
+      take_snapshot();
     } else {
       world_.play(step);
       // Pods carry their times in whole seconds, so after a restart only steps that far apart keep their order.
@@ -59,7 +60,7 @@ class Player {
     if (trace_) trace_->note("> the faults stop, and the work ends in turns");
     world_.end_faults();
     settle(rests.back());
-    outcome_.snapshots.push_back(snapshot());
+    take_snapshot();
     while (world_.end_running_work()) settle(long_rest);
     world_.delete_jobs();
     settle(long_rest);
@@ -85,14 +86,17 @@ class Player {
     const Time since = world_.quiet_since();
     const auto* rest = std::ranges::upper_bound(rests, world_.now() - since);
     world_.advance(rest == rests.end() ? limit : std::min(limit, since + *rest));
+    if (paced_ && std::exchange(last_kill_, world_.last_kill()) != world_.last_kill())
+      has_forgotten_ |= restart_may_forget(world_, charges_, gangs_);
     if (rest == rests.end() || world_.quiet_since() != since || world_.now() < since + *rest) return;
     if (trace_) trace_->note_waiting_pods();
     const std::vector<WaitingWork> waiting = waiting_work(world_, charges_, gangs_);
     for (const CheckPtr& check : checks_) check->at_rest(*rest, waiting);
   }
 
-  std::string snapshot() const {
-    std::string text;
+  void take_snapshot() {
+    if (has_forgotten_) return;
+    std::string& text = outcome_.snapshots.emplace_back();
     for (const Controller& each : world_.controllers()) {
       const auto count = [&](auto test) {
         return std::ranges::count_if(world_.pods(),
@@ -102,13 +106,14 @@ class Player {
                           count(std::mem_fn(&Pod::runs)), count(std::mem_fn(&Pod::waits)),
                           count([](const Pod& pod) { return pod.ending == Ending::DeletedByTroupe; }));
     }
-    return text;
   }
 
   Outcome& outcome_;
   World world_;
   bool paced_;
   int moments_ = 0;
+  Time last_kill_{};
+  bool has_forgotten_ = false;
   std::optional<Trace> trace_;
   Charges charges_{world_};
   GangRuns gangs_{world_, charges_};
@@ -151,7 +156,7 @@ Outcome play(const Script& script, std::ostream* trace) {
   std::erase_if(without_kills, [](const CaseStep& step) { return step.verb == "kill"; });
   const Outcome twin = play_once(without_kills, trace);
   outcome.violations = twin.violations;
-  ++outcome.coverage["restart-changes-nothing"];
+  if (outcome.snapshots.size() == twin.snapshots.size()) ++outcome.coverage["restart-changes-nothing"];
   const auto [with, without] = std::ranges::mismatch(outcome.snapshots, twin.snapshots);
   if (with != outcome.snapshots.end() && without != twin.snapshots.end()) {
     outcome.violations.try_emplace("restart-changes-nothing", *with + "but without a kill, " + *without);

@@ -26,9 +26,10 @@ class Admission final : public Check {
     }
     const std::optional<Charge> charge = charges.of(pod);
     if (!charge || world.last_reload() >= world.faults().known_before()) return;
-    // A member takes over the quota that its gang held before the reload.
+    // A member takes over the quota that a placeholder or a lost member held before the reload.
     const auto held_quota = [&](const Pod& each) {
-      return have_one_id(*each.job, job) && each.placeholder && each.bound < world.last_reload();
+      return have_one_id(*each.job, job) && (each.placeholder || each.job->indivisible()) &&
+             each.bound < world.last_reload();
     };
     if (any_pod(held_quota)) return;
     for (const Limit& limit : charges.limits_of(*charge)) {

@@ -45,6 +45,7 @@ CheckPtr check_placeholders(const Evidence& evidence);
 CheckPtr check_nodes(const Evidence& evidence);
 CheckPtr check_admission(const Evidence& evidence);
 CheckPtr check_conditions(const Evidence& evidence);
+CheckPtr check_pod_groups(const Evidence& evidence);
 CheckPtr check_progress(const Evidence& evidence);
 
 std::vector<CheckPtr> all_checks(const Evidence& evidence);

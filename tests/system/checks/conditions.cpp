@@ -22,17 +22,24 @@ class Conditions final : public Check {
                 "nomination-ends", pod.name, "has a nominated node, but waits for no victim");
       }
     }
-    // An application that has ended counts as running until the completing timeout.
-    if (quiet < long_rest && has_application_counts()) return;
+    if (quiet < long_rest && may_still_change()) return;
     for (const WaitingWork& work : waiting) check_marks(work);
   }
 
  private:
   static bool asks_for_node(const Pod* pod) { return pod->condition == "Unschedulable"; }
 
-  bool has_application_counts() const {
-    return std::ranges::any_of(world.queues().by_path,
-                               [](const auto& entry) { return entry.second.max_applications > 0; });
+  // An application that has ended counts until the completing timeout, a lost member's quota is held for a while, and a
+  // deleted placeholder comes back after a pause.
+  bool may_still_change() const {
+    const auto counts_applications = [](const auto& entry) { return entry.second.max_applications > 0; };
+    const auto is_degraded = [this](const Job* job) {
+      return gangs.running(*job) > 0 && !gangs.shortfall_of(*job).empty();
+    };
+    return std::ranges::any_of(world.queues().by_path, counts_applications) ||
+           std::ranges::any_of(gangs.gangs(), is_degraded) || any_pod([this](const Pod& pod) {
+             return pod.placeholder && pod.ending == Ending::Deleted && pod.left + long_rest > world.now();
+           });
   }
 
   void check_marks(const WaitingWork& work) {

@@ -17,18 +17,23 @@ class GangEvictions final : public Check {
     if (!gangs.judges(job) || !job.indivisible()) return;
     // Troupe may not yet know of the members that others have just ended.
     const auto seems_present = [&](const Pod& each) {
-      const bool just_lost = each.ending != Ending::DeletedByTroupe && each.left >= world.faults().known_before();
-      return each.bound != never && (just_lost || each.ending == Ending::Succeeded);
+      return each.bound != never && each.ending != Ending::DeletedByTroupe &&
+             each.left >= world.faults().known_before();
     };
     if (!gangs.shortfall_of(job, seems_present).empty()) broken_[&job] = world.now();
   }
 
   void at_rest(Duration, const std::vector<WaitingWork>&) override {
     for (const auto& [job, time] : std::exchange(broken_, {})) {
-      if (!gangs.judges(*job) || world.last_kill() >= time) continue;
+      // The collector takes a placeholder along with the evicted pod that owns it.
+      const auto is_collected = [job = job, time = time](const Pod& pod) {
+        return GangRuns::is_placeholder_of(pod, *job) && pod.ending == Ending::Deleted && pod.left >= time;
+      };
+      if (!gangs.judges(*job) || world.last_kill() >= time || any_pod(is_collected)) continue;
       const GangRun run = gangs.run_of(*job);
-      require(run.started > time || !run.is_bound || gangs.shortfall_of(*job).empty(), "evicted-whole", job->name,
-              "runs below its minimum after an eviction");
+      const auto lacking = std::ssize(gangs.shortfall_of(*job).demands());
+      require(run.started > time || !run.is_bound || lacking <= gangs.bound_placeholders(*job), "evicted-whole",
+              job->name, "runs below its minimum after an eviction");
     }
   }
 

@@ -39,8 +39,10 @@ class GangRepairs final : public Check {
   static constexpr Duration hold = std::chrono::seconds(45);
 
   void check_hold(const Job& job, const GangRun& run, const Shortfall& shortfall) {
+    // A larger leader may find only a worker's room held: if any member will do, or if a restart forgot who was lost.
+    const bool may_be_small = !job.has_role_minimums() || world.last_kill() >= run.decided;
     const auto is_excused = [&](const Pod* pod) {
-      return pod->ungated > run.lost + hold || (pod->role == Role::Leader && !job.has_role_minimums());
+      return pod->ungated > run.lost + hold || (pod->size != job.size && may_be_small);
     };
     const auto was_evicted = [&](const Pod& pod) {
       return is_member_of(pod, job) && pod.ending == Ending::DeletedByTroupe && pod.left >= run.started;

@@ -51,8 +51,10 @@ class GangStarts final : public Check {
   }
 
   void check_completion(const Job& job, const GangRun& run) {
-    // A pod whose bind is refused gives up its room, and then more urgent work may take that.
-    if (world.faults().has_struck_since(run.decided) && gangs.is_overtaken_since(job, run.decided)) return;
+    // A member whose bind is refused is a lost member. Only an indivisible gang holds its room, and not against all.
+    if (world.faults().has_refused_bind_since(run.decided) &&
+        (!job.indivisible() || gangs.is_overtaken_since(job, run.decided)))
+      return;
     const Shortfall shortfall = gangs.shortfall_of(job);
     const bool timed_out = gangs.placeholders_may_have_timed_out(job);
     const auto is_excused = [&](const Pod* pod) {

@@ -28,19 +28,29 @@ class Placeholders final : public Check {
                (each.job->ns == pod.job->ns || charges.shares_application(*pod.job));
       });
       const bool has_members = member != world.pods().end();
-      if (has_members && charges.shares_application(*member->job)) continue;
+      if (has_members && charges.shares_application(*pod.job)) continue;
       if (quiet >= long_rest) {
         require(has_members && member->job->has_task_groups() && !gangs.shortfall_of(*member->job).empty(),
                 "no-placeholder-left", pod.name, "is left over");
       }
       if (!has_members || !pod.runs()) continue;
-      const Time origin = std::max({pod.bound, member->created, world.faults().over()});
+      const Time origin =
+          std::max({pod.bound, member->created, world.faults().over(), restart_if_starting(*member->job)});
       require(world.now() < origin + member->job->placeholder_timeout + short_rest, "timeout-not-late", pod.name,
               "outlives its gang's timeout");
     }
   }
 
  private:
+  // A gang that had all its placeholders at a kill, but no bound member yet, gets its timeout anew.
+  Time restart_if_starting(const Job& job) const {
+    const auto says_otherwise = [&](const Pod& pod) {
+      if (pod.placeholder) return GangRuns::is_placeholder_of(pod, job) && pod.waits();
+      return pod.job == &job && pod.runs() && pod.bound <= world.last_kill();
+    };
+    return any_pod(says_otherwise) ? Time() : world.process().started();
+  }
+
   void check_need(const Pod& placeholder) {
     const Job& job = *placeholder.job;
     require(job.has_task_groups(), "placeholder-is-needed", job.name, "gets a placeholder, but has no task groups");
@@ -49,8 +59,11 @@ class Placeholders final : public Check {
           return !queues.by_path.contains(charge->queue) || !queues.by_path.at(charge->queue).whole;
         }))
       return;
+    // A gang that is placed and preempted at once has lost members that the API server still shows.
+    const auto may_preempt = [&](const Pod& pod) { return pod.job != &job && pod.waits() && gangs.may_preempt(pod); };
+    if (any_pod(may_preempt)) return;
     const auto is_known_member = [&](const Pod& pod) {
-      return is_member_of(pod, job) && pod.role == placeholder.role && pod.active() &&
+      return is_member_of(pod, job) && pod.role == placeholder.role && pod.waits() &&
              (pod.ungated < world.faults().known_before() || pod.ungated == job.created);
     };
     const int wanted = placeholder.role == Role::Leader ? 1 : job.minimum - (job.leader ? 1 : 0);

@@ -43,7 +43,10 @@ std::vector<const Job*> GangRuns::gangs() const {
 
 Shortfall GangRuns::shortfall_of(const Job& job, const std::function<bool(const Pod&)>& counts) const {
   const auto is_present = [&](const Pod& pod) {
-    return counts ? counts(pod) : pod.runs() || (pod.ending == Ending::Succeeded && pod.exists());
+    if (pod.ending != Ending::Succeeded) return counts ? counts(pod) : pod.runs();
+    // Pods without an owner count only for the run in which they succeeded.
+    const bool is_bare = job.owner == Owner::Nobody || (job.owner == Owner::Spark && pod.role == Role::Leader);
+    return pod.exists() && (!is_bare || pod.left >= run_of(job).started);
   };
   Shortfall shortfall;
   const auto add = [&](int minimum, const std::vector<Role>& roles) {
@@ -79,11 +82,12 @@ int GangRuns::bound_placeholders(const Job& job) const {
   }));
 }
 
-// Pods carry their times in whole seconds.
+// Pods carry their times in whole seconds. The timer starts as a placeholder is placed, and a fault may delay its bind.
 bool GangRuns::placeholders_may_have_timed_out(const Job& job) const {
   const Time latest_start = world_.now() - job.placeholder_timeout + std::chrono::seconds(1);
   return job.created <= latest_start && std::ranges::any_of(world_.pods(), [&](const Pod& pod) {
-           return is_placeholder_of(pod, job) && pod.bound <= latest_start && pod.left >= job.created;
+           const Time start = world_.faults().has_struck_since(pod.created) ? pod.created : pod.bound;
+           return is_placeholder_of(pod, job) && start <= latest_start && pod.left >= job.created;
          });
 }
 

@@ -42,7 +42,7 @@ class GangRuns final : public Observer {
   std::vector<const Job*> gangs() const;
   GangRun run_of(const Job& job) const { return runs_.contains(&job) ? runs_.at(&job) : GangRun(); }
 
-  // Members that run or have succeeded count, unless `counts` says which do.
+  // Succeeded members count, and those that run unless `counts` says which others do.
   Shortfall shortfall_of(const Job& job, const std::function<bool(const Pod&)>& counts = nullptr) const;
   int running(const Job& job) const;
   // Placeholders pass from one job to the next with its ID.

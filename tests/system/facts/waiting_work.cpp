@@ -36,12 +36,14 @@ class WorkLister {
     }
     const Shortfall shortfall = job.gang == GangKind::None ? Shortfall() : gangs_.shortfall_of(job);
     const GangRun run = gangs_.run_of(job);
-    if (!placeholders.empty() && is_always_partial(*members.front())) {
+    if (!placeholders.empty() && is_always(false, *members.front()) && !may_have_given_up_placeholders(job)) {
       for (const Pod* pod : placeholders) add({&job, {pod}}, {Demand::of(*pod)});
     } else if (shortfall.empty() || (run.is_open() && !job.indivisible())) {
       for (const Pod* pod : members) add({&job, {pod}}, {Demand::of(*pod)});
     } else {
       add_gang(job, shortfall, run);
+      // Placeholders that are placed one by one may hold room for a gang that never fits.
+      if (!placeholders.empty() && !is_always(true, *members.front())) work_.back().could_ever_run = Answer::Open;
     }
   }
 
@@ -77,10 +79,14 @@ class WorkLister {
     const auto fits_beside = [&](const std::function<bool(const Pod&)>& counts) {
       return Room(world_.api(), counts).fits(demands, one_zone);
     };
-    const auto never_ends = [](const Pod& pod) { return !pod.ours() || pod.job->owner == Owner::DaemonSet; };
+    // A single pod may reserve any node that is large enough, whatever runs there.
+    const auto never_ends = [&](const Pod& pod) {
+      return work.is_gang && (!pod.ours() || pod.job->owner == Owner::DaemonSet);
+    };
     const auto is_own = [&](const Pod& pod) { return GangRuns::is_placeholder_of(pod, job); };
-    // Troupe may miss a way to pack members of different sizes. A gang that runs is tied to its zone.
-    const bool is_exact = std::ranges::count(demands, demands.front()) == std::ssize(demands) &&
+    // Troupe may miss a way to choose or pack members of different sizes. A gang that runs is tied to its zone.
+    const bool is_exact = (!work.is_gang || job.leader.value_or(job.size) == job.size) &&
+                          std::ranges::count(demands, demands.front()) == std::ssize(demands) &&
                           !(job.one_zone && (!work.is_gang || gangs_.running(job) > 0));
     if (!fits_beside(never_ends)) work.could_ever_run = Answer::No;
     if (!fits_beside(
@@ -146,13 +152,22 @@ class WorkLister {
            });
   }
 
-  bool is_always_partial(const Pod& member) const {
-    const std::optional<Charge> charge = charges_.of(member);
-    const auto is_whole = [&](const Queues& queues) {
-      return queues.by_path.contains(charge->queue) && queues.by_path.at(charge->queue).whole;
-    };
+  // Whether the gang has been placed whole, or one by one, under every configuration that it has seen.
+  bool is_always(bool whole, const Pod& member) const {
     const Job& job = *member.job;
-    return charge && !job.one_zone && !job.prefers_one_zone && !world_.any_queues_since(job.created, is_whole);
+    if (job.one_zone || job.prefers_one_zone) return whole;
+    const std::optional<Charge> charge = charges_.of(member);
+    return charge && !world_.any_queues_since(job.created, [&](const Queues& queues) {
+      return !queues.by_path.contains(charge->queue) || queues.by_path.at(charge->queue).whole != whole;
+    });
+  }
+
+  // Such a gang waits whole in any queue.
+  bool may_have_given_up_placeholders(const Job& job) const {
+    return world_.api().has_refused_placeholder_of(job) || world_.faults().has_refused_creation_since(job.created) ||
+           std::ranges::any_of(world_.pods(), [&](const Pod& pod) {
+             return pod.job == &job && pod.placeholder && pod.ending == Ending::DeletedByTroupe;
+           });
   }
 
   const World& world_;

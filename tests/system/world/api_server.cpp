@@ -225,9 +225,22 @@ kube::Answer ApiServer::handle(const kube::Call& call) {
   }
   // Such as api, v1, namespaces, NS, pods, NAME, status.
   const std::vector<std::string> path = absl::StrSplit(call.path, '/', absl::SkipEmpty());
+  if (path.size() > 6 && path[5] == "podgroups") return {patch_pod_group(path, Json::parse(call.body))};
   if (path.size() < 5 || path[4] != "pods") throw std::runtime_error("the model server does not know " + call.path);
   if (path.size() == 5) return {create_placeholder(path[3], Json::parse(call.body))};
   return handle_pod(call, path);
+}
+
+// Such as apis, GROUP, VERSION, namespaces, NS, podgroups, NAME, status. Volcano's have no status subresource.
+int ApiServer::patch_pod_group(const std::vector<std::string>& path, Json patch) {
+  const Kind kind = path[1] == "scheduling.volcano.sh" ? Kind::VolcanoPodGroup : Kind::PodGroup;
+  const Json* stored = find(kind, path[4], path[6]);
+  if (stored == nullptr || (kind == Kind::VolcanoPodGroup) != (path.size() == 7)) return 404;
+  if (differs_in("uid", patch["metadata"], *stored)) return 422;
+  Json group = *stored;
+  group["status"].merge_patch(patch["status"]);
+  put(kind, std::move(group));
+  return 200;
 }
 
 void ApiServer::handle_event(const std::string& body) {

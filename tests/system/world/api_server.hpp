@@ -56,7 +56,7 @@ class ApiServer {
   const Json* find(kube::Kind kind, const std::string& ns, const std::string& name) const;
   Amount used_on(const std::string& node) const;
   bool has_refused_placeholder_of(const Job& job) const;
-  // Of a node, or of a pod other than in its conditions.
+  // Of anything but a pod's conditions and annotations.
   Time last_change() const { return last_change_; }
 
  private:
@@ -73,6 +73,7 @@ class ApiServer {
   int handle_binding(const Pod& pod, const Json& binding);
   int handle_patch(Pod& pod, Json patch, bool of_status);
   kube::Answer handle_pod(const kube::Call& call, const std::vector<std::string>& path);
+  int patch_pod_group(const std::vector<std::string>& path, Json patch);
   void handle_event(const std::string& body);
 
   const Agenda& agenda_;

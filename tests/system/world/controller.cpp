@@ -14,6 +14,11 @@ Controller::Controller(Job job, Agenda& agenda, ApiServer& api)
       replacements_left_(2 * job_.pods + 1) {
   api_.add_observer(*this);
   if (job_.has_budget) api_.put(kube::Kind::DisruptionBudget, budget_manifest(job_));
+  if (const auto kind = job_.pod_group_kind()) {
+    agenda_.after(job_.group_delay, [this, kind] {
+      if (!deleted_) api_.put(*kind, pod_group_manifest(job_));
+    });
+  }
   if (job_.owner == Owner::DaemonSet) {
     for (const auto& [name, node] : api_.nodes()) observe_node(node);
     return;
@@ -30,6 +35,7 @@ void Controller::delete_job() {
     if (pod.job == &job_ && !pod.placeholder) api_.delete_gracefully(pod);
   }
   api_.remove(kube::Kind::DisruptionBudget, job_.ns, job_.name);
+  if (const auto kind = job_.pod_group_kind()) api_.remove(*kind, job_.ns, job_.name);
 }
 
 void Controller::wake() {

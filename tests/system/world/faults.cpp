@@ -44,6 +44,7 @@ std::optional<Mishap> Faults::mishap_of(const kube::Call& call) {
     if ((failure.calls != "any" && failure.calls != kind_of(call)) || failure.skip-- > 0) continue;
     --failure.count;
     if (!failure.mishap.lands && kind_of(call) == "create") last_refused_creation_ = agenda_.now();
+    if (failure.mishap.status && kind_of(call) == "bind") last_refused_bind_ = agenda_.now();
     strike(failure.mishap.lands.value_or(Duration()) + (failure.mishap.status ? longest_back_off : Duration()));
     return failure.mishap;
   }

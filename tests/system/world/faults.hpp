@@ -36,6 +36,7 @@ class Faults {
   Time known_before() const;
   bool has_struck_since(Time time) const { return over_ > time; }
   bool has_refused_creation_since(Time time) const { return last_refused_creation_ >= time; }
+  bool has_refused_bind_since(Time time) const { return last_refused_bind_ >= time; }
 
  private:
   struct Failure {
@@ -59,6 +60,7 @@ class Faults {
   Time began_{};
   Time over_{};
   Time last_refused_creation_{};
+  Time last_refused_bind_{};
 };
 
 }  // namespace troupe::system_simulation

@@ -50,6 +50,12 @@ Job::Job(const CaseStep& step, Time now)
   if (step.options.contains("leader") || owner == Owner::Spark) leader = size + Amount::of(step.option("leader", "0"));
 }
 
+std::optional<kube::Kind> Job::pod_group_kind() const {
+  if (gang == GangKind::Plugins) return kube::Kind::PluginsPodGroup;
+  if (gang == GangKind::Volcano) return kube::Kind::VolcanoPodGroup;
+  return gang == GangKind::Native ? std::optional(kube::Kind::PodGroup) : std::nullopt;
+}
+
 bool Job::indivisible() const {
   if (gang == GangKind::None) return false;
   if (!disruption.empty()) return disruption == "gang";

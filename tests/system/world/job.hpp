@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "runtime/kubernetes/objects/change_log.hpp"
 #include "tests/support/case_step.hpp"
 #include "tests/system/world/amount.hpp"
 
@@ -48,7 +49,8 @@ struct Job {
   Job(const CaseStep& step, Time now);
 
   bool has_task_groups() const { return gang == GangKind::Soft || gang == GangKind::Hard; }
-  bool has_pod_group() const { return gang >= GangKind::Plugins; }
+  // The kind of its PodGroup, if it has one.
+  std::optional<kube::Kind> pod_group_kind() const;
   // Whether the gang has a minimum for each role, not only one for all members.
   bool has_role_minimums() const { return leader && (has_task_groups() || gang == GangKind::Volcano); }
   bool indivisible() const;

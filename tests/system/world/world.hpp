@@ -35,6 +35,7 @@ class World {
   const std::deque<Controller>& controllers() const { return controllers_; }
   const Faults& faults() const { return faults_; }
   Process& process() { return process_; }
+  const Process& process() const { return process_; }
   Time last_kill() const { return process_.last_kill(); }
 
   const Queues& queues() const { return configurations_.back().second; }

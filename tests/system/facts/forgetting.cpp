@@ -1,0 +1,42 @@
+#include "tests/system/facts/forgetting.hpp"
+
+#include <algorithm>
+
+namespace troupe::system_simulation {
+namespace {
+
+// An application without a bound pod is admitted anew, by its oldest pod and the present configuration.
+bool may_forget_admission(const Job& job, const World& world, const Charges& charges) {
+  const auto runs = [&](const Pod& pod) { return have_one_id(*pod.job, job) && !pod.placeholder && pod.runs(); };
+  const auto has_left = [&](const Pod& pod) { return pod.job == &job && !pod.placeholder && !pod.active(); };
+  const bool shares = charges.shares_application(job) || job.id.empty();
+  if (job.has_task_groups() && world.last_reload() > job.created) return true;  // whether its queue is whole
+  return std::ranges::none_of(world.pods(), runs) &&
+         (shares || world.last_reload() > job.created || std::ranges::any_of(world.pods(), has_left));
+}
+
+// A gang counts as first from its creation, which is wrong if it had to wait for another gang or for more nodes.
+bool may_forget_since_when_first(const Job& gang, const World& world, const GangRuns& gangs) {
+  const auto is_change_of_other_gang = [&](const Pod& pod) {
+    const auto is_later = [&](Time time) { return time != never && time > gang.created; };
+    return pod.job->gang != GangKind::None && ((pod.job != &gang && is_later(pod.bound)) || is_later(pod.left));
+  };
+  return gangs.has_cluster_changed_since(gang.created + Duration(1)) ||
+         std::ranges::any_of(world.pods(), is_change_of_other_gang);
+}
+
+}  // namespace
+
+bool restart_may_forget(const World& world, const Charges& charges, const GangRuns& gangs) {
+  return std::ranges::any_of(world.pods(), [&](const Pod& pod) {
+    if (!pod.waits()) return false;
+    const Job& job = *pod.job;
+    const auto is_rival = [&](const Pod& other) { return other.waits() && other.job != &job; };
+    const bool may_be_first =
+        job.gang != GangKind::None && gangs.running(job) == 0 && std::ranges::any_of(world.pods(), is_rival);
+    return may_forget_admission(job, world, charges) ||
+           (may_be_first && may_forget_since_when_first(job, world, gangs));
+  });
+}
+
+}  // namespace troupe::system_simulation
