@@ -351,8 +351,12 @@ Cause Application::free(AllocationEntry& entry, Kind how, std::string_view echo)
   if (allocated && !echo.empty()) {
     report_.notices.emplace_back(Released{entry.waiting.ask, Termination::StoppedByShim, echo});
   }
-  if (allocated && !real) ++holdings_.group_of(entry).counts.timed_out;
-  forget(entry, how);
+  if (entry.spare) {
+    ++holdings_.group_of(entry).counts.replaced;
+  } else if (allocated && !real) {
+    ++holdings_.group_of(entry).counts.timed_out;
+  }
+  forget(entry, entry.spare && how == Kind::TimedOut ? Kind::Replaced : how);
   return allocated && real ? Cause::RealAllocationWent : Cause::AskOrPlaceholderWent;
 }
 

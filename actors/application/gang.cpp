@@ -29,6 +29,7 @@ void Application::handle(to_application::SparePlaceholders& /*event*/) { release
 
 void Application::release_spare_placeholders() {
   for (AllocationEntry* spare : gang_->spare_placeholders()) {
+    spare->spare = true;
     time_out(*spare, "its member is placed without it", Released::Cause::Spare);
   }
   update_state();

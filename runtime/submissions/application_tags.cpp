@@ -92,6 +92,7 @@ std::optional<std::vector<std::string>> read_preferred_topology(std::string_view
   std::vector<std::string> labels;
   for (const absl::string_view label : absl::StrSplit(trimmed(text), absl::ByAnyChar(", \t\r\n"), absl::SkipEmpty())) {
     if (labels.size() == max_preferred_topologies || label.size() > limits::identifier_bytes) return std::nullopt;
+    if (label.find_first_of(";|[]\"'=") != absl::string_view::npos) return std::nullopt;  // another way to write a list
     labels.emplace_back(label);
   }
   return labels;

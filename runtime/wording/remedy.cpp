@@ -202,6 +202,7 @@ std::string rivals_note(const Advice& advice) {
 std::string remedy_for(const SharedReason& shared) {
   const Reason& reason = *shared.reason;
   if (reason.code == Reason::Code::BackOff) {
+    if (reason.until == never) return "The pod's events say why its bind fails.";
     return "Wait until then. To avoid the next back-off, raise the queue's application.unschedasks.backoff, or "
            "withdraw the asks that find no node.";
   }

@@ -111,9 +111,12 @@ std::string whole_gang_sentence(const Reason& reason) {
   const std::size_t waiting = reason.gang->needed - reason.gang->placed;
   if (reason.gang->of == Reason::Gang::Of::Replacements) {
     return fmt::format(
-        "Its gang is degraded, and {} for the {} that it lacks.{}",
+        "Its gang is degraded, and {} for the {} that it lacks.{}{}",
         for_ever ? "even nodes with no other work would have no room" : "goes first, but there is no room yet",
-        waiting == 1 ? "member" : fmt::format("{} members", waiting), start_estimate(reason));
+        waiting == 1 ? "member" : fmt::format("{} members", waiting), start_estimate(reason),
+        reason.until == never
+            ? ""
+            : " If that lasts until " + clock_time(reason.until) + ", its other members are evicted.");
   }
   const char* noun = reason.gang->of == Reason::Gang::Of::Members ? "gang members" : "placeholders";
   if (!reason.gap) {
@@ -174,6 +177,7 @@ std::string sentence_of(const Reason& reason) {
       return reason.node.empty() ? "It waits for placeholders or preempted work to be released."
                                  : fmt::format("It waits for preempted work to leave the node {}.", reason.node);
     case Code::BackOff:
+      if (reason.until == never) return "Its bind has failed, and it is tried again shortly.";
       return "Too many asks before it found no node, so it is not tried before " + clock_time(reason.until) + ".";
     case Code::QueueStopped:
       return fmt::format("The queue {} is no longer a leaf that gets scheduled.", reason.queue);

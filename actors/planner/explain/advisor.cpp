@@ -49,8 +49,9 @@ Advice advise(const ApplicationDraft& application, const Ask& ask, Draft& draft)
                                                                     : ask.placeholder && offer.gang.declared};
   if (advice.is_for_gang) advice.gang = advise_on_gang(application, draft);
   // A gang's last placeholder is advised like a single ask, so that the advice names a node.
-  const bool is_last =
-      advice.gang && advice.gang->waiting == 1 && advice.gang->fits_empty_nodes && !offer.gang.has_topology;
+  // That node could be one of a degraded gang's own, so a replacement is not.
+  const bool is_last = advice.gang && offer.gang.with_members() == nullptr && advice.gang->waiting == 1 &&
+                       advice.gang->fits_empty_nodes && !offer.gang.has_topology;
   if (!advice.is_for_gang || is_last) {
     advice.gang.reset();
     advice.node = advise_on_nodes(draft.nodes(), ask, draft.filter_for(ask));

@@ -6,6 +6,7 @@
 #include "actors/planner/explain/limit_diagnosis.hpp"
 #include "actors/planner/explain/node_diagnosis.hpp"
 #include "actors/planner/gangs/gang.hpp"
+#include "actors/planner/steps/repair_step.hpp"
 #include "actors/planner/steps/scale_up.hpp"
 #include "messages/names.hpp"
 
@@ -93,6 +94,7 @@ void Explainer::visit_asks(const ApplicationEntry& entry, Visit visit) {
   if (offer.gang.waits_whole(application.leaf().policy())) of_gang = whole_gang_reason(application);
   visit_runs(application, offer.asks[Step::Ordinary], visit, [&](const WaitingAsk& waiting) {
     if (stopped) return stopped;
+    if (waiting.ask->parked) return shared({Reason::Code::BackOff});
     if (!application.is_in_whole_gang(*waiting.ask)) return pending_reason(application, waiting);
     if (!of_gang || !is_placed_with_gang(*waiting.ask, offer.gang)) return shared(gang_reason(offer));
     ReasonPtr own = node_reason(*waiting.ask);
@@ -140,8 +142,10 @@ ReasonPtr Explainer::whole_gang_reason(const ApplicationDraft& application) {
   const Resources total = gang_total(offer);
   const Resources& capacity = draft_.nodes().capacity();
   if (const auto type = scarcest_type(total, capacity)) {
-    return shared(
-        {.code = Reason::Code::NeverFits, .gap = {{type, capacity[*type], 0, total[*type]}}, .gang = reason.gang});
+    return shared({.code = Reason::Code::NeverFits,
+                   .gap = {{type, capacity[*type], 0, total[*type]}},
+                   .gang = reason.gang,
+                   .until = repair_deadline(application)});
   }
   if (auto count = diagnose_counts(application, model_)) return shared(std::move(*count));
   const Resources quota = gang_quota(offer);
@@ -155,11 +159,18 @@ ReasonPtr Explainer::whole_gang_reason(const ApplicationDraft& application) {
   if (offer.backoff_until > draft_.now()) return shared({.code = Reason::Code::BackOff, .until = offer.backoff_until});
   // If the gang could ever fit, the planner would have set room aside for it or for an earlier gang.
   reason.code = first.id == ApplicationId{} ? Reason::Code::NeverFits : Reason::Code::NoRoom;
-  reason.until = never;
+  reason.until = repair_deadline(application);
   if (reason.code == Reason::Code::NeverFits) return shared(std::move(reason));
   if (!max) return unless_room_is_held(application.entry(), shared(std::move(reason)));
   reason.gap = max->gap;
   return shared(std::move(reason));
+}
+
+// When the gang's other members will be evicted. Never if it is no repair, or if they may not be.
+Time Explainer::repair_deadline(const ApplicationDraft& application) const {
+  const GangOffer* gang = application.offer().gang.life.get();
+  if (gang == nullptr || !may_evict_survivors(*gang, model_.disruption_budgets)) return never;
+  return later(gang->waiting_since, application.leaf().policy().repair_timeout);
 }
 
 Reason Explainer::gang_reason(const ApplicationOffer& offer) const {
@@ -172,6 +183,7 @@ Reason Explainer::gang_reason(const ApplicationOffer& offer) const {
 }
 
 ReasonPtr Explainer::held_reason(const ApplicationOffer& offer, const GroupOffer& group, const Ask& ask) {
+  if (ask.parked) return shared({Reason::Code::BackOff});
   const GangOffer* life = offer.gang.life.get();
   if (life != nullptr && life->phase == GangOffer::Phase::Gathering) return shared(gang_reason(offer));
   if (group.idle_placeholders > 0) return node_reason(ask);

@@ -36,6 +36,7 @@ class Explainer {
   ReasonPtr pending_reason(const ApplicationDraft& application, const WaitingAsk& waiting);
   ReasonPtr whole_gang_reason(const ApplicationDraft& application);
   ReasonPtr unless_room_is_held(const ApplicationEntry& entry, ReasonPtr reason) const;
+  Time repair_deadline(const ApplicationDraft& application) const;
   Reason gang_reason(const ApplicationOffer& offer) const;
   ReasonPtr held_reason(const ApplicationOffer& offer, const GroupOffer& group, const Ask& ask);
   ReasonPtr node_reason(const Ask& ask);

@@ -20,11 +20,33 @@ struct Packer::Attempt {
 std::optional<Packing> Packer::pack(std::vector<NodeSpace> spaces, Preference preference) {
   for (std::vector<NodeSpace>& domain : by_domain(std::move(spaces), preference)) {
     if (policy_ == nullptr && !has_total(domain)) continue;
-    const bool order_matters = gang_.runs.size() > 1 && preference != Preference::BestFit;
-    if (auto packing = attempt(order_matters ? domain : std::exchange(domain, {}), preference)) return packing;
-    if (auto packing = order_matters ? attempt(std::move(domain), Preference::BestFit) : std::nullopt) return packing;
+    std::vector<Members> runs(gang_.runs.begin(), gang_.runs.end());
+    const bool tries_again = gang_.runs.size() > 1;
+    if (auto packing = attempt(tries_again ? domain : std::exchange(domain, {}), preference, runs)) return packing;
+    if (auto packing = tries_again ? attempt_again(domain, preference, runs) : std::nullopt) return packing;
   }
   return std::nullopt;
+}
+
+// By best fit. If the members differ in their rules, one may have taken the only node that another can use, so those
+// that were left over go first in the next attempts.
+std::optional<Packing> Packer::attempt_again(const std::vector<NodeSpace>& spaces, Preference failed,
+                                             std::vector<Members>& runs) {
+  constexpr int max_reorderings = 3;
+  const auto rules_of = [](const Gang::Run& run) {
+    return run.front()->ask->traits ? run.front()->ask->traits->constraints.get() : nullptr;
+  };
+  const bool rules_differ = std::ranges::any_of(
+      gang_.runs, [&](const Gang::Run& run) { return rules_of(run) != rules_of(gang_.runs.front()); });
+  std::optional<Packing> packing;
+  if (failed != Preference::BestFit) {
+    runs.assign(gang_.runs.begin(), gang_.runs.end());
+    packing = attempt(spaces, Preference::BestFit, runs);
+  }
+  for (int count = 0; !packing && rules_differ && count < max_reorderings; ++count) {
+    packing = attempt(spaces, Preference::BestFit, runs);
+  }
+  return packing;
 }
 
 bool Packer::has_total(const std::vector<NodeSpace>& spaces) const {
@@ -56,24 +78,35 @@ std::vector<std::vector<NodeSpace>> Packer::by_domain(std::vector<NodeSpace> spa
   return domains;
 }
 
-std::optional<Packing> Packer::attempt(std::vector<NodeSpace> spaces, Preference preference) {
+// If it fails, it moves the runs that were left over to the front of `runs`.
+std::optional<Packing> Packer::attempt(std::vector<NodeSpace> spaces, Preference preference,
+                                       std::vector<Members>& runs) {
   const Trial trial(draft_);
   victims_ = {};
   Attempt attempt{std::move(spaces), preference};
-  std::vector<std::span<const WaitingAsk* const>> rest(gang_.runs.begin(), gang_.runs.end());
+  std::vector<Members> rest = runs;
   // Repeats while members get placed: each may be the peer that another lacked, or may even out a spread.
   for (bool goes_on = true; goes_on;) {
     const std::size_t before = attempt.packing.size();
-    for (auto& run : rest) place_run(attempt, run);
-    std::erase_if(rest, [](const auto& run) { return run.empty(); });
-    if (rest.empty()) return std::move(attempt.packing);
-    goes_on = attempt.packing.size() > before && rest.front().front()->ask->traits;
+    for (Members& run : rest) {
+      if (!run.empty()) place_run(attempt, run);
+    }
+    const auto left_over = std::ranges::find_if(rest, [](const Members& run) { return !run.empty(); });
+    if (left_over == rest.end()) return std::move(attempt.packing);
+    goes_on = attempt.packing.size() > before && left_over->front()->ask->traits;
   }
+  std::vector<Members> reordered;
+  for (const bool placed : {false, true}) {
+    for (std::size_t index = 0; index < runs.size(); ++index) {
+      if (rest[index].empty() == placed) reordered.push_back(runs[index]);
+    }
+  }
+  runs = std::move(reordered);
   return std::nullopt;
 }
 
 // Places members of one run, and drops them from the front of `rest`.
-void Packer::place_run(Attempt& attempt, std::span<const WaitingAsk* const>& rest) {
+void Packer::place_run(Attempt& attempt, Members& rest) {
   const Ask& first = *rest.front()->ask;
   const Resources& size = first.size();
   std::vector<std::pair<double, NodeSpace*>> heap;

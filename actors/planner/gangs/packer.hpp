@@ -35,11 +35,14 @@ class Packer {
 
  private:
   struct Attempt;
+  using Members = std::span<const WaitingAsk* const>;  // of one run
 
   std::vector<std::vector<NodeSpace>> by_domain(std::vector<NodeSpace> spaces, Preference preference) const;
   bool has_total(const std::vector<NodeSpace>& spaces) const;
-  std::optional<Packing> attempt(std::vector<NodeSpace> spaces, Preference preference);
-  void place_run(Attempt& attempt, std::span<const WaitingAsk* const>& rest);
+  std::optional<Packing> attempt(std::vector<NodeSpace> spaces, Preference preference, std::vector<Members>& runs);
+  std::optional<Packing> attempt_again(const std::vector<NodeSpace>& spaces, Preference failed,
+                                       std::vector<Members>& runs);
+  void place_run(Attempt& attempt, Members& rest);
   NodeSpace* clear_a_space(Attempt& attempt, const Ask& ask, const NodeFilter& filter, std::size_t& next);
   bool make_room(Attempt& attempt, const Ask& ask, NodeSpace& space);
   bool admits(const Ask& ask, NodeSlot node) const;

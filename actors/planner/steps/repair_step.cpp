@@ -105,12 +105,12 @@ class Repair {
   }
 
   bool should_give_up() {
-    if (gang_.waiting_since == never || std::ranges::any_of(gang_.survivors, &Ask::bare)) return false;
+    if (gang_.waiting_since == never) return false;
     const ClusterModel& model = draft_.model();
     const bool awaits_victims = model.first_gang.id == application_.id() && model.first_gang.has_evicted &&
                                 !draft_.root().offer().resources.preempting.empty();
     return draft_.has_come(later(gang_.waiting_since, application_.leaf().policy().repair_timeout)) &&
-           !awaits_victims && model.disruption_budgets.allow_all(gang_.survivors);
+           !awaits_victims && may_evict_survivors(gang_, model.disruption_budgets);
   }
 
   Draft& draft_;
@@ -130,6 +130,11 @@ bool is_more_urgent(const ApplicationEntry* left, const ApplicationEntry* right)
 }
 
 }  // namespace
+
+bool may_evict_survivors(const GangOffer& gang, const DisruptionBudgets& budgets) {
+  return gang.waiting_since != never && std::ranges::none_of(gang.survivors, &Ask::bare) &&
+         budgets.allow_all(gang.survivors);
+}
 
 Time see_to_urgent_gangs(Draft& draft, GangMemory& memory) {
   const ApplicationIndex& applications = draft.model().applications;

@@ -9,4 +9,7 @@ namespace troupe {
 // Returns when time alone may change its answer.
 Time see_to_urgent_gangs(Draft& draft, GangMemory& memory);
 
+// Whether a degraded gang's other members are evicted once its replacement has waited too long.
+bool may_evict_survivors(const GangOffer& gang, const DisruptionBudgets& budgets);
+
 }  // namespace troupe

@@ -4,6 +4,7 @@
 
 #include "messages/names.hpp"
 #include "runtime/base/limits.hpp"
+#include "runtime/kubernetes/objects/annotation_slips.hpp"
 #include "runtime/kubernetes/objects/grouping.hpp"
 #include "runtime/kubernetes/objects/keys.hpp"
 #include "runtime/submissions/application_tags.hpp"
@@ -168,6 +169,9 @@ void read_application_info(const Field& object, const PodOptions& options, Inter
       if (!secret["name"].text().empty()) app_info.image_pull_secrets.push_back(secret["name"].string());
     }
   });
+  // Annotations that cannot be read have been reported above.
+  if (!pod.placeholder)
+    problem_in("", [&] { warn_of_annotation_slips(object["metadata"]["annotations"], app_info, pod); });
   pod.app_info = interners.app_infos.share(std::move(app_info));
 }
 

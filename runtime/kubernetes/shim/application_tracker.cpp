@@ -27,6 +27,7 @@ bool ApplicationTracker::belongs(const TrackedPod& tracked) const {
 void ApplicationTracker::assign_pods(const std::vector<TrackedPodPtr>& pods) {
   std::vector<Newcomer> joining;
   for (const TrackedPodPtr& tracked : pods) {
+    gangs_.note_gates(*tracked);
     if (tracked->app != nullptr && !belongs(*tracked)) leave(tracked);
     if (tracked->life.rejected() &&
         (tracked->ended() || tracked->bound() || tracked->app_info != tracked->pod->app_info))

@@ -36,6 +36,7 @@ bool is_soft(const Submission& submission) {
 Headcount wanted_placeholders(const Submission& submission) {
   if (!submission.gang || task_groups_of(submission) == nullptr) return {};
   const TrackedGang& gang = *submission.gang;
+  if (gang.gated > 0) return {};
   if (submission.stage == Stage::Reserving) return gang.lack_with({}).by_group;
   if (submission.stage != Stage::Open || !gang.is_starting()) return {};
   return gang.lack_with(gang.roster.unstarted()).by_group;
@@ -146,10 +147,11 @@ std::string Gangs::wait_sentence(const Submission& submission) {
          (gang.any_member_in(gang.roster[Standing::Blocked]) ? " One of its members cannot be placed yet." : "");
 }
 
-std::string Gangs::refusal_sentence(const Submission& submission) {
-  const bool matters = submission.stage == Stage::Reserving || submission.stage == Stage::Open;
-  if (!matters || !submission.gang || submission.gang->refusal.empty()) return "";
-  return " The API server refuses a placeholder of its gang: " + submission.gang->refusal;
+std::string Gangs::hindrance_sentence(const Submission& submission) {
+  const TrackedGang* gang = submission.gang.get();
+  if (gang == nullptr || (submission.stage != Stage::Reserving && submission.stage != Stage::Open)) return "";
+  if (gang->gated > 0) return " Other members of its gang are behind scheduling gates.";
+  return gang->refusal.empty() ? "" : " The API server refuses a placeholder of its gang: " + gang->refusal;
 }
 
 void Gangs::reconcile(TrackedApplication& app) {
@@ -161,6 +163,7 @@ void Gangs::reconcile(TrackedApplication& app) {
   if (!submission.gang) return;
   TrackedGang& gang = *submission.gang;
   take_stock(app);
+  if (task_groups_of(submission) != nullptr) wait_for_gates(app);
   if (submission.stage == Stage::Reserving && (gang.started || !gang.roster[Standing::Started].empty())) {
     enter_stage(app, Stage::Open);  // somebody else has started the gang
   } else if (submission.stage == Stage::Reserving && gang.lack_with(gang.bound_placeholders()).empty()) {
@@ -190,6 +193,20 @@ void Gangs::take_stock(TrackedApplication& app) const {
   if (std::exchange(gang.started, started) != started) ++gang.run;
   gang.has_started |= !running.empty();
   gang.rules.was_starting = was_starting && !started;
+}
+
+// A gang holds nothing while a member that it needs is gated, so that its timeout does not run meanwhile.
+void Gangs::wait_for_gates(TrackedApplication& app) {
+  TrackedGang& gang = *app.submission->gang;
+  gated_.follow(app);
+  std::int64_t gated = 0;
+  if (const Headcount behind_gates = gated_.of(app); !behind_gates.empty() && gang.is_starting()) {
+    const Headcount existing = gang.roster.unstarted();
+    gated = gang.lack_with(existing).total() - gang.lack_with(existing + behind_gates).total();
+  }
+  if ((std::exchange(gang.gated, gated) > 0) == (gated > 0)) return;
+  if (gated > 0) placeholders_.delete_all(app);
+  context_.mark_pods_dirty(app);
 }
 
 void Gangs::send_rules(TrackedApplication& app) {
@@ -293,6 +310,7 @@ void Gangs::handle_leave(TrackedApplication& app, const TrackedPod& tracked) {
   } else if (app.submission && app.submission->gang) {
     app.submission->gang->roster.remove(tracked, context_.store);
   }
+  if (app.real.empty()) gated_.forget(app, *tracked.pod);
 }
 
 void Gangs::handle_placeholder_change(TrackedApplication& app, const TrackedPodPtr& tracked) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "runtime/kubernetes/shim/gang_barrier.hpp"
+#include "runtime/kubernetes/shim/gated_members.hpp"
 #include "runtime/kubernetes/shim/placeholders.hpp"
 
 namespace troupe::kube {
@@ -28,8 +29,8 @@ class Gangs {
   static bool has_bound_placeholders(const Submission& submission);
   // The status message for the real pods of a gang that is still reserving.
   static std::string wait_sentence(const Submission& submission);
-  // What to add to a real pod's status message while the API server refuses its gang's placeholders.
-  static std::string refusal_sentence(const Submission& submission);
+  // What to add to a real pod's status message while its gang gets no placeholders.
+  static std::string hindrance_sentence(const Submission& submission);
   // Needs a submission and real pods.
   void reconcile(TrackedApplication& app);
 
@@ -41,6 +42,8 @@ class Gangs {
   void handle_pod_change(TrackedApplication& app, const TrackedPodPtr& tracked);
   void handle_sync(const TrackedPodPtr& tracked);
   void handle_leave(TrackedApplication& app, const TrackedPod& tracked);
+  // Call it after a change to any pod, before that joins an application.
+  void note_gates(const TrackedPod& tracked) { gated_.update(tracked); }
 
   void handle_wait(TrackedApplication& app, const ReasonPtr& reason, bool is_new_cause);
   void handle_timeout(TrackedApplication& app, const TrackedPodPtr& placeholder, std::string_view why);
@@ -50,6 +53,7 @@ class Gangs {
   void track(TrackedApplication& app, PodPtr source);
   bool uses_placeholders_for_all(const TrackedApplication& app) const;
   void take_stock(TrackedApplication& app) const;
+  void wait_for_gates(TrackedApplication& app);
   void send_rules(TrackedApplication& app);
   void handle_placeholder_change(TrackedApplication& app, const TrackedPodPtr& tracked);
   void handle_refusal(TrackedApplication& app);
@@ -65,6 +69,7 @@ class Gangs {
   PodTerminator& terminator_;
   Placeholders placeholders_;
   GangBarrier barrier_;
+  GatedMembers gated_{context_};
 };
 
 }  // namespace troupe::kube

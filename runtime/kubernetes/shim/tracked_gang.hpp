@@ -40,7 +40,8 @@ struct TrackedGang {
   Time refused_since = never;  // and since when
   bool refused_for_good = false;
 
-  ReasonPtr reason;  // why a placeholder waits, as the core last said
+  std::int64_t gated = 0;  // members that it needs in order to start, and that are behind scheduling gates
+  ReasonPtr reason;        // why a placeholder waits, as the core last said
   bool status_refresh_due = false;
   bool stall_check_due = false;
   bool marking = false;  // the mark that ends Reserving is being written

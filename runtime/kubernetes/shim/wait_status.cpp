@@ -65,8 +65,8 @@ std::optional<WaitStatus> own_status(const TrackedPod& tracked) {
 std::optional<WaitStatus> wait_status_of(const TrackedPod& tracked) {
   std::optional<WaitStatus> status = own_status(tracked);
   if (!status || tracked.placeholder || tracked.app == nullptr || !tracked.app->submission) return status;
-  if (const std::string refusal = Gangs::refusal_sentence(*tracked.app->submission); !refusal.empty()) {
-    status->condition.message += refusal;
+  if (const std::string hindrance = Gangs::hindrance_sentence(*tracked.app->submission); !hindrance.empty()) {
+    status->condition.message += hindrance;
     ++status->cause;
   }
   return status;

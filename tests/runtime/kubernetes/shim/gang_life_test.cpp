@@ -152,6 +152,55 @@ TEST_CASE_FIXTURE(LifeRig, "gang: no member starts while one cannot use the node
   CHECK(faults() == "");
 }
 
+TEST_CASE_FIXTURE(LifeRig, "gang: members leave a pickier one the node that it needs") {
+  each_way();
+  add_nodes({"n1", "n2", "n3"});
+  add("m1");
+  add("m2");
+  add("m3", R"({"spec": {"nodeSelector": {"name": "n1"}}})");
+  pass(5s);
+  CHECK(running() == 3);
+  CHECK(node_of("m3") == "n1");
+}
+
+TEST_CASE_FIXTURE(LifeRig, "gang: it holds nothing, and cannot time out, while some members are behind gates") {
+  each_way();
+  add_nodes({"n1", "n2"});
+  add("m1");
+  pass(2s);
+  for (const char* name : {"m2", "m3"}) add(name, R"({"spec": {"schedulingGates": [{"name": "g"}]}})");
+  pass(2s);
+  add_nodes({"n3"});
+  pass(1000s);
+  CHECK(running() == 0);
+  CHECK(placeholders().empty());
+  CHECK(api.pods.at("m1").phase == "Pending");
+  for (const char* name : {"m2", "m3"}) {
+    nlohmann::json extra = nlohmann::json::parse(api.pods.at(name).extra);
+    extra.erase("spec");
+    api.pods.at(name).extra = extra.dump();
+    api.changed(name);
+  }
+  pass(3s);
+  CHECK(running() == 3);
+  CHECK(faults() == "");
+}
+
+TEST_CASE_FIXTURE(LifeRig, "gang: a setting that is written so that it has no effect gets a warning") {
+  std::string metadata;
+  SUBCASE("misspelt") { metadata = R"({"annotations": {"troupe/minmembers": "3"}})"; }
+  SUBCASE("as a label") { metadata = R"({"labels": {"troupe/minMembers": "3"}})"; }
+  SUBCASE("a list with semicolons") { metadata = R"({"annotations": {"troupe/preferredTopology": "rack;zone"}})"; }
+  SUBCASE("a style in lower case") {
+    metadata = R"({"annotations": {"yunikorn.apache.org/schedulingPolicyParameters": "gangSchedulingStyle=hard"}})";
+  }
+  api.create({.name = "slip", .extra = R"({"metadata": )" + metadata + "}"});
+  add("m1");
+  settle();
+  CHECK(count("event slip InvalidObject") == 1);
+  CHECK(count("event m1 InvalidObject") == 0);
+}
+
 TEST_CASE_FIXTURE(LifeRig, "gang: members that are larger than their task group start together") {
   declared = Declared::InPartialQueue;
   for (const char* node : {"n1", "n2"}) api.put_node(node, 2);
@@ -268,6 +317,7 @@ TEST_CASE_FIXTURE(LifeRig, "gang: the rest are evicted once a replacement has wa
   pass(200s);
   if (restarts) restart();
   pass(98s);
+  if (replaced) CHECK(api.pods.at("m4").message.ends_with("its other members are evicted.") == (evictions > 0));
   CHECK(count("delete") == 0);
   pass(4s);
   CHECK(count("delete") == evictions);
