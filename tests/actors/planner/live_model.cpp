@@ -58,7 +58,7 @@ void LiveModel::degrade(const std::string& name) {
   offer(jobs_.at(name));
 }
 
-void LiveModel::start(Entry& entry) {
+void LiveModel::start(Entry& entry) const {
   if (entry.job.limit > Duration()) entry.ends = now + entry.job.limit;
 }
 

@@ -68,7 +68,7 @@ class LiveModel {
 
   void tell(NodeSlot node, NodeEvent event);
   void commit(Plan& plan);
-  void start(Entry& entry);
+  void start(Entry& entry) const;
   void offer(const Entry& entry);
   void offer_queues();
 

@@ -295,7 +295,7 @@ TEST_CASE_FIXTURE(GroupRig, "pod groups: a new process admits what came meanwhil
   std::vector<int> refusals{422, 500, 409};
   intercept = [&](const Call& call) -> std::optional<Answer> {
     if (call.method != Method::Patch || refusals.empty()) return std::nullopt;
-    const Answer answer{refusals.back()};
+    Answer answer{refusals.back()};
     refusals.pop_back();
     return answer;
   };
