@@ -10,7 +10,7 @@ namespace troupe::system_simulation {
 
 TEST_CASE("system: the quick seeds pass, and put every rule to the test") {
   std::map<std::string, std::uint64_t> coverage;
-  for (std::uint64_t seed = 1; seed <= 400; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 500; ++seed) {
     const Outcome outcome = play(script_for(seed));
     for (const auto& violation : outcome.violations)
       FAIL("seed ", seed, " fails. This script repeats it:\n", shrunk(script_for(seed), violation.first));

@@ -46,6 +46,9 @@ class GangStarts final : public Check {
 
   bool has_room_for_the_rest(const Job& job) const {
     const Shortfall shortfall = gangs.shortfall_of(job);
+    // No placeholder stands for a member that exists behind a gate.
+    const Time known = std::max(world.faults().known_before(), job.created + Duration(1));
+    if (!shortfall.missing.empty() && !job.has_role_minimums() && gangs.has_gated_member(job, known)) return false;
     Room room(world.api(), [&](const Pod& pod) { return !GangRuns::is_placeholder_of(pod, job); });
     return std::ssize(shortfall.missing) <= gangs.bound_placeholders(job) && room.fits(shortfall.demands());
   }

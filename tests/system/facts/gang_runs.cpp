@@ -76,6 +76,12 @@ int GangRuns::running(const Job& job) const {
       std::ranges::count_if(world_.pods(), [&](const Pod& pod) { return is_member_of(pod, job) && pod.runs(); }));
 }
 
+bool GangRuns::has_gated_member(const Job& job, Time created_before) const {
+  return std::ranges::any_of(world_.pods(), [&](const Pod& pod) {
+    return is_member_of(pod, job) && pod.waits() && pod.ungated == never && pod.created < created_before;
+  });
+}
+
 int GangRuns::bound_placeholders(const Job& job) const {
   return static_cast<int>(std::ranges::count_if(world_.pods(), [&](const Pod& pod) {
     return is_placeholder_of(pod, job) && pod.runs() && world_.api().nodes().at(pod.node).exists;

@@ -45,6 +45,7 @@ class GangRuns final : public Observer {
   // Succeeded members count, and those that run unless `counts` says which others do.
   Shortfall shortfall_of(const Job& job, const std::function<bool(const Pod&)>& counts = nullptr) const;
   int running(const Job& job) const;
+  bool has_gated_member(const Job& job, Time created_before = never) const;
   // Placeholders pass from one job to the next with its ID.
   static bool is_placeholder_of(const Pod& pod, const Job& job) {
     return pod.placeholder && have_one_id(*pod.job, job);

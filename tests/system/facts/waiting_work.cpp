@@ -30,7 +30,7 @@ class WorkLister {
     const std::vector<const Pod*> members = waiting_pods(job, false);
     const std::vector<const Pod*> placeholders = waiting_pods(job, true);
     if (members.empty() && placeholders.empty()) return;
-    if (members.empty() || shares_with_gang(job)) {
+    if (members.empty() || shares_with_gang(job) || (job.has_task_groups() && gangs_.has_gated_member(job))) {
       work_.push_back({&job});
       return;
     }
