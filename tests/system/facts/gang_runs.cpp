@@ -41,6 +41,17 @@ std::vector<const Job*> GangRuns::gangs() const {
   return jobs;
 }
 
+// In the order of `roles`, and without those behind gates.
+std::vector<const Pod*> GangRuns::waiting_members(const Job& job, const std::vector<Role>& roles) const {
+  std::vector<const Pod*> members;
+  for (const Role role : roles) {
+    for (const Pod& pod : world_.pods()) {
+      if (is_member_of(pod, job) && pod.role == role && pod.waits() && pod.ungated != never) members.push_back(&pod);
+    }
+  }
+  return members;
+}
+
 Shortfall GangRuns::shortfall_of(const Job& job, const std::function<bool(const Pod&)>& counts) const {
   const auto is_present = [&](const Pod& pod) {
     if (pod.ending != Ending::Succeeded) return counts ? counts(pod) : pod.runs();
@@ -50,14 +61,11 @@ Shortfall GangRuns::shortfall_of(const Job& job, const std::function<bool(const 
   };
   Shortfall shortfall;
   const auto add = [&](int minimum, const std::vector<Role>& roles) {
-    for (const Pod& pod : world_.pods()) {
-      if (is_member_of(pod, job) && std::ranges::count(roles, pod.role) > 0 && is_present(pod)) --minimum;
-    }
-    for (const Role role : roles) {
-      for (const Pod& pod : world_.pods()) {
-        const bool waits = pod.waits() && pod.ungated != never;
-        if (is_member_of(pod, job) && pod.role == role && waits && minimum-- > 0) shortfall.waiting.push_back(&pod);
-      }
+    minimum -= static_cast<int>(std::ranges::count_if(world_.pods(), [&](const Pod& pod) {
+      return is_member_of(pod, job) && std::ranges::count(roles, pod.role) > 0 && is_present(pod);
+    }));
+    for (const Pod* pod : waiting_members(job, roles)) {
+      if (minimum-- > 0) shortfall.waiting.push_back(pod);
     }
     const Demand missing{&job, job.size_of(roles.front()), job.plain_groups ? Needs() : job.needs};
     for (; minimum > 0; --minimum) shortfall.missing.push_back(missing);

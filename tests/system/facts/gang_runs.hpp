@@ -63,6 +63,8 @@ class GangRuns final : public Observer {
   bool may_preempt(const Pod& pod) const;
 
  private:
+  std::vector<const Pod*> waiting_members(const Job& job, const std::vector<Role>& roles) const;
+
   const World& world_;
   const Charges& charges_;
   std::map<const Job*, GangRun> runs_;

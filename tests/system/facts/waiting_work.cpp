@@ -87,14 +87,20 @@ class WorkLister {
     // Troupe may miss a way to choose or pack members of different sizes. A gang that runs is tied to its zone.
     const bool is_exact = (!work.is_gang || job.leader.value_or(job.size) == job.size) &&
                           std::ranges::count(demands, demands.front()) == std::ssize(demands) &&
-                          !(job.one_zone && (!work.is_gang || gangs_.running(job) > 0));
+                          (!job.one_zone || (work.is_gang && gangs_.running(job) == 0));
     if (!fits_beside(never_ends)) work.could_ever_run = Answer::No;
     if (!fits_beside(
-            [&](const Pod& pod) { return pod.active() && !(is_own(pod) && !work.pods.front()->placeholder); })) {
+            [&](const Pod& pod) { return pod.active() && (!is_own(pod) || work.pods.front()->placeholder); })) {
       work.has_room = Answer::No;
     } else if (is_exact && fits_beside([&](const Pod& pod) { return !work.is_gang || !is_own(pod); })) {
       work.has_room = Answer::Yes;
     }
+  }
+
+  Amount headroom_of(const Limit& limit, const std::function<bool(const Pod&)>& counts) const {
+    Amount headroom = limit.max;
+    for (const Pod& pod : world_.pods()) headroom -= counts(pod) ? pod.size : Amount();
+    return headroom;
   }
 
   void judge_limits(WaitingWork& work, const Charge& charge, Amount total) const {
@@ -111,9 +117,7 @@ class WorkLister {
       work.is_admitted = std::min(work.is_admitted, Answer::Open);
     for (const Limit& limit : charges_.limits_of(charge)) {
       const auto fits_beside = [&](const std::function<bool(const Pod&)>& counts) {
-        Amount room = limit.max;
-        for (const Pod& pod : world_.pods()) room -= counts(pod) ? pod.size : Amount();
-        return total.fits_in(room);
+        return total.fits_in(headroom_of(limit, counts));
       };
       const bool is_too_large = job.gang != GangKind::None && !job.size_of_minimum().fits_in(limit.max);
       const auto is_rival = [&](const Pod& pod) {

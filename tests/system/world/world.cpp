@@ -1,6 +1,7 @@
 #include "tests/system/world/world.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <stdexcept>
 
 namespace troupe::system_simulation {
@@ -128,9 +129,9 @@ void World::delete_jobs() {
 }
 
 bool World::any_queues_since(Time since, const std::function<bool(const Queues&)>& test) const {
-  for (auto each = configurations_.rbegin(); each != configurations_.rend(); ++each) {
-    if (test(each->second)) return true;
-    if (each->first < since) break;
+  for (const auto& [from, queues] : std::views::reverse(configurations_)) {
+    if (test(queues)) return true;
+    if (from < since) break;
   }
   return false;
 }
