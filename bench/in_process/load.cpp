@@ -89,7 +89,9 @@ void check_placements(const std::vector<Placed>& placements) {
   absl::flat_hash_map<NodeSlot, Resources> used;
   absl::flat_hash_set<std::pair<const Traits*, NodeSlot>> peers;
   absl::flat_hash_map<const Traits*, std::array<int, zones>> spread;
-  for (const auto& [ask, node] : placements) {
+  for (const Placed& placed : placements) {
+    const AskPtr& ask = placed.ask;
+    const NodeRef& node = placed.node;
     if (!keys.insert(ask->key).second) throw Failure(ask->key + " was placed twice");
     used[node->slot] += ask->size();
     if (!used[node->slot].fits_in(*capacity)) throw Failure(node->name + " is overfilled");
