@@ -5,8 +5,9 @@
 #include <fmt/format.h>
 
 #include "messages/names.hpp"
+#include "runtime/kubernetes/shim/gang_marks.hpp"
 #include "runtime/kubernetes/shim/gang_rules.hpp"
-#include "runtime/wording/sentences.hpp"
+#include "runtime/kubernetes/shim/gang_sentences.hpp"
 
 namespace troupe::kube {
 namespace {
@@ -51,21 +52,6 @@ Time first_bind_of(const PodSet& placeholders, const Store& store) {
   return first;
 }
 
-// The furthest mark that an earlier process has left on the pods. Only Dissolved still counts once its pod is bound.
-GangMark mark_on(const TrackedApplication& app) {
-  GangMark found = GangMark::None;
-  for (const TrackedPodPtr& tracked : app.real) {
-    const Pod& pod = *tracked->pod;
-    if (!pod.terminating && (pod.node.empty() || pod.gang_mark == GangMark::Dissolved))
-      found = std::max(found, pod.gang_mark);
-  }
-  return found;
-}
-
-std::string placeholder_sentence(const Reason& reason) {
-  return "A placeholder of its gang waits. " + sentence_of(reason);
-}
-
 }  // namespace
 
 bool is_outside_gang(const TrackedPod& tracked, const Store& store) {
@@ -82,7 +68,7 @@ void Gangs::start(TrackedApplication& app) {
   }
   Headcount wanted;
   if (TrackedGang* gang = submission.gang.get()) {
-    const GangMark mark = mark_on(app);
+    const GangMark mark = gang_mark_on(app);
     gang->rules.was_starting = mark == GangMark::Starting && !gang->started;
     if (mark == GangMark::Dissolved) {
       submission.stage = Stage::Dissolved;
@@ -136,22 +122,6 @@ std::optional<Time> Gangs::timeout_origin(const TrackedApplication& app) const {
 
 bool Gangs::has_bound_placeholders(const Submission& submission) {
   return submission.gang && !submission.gang->bound_placeholders().empty();
-}
-
-std::string Gangs::wait_sentence(const Submission& submission) {
-  const TrackedGang& gang = *submission.gang;
-  const Reason::Gang progress{static_cast<std::size_t>(gang.bound_placeholders().total()),
-                              static_cast<std::size_t>(gang.lack_with({}).total())};
-  return sentence_of({.code = Reason::Code::GangIncomplete, .gang = progress}) +
-         (gang.reason ? " " + placeholder_sentence(*gang.reason) : "") +
-         (gang.any_member_in(gang.roster[Standing::Blocked]) ? " One of its members cannot be placed yet." : "");
-}
-
-std::string Gangs::hindrance_sentence(const Submission& submission) {
-  const TrackedGang* gang = submission.gang.get();
-  if (gang == nullptr || (submission.stage != Stage::Reserving && submission.stage != Stage::Open)) return "";
-  if (gang->gated > 0) return " Other members of its gang are behind scheduling gates.";
-  return gang->refusal.empty() ? "" : " The API server refuses a placeholder of its gang: " + gang->refusal;
 }
 
 void Gangs::reconcile(TrackedApplication& app) {
@@ -232,22 +202,13 @@ void Gangs::handle_refusal(TrackedApplication& app) {
 void Gangs::open_after_marking(TrackedApplication& app, GangMark mark) {
   if (std::exchange(app.submission->gang->marking, true)) return;
   if (mark == GangMark::Starting) post_event(app, false, "GangReservationComplete", "Every placeholder has a node");
-  this->mark(*app.real.begin(), mark, [this, mark, app = app.shared_from_this(), submission = app.submission] {
-    if (app->submission != submission || submission->stage != Stage::Reserving) return;
-    const Time first_bound = std::min(first_bind_of(app->placeholders, context_.store), context_.timers.now());
-    if (mark == GangMark::Starting) fall_back_at(*app, later(first_bound, timeout_of(*submission)));
-    enter_stage(*app, Stage::Open);
-  });
-}
-
-void Gangs::mark(const TrackedPodPtr& tracked, GangMark mark, std::function<void()> then) {
-  const auto make = [this, tracked, mark] { return mark_gang(*tracked->pod, mark, context_.timers.now()); };
-  const auto handle_answer = [tracked, then = std::move(then)](const Answer& answer) {
-    if (!status_patch_is_done(*tracked->pod, answer)) return false;
-    if (then) then();
-    return true;
-  };
-  context_.writes.add(WritePriority::Change, {make, handle_answer});
+  write_gang_mark(
+      context_, *app.real.begin(), mark, [this, mark, app = app.shared_from_this(), submission = app.submission] {
+        if (app->submission != submission || submission->stage != Stage::Reserving) return;
+        const Time first_bound = std::min(first_bind_of(app->placeholders, context_.store), context_.timers.now());
+        if (mark == GangMark::Starting) fall_back_at(*app, later(first_bound, timeout_of(*submission)));
+        enter_stage(*app, Stage::Open);
+      });
 }
 
 // The core's timer stops with the last placeholder, and a gang gives up those that its members cannot use.
@@ -376,7 +337,7 @@ void Gangs::time_out(TrackedApplication& app, bool hard) {
 
 void Gangs::dissolve(TrackedApplication& app) {
   post_event(app, true, "GangSchedulingFailed", "The pods will be scheduled one by one");
-  for (const TrackedPodPtr& tracked : app.real) mark(tracked, GangMark::Dissolved);
+  for (const TrackedPodPtr& tracked : app.real) write_gang_mark(context_, tracked, GangMark::Dissolved);
   enter_stage(app, Stage::Dissolved);
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 
@@ -27,10 +26,6 @@ class Gangs {
   // When a new submission's placeholder timeout started. None: the core starts it at the first placeholder.
   std::optional<Time> timeout_origin(const TrackedApplication& app) const;
   static bool has_bound_placeholders(const Submission& submission);
-  // The status message for the real pods of a gang that is still reserving.
-  static std::string wait_sentence(const Submission& submission);
-  // What to add to a real pod's status message while its gang gets no placeholders.
-  static std::string hindrance_sentence(const Submission& submission);
   // Needs a submission and real pods.
   void reconcile(TrackedApplication& app);
 
@@ -58,7 +53,6 @@ class Gangs {
   void handle_placeholder_change(TrackedApplication& app, const TrackedPodPtr& tracked);
   void handle_refusal(TrackedApplication& app);
   void open_after_marking(TrackedApplication& app, GangMark mark);
-  void mark(const TrackedPodPtr& tracked, GangMark mark, std::function<void()> then = nullptr);
   void fall_back_at(TrackedApplication& app, Time time);
   void dissolve(TrackedApplication& app);
   void refresh_statuses_soon(TrackedApplication& app);

@@ -2,7 +2,7 @@
 
 #include <absl/hash/hash.h>
 
-#include "runtime/kubernetes/shim/gangs.hpp"
+#include "runtime/kubernetes/shim/gang_sentences.hpp"
 #include "runtime/wording/sentences.hpp"
 
 namespace troupe::kube {
@@ -29,7 +29,7 @@ WaitStatus status_from_core(const CoreAllocation& allocation) {
 std::optional<WaitStatus> status_behind_gang(const TrackedPod& tracked) {
   const Submission& submission = *tracked.app->submission;
   using enum Submission::Stage;
-  if (submission.stage == Reserving) return skipped_status(Gangs::wait_sentence(submission), "gang");
+  if (submission.stage == Reserving) return skipped_status(reserving_sentence(*submission.gang), "gang");
   if (submission.stage == Failed) return skipped_status("It waits for the failed gang with its ID to end.");
   const bool may_be_swapping = !tracked.life.in_core() || !tracked.app_info->task_group.empty();
   if (!may_be_swapping || tracked.app->placeholders.empty()) return std::nullopt;
@@ -65,7 +65,7 @@ std::optional<WaitStatus> own_status(const TrackedPod& tracked) {
 std::optional<WaitStatus> wait_status_of(const TrackedPod& tracked) {
   std::optional<WaitStatus> status = own_status(tracked);
   if (!status || tracked.placeholder || tracked.app == nullptr || !tracked.app->submission) return status;
-  if (const std::string hindrance = Gangs::hindrance_sentence(*tracked.app->submission); !hindrance.empty()) {
+  if (const std::string hindrance = hindrance_sentence(*tracked.app->submission); !hindrance.empty()) {
     status->condition.message += hindrance;
     ++status->cause;
   }
