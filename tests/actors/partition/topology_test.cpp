@@ -1,4 +1,5 @@
 // Gangs with a required or a preferred topology, from their start to their later members.
+#include "messages/advice.hpp"
 #include "tests/support/typed_cluster.hpp"
 
 namespace troupe {
