@@ -33,6 +33,7 @@ struct Ask {
   bool may_preempt = false;
   // Another scheduler placed it. It takes room on its node, but belongs to no application or queue.
   bool foreign = false;
+  bool permanent = false;  // it never ends, as a DaemonSet's pod or a static one
   bool nominated = false;  // a foreign pod that still waits for its victims to leave its node
   // The scheduler made it, to hold the room of a gang's lost member. It is a placeholder that no shim knows.
   bool vacancy = false;

@@ -164,6 +164,7 @@ struct Traits {
   Tags scope_labels;
   Tags labels;
   bool terminating = false;
+  bool overdue = false;  // it is terminating, and has so outstayed its grace period that nobody counts on its room
   std::vector<Attachment> attachments;
   std::vector<std::string> disruption_budgets;  // the budgets that its eviction would count against
 

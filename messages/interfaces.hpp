@@ -20,6 +20,8 @@ struct Stop {};
 struct Tick {};
 // Asks a node or an application for its view, which goes to the partition.
 struct Describe {};
+// Asks a node for its occupants, which go to the partition.
+struct ListOccupants {};
 struct Done {};
 
 // An application tells the partition that one of its timers has run out, so that the next round runs it.
@@ -48,7 +50,8 @@ struct PartitionOutput {
   Notices notices;
 };
 
-using NodeHandle = caf::typed_actor<caf::reacts_to<NodeWork>, caf::reacts_to<Describe>, caf::reacts_to<Stop>>;
+using NodeHandle = caf::typed_actor<caf::reacts_to<NodeWork>, caf::reacts_to<Describe>, caf::reacts_to<ListOccupants>,
+                                    caf::reacts_to<Stop>>;
 
 using ApplicationHandle = caf::typed_actor<caf::reacts_to<ApplicationWork>, caf::reacts_to<Describe>,
                                            caf::reacts_to<Tick>, caf::reacts_to<Stop>>;
@@ -67,9 +70,10 @@ using QueueHandle = caf::typed_actor<caf::reacts_to<ApplicationReport>, caf::rea
 
 using PartitionHandle =
     caf::typed_actor<caf::reacts_to<NodeReport>, caf::reacts_to<QueueReport>, caf::reacts_to<Request>,
-                     caf::reacts_to<Introduce>, caf::reacts_to<NodeView>, caf::reacts_to<ApplicationView>,
-                     caf::reacts_to<TimerDue>, caf::reacts_to<Tick>, caf::replies_to<Query>::with<PartitionView>,
-                     caf::replies_to<ReconfigurePartition>::with<Done>, caf::reacts_to<Stop>>;
+                     caf::reacts_to<Introduce>, caf::reacts_to<NodeView>, caf::reacts_to<Occupants>,
+                     caf::reacts_to<ApplicationView>, caf::reacts_to<TimerDue>, caf::reacts_to<Tick>,
+                     caf::replies_to<Query>::with<PartitionView>, caf::replies_to<ReconfigurePartition>::with<Done>,
+                     caf::reacts_to<Stop>>;
 
 // The link is the runtime's only way into the actors.
 using LinkHandle = caf::typed_actor<caf::reacts_to<Request>, caf::reacts_to<PartitionOutput>,
@@ -88,10 +92,12 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::ApplicationWork)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::Describe)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::Done)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::Introduce)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::ListOccupants)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::NodeReport)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::NodeView)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::NodeWork)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::Notices)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::Occupants)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::PartitionOutput)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::PartitionView)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::Query)

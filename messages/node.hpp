@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "messages/ask.hpp"
@@ -39,8 +40,12 @@ struct Allocation {
   bool replaced_placeholder = false;
   TraitsPtr successor;  // the traits of the real ask that is replacing this placeholder
 
-  // Whether its room will be free once the shim confirms.
-  bool leaving() const { return stage == Stage::TimingOut || stage == Stage::Evicting; }
+  // Whether its room will soon be free: the scheduler has released it, or somebody else has deleted it.
+  bool leaving() const {
+    if (ask->traits && ask->traits->overdue) return false;
+    if (stage == Stage::Running) return ask->traits && ask->traits->terminating;
+    return stage == Stage::TimingOut || stage == Stage::Evicting;
+  }
   const TraitsPtr& traits() const { return successor ? successor : ask->traits; }
   bool operator==(const Allocation&) const = default;
 };
@@ -52,33 +57,62 @@ struct AllocationTraits {
   bool leaving = false;
 };
 
+// An allocation that could be evicted: not foreign, not tied to its node, and neither released nor deleted.
+struct Occupant {
+  AskPtr ask;
+  Time started;
+};
+
+// The default order of victims: vacancies first, then those that allow preemption, then those that are not
+// originators, then the newest.
+inline bool is_better_victim(const Ask& left, const Ask& right) {
+  return std::tie(right.vacancy, right.may_be_preempted, left.originator, right.created, right.id) <
+         std::tie(left.vacancy, left.may_be_preempted, right.originator, left.created, left.id);
+}
+
+// What a node tells the planner of its allocations, for preemption and forecasts.
+struct Occupants {
+  NodeSlot node = 0;
+  std::vector<Occupant> evictable;  // the best victim first
+  std::vector<AskPtr> may_end;      // those that are not foreign, tied to the node or leaving already
+};
+
 // A reservation keeps other asks off a node until there is room for one waiting ask, so that a large ask cannot starve.
 struct Reservation {
   AskPtr ask;
-  bool caused_preemption = false;
+  bool awaits_victims = false;  // the ask counts on room that is being released
 
+  // A firm reservation never gives way, and shares its node with others of its kind. Any other is alone on its node.
+  bool is_firm() const { return awaits_victims || !ask->required_node.empty(); }
   bool operator==(const Reservation&) const = default;
 };
 
 // What the planner needs to know of a node. "Room" always means free resources on a node.
 struct NodeRoom {
   Resources capacity;
-  Resources free;  // may be negative
+  Resources free;       // may be negative
+  Resources leaving;    // what the allocations that are leaving will free
+  Resources permanent;  // what the allocations that never end take
   bool drained = false;
   std::vector<Reservation> reservations;  // oldest first
   NodeTraitsPtr traits;
 
   bool operator==(const NodeRoom&) const = default;
 
-  // A reservation keeps out every other ask, except that asks which require the node share it.
+  bool is_reserved_for(const Ask& ask) const {
+    return std::ranges::any_of(reservations, [&](const Reservation& each) { return each.ask->id == ask.id; });
+  }
+  // A reservation keeps out every other ask, except that one which requires the node passes the firm ones.
   bool open_to(const Ask& ask) const {
     const bool required = !ask.required_node.empty();
     if (drained && !required) return false;
-    if (reservations.empty()) return true;
-    const Ask& holder = *reservations.front().ask;
-    return holder.id == ask.id || (required && !holder.required_node.empty());
+    return reservations.empty() || (required && reservations.front().is_firm()) || is_reserved_for(ask);
   }
   bool has_room_for(const Ask& ask) const { return open_to(ask) && ask.size().fits_in(free); }
+  // Whether `size` would fit once all that can end has ended.
+  bool could_ever_take(const Resources& size) const {
+    return permanent.empty() ? size.fits_in(capacity) : size.fits_in(capacity - permanent);
+  }
 
   // Adds or updates a reservation.
   void reserve(Reservation reservation) {

@@ -26,6 +26,7 @@ void ResourceTotals::exchange(const ResourceTotals& before, const ResourceTotals
   exchange_total(allocated, before.allocated, after.allocated);
   exchange_total(pending, before.pending, after.pending);
   exchange_total(preempting, before.preempting, after.preempting);
+  exchange_total(leaving, before.leaving, after.leaving);
   exchange_total(awaiting, before.awaiting, after.awaiting);
   exchange_total(off_nodes, before.off_nodes, after.off_nodes);
 }

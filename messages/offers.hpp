@@ -44,6 +44,7 @@ struct ResourceTotals {
   Resources allocated;  // including placeholders and unconfirmed releases
   Resources pending;
   Resources preempting;  // the part of `allocated` whose eviction is under way
+  Resources leaving;     // the part of `allocated` that will soon be free, whoever ends it
   Resources awaiting;    // the part of `pending` that waits for its victims
   Resources off_nodes;   // the part of `allocated` that vacancies with no node hold: quota, but no room
 

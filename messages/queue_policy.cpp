@@ -14,6 +14,11 @@ constexpr std::string_view preemption_policy = "preemption.policy";
 constexpr std::string_view gang_placement = "gang.placement";
 constexpr std::string_view repair_timeout = "gang.repairTimeout";
 constexpr std::string_view backfill = "backfill";
+constexpr std::string_view within_queue = "preemption.withinQueue";
+constexpr std::string_view min_runtime = "preemption.minRuntime";
+constexpr std::string_view notice = "preemption.notice";
+constexpr std::string_view default_runtime = "runtime.default";
+constexpr std::string_view max_runtime = "runtime.max";
 
 std::string_view value_of(const Properties& properties, std::string_view key) {
   const auto found = properties.find(key);
@@ -47,7 +52,8 @@ Properties inherit_properties(const Properties& parent, const Properties& own) {
 }
 
 Properties dynamic_properties(const Properties& parent, Properties from_template) {
-  for (const std::string_view key : {gang_placement, repair_timeout, backfill}) {
+  for (const std::string_view key :
+       {gang_placement, repair_timeout, backfill, within_queue, min_runtime, notice, default_runtime, max_runtime}) {
     if (const auto inherited = parent.find(key); inherited != parent.end()) from_template.insert(*inherited);
   }
   return from_template;
@@ -65,6 +71,9 @@ QueuePolicy read_policy(const Properties& properties) {
       .preemption_fence = preemption == "fence",
       .preemption_disabled = preemption == "disabled",
       .preemption_delay = positive_duration(value("preemption.delay")).value_or(defaults.preemption_delay),
+      .preempts_within_queue = lower_case(value(within_queue)) == "lowerpriority",
+      .min_runtime = positive_duration(value(min_runtime)).value_or(Duration()),
+      .notice = positive_duration(value(notice)).value_or(Duration()),
       .quota_preemption_delay = positive_duration(value("quota.preemption.delay")),
       .backoff_asks = integer_or_zero<std::uint64_t>(value("application.unschedasks.backoff")),
       .backoff_delay =
@@ -72,6 +81,8 @@ QueuePolicy read_policy(const Properties& properties) {
       .whole_gangs = lower_case(value(gang_placement)) == "whole",
       .backfill = lower_case(value(backfill)) == "enabled",
       .repair_timeout = positive_duration(value(repair_timeout)).value_or(defaults.repair_timeout),
+      .default_runtime = positive_duration(value(default_runtime)),
+      .max_runtime = positive_duration(value(max_runtime)),
   };
 }
 

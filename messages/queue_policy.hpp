@@ -20,12 +20,17 @@ struct QueuePolicy {
   bool preemption_fence = false;
   bool preemption_disabled = false;
   Duration preemption_delay = std::chrono::seconds(30);
+  bool preempts_within_queue = false;  // its asks may evict its own work of a lower priority
+  Duration min_runtime{};              // its work is no victim of queue preemption until it has run this long
+  Duration notice{};                   // its victims are told this long before they are evicted
   std::optional<Duration> quota_preemption_delay;
   std::uint64_t backoff_asks = 0;  // after this many asks find no node, their application backs off; 0: never
   Duration backoff_delay = std::chrono::seconds(30);
   bool whole_gangs = false;
   bool backfill = false;
   Duration repair_timeout = std::chrono::minutes(5);
+  std::optional<Duration> default_runtime;  // the limit of an application that declares none
+  std::optional<Duration> max_runtime;      // caps every application's limit
 
   bool operator==(const QueuePolicy&) const = default;
 };
@@ -33,7 +38,7 @@ struct QueuePolicy {
 // The properties in force on a configured queue, from those in force on its parent and those written on it.
 Properties inherit_properties(const Properties& parent, const Properties& own);
 
-// The properties in force on a dynamic queue: those of its template, and its parent's for gangs and backfill.
+// The properties in force on a dynamic queue: those of its template, and its parent's that YuniKorn does not have.
 Properties dynamic_properties(const Properties& parent, Properties from_template);
 
 // A value that cannot be parsed gives the default.

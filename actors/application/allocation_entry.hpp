@@ -30,7 +30,7 @@ struct AllocationEntry {
   bool waits() const { return phase == Phase::Pending || phase == Phase::Held; }
   // Allocated, and no release has begun.
   bool runs() const { return phase == Phase::Allocated && stage == Allocation::Stage::Running; }
-  Reservation reservation() const { return {waiting.ask, waiting.caused_preemption}; }
+  Reservation reservation() const { return {waiting.ask, waiting.reservation.awaits_victims}; }
   Allocation allocation() const { return {waiting.ask, requested, allocated, stage, replaced_placeholder, successor}; }
 };
 

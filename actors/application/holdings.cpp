@@ -123,7 +123,9 @@ void Holdings::account_allocated(AllocationEntry& entry, TaskGroup* group, int s
   if (sign > 0) peak_.raise_to(total);
   count(ask.placeholder ? placeholders_ : reals_, sign);
   if (entry.stage == Allocation::Stage::Evicting) resources_.preempting.add(ask.size(), sign);
-  if (grouped_ && group != nullptr && !entry.allocation().leaving()) list(*grouped_, entry, sign);
+  const bool leaving = entry.allocation().leaving();
+  if (leaving) resources_.leaving.add(ask.size(), sign);
+  if (grouped_ && group != nullptr && !leaving) list(*grouped_, entry, sign);
   if (group == nullptr || !ask.placeholder || !entry.runs()) return;
   list(group->idle, entry, sign);
   if (ask.traits || roll_) list(group->idle_for_planner, IdlePlaceholder{entry.waiting.ask, entry.node}, sign);

@@ -50,20 +50,45 @@ NodeView Node::view() const {
   return view;
 }
 
+Occupants Node::occupants() const {
+  Occupants occupants{.node = identity_->slot};
+  for (const auto& [id, allocation] : allocations_) {
+    const Ask& ask = *allocation.ask;
+    if (allocation.leaving() || ask.foreign || !ask.required_node.empty()) continue;
+    occupants.may_end.push_back(allocation.ask);
+    if (allocation.stage == Allocation::Stage::Running && !(ask.traits && ask.traits->terminating))
+      occupants.evictable.push_back({allocation.ask, std::min(ask.started, allocation.allocated)});
+  }
+  std::ranges::sort(occupants.evictable, [](const Occupant& left, const Occupant& right) {
+    return is_better_victim(*left.ask, *right.ask);
+  });
+  return occupants;
+}
+
 void Node::occupy(Allocation allocation, NodeReport& report) {
   Allocation& known = allocations_[allocation.ask->id];
   if (allocation.traits() || (known.ask && known.traits())) {
     report.traits_changes.push_back({allocation.ask->id, allocation.traits(), allocation.leaving()});
   }
-  if (known.ask) room_.free += known.ask->size();
-  room_.free -= allocation.ask->size();
+  if (known.ask) count(known, -1);
+  count(allocation, 1);
   known = std::move(allocation);
+}
+
+void Node::count(const Allocation& allocation, int sign) {
+  const Ask& ask = *allocation.ask;
+  room_.free.add(ask.size(), -sign);
+  if (allocation.leaving()) {
+    room_.leaving.add(ask.size(), sign);
+  } else if (ask.permanent) {
+    room_.permanent.add(ask.size(), sign);
+  }
 }
 
 void Node::vacate(AskId ask, NodeReport& report) {
   const auto known = allocations_.find(ask);
   if (known == allocations_.end()) throw std::logic_error("freeing room on " + identity_->name + " that was not taken");
-  room_.free += known->second.ask->size();
+  count(known->second, -1);
   if (known->second.traits()) report.traits_changes.push_back({ask});
   allocations_.erase(known);
 }

@@ -13,9 +13,11 @@ class Node {
 
   NodeReport apply(NodeWork work);
   NodeView view() const;
+  Occupants occupants() const;
 
  private:
   void occupy(Allocation allocation, NodeReport& report);
+  void count(const Allocation& allocation, int sign);
   void vacate(AskId ask, NodeReport& report);
   std::vector<AskPtr> everything_held() const;
 

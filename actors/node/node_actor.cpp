@@ -19,6 +19,7 @@ class NodeActor : public Shell<NodeHandle> {
     return {
         [this](NodeWork& work) { post(partition_, node_.apply(std::move(work))); },
         [this](Describe) { post(partition_, node_.view()); },
+        [this](ListOccupants) { post(partition_, node_.occupants()); },
         [this](Stop) { quit(); },
     };
   }

@@ -201,8 +201,8 @@ void Partition::record_reasons() {
 }
 
 void Partition::fetch_allocation_lists() {
-  dispatch_.view_requests.nodes = model_.allocations.stale();
-  awaited_ = dispatch_.view_requests.size();
+  dispatch_.occupant_requests = model_.allocations.stale();
+  awaited_ = dispatch_.occupant_requests.size();
 }
 
 void Partition::report_round() {
@@ -299,13 +299,14 @@ void Partition::take(ApplicationReport& report) {
   }
 }
 
+void Partition::take(Occupants occupants) {
+  --awaited_;
+  model_.allocations.take(std::move(occupants));
+}
+
 void Partition::take(NodeView view) {
   --awaited_;
-  if (phase_ == Phase::Query) {
-    running_query_->take(std::make_shared<const NodeView>(std::move(view)));
-  } else {
-    model_.allocations.take(view);
-  }
+  running_query_->take(std::make_shared<const NodeView>(std::move(view)));
 }
 
 void Partition::take(ApplicationView view) {

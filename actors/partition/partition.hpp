@@ -19,6 +19,7 @@ struct Dispatch {
   std::vector<NodeWork> node_work;
   std::optional<QueueWork> queue_work;
   ViewRequests view_requests;
+  std::vector<NodeSlot> occupant_requests;
   Notices notices;
   std::vector<PartitionView> answers;  // to the waiting queries, oldest first
   std::size_t reloads_done = 0;
@@ -43,6 +44,7 @@ class Partition {
   // The answers to what was dispatched.
   void take(NodeReport report);
   void take(QueueReport report);
+  void take(Occupants occupants);
   void take(NodeView view);
   void take(ApplicationView view);
   // Counts the time since `began` as spent in the partition's actor.

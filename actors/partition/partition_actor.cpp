@@ -57,6 +57,7 @@ class PartitionActor : public Shell<PartitionHandle> {
         },
         [this](Introduce& introduction) { applications_[introduction.id] = std::move(introduction.application); },
         [this](NodeView& view) { take(view); },
+        [this](Occupants& occupants) { take(occupants); },
         [this](ApplicationView& view) { take(view); },
         [this](TimerDue due) {
           partition_->wake(due.application);
@@ -105,6 +106,7 @@ class PartitionActor : public Shell<PartitionHandle> {
     }
     if (dispatch.queue_work) post(root_, std::move(*dispatch.queue_work));
     for (const NodeSlot slot : dispatch.view_requests.nodes) post(nodes_[slot], Describe{});
+    for (const NodeSlot slot : dispatch.occupant_requests) post(nodes_[slot], ListOccupants{});
     for (const ApplicationId id : dispatch.view_requests.applications) post(applications_.at(id), Describe{});
     for (PartitionView& answer : dispatch.answers) answer_oldest(queries_, std::move(answer));
     for (std::size_t done = 0; done < dispatch.reloads_done; ++done) answer_oldest(reloads_, Done{});

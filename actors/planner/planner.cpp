@@ -88,8 +88,7 @@ void PlannerMemory::note_application(const ApplicationOffer& before, const Appli
   if (frees_quota) gangs.stuck_repairs.note_freed_quota();
   if (frees_slot) gangs.note_freed_slot();
   retry_due |= frees_quota || frees_slot || !before.resources.awaiting.fits_in(after.resources.awaiting) ||
-               before.resources.preempting != after.resources.preempting ||
-               held_back_asks_go_on(before.gang, after.gang);
+               before.resources.leaving != after.resources.leaving || held_back_asks_go_on(before.gang, after.gang);
   changed = true;
 }
 

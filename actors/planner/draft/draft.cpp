@@ -216,7 +216,7 @@ void Draft::reserve(ApplicationDraft& application, const WaitingAsk& waiting, No
   save_with_queues(application);
   if (awaits_victims && !before.awaits_victims) application.leaf().count_awaiting(waiting.ask->size(), 1);
   save_room(node);
-  model_.nodes.reserve(node, {waiting.ask, waiting.caused_preemption || awaits_victims});
+  model_.nodes.reserve(node, {waiting.ask, awaits_victims});
   tell(application.id(), to_application::Reserve{waiting.ask, nodes()[node].node, awaits_victims});
 }
 
@@ -247,9 +247,8 @@ void Draft::evict(Evictable& victim, std::string_view why, AskPtr preemptor) {
     seen.leaving = true;
     model_.constraints.put(victim.node, std::move(seen));
   }
-  Resources& leaving = model_.allocations[victim.node].leaving;
-  save(leaving);
-  leaving += ask.size();
+  save_room(victim.node);
+  model_.nodes.count_leaving(victim.node, ask.size());
   tell(ask.owner, to_application::Evict{victim.ask, why, std::move(preemptor)});
   note_gang_evicted(victim);
 }

@@ -85,7 +85,7 @@ void QueueDraft::take_application_slot() {
 }
 
 void QueueDraft::count_eviction(const Resources& size, int sign) {
-  for (QueueDraft* queue = this; queue != nullptr; queue = queue->parent_) queue->resources_.preempting.add(size, sign);
+  for (QueueDraft* queue = this; queue != nullptr; queue = queue->parent_) queue->resources_.leaving.add(size, sign);
 }
 
 void QueueDraft::count_awaiting(const Resources& size, int sign) {

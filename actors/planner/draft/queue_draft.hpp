@@ -25,10 +25,10 @@ class QueueDraft {
 
   // The usage once the evictions under way are done and the asks that await them run. Preemption judges by this.
   Amount projected_usage(ResourceType type) const {
-    return resources_.allocated[type] - resources_.preempting[type] + resources_.awaiting[type];
+    return resources_.allocated[type] - resources_.leaving[type] + resources_.awaiting[type];
   }
-  // What is allocated and not being evicted.
-  Resources staying() const { return resources_.allocated - resources_.preempting; }
+  // What is allocated and not leaving.
+  Resources staying() const { return resources_.allocated - resources_.leaving; }
 
   // The order in which sibling queues are served.
   bool goes_before(const QueueDraft& sibling) const;

@@ -42,7 +42,7 @@ struct WholeGang {
   QueueId queue;
 };
 
-using Entry = std::variant<Victim, WholeGang, Constraints, Room, Saved<Resources>, Saved<QueueDraft>, Saved<LimitDraft>,
+using Entry = std::variant<Victim, WholeGang, Constraints, Room, Saved<QueueDraft>, Saved<LimitDraft>,
                            Saved<ApplicationDraft>, Saved<FirstGang>, Saved<NodeRef>, Taken>;
 
 }  // namespace troupe::undo

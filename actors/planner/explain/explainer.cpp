@@ -115,7 +115,7 @@ ReasonPtr Explainer::pending_reason(const ApplicationDraft& application, const W
   if (of_nodes->code == Reason::Code::NeverFits) return of_nodes;
   if (auto count = diagnose_counts(application, model_)) return shared(std::move(*count));
   if (auto limit = diagnose_limits(application, size, model_)) return shared(std::move(*limit));
-  if (waiting.reservation.awaits_victims && !draft_.root().offer().resources.preempting.empty()) {
+  if (waiting.reservation.awaits_victims && !draft_.root().offer().resources.leaving.empty()) {
     return shared({.code = Reason::Code::AwaitingRelease, .node = waiting.reservation.node->name});
   }
   const bool has_node = of_nodes->code == Reason::Code::Next;
@@ -151,7 +151,7 @@ ReasonPtr Explainer::whole_gang_reason(const ApplicationDraft& application) {
   const Resources quota = gang_quota(offer);
   if (auto limit = diagnose_limits(application, quota, model_)) return shared(std::move(*limit));
   const FirstGang& first = model_.first_gang;
-  if (first.id == offer.id && first.has_evicted && !draft_.root().offer().resources.preempting.empty()) {
+  if (first.id == offer.id && first.has_evicted && !draft_.root().offer().resources.leaving.empty()) {
     return shared({Reason::Code::AwaitingRelease});
   }
   auto max = diagnose_queues(application.leaf(), quota);

@@ -69,7 +69,7 @@ void sort_by_victims(std::vector<NodeSpace>& spaces, const AllocationLists& allo
     const std::vector<Evictable>& second = allocations[right.node].candidates;
     if (first.empty() || second.empty())
       return std::pair(first.empty(), left.node) < std::pair(second.empty(), right.node);
-    return is_better_victim(first.front(), second.front());
+    return is_better_victim(*first.front().ask, *second.front().ask);
   });
 }
 

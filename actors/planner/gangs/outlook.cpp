@@ -18,7 +18,7 @@ NodeOutlook NodeOutlook::of(NodeSlot slot, const ClusterModel& model, Time now, 
   NodeOutlook outlook{.lasting = {node, room.traits, room.drained, model.constraints.places_taken_on(slot)},
                       .reserved = !room.reservations.empty(),
                       .overfull = room.free.any_negative(),
-                      .ready = room.free + list.leaving};
+                      .ready = room.free + room.leaving};
   outlook.lasting.room = outlook.ready;
   absl::InlinedVector<std::pair<Time, const Ask*>, 16> ends;
   for (const AskPtr& allocation : list.may_end) {

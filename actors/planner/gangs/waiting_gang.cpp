@@ -37,7 +37,7 @@ WaitingGang::WaitingGang(const ApplicationDraft& application, const Draft& draft
   const GangProgress& progress = offer_->gang;
   if (!progress.waits_whole(application.leaf().policy()) || !progress.is_ready()) return;
   can_start_ = progress.with_members() == nullptr || !progress.life->started();
-  const Resources with_own = quota_ + offer_->resources.allocated - offer_->resources.preempting;
+  const Resources with_own = quota_ + offer_->resources.allocated - offer_->resources.leaving;
   exceeds_a_maximum_ = std::ranges::any_of(shared_quotas_of(gang_.entry, draft.model()),
                                            [&](const SharedQuota& quota) { return !with_own.within(quota.max); });
   for (const Gang::Run& run : gang_.runs) {

@@ -2,13 +2,6 @@
 
 namespace troupe {
 
-bool is_better_victim(const Evictable& left, const Evictable& right) {
-  const Ask& first = *left.ask;
-  const Ask& second = *right.ask;
-  return std::tie(second.vacancy, second.may_be_preempted, first.originator, second.created, second.id) <
-         std::tie(first.vacancy, first.may_be_preempted, second.originator, first.created, first.id);
-}
-
 std::vector<AskId> ids_of(std::span<Evictable* const> candidates) {
   std::vector<AskId> ids;
   ids.reserve(candidates.size());
@@ -22,18 +15,12 @@ void AllocationLists::set_fresh(NodeSlot slot, bool fresh) { set_state(slot, fre
 
 void AllocationLists::remove(NodeSlot slot) { reset(slot, State::Unused); }
 
-void AllocationLists::take(const NodeView& view) {
-  const NodeSlot slot = view.node->slot;
-  reset(slot, State::Fresh);
-  OfNode& list = lists_[slot];
-  for (const Allocation& allocation : view.allocations) {
-    const Ask& ask = *allocation.ask;
-    if (allocation.leaving()) list.leaving += ask.size();
-    if (allocation.leaving() || ask.foreign || !ask.required_node.empty()) continue;
-    list.may_end.push_back(allocation.ask);
-    if (allocation.stage == Allocation::Stage::Running) list.candidates.push_back({allocation.ask, slot});
-  }
-  std::sort(list.candidates.begin(), list.candidates.end(), is_better_victim);
+void AllocationLists::take(Occupants occupants) {
+  reset(occupants.node, State::Fresh);
+  OfNode& list = lists_[occupants.node];
+  list.may_end = std::move(occupants.may_end);
+  for (Occupant& each : occupants.evictable)
+    list.candidates.push_back({std::move(each.ask), each.started, occupants.node});
 }
 
 std::vector<NodeSlot> AllocationLists::stale() const {
@@ -52,7 +39,6 @@ void AllocationLists::reset(NodeSlot slot, State state) {
   OfNode& list = lists_[slot];
   list.candidates.clear();
   list.may_end.clear();
-  list.leaving.clear();
   set_state(slot, state);
 }
 

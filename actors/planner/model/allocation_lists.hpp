@@ -3,20 +3,17 @@
 #include <span>
 #include <vector>
 
-#include "messages/views.hpp"
+#include "messages/node.hpp"
 
 namespace troupe {
 
-// An allocation that could be evicted: not foreign, not tied to its node, and not being released.
+// An Occupant, as the planner keeps it.
 struct Evictable {
   AskPtr ask;
+  Time started;
   NodeSlot node = 0;
   bool evicted = false;  // by this plan, or on trial in it
 };
-
-// The default order of victims: vacancies first, then those that allow preemption, then those that are not
-// originators, then the newest.
-bool is_better_victim(const Evictable& left, const Evictable& right);
 
 std::vector<AskId> ids_of(std::span<Evictable* const> candidates);
 
@@ -26,7 +23,6 @@ class AllocationLists {
   struct OfNode {
     std::vector<Evictable> candidates;  // the best victim first
     std::vector<AskPtr> may_end;        // the allocations that are not foreign, tied to the node or leaving already
-    Resources leaving;                  // what will be free once the shim has confirmed its releases
   };
 
   // The node has changed, so its list must be fetched again.
@@ -34,7 +30,7 @@ class AllocationLists {
   // Marks a list stale without clearing it, so that a rollback can mark it fresh again.
   void set_fresh(NodeSlot slot, bool fresh);
   void remove(NodeSlot slot);
-  void take(const NodeView& view);
+  void take(Occupants occupants);
 
   bool fresh(NodeSlot slot) const { return states_[slot] == State::Fresh; }
   bool all_fresh() const { return stale_ == 0; }

@@ -79,6 +79,11 @@ void NodeIndex::take_room(NodeSlot slot, const Resources& size) {
   relist(slot);
 }
 
+void NodeIndex::count_leaving(NodeSlot slot, const Resources& size) {
+  changes_.add(slot);
+  entries_[slot].room.leaving += size;
+}
+
 void NodeIndex::reserve(NodeSlot slot, Reservation reservation) {
   changes_.add(slot);
   entries_[slot].room.reserve(std::move(reservation));
@@ -184,8 +189,7 @@ std::optional<NodeSlot> NodeIndex::first_reserved_with_room(const Shape& shape, 
     const NodeSlot slot = only_grown ? grown_[next % grown_.size()] : static_cast<NodeSlot>(next);
     const NodeRoom& room = entries_[slot].room;
     if (room.reservations.empty() || room.drained || !shape->fits_in(room.free)) continue;
-    const Reservation& first = room.reservations.front();
-    if (!first.caused_preemption && first.ask->required_node.empty() && filter.passes(slot)) return slot;
+    if (!room.reservations.front().is_firm() && filter.passes(slot)) return slot;
   }
   if (no_reserved_room_.size() >= max_remembered_shapes) no_reserved_room_.clear();
   no_reserved_room_[{shape, filter.kind()}] = {growths_, filter.version()};

@@ -13,7 +13,7 @@ bool ComingRoom::claim(const Ask& ask, const NodeFilter& filter) {
   }
   const auto has_room = [&](const auto& entry) {
     const auto& [node, claimed] = entry;
-    return !draft_.model().allocations[node].leaving.empty() && !draft_.nodes()[node].room.drained &&
+    return !draft_.nodes()[node].room.leaving.empty() && !draft_.nodes()[node].room.drained &&
            ask.size().fits_in(unreserved_on(node) - claimed) && !filter.first_unmet(node, {.leaving = true});
   };
   // The search starts at the latest claim, so that a long line of asks does not pass the used-up nodes each time.
@@ -34,7 +34,7 @@ void ComingRoom::note_reserved(NodeSlot node) {
 
 Resources ComingRoom::unreserved_on(NodeSlot node) const {
   const NodeRoom& room = draft_.nodes()[node].room;
-  Resources coming = room.free + draft_.model().allocations[node].leaving;
+  Resources coming = room.free + draft_.nodes()[node].room.leaving;
   for (const Reservation& reservation : room.reservations) coming -= reservation.ask->size();
   return coming;
 }

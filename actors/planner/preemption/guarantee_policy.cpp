@@ -62,7 +62,9 @@ VictimPolicy::Verdict GuaranteePolicy::judge(const Victim& victim) const {
 
 // One node's candidates are in this order already.
 void GuaranteePolicy::sort(std::span<Evictable*> candidates) const {
-  const auto goes_first = [](const Evictable* left, const Evictable* right) { return is_better_victim(*left, *right); };
+  const auto goes_first = [](const Evictable* left, const Evictable* right) {
+    return is_better_victim(*left->ask, *right->ask);
+  };
   if (!std::ranges::is_sorted(candidates, goes_first)) std::ranges::sort(candidates, goes_first);
 }
 

@@ -50,7 +50,7 @@ const std::vector<NodeSlot>& PreemptionBounds::yielding_nodes() {
   for (const auto& [node, room] : draft_.nodes().slots()) {
     if (room.reservations.empty()) continue;
     const Reservation& reservation = room.reservations.front();
-    if (reservation.caused_preemption || !reservation.ask->required_node.empty()) continue;
+    if (reservation.awaits_victims || !reservation.ask->required_node.empty()) continue;
     const Time yields = later(reservation.ask->created, reservation_timeout);
     if (yields <= draft_.now()) {
       yielding_nodes_->push_back(node->slot);
@@ -65,7 +65,7 @@ std::vector<NodeSlot> PreemptionBounds::nodes_to_take_over(const Ask& ask) {
   std::vector<NodeSlot> nodes;
   for (const NodeSlot slot : yielding_nodes()) {
     const Reservation& reservation = draft_.nodes()[slot].room.reservations.front();
-    if (!reservation.caused_preemption && reservation.ask->priority < ask.priority) nodes.push_back(slot);
+    if (!reservation.awaits_victims && reservation.ask->priority < ask.priority) nodes.push_back(slot);
   }
   return nodes;
 }

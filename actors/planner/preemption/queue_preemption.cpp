@@ -136,7 +136,7 @@ void QueuePreemption::carry_out(ApplicationDraft& application, const WaitingAsk&
       application.leaf().count_awaiting(ask.size(), 1);
       return;
     }
-    awaits_victims |= !draft_.model().allocations[preemption.node].leaving.empty();
+    awaits_victims |= !draft_.nodes()[preemption.node].room.leaving.empty();
   }
   // With no victims, the ask only waits for room that is on its way, and it may be doing that already.
   if (!awaits_victims && own && own->slot == preemption.node) return;

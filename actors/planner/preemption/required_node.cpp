@@ -48,7 +48,7 @@ std::vector<Evictable*> choose_victims(Draft& draft, const Ask& ask, NodeSlot no
   VictimChooser chooser(draft, policy);
   {
     const Trial trial(draft);
-    chooser.free_room(node, lacking(ask, draft.nodes()[node].room, draft.model().allocations[node].leaving));
+    chooser.free_room(node, lacking(ask, draft.nodes()[node].room, draft.nodes()[node].room.leaving));
   }
   return chooser.take().allocations();
 }

@@ -56,7 +56,7 @@ std::optional<Preemption> VictimSearch::on_node(const Preemptor& preemptor, Node
   if (filter != nullptr && !chooser.meet_constraints(node, *filter)) return std::nullopt;
   Resources lack = ask.size().positive();
   lack.use_up(room.free);
-  lack.use_up(draft_.model().allocations[node].leaving);
+  lack.use_up(draft_.nodes()[node].room.leaving);
   for (const Victim& victim : chooser.victims()) lack.use_up(victim.room_on(node));
   if (!chooser.free_room(node, std::move(lack), filter)) return std::nullopt;
   return Preemption{node, chooser.take()};

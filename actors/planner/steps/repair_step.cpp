@@ -108,7 +108,7 @@ class Repair {
     if (gang_.waiting_since == never) return false;
     const ClusterModel& model = draft_.model();
     const bool awaits_victims = model.first_gang.id == application_.id() && model.first_gang.has_evicted &&
-                                !draft_.root().offer().resources.preempting.empty();
+                                !draft_.root().offer().resources.leaving.empty();
     return draft_.has_come(later(gang_.waiting_since, application_.leaf().policy().repair_timeout)) &&
            !awaits_victims && may_evict_survivors(gang_, model.disruption_budgets);
   }

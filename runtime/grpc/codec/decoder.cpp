@@ -174,8 +174,12 @@ Input Decoder::input_of(const si::v1::Allocation& allocation, Excess& excess) {
   for (const auto& [key, value] : ask->tags) {
     if (key == "creationTime") ask->created = read_unix_seconds(value).value_or(never);
     if (key == "yunikorn.apache.org/requiredNode") ask->required_node = value;
-    if (key == "foreign") ask->foreign = true;
+    if (key == "foreign") {
+      ask->foreign = true;
+      ask->permanent = value == "static";
+    }
   }
+  ask->permanent |= !ask->required_node.empty();  // YuniKorn's shim gives that tag only to a DaemonSet's pods
   return PutAllocation{std::move(ask), allocation.nodeid()};
 }
 

@@ -105,6 +105,7 @@ std::shared_ptr<Ask> ask_of(const Pod& pod, TraitsPtr traits, const PriorityClas
                                        .traits = std::move(traits),
                                        .priority = pod.priority,
                                        .foreign = !pod.ours(),
+                                       .permanent = pod.is_static || pod.of_daemon_set,
                                        .created = pod.created});
   if (!pod.ours()) return ask;
   ask->application = pod.app_info->application;

@@ -13,7 +13,8 @@ std::size_t hash_of(const Parts&... parts) {
 }  // namespace
 
 std::size_t InternerHash::operator()(const Traits& traits) const {
-  return hash_of(traits.constraints, traits.scope, traits.labels, traits.terminating, traits.attachments);
+  return hash_of(traits.constraints, traits.scope, traits.labels, traits.terminating, traits.overdue,
+                 traits.attachments);
 }
 
 std::size_t InternerHash::operator()(const ApplicationInfo& app_info) const {

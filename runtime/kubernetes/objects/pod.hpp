@@ -118,6 +118,7 @@ struct Pod {
   bool restarts_always = false;
   bool placeholder = false;  // only with a task group
   bool is_static = false;
+  bool of_daemon_set = false;
   bool may_preempt = true;
   std::optional<bool> allow_preemption;
 

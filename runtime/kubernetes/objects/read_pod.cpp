@@ -91,10 +91,9 @@ std::string node_named_in(const NodeNeeds& needs) {
 }
 
 void read_owners(const Field& metadata, Pod& pod) {
-  bool of_daemon_set = false;
   for (const Field& owner : metadata["ownerReferences"].items()) {
     pod.is_static |= owner["kind"].text() == "Node";
-    of_daemon_set |= owner["kind"].text() == "DaemonSet";
+    pod.of_daemon_set |= owner["kind"].text() == "DaemonSet";
     if (pod.ours() && owner["controller"].flag()) pod.owner = owner["uid"].string();
   }
   if (const std::string* set = find_label(*pod.labels, "jobset.sigs.k8s.io/jobset-uid");
@@ -102,7 +101,7 @@ void read_owners(const Field& metadata, Pod& pod) {
     const std::string* attempt = find_label(*pod.labels, "jobset.sigs.k8s.io/restart-attempt");
     pod.owner = *set + '/' + (attempt != nullptr ? *attempt : "");
   }
-  if (of_daemon_set) pod.required_node = node_named_in(pod.constraints->node);
+  if (pod.of_daemon_set) pod.required_node = node_named_in(pod.constraints->node);
 }
 
 void read_claim_uses(const Field& spec, Pod& pod) {

@@ -131,7 +131,7 @@ void LiveModel::settle() {
     Plan made = plan(model, memory, now, {.reservations = false});
     commit(made);
     for (const NodeSlot node : made.wants_allocation_lists ? model.allocations.stale() : std::vector<NodeSlot>())
-      model.allocations.take(nodes_[node].view());
+      model.allocations.take(nodes_[node].occupants());
     goes_on = made.decided() || made.wants_allocation_lists;
   }
 }
@@ -165,7 +165,7 @@ std::vector<std::string> LiveModel::running() const {
 
 std::pair<Plan, FirstGang> LiveModel::plan_afresh(PlannerMemory& other) const {
   ClusterModel copy = model;
-  for (const NodeSlot node : copy.allocations.stale()) copy.allocations.take(nodes_[node].view());
+  for (const NodeSlot node : copy.allocations.stale()) copy.allocations.take(nodes_[node].occupants());
   Plan made = plan(copy, other, now, {.reservations = false});
   return {std::move(made), copy.first_gang};
 }

@@ -1,5 +1,6 @@
 #include "tests/actors/planner/model_builder.hpp"
 
+#include "actors/node/node.hpp"
 #include "messages/support/overloaded.hpp"
 #include "runtime/config/load.hpp"
 #include "tests/support/asks.hpp"
@@ -72,7 +73,9 @@ void ModelBuilder::report_nodes() {
     NodeReport report{view.node->slot, view.room};
     for (const Allocation& each : view.allocations) report.traits_changes.push_back({each.ask->id, each.ask->traits});
     model_.update_node(report);
-    model_.allocations.take(view);
+    Node node(view.node);
+    for (const Allocation& each : view.allocations) node.apply({.events = {to_node::Occupy{each}}});
+    model_.allocations.take(node.occupants());
   }
 }
 

@@ -32,7 +32,7 @@ TEST_CASE("the index finds the node that a scan finds, with more types than it h
   NodeIndex index;
   const auto renew = [&](NodeSlot slot) {
     const Resources capacity = amounts(random_size(20, 8)).positive();
-    index.update(slot, {capacity, capacity, dice() % 10 == 0});
+    index.update(slot, {.capacity = capacity, .free = capacity, .drained = dice() % 10 == 0});
   };
   for (int number = 0; number < 200; ++number) renew(index.add("n" + std::to_string(number), {})->slot);
 

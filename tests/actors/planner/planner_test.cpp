@@ -52,7 +52,8 @@ std::string state_of(ClusterModel& model) {
     state += fmt::format("; {} free {} reserved {} open {} passes {}/{} fresh {} leaving {} victims {}", node->name,
                          to_string(room.free), room.reservations.size(), model.nodes.is_open(slot), filter.passes(slot),
                          !filter.first_unmet(slot, {.leaving = true}), model.allocations.fresh(slot),
-                         to_string(list.leaving), std::ranges::count(list.candidates, true, &Evictable::evicted));
+                         to_string(model.nodes[slot].room.leaving),
+                         std::ranges::count(list.candidates, true, &Evictable::evicted));
   }
   return state;
 }
