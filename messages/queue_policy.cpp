@@ -1,5 +1,7 @@
 #include "messages/queue_policy.hpp"
 
+#include <algorithm>
+
 #include <absl/strings/numbers.h>
 
 #include "messages/duration_text.hpp"
@@ -11,29 +13,41 @@ namespace {
 constexpr std::string_view priority_policy = "priority.policy";
 constexpr std::string_view priority_offset = "priority.offset";
 constexpr std::string_view preemption_policy = "preemption.policy";
-constexpr std::string_view gang_placement = "gang.placement";
-constexpr std::string_view repair_timeout = "gang.repairTimeout";
-constexpr std::string_view backfill = "backfill";
-constexpr std::string_view within_queue = "preemption.withinQueue";
-constexpr std::string_view min_runtime = "preemption.minRuntime";
-constexpr std::string_view notice = "preemption.notice";
-constexpr std::string_view default_runtime = "runtime.default";
-constexpr std::string_view max_runtime = "runtime.max";
 
-std::string_view value_of(const Properties& properties, std::string_view key) {
-  const auto found = properties.find(key);
-  return found == properties.end() ? std::string_view() : found->second;
+using Kind = PropertyForm::Kind;
+using InDynamic = PropertyForm::InDynamic;
+
+// The second of two words turns the member over from its default.
+PropertyForm choice(std::string_view key, bool QueuePolicy::* member, std::vector<std::string_view> words,
+                    InDynamic in_dynamic = {}) {
+  const auto read = [member, other = lower_case(words.back())](std::string_view value, QueuePolicy& policy) {
+    if (lower_case(value) == other) policy.*member = !(QueuePolicy().*member);
+  };
+  return {key, Kind::Word, read, std::move(words), in_dynamic};
 }
 
 template <class Integer>
-Integer integer_or_zero(std::string_view text) {
-  Integer value = 0;
-  return absl::SimpleAtoi({text.data(), text.size()}, &value) ? value : 0;
+PropertyForm number(std::string_view key, Kind kind, Integer QueuePolicy::* member) {
+  return {key, kind, [member](std::string_view value, QueuePolicy& policy) {
+            Integer parsed = 0;
+            if (absl::SimpleAtoi({value.data(), value.size()}, &parsed)) policy.*member = parsed;
+          }};
 }
 
-std::optional<Duration> positive_duration(std::string_view text) {
-  const auto duration = parse_duration(text);
-  return duration > Duration::zero() ? duration : std::nullopt;
+template <class Member>
+PropertyForm duration(std::string_view key, Kind kind, Member QueuePolicy::* member, InDynamic in_dynamic = {}) {
+  const auto read = [member](std::string_view value, QueuePolicy& policy) {
+    if (const auto parsed = parse_duration(value); parsed > Duration::zero()) policy.*member = *parsed;
+  };
+  return {key, kind, read, {}, in_dynamic};
+}
+
+// As in YuniKorn, the case of this value matters.
+void read_sort_policy(std::string_view value, QueuePolicy& policy) { policy.fair = value == "fair"; }
+
+void read_preemption_policy(std::string_view value, QueuePolicy& policy) {
+  policy.preemption_fence = lower_case(value) == "fence";
+  policy.preemption_disabled = lower_case(value) == "disabled";
 }
 
 // A fence or an offset acts on a subtree as a whole, so repeating it on every level would change its meaning.
@@ -45,6 +59,36 @@ std::string_view as_inherited(std::string_view key, std::string_view value) {
 
 }  // namespace
 
+const std::vector<PropertyForm>& property_forms() {
+  using enum InDynamic;
+  using Policy = QueuePolicy;
+  static const std::vector<PropertyForm> forms{
+      {"application.sort.policy", Kind::Word, read_sort_policy, {"fifo", "fair"}},
+      choice("application.sort.priority", &Policy::priority_first, {"enabled", "disabled"}),
+      number("application.unschedasks.backoff", Kind::Count, &Policy::backoff_asks),
+      duration("application.unschedasks.backoff.delay", Kind::Delay, &Policy::backoff_delay),
+      choice("backfill", &Policy::backfill, {"disabled", "enabled"}, Inherited),
+      choice("gang.placement", &Policy::whole_gangs, {"partial", "whole"}, Inherited),
+      duration("gang.repairTimeout", Kind::Delay, &Policy::repair_timeout, Inherited),
+      duration("preemption.delay", Kind::Delay, &Policy::preemption_delay),
+      duration("preemption.minRuntime", Kind::Period, &Policy::min_runtime, Followed),
+      duration("preemption.notice", Kind::Period, &Policy::notice, Followed),
+      {preemption_policy, Kind::Word, read_preemption_policy, {"default", "fence", "disabled"}},
+      choice("preemption.withinQueue", &Policy::preempts_within_queue, {"never", "lowerPriority"}, Followed),
+      number(priority_offset, Kind::Offset, &Policy::priority_offset),
+      choice(priority_policy, &Policy::priority_fence, {"default", "fence"}),
+      duration("quota.preemption.delay", Kind::Delay, &Policy::quota_preemption_delay),
+      duration("runtime.default", Kind::Period, &Policy::default_runtime, Followed),
+      duration("runtime.max", Kind::Period, &Policy::max_runtime, Followed),
+  };
+  return forms;
+}
+
+const PropertyForm* form_of_property(std::string_view key) {
+  const auto found = std::ranges::find(property_forms(), key, &PropertyForm::key);
+  return found == property_forms().end() ? nullptr : &*found;
+}
+
 Properties inherit_properties(const Properties& parent, const Properties& own) {
   Properties properties = own;
   for (const auto& [key, value] : parent) properties.try_emplace(key, as_inherited(key, value));
@@ -52,38 +96,28 @@ Properties inherit_properties(const Properties& parent, const Properties& own) {
 }
 
 Properties dynamic_properties(const Properties& parent, Properties from_template) {
-  for (const std::string_view key :
-       {gang_placement, repair_timeout, backfill, within_queue, min_runtime, notice, default_runtime, max_runtime}) {
-    if (const auto inherited = parent.find(key); inherited != parent.end()) from_template.insert(*inherited);
+  for (const PropertyForm& form : property_forms()) {
+    const auto inherited = form.in_dynamic == InDynamic::FromTemplate ? parent.end() : parent.find(form.key);
+    if (inherited != parent.end()) from_template.insert(*inherited);
   }
   return from_template;
 }
 
+Properties follow_properties(Properties own, const Properties& of_a_new_queue) {
+  for (const PropertyForm& form : property_forms()) {
+    if (form.in_dynamic != InDynamic::Followed) continue;
+    own.erase(std::string(form.key));
+    if (const auto current = of_a_new_queue.find(form.key); current != of_a_new_queue.end()) own.insert(*current);
+  }
+  return own;
+}
+
 QueuePolicy read_policy(const Properties& properties) {
-  const auto value = [&](std::string_view key) { return value_of(properties, key); };
-  const std::string preemption = lower_case(value(preemption_policy));
-  const QueuePolicy defaults;
-  return {
-      .fair = value("application.sort.policy") == "fair",
-      .priority_first = lower_case(value("application.sort.priority")) != "disabled",
-      .priority_fence = lower_case(value(priority_policy)) == "fence",
-      .priority_offset = integer_or_zero<std::int32_t>(value(priority_offset)),
-      .preemption_fence = preemption == "fence",
-      .preemption_disabled = preemption == "disabled",
-      .preemption_delay = positive_duration(value("preemption.delay")).value_or(defaults.preemption_delay),
-      .preempts_within_queue = lower_case(value(within_queue)) == "lowerpriority",
-      .min_runtime = positive_duration(value(min_runtime)).value_or(Duration()),
-      .notice = positive_duration(value(notice)).value_or(Duration()),
-      .quota_preemption_delay = positive_duration(value("quota.preemption.delay")),
-      .backoff_asks = integer_or_zero<std::uint64_t>(value("application.unschedasks.backoff")),
-      .backoff_delay =
-          positive_duration(value("application.unschedasks.backoff.delay")).value_or(defaults.backoff_delay),
-      .whole_gangs = lower_case(value(gang_placement)) == "whole",
-      .backfill = lower_case(value(backfill)) == "enabled",
-      .repair_timeout = positive_duration(value(repair_timeout)).value_or(defaults.repair_timeout),
-      .default_runtime = positive_duration(value(default_runtime)),
-      .max_runtime = positive_duration(value(max_runtime)),
-  };
+  QueuePolicy policy;
+  for (const auto& [key, value] : properties) {
+    if (const PropertyForm* form = form_of_property(key)) form->read(value, policy);
+  }
+  return policy;
 }
 
 }  // namespace troupe

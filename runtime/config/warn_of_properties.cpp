@@ -18,42 +18,23 @@ constexpr std::string_view backoff_key = "application.unschedasks.backoff";
 constexpr std::string_view backoff_delay_key = "application.unschedasks.backoff.delay";
 constexpr std::string_view quota_delay_key = "quota.preemption.delay";
 constexpr std::string_view gang_key = "gang.placement";
-
-// The values that `read_policy` accepts for a key.
-struct PropertyForm {
-  enum class Kind : std::uint8_t { Word, Offset, Count, Delay };
-
-  Kind kind;
-  std::vector<std::string_view> words;  // the default first
-};
-
-const std::map<std::string_view, PropertyForm>& property_forms() {
-  using enum PropertyForm::Kind;
-  static const std::map<std::string_view, PropertyForm> forms{
-      {sort_key, {Word, {"fifo", "fair"}}},
-      {"application.sort.priority", {Word, {"enabled", "disabled"}}},
-      {"priority.offset", {Offset}},
-      {"priority.policy", {Word, {"default", "fence"}}},
-      {"preemption.policy", {Word, {"default", "fence", "disabled"}}},
-      {"preemption.delay", {Delay}},
-      {quota_delay_key, {Delay}},
-      {backoff_key, {Count}},
-      {backoff_delay_key, {Delay}},
-      {gang_key, {Word, {"partial", "whole"}}},
-      {"gang.repairTimeout", {Delay}},
-      {"backfill", {Word, {"disabled", "enabled"}}}};
-  return forms;
-}
+constexpr std::string_view within_queue_key = "preemption.withinQueue";
+constexpr std::string_view min_runtime_key = "preemption.minRuntime";
+constexpr std::string_view notice_key = "preemption.notice";
+constexpr std::string_view default_runtime_key = "runtime.default";
+constexpr std::string_view max_runtime_key = "runtime.max";
 
 std::string unknown_property(const std::string& key) {
   static constexpr auto queue_keys = std::to_array<std::string_view>({"maxapplications", "submitacl", "adminacl"});
   std::vector<std::string_view> keys;
-  for (const auto& [known, form] : property_forms()) keys.push_back(known);
+  for (const PropertyForm& form : property_forms()) keys.push_back(form.key);
   std::string meant(closest(key, keys));
   for (const std::string_view known : keys) {
     const bool is_part = key.size() >= 4 && (known.ends_with('.' + key) || known.starts_with(key + '.'));
     if (meant.empty() && is_part) meant = known;
   }
+  if (lower_case(key).ends_with("maxruntime")) meant = max_runtime_key;
+  if (lower_case(key).ends_with("defaultruntime")) meant = default_runtime_key;
   if (const std::string_view own = closest(key, queue_keys); !own.empty()) {
     meant = fmt::format("the queue's key {}, outside properties", own);
   }
@@ -87,6 +68,8 @@ std::string value_advice(const std::string& key, const std::string& value, const
     }
     case PropertyForm::Kind::Delay:
       return parse_duration(value) > Duration::zero() ? "" : duration_advice(value);
+    case PropertyForm::Kind::Period:
+      return parse_duration(value) >= Duration::zero() ? "" : duration_advice(value);
   }
   return "";
 }
@@ -96,7 +79,15 @@ struct SubtreeFacts {
   bool has_leaf = false;
   bool backs_off = false;
   bool has_quota_delay = false;
+  bool may_be_evicted = false;     // some queue that takes applications is not `disabled`
+  bool default_may_apply = false;  // in some such queue, runtime.max does not cap runtime.default
 };
+
+// The facts of a queue that takes applications.
+SubtreeFacts facts_of_leaf(const QueuePolicy& policy) {
+  const RuntimeRules runtime = policy.runtime_rules();
+  return {.may_be_evicted = !policy.preemption_disabled, .default_may_apply = runtime.by_default <= runtime.at_most};
+}
 
 // Where in the queue tree a map of properties stands.
 struct PropertyPlace {
@@ -108,11 +99,29 @@ struct PropertyPlace {
   QueuePolicy policy;  // with what is inherited
 };
 
+// Why another property cancels this one. Empty if none does.
+std::string_view why_cancelled(std::string_view key, const PropertyPlace& place) {
+  if (key == backoff_delay_key && !place.below.backs_off) {
+    return "no application is set aside; did you mean to set application.unschedasks.backoff too?";
+  }
+  if (key == gang_key && place.is_leaf && place.policy.fair) {
+    return "a queue that sorts fairly rejects gangs with task groups; did you mean application.sort.policy: fifo?";
+  }
+  if ((key == within_queue_key || key == min_runtime_key) && !place.below.may_be_evicted) {
+    return "preemption.policy is disabled, so no ask evicts this work; did you mean preemption.policy: default?";
+  }
+  if (key == default_runtime_key && !facts_of_leaf(place.policy).default_may_apply && !place.below.default_may_apply) {
+    return "it is above runtime.max, which caps it; did you mean a lower default, or a higher runtime.max?";
+  }
+  return "";
+}
+
 // Why a valid property has no effect in this place. Empty if it may have one.
 std::string_view why_ineffective(std::string_view key, const std::string& value, const PropertyPlace& place) {
   const QueuePolicy alone = read_policy({{std::string(key), value}});
   if (alone == QueuePolicy()) return "";
-  if (key.starts_with("preemption.") && place.partition.queue_preemption == false) {
+  // Quota preemption and asks that require a node have victims too, whatever the partition says.
+  if (key.starts_with("preemption.") && key != notice_key && place.partition.queue_preemption == false) {
     return "the partition's preemption is off; did you mean to set preemption.enabled: true?";
   }
   if (key == quota_delay_key && place.is_template) {
@@ -129,25 +138,19 @@ std::string_view why_ineffective(std::string_view key, const std::string& value,
   if (is_for_leaves && !place.below.has_leaf) {
     return "only leaves read it, and dynamic ones do not inherit it; did you mean to put it in childtemplate?";
   }
-  if (key == backoff_delay_key && !place.below.backs_off) {
-    return "no application is set aside; did you mean to set application.unschedasks.backoff too?";
-  }
-  if (key == gang_key && place.is_leaf && place.policy.fair) {
-    return "a queue that sorts fairly rejects gangs with task groups; did you mean application.sort.policy: fifo?";
-  }
-  return "";
+  return why_cancelled(key, place);
 }
 
 void warn_of_property_map(const Properties& properties, const Lines& lines, const PropertyPlace& place,
                           const Reporter& report) {
   for (const auto& [key, value] : properties) {
     const int line = lines.at(key);
-    const auto form = property_forms().find(key);
-    if (form == property_forms().end()) {
+    const PropertyForm* form = form_of_property(key);
+    if (form == nullptr) {
       report(line, report.full() ? "" : unknown_property(key));
     } else if (value.empty()) {
       continue;
-    } else if (const std::string advice = value_advice(key, value, form->second); !advice.empty()) {
+    } else if (const std::string advice = value_advice(key, value, *form); !advice.empty()) {
       report(line, fmt::format("{}: {} is ignored, and the default applies{}", key, excerpt(value), advice));
     } else if (const std::string_view cause = why_ineffective(key, value, place); !cause.empty()) {
       report(line, fmt::format("{} has no effect here: {}", key, cause));
@@ -158,7 +161,7 @@ void warn_of_property_map(const Properties& properties, const Lines& lines, cons
 Properties known_among(const Properties& properties) {
   Properties known;
   for (const auto& entry : properties) {
-    if (property_forms().contains(entry.first)) known.insert(entry);
+    if (form_of_property(entry.first) != nullptr) known.insert(entry);
   }
   return known;
 }
@@ -167,13 +170,23 @@ SubtreeFacts warn_of_properties_below(const WrittenPartition& partition, const W
                                       const std::string& path, const Properties& above, ErrorList& warnings) {
   const Properties in_force = inherit_properties(above, known_among(queue.properties));
   const QueuePolicy policy = read_policy(in_force);
-  SubtreeFacts facts{!queue.parent, policy.backoff_asks > 0, queue.properties.contains(quota_delay_key)};
+  const WrittenTemplate& child_template = queue.child_template;
+  const QueuePolicy dynamic = read_policy(dynamic_properties(in_force, child_template.properties));
+  // A parent with a template, or with no children, stands for its dynamic leaves.
+  SubtreeFacts facts;
+  const bool takes_applications = queue.children.empty() || !child_template.properties.empty();
+  if (takes_applications) facts = facts_of_leaf(queue.parent ? dynamic : policy);
+  facts.has_leaf = !queue.parent;
+  facts.backs_off = policy.backoff_asks > 0;
+  facts.has_quota_delay = queue.properties.contains(quota_delay_key);
   for (const WrittenQueue& child : queue.children) {
     const SubtreeFacts below =
         warn_of_properties_below(partition, child, child_path(path, child.name), in_force, warnings);
     facts.has_leaf |= below.has_leaf;
     facts.backs_off |= below.backs_off;
     facts.has_quota_delay |= below.has_quota_delay;
+    facts.may_be_evicted |= below.may_be_evicted;
+    facts.default_may_apply |= below.default_may_apply;
   }
   const Reporter report(warnings, path);
   warn_of_property_map(queue.properties, queue.property_lines,
@@ -184,15 +197,12 @@ SubtreeFacts warn_of_properties_below(const WrittenPartition& partition, const W
                         .policy = policy},
                        report);
 
-  const WrittenTemplate& child = queue.child_template;
-  const QueuePolicy dynamic = read_policy(child.properties);
-  warn_of_property_map(child.properties, child.property_lines,
-                       {.partition = partition,
-                        .is_template = true,
-                        .is_leaf = true,
-                        .below = {.has_leaf = true, .backs_off = dynamic.backoff_asks > 0},
-                        .policy = dynamic},
-                       report);
+  SubtreeFacts of_dynamic = facts_of_leaf(dynamic);
+  of_dynamic.has_leaf = true;
+  of_dynamic.backs_off = dynamic.backoff_asks > 0;
+  warn_of_property_map(
+      child_template.properties, child_template.property_lines,
+      {.partition = partition, .is_template = true, .is_leaf = true, .below = of_dynamic, .policy = dynamic}, report);
   return facts;
 }
 

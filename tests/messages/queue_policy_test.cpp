@@ -53,4 +53,39 @@ TEST_CASE("fences and offsets stay on the queue that sets them") {
   CHECK(inherit_properties({{"preemption.policy", "Disabled"}}, {}) == Properties{{"preemption.policy", "Disabled"}});
 }
 
+TEST_CASE("a child switches an inherited duration off with zero") {
+  const Properties parent{{"preemption.withinQueue", "lowerPriority"},
+                          {"preemption.minRuntime", "10m"},
+                          {"preemption.notice", "30s"},
+                          {"runtime.default", "1h"},
+                          {"runtime.max", "8h"}};
+  CHECK(read_policy(inherit_properties(parent, {})) == QueuePolicy{.preempts_within_queue = true,
+                                                                   .min_runtime = 10min,
+                                                                   .notice = 30s,
+                                                                   .default_runtime = 1h,
+                                                                   .max_runtime = 8h});
+  const Properties off{{"preemption.withinQueue", "never"},
+                       {"preemption.minRuntime", "0s"},
+                       {"preemption.notice", "0s"},
+                       {"runtime.default", "0s"},
+                       {"runtime.max", "0s"}};
+  CHECK(read_policy(inherit_properties(parent, off)) == QueuePolicy());
+}
+
+TEST_CASE("a reload changes only some properties of a dynamic queue") {
+  const Properties own{{"backfill", "enabled"}, {"runtime.default", "1h"}, {"runtime.max", "2h"}};
+  CHECK(follow_properties(own, {{"runtime.max", "3h"}, {"gang.placement", "whole"}}) ==
+        Properties{{"backfill", "enabled"}, {"runtime.max", "3h"}});
+}
+
+TEST_CASE("a queue's rules give and cap running-time limits") {
+  constexpr RuntimeRules rules{.by_default = 1h, .at_most = 8h};
+  CHECK(rules.limit_for(0s, false) == 1h);
+  CHECK(rules.limit_for(2h, false) == 2h);
+  CHECK(rules.limit_for(9h, false) == 8h);
+  CHECK(rules.limit_for(0s, true) == 8h);
+  CHECK(RuntimeRules{.by_default = 9h, .at_most = 8h}.limit_for(0s, false) == 8h);
+  CHECK(RuntimeRules().limit_for(0s, false) == no_limit);
+}
+
 }  // namespace troupe

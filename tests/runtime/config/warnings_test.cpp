@@ -83,6 +83,43 @@ TEST_CASE("a property in a place where nothing reads it gets a warning") {
                partition(evicting + "queues: [{name: a, properties: {quota.preemption.delay: 1m}}]")});
 }
 
+TEST_CASE("slips in running times and in preemption within a queue get a warning") {
+  const auto family = [](const std::string& parent, const std::string& child) {
+    return queues("{name: p, properties: {" + parent + "}, queues: [{name: a, properties: {" + child + "}}]}");
+  };
+  const auto without_preemption = [](const std::string& properties) {
+    return partition("preemption: {enabled: false}, queues: [{name: a, properties: {" + properties + "}}]");
+  };
+  check_slips(
+      {{with_properties("preemption.withinqueue: lowerPriority"), "did you mean preemption.withinQueue?"},
+       {with_properties("minRuntime: 1m"), "did you mean preemption.minRuntime?"},
+       {with_properties("troupe/maxRuntime: 1h"), "did you mean runtime.max?"},
+       {with_properties("preemption.withinQueue: lowPriority"), "did you mean lowerPriority?"},
+       {with_properties("preemption.withinQueue: true"), "use never or lowerPriority"},
+       {with_properties("preemption.notice: 60"), R"(did you mean "60s"?)"},
+       {with_properties("preemption.minRuntime: -1m"), "above zero"},
+       {with_properties("runtime.max: 2d"), "such as 30s"},
+       {with_properties("runtime.default: 2h, runtime.max: 1h"), "runtime.default has no effect here: it is above"},
+       {family("runtime.max: 1h", "runtime.default: 2h"), "above runtime.max"},
+       {family("runtime.default: 2h, runtime.max: 1h", ""), "above runtime.max"},
+       {dynamic_parent("properties: {runtime.max: 1h}, childtemplate: {properties: {runtime.default: 2h}}"),
+        "above runtime.max"},
+       {family("preemption.policy: disabled", "preemption.withinQueue: lowerPriority"), "is disabled"},
+       {with_properties("preemption.policy: disabled, preemption.minRuntime: 1m"), "is disabled"},
+       {without_preemption("preemption.withinQueue: lowerPriority"), "is off"},
+       {without_preemption("preemption.minRuntime: 1m"), "is off"}});
+  const std::string all =
+      "preemption.withinQueue: LowerPriority, preemption.minRuntime: 10m, preemption.notice: 30s, "
+      "runtime.default: 1h, runtime.max: 1h";
+  check_clean({with_properties(all), dynamic_parent("properties: {" + all + "}"),
+               family(all,
+                      "preemption.withinQueue: never, preemption.minRuntime: 0s, preemption.notice: 0, "
+                      "runtime.default: 0s, runtime.max: 0s"),
+               family("runtime.default: 2h", "runtime.max: 1h"),
+               family("runtime.default: 2h, runtime.max: 1h", "runtime.max: 3h"),
+               without_preemption("preemption.notice: 30s")});
+}
+
 TEST_CASE("a quota that does not limit what it seems to gets a warning") {
   check_slips(
       {{with_max("memory: 0"), "did you mean pods: 0"},
