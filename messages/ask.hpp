@@ -50,6 +50,8 @@ struct Ask {
   QueueId queue{};
 
   const Resources& size() const { return *shape; }
+  // A placeholder has none, as it stands for a pod that may have any.
+  Duration deadline() const { return traits && !placeholder ? traits->deadline : no_limit; }
 };
 
 using AskPtr = std::shared_ptr<const Ask>;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "messages/runtime_limit.hpp"
 #include "messages/selector.hpp"
 
 // The constraints on where an ask may run, apart from free resources. All are required; none is a preference.
@@ -167,6 +168,7 @@ struct Traits {
   bool overdue = false;  // it is terminating, and has so outstayed its grace period that nobody counts on its room
   std::vector<Attachment> attachments;
   std::vector<std::string> disruption_budgets;  // the budgets that its eviction would count against
+  Duration deadline = no_limit;                 // its node stops it once it has run for this long
 
   bool operator==(const Traits&) const = default;
 };

@@ -70,11 +70,19 @@ inline bool is_better_victim(const Ask& left, const Ask& right) {
          std::tie(left.vacancy, left.may_be_preempted, right.originator, left.created, left.id);
 }
 
+// When an allocation with a deadline of its own is stopped.
+struct AllocationEnd {
+  AskId ask{};
+  Time time;
+};
+
 // What a node tells the planner of its allocations, for preemption and forecasts.
 struct Occupants {
   NodeSlot node = 0;
-  std::vector<Occupant> evictable;  // the best victim first
-  std::vector<AskPtr> may_end;      // those that are not foreign, tied to the node or leaving already
+  std::vector<Occupant> evictable;       // the best victim first
+  std::vector<AskPtr> may_end;           // those that are not foreign, tied to the node or leaving already
+  std::vector<AllocationEnd> deadlines;  // of those of `may_end` that have one, in the order of their IDs
+  std::vector<Allocation> leaving;
 };
 
 // A reservation keeps other asks off a node until there is room for one waiting ask, so that a large ask cannot starve.

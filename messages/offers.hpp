@@ -188,9 +188,10 @@ struct ApplicationOffer {
   DemandSummary summary;  // of the ordinary step
   std::vector<GroupOffer> groups;
   GangProgress gang;
-  Time ends = never;        // when its declared maximum running time runs out
-  bool backfilled = false;  // it was lent room that was set aside for a waiting gang
-  bool overran = false;     // it ran past `ends`, and was released for that gang
+  Duration runtime_limit = no_limit;  // under its queue's rules
+  Time ends = never;                  // when that runs out
+  bool backfilled = false;            // it was lent room that was set aside for a waiting gang
+  bool overran = false;               // it ran past `ends`, and was released for that gang
 };
 
 using ApplicationOfferPtr = std::shared_ptr<const ApplicationOffer>;

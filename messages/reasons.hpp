@@ -90,14 +90,17 @@ using ReasonPtr = std::shared_ptr<const Reason>;
 bool have_one_cause(const Reason& left, const Reason& right);
 
 struct Advice;
+struct PreemptionReport;
+struct StartEstimate;
 
 // The asks of one application that wait for the same thing. The numbers are those of the one that lacks the least.
 struct SharedReason {
   ReasonPtr reason;
   std::size_t asks = 0;
-  AskPtr ask;                            // the one that lacks the least
-  std::vector<Holder> holders;           // of the resource, the largest first
-  std::shared_ptr<const Advice> advice;  // for `ask`; null if waiting is the only remedy
+  AskPtr ask;                                          // the one that lacks the least
+  std::vector<Holder> holders;                         // of the resource, the largest first
+  std::shared_ptr<const Advice> advice;                // for `ask`; null if waiting is the only remedy
+  std::shared_ptr<const PreemptionReport> preemption;  // for `ask`; null if no eviction could concern it
 };
 
 // Why one application's asks wait.
@@ -107,6 +110,7 @@ struct Explanation {
   std::vector<SharedReason> reasons;  // in the order of the asks
   std::size_t position = 0;           // in its queue's order, from 1; 0 if it has no ask there
   std::size_t waiting_in_queue = 0;
+  std::shared_ptr<const StartEstimate> start;  // null if running-time limits have nothing to say
 };
 
 struct WaitingTotal {

@@ -53,9 +53,10 @@ struct ApplicationSpec {
   Resources gang;  // the placeholders' total; empty if it is no gang
   // On a placeholder timeout, a hard gang fails, and a soft one goes on as an ordinary application.
   bool hard = false;
-  Duration placeholder_timeout{};  // not positive: the default
-  Duration max_runtime{};          // from its first allocation; not positive: unknown
-  std::string topology;            // the node label or attribute within one value of which the gang must land
+  Duration placeholder_timeout{};       // not positive: the default
+  Duration max_runtime{};               // from its first allocation; not positive: unknown
+  bool first_pod_has_deadline = false;  // which stands in for `max_runtime` while every other pod has one too
+  std::string topology;                 // the node label or attribute within one value of which the gang must land
   std::vector<std::string> preferred_topology;  // such labels to try, the narrowest first
   GangRulesPtr gang_rules;                      // as submitted; null unless it is a gang for life
   bool backfilled = false;                      // it runs already, on room that was lent to it

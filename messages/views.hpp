@@ -99,6 +99,7 @@ struct Query {
   bool ask_reasons = false;          // of the applications
   std::vector<std::string> explain;  // live applications, by name
   bool briefly = false;              // leaves out holders, advice and position, which are costly to find
+  bool in_depth = false;             // adds the start and the bearing of preemption, which look at every allocation
   bool waiting = false;              // all waiting work, by reason
   bool application_summaries = false;
   std::optional<Reason::Code> waiting_for;  // only the summaries of applications that wait for this

@@ -167,6 +167,7 @@ struct ApplicationWork {
   Time now;
   ApplicationSpecPtr joins;  // set for a new application
   std::vector<ApplicationEvent> events;
+  RuntimeRules runtime_rules;  // its queue fills these in
 };
 
 struct NodeChange {

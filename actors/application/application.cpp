@@ -53,15 +53,15 @@ Application::Application(ApplicationId id, ApplicationSpecPtr spec, std::string 
       placeholder_timeout_(placeholder_timeout(*spec_, now)),
       now_(now),
       since_(std::min(now, spec_->since)),
-      run_{.backfilled = spec_->backfilled},
+      run_{.started = spec_->started, .backfilled = spec_->backfilled},
       holdings_(options.batch_sizes.chunk) {
-  if (spec_->started != never && spec_->max_runtime > 0ns) run_.ends = later(spec_->started, spec_->max_runtime);
   if (!spec_->topology.empty() || !spec_->preferred_topology.empty()) holdings_.keep_anchor();
   set_gang(spec_->gang_rules);
 }
 
 ApplicationReport Application::apply(ApplicationWork work) {
   now_ = work.now;
+  runtime_rules_ = work.runtime_rules;
   report_.notices.reserve(work.events.size());
   holdings_.event_batch().reserve(work.events.size() + 2);
   visit_prefetching(work.events, prefetch_parts,
@@ -129,6 +129,7 @@ void Application::handle(to_application::Put& event) {
 
 void Application::add(AskPtr ask, NodeRef running_on) {
   since_ = std::min(since_, ask->created);
+  if (!ask->placeholder && ask->deadline() == no_limit) pods_have_deadlines_ = false;
   AllocationEntry fresh{.waiting = {std::move(ask)}};
   record(Kind::Asked, fresh);
   if (running_on) run_on(fresh, std::move(running_on));
@@ -326,9 +327,7 @@ void Application::note_allocated(AllocationEntry& entry, bool by_shim) {
   report_.notices.emplace_back(Placed{entry.waiting.ask, entry.node, current_run().backfilled});
   holds_user_slot_ = true;
   run_.overran = false;
-  if (spec_->max_runtime > 0ns) {
-    run_.ends = std::min(run_.ends, later(by_shim ? std::min(now_, entry.ask().started) : now_, spec_->max_runtime));
-  }
+  run_.started = std::min({run_.started, now_, by_shim ? entry.ask().started : never});
   if (gang_ && by_shim) gang_->note_recovered(entry.ask());
   if (entry.ask().placeholder && placeholder_deadline_ == never) {
     placeholder_deadline_ = later(now_, placeholder_timeout_);

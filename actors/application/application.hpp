@@ -30,7 +30,7 @@ class Application {
 
   // A run lasts from the first allocation until the application has no allocations and no asks.
   struct Run {
-    Time ends = never;
+    Time started = never;
     bool backfilled = false;
     bool overran = false;
     bool over = false;  // its gang has no member left, so the next allocation begins a new run
@@ -121,6 +121,8 @@ class Application {
   bool gang_formed_ = false;  // the gang was complete once, so later placeholders need not add up to its total
   bool suspended_ = false;
   bool removed_ = false;
+  bool pods_have_deadlines_ = spec_->first_pod_has_deadline;  // every one so far
+  RuntimeRules runtime_rules_;
   Run run_;
   std::string refusal_;
   std::vector<std::pair<Time, ApplicationState>> state_log_;

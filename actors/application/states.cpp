@@ -65,9 +65,13 @@ void Application::handle(to_application::RunTimers& /*event*/) {
 
 void Application::handle(to_application::Overrun& /*event*/) {
   run_.overran = true;
+  const std::string_view why = runtime_rules_.limit_for(spec_->max_runtime, pods_have_deadlines_) == spec_->max_runtime
+                                   ? "it has overrun its troupe/maxRuntime, and a gang needs its room"
+                                   : "it has overrun the running-time limit of its queue, and a gang needs its room";
   for (AllocationEntry* entry : holdings_.all()) {
+    if (entry->ask().permanent) continue;
     if (entry->partner != nullptr) cancel_replacement(*entry);
-    time_out(*entry, "it has overrun its troupe/maxRuntime, and a gang needs its room", Released::Cause::Overran);
+    time_out(*entry, why, Released::Cause::Overran);
   }
   update_state();
 }
@@ -116,7 +120,8 @@ ApplicationOfferPtr Application::offer() {
   offer->gang.asked_in_full = gang_formed_ || spec_->gang.fits_in(holdings_.gang_total());
   gang_formed_ |= offer->gang.asked_in_full && offer->gang.waiting == 0;
   if (gang_) gang_->fill(*offer);
-  offer->ends = run_.ends;
+  offer->runtime_limit = runtime_rules_.limit_for(spec_->max_runtime, pods_have_deadlines_);
+  offer->ends = end_of(run_.started, offer->runtime_limit);
   offer->backfilled = run_.backfilled;
   offer->overran = run_.overran;
   const bool starting = (state_ == Accepted || state_ == Resuming) && offer->allocations > 0;

@@ -54,8 +54,11 @@ Occupants Node::occupants() const {
   Occupants occupants{.node = identity_->slot};
   for (const auto& [id, allocation] : allocations_) {
     const Ask& ask = *allocation.ask;
+    if (allocation.leaving()) occupants.leaving.push_back(allocation);
     if (allocation.leaving() || ask.foreign || !ask.required_node.empty()) continue;
     occupants.may_end.push_back(allocation.ask);
+    if (ask.deadline() != no_limit)
+      occupants.deadlines.push_back({id, end_of(std::min(ask.started, allocation.allocated), ask.deadline())});
     if (allocation.stage == Allocation::Stage::Running && !(ask.traits && ask.traits->terminating))
       occupants.evictable.push_back({allocation.ask, std::min(ask.started, allocation.allocated)});
   }

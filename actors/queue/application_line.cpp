@@ -1,5 +1,7 @@
 #include "actors/queue/application_line.hpp"
 
+#include <algorithm>
+
 namespace troupe {
 
 void ApplicationLine::set_order(const QueuePolicy& policy, const Resources& guaranteed) {
@@ -32,6 +34,14 @@ void ApplicationLine::fill(QueueOffer& offer) {
     offer.applications[step] = lists_[step].snapshot();
     offer.has_asks[step] = !lists_[step].empty();
   }
+}
+
+std::vector<ApplicationId> ApplicationLine::ids() const {
+  std::vector<ApplicationId> ids;
+  ids.reserve(offers_.size());
+  for (const auto& [id, offer] : offers_) ids.push_back(id);
+  std::ranges::sort(ids);
+  return ids;
 }
 
 RankedApplication ApplicationLine::ranked(const ApplicationOfferPtr& offer) const {

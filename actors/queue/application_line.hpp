@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include <absl/container/flat_hash_map.h>
 
 #include "messages/offers.hpp"
@@ -17,6 +19,8 @@ class ApplicationLine {
   ApplicationOfferPtr update(ApplicationOfferPtr offer);
   void forget(ApplicationId id);
   void fill(QueueOffer& offer);
+  // Of all the queue's applications, oldest first.
+  std::vector<ApplicationId> ids() const;
 
  private:
   struct ByRank {

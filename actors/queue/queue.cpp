@@ -2,6 +2,7 @@
 
 #include <iterator>
 
+#include <absl/container/flat_hash_set.h>
 #include <fmt/format.h>
 
 #include "messages/names.hpp"
@@ -25,11 +26,14 @@ void Queue::begin(QueueWork& work) {
   now_ = work.now;
   if (work.settings) {
     if (!settings_ || !work.settings->dynamic()) quota_ = work.settings->quota;
+    if (settings_ && settings_->policy.runtime_rules() != work.settings->policy.runtime_rules())
+      add_every_application(work);
     settings_ = std::move(work.settings);
   }
   if (work.quota_enforced) quota_timer_.stop();
   for (ApplicationWork& application : work.applications) {
     application.now = now_;
+    application.runtime_rules = settings_->policy.runtime_rules();
     if (!application.joins) continue;
     take_quota_tags(application.joins->queue_quota);
     application.events.front() =
@@ -44,6 +48,15 @@ void Queue::begin(QueueWork& work) {
   awaited_ = work.applications.size() + work.children.size();
   report_.applications.reserve(work.applications.size());
   report_.retired = work.retire;
+}
+
+// Work with no events still brings an application its queue's rules.
+void Queue::add_every_application(QueueWork& work) const {
+  absl::flat_hash_set<ApplicationId> have_work;
+  for (const ApplicationWork& application : work.applications) have_work.insert(application.id);
+  for (const ApplicationId id : applications_.ids()) {
+    if (!have_work.contains(id)) work.applications.push_back({.id = id});
+  }
 }
 
 void Queue::take_quota_tags(const Quota& tags) {

@@ -27,6 +27,7 @@ class Queue {
   const std::string& path() const { return settings_->path; }
 
  private:
+  void add_every_application(QueueWork& work) const;
   void take_quota_tags(const Quota& tags);
   std::string gang_refusal(const ApplicationSpec& spec, Resources ceiling) const;
   void fill_from_children(QueueOffer& offer) const;

@@ -68,7 +68,11 @@ std::string short_name(const std::filesystem::path& file, const std::vector<std:
 Policy policy_of(std::string name, PartitionConfig partition, const Properties& defaults, const Resources& capacity) {
   Policy policy{.name = std::move(name)};
   partition.root.properties.insert(defaults.begin(), defaults.end());
-  visit_properties(partition.root, [&](const Properties& each) { policy.backfills |= read_policy(each).backfill; });
+  visit_properties(partition.root, [&](const Properties& each) {
+    const QueuePolicy read = read_policy(each);
+    policy.backfills |= read.backfill;
+    policy.limits_runtime |= read.runtime_rules() != RuntimeRules();
+  });
 
   std::set<std::string> absent;
   visit_amounts(partition.root, [&](Resources& amounts) {

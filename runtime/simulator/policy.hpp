@@ -14,8 +14,11 @@ struct Policy {
   std::shared_ptr<const Configuration> configuration;  // with one partition
   std::string default_queue;                           // for jobs that name none
   bool backfills = false;                              // in some queue
+  bool limits_runtime = false;                         // some queue has a default or a maximum for running times
   std::vector<std::string> notes;
 
+  // Whether a job that requests no time is taken to declare its run time.
+  bool assumes_limits() const { return backfills && !limits_runtime; }
   const PartitionConfig& partition() const { return configuration->partitions.front(); }
 };
 

@@ -100,7 +100,8 @@ class Replay final : private NoticeSink {
       rules.minimum.by_group.add(task_group, job.pods);
       spec.gang_rules = std::make_shared<const GangRules>(std::move(rules));
     }
-    if (policy_.backfills) spec.max_runtime = std::max(job.limit.value_or(job.run), Duration(1));
+    if (policy_.assumes_limits() || (policy_.backfills && job.limit))
+      spec.max_runtime = std::max(job.limit.value_or(job.run), Duration(1));
     live_[spec.name] = {.job = index};
     inputs_.emplace_back(AddApplication{std::make_shared<const ApplicationSpec>(std::move(spec))});
   }

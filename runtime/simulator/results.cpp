@@ -84,7 +84,7 @@ std::vector<std::string> notes_on(const Workload& workload, const Policy& policy
   notes.insert(notes.end(), policy.notes.begin(), policy.notes.end());
   const std::vector<Job>& jobs = workload.jobs;
   const auto unlimited = std::count_if(jobs.begin(), jobs.end(), [](const Job& job) { return !job.limit; });
-  if (policy.backfills && unlimited > 0) {
+  if (policy.assumes_limits() && unlimited > 0) {
     notes.push_back(
         fmt::format("{} of {} jobs have no requested time, so their run times were taken as their limits. "
                     "Real limits are less exact.",

@@ -50,7 +50,7 @@ void RoomTimeline::note_change(Domain& domain) {
   if (!std::exchange(domain.has_changed, true)) changed_.push_back(&domain);
 }
 
-Time QuotaTimeline::earliest(const Draft& draft, const SharedQuota& quota, const Gang& gang) {
+Time QuotaTimeline::earliest(const Draft& draft, const Outlook& outlook, const SharedQuota& quota, const Gang& gang) {
   const ApplicationIndex& applications = draft.model().applications;
   const auto count_other = [&](ApplicationId id) {
     if (id != gang.entry.id) count(id, draft, quota);
@@ -61,11 +61,16 @@ Time QuotaTimeline::earliest(const Draft& draft, const SharedQuota& quota, const
     for (auto next = by_end.lower_bound({counted_at_, {}}); next != by_end.end() && next->first <= draft.now(); ++next)
       count_other(next->second);
   } else {
-    counted_.clear();
-    freed_ = {};
+    for (const auto& [id, counted] : std::exchange(counted_, {})) freed_.remove(counted.first, counted.second);
     for (const auto& [end, id] : by_end) count_other(id);
   }
   counted_at_ = draft.now();
+  const auto applies = [&](ApplicationId id) {
+    const ApplicationEntry* owner = applications.find(id);
+    return owner != nullptr && id != gang.entry.id && quota.applies_to(*owner, draft.model().queues);
+  };
+  visit_changed(outlook.changes(), node_position_, outlook.slots(),
+                [&](NodeSlot node) { count_early_ends(node, outlook[node], applies); });
   return freed_.first([&](const Resources& freed) {
     Resources headroom = quota.headroom;
     headroom.use_up(Resources() - freed);
@@ -82,6 +87,25 @@ void QuotaTimeline::count(ApplicationId id, const Draft& draft, const SharedQuot
   const Resources& allocated = application->offer->resources.allocated;
   counted_[id] = {end, allocated};
   freed_.add(end, allocated);
+}
+
+void QuotaTimeline::count_early_ends(NodeSlot node, const NodeOutlook& outlook,
+                                     absl::FunctionRef<bool(ApplicationId)> applies) {
+  if (const auto known = early_ends_.extract(node)) {
+    for (const NodeOutlook::EarlyEnd& end : known.mapped()) bring_forward(end, -1);
+  }
+  for (const NodeOutlook::EarlyEnd& end : outlook.early_ends) {
+    if (!applies(end.allocation->owner)) continue;
+    early_ends_[node].push_back(end);
+    bring_forward(end, 1);
+  }
+}
+
+void QuotaTimeline::bring_forward(const NodeOutlook::EarlyEnd& end, int sign) {
+  Resources size;
+  size.add(end.allocation->size(), sign);
+  freed_.add(end.time, size);
+  if (end.end_of_application != never) freed_.remove(end.end_of_application, size);
 }
 
 }  // namespace troupe

@@ -57,14 +57,18 @@ class RoomTimeline {
 // Headroom under one quota. Pass the same quota each time, with its present headroom.
 class QuotaTimeline {
  public:
-  Time earliest(const Draft& draft, const SharedQuota& quota, const Gang& gang);
+  Time earliest(const Draft& draft, const Outlook& outlook, const SharedQuota& quota, const Gang& gang);
   // What is given back by then, as of the last call of `earliest`.
   const Resources& freed_by(Time time) { return freed_.by(time); }
 
  private:
   void count(ApplicationId id, const Draft& draft, const SharedQuota& quota);
+  void count_early_ends(NodeSlot node, const NodeOutlook& outlook, absl::FunctionRef<bool(ApplicationId)> applies);
+  void bring_forward(const NodeOutlook::EarlyEnd& end, int sign);
 
   absl::flat_hash_map<ApplicationId, std::pair<Time, Resources>> counted_;
+  absl::flat_hash_map<NodeSlot, std::vector<NodeOutlook::EarlyEnd>> early_ends_;  // those that are counted
+  std::uint64_t node_position_ = 0;
   Timeline<Resources> freed_;
   std::uint64_t position_ = 0;
   Time counted_at_;

@@ -54,6 +54,7 @@ Time Forecast::earliest_start(Draft& draft) {
   const ApplicationIndex::ByEnd& by_end = draft.model().applications.by_end();
   if (const auto next = by_end.lower_bound({draft.now(), {}}); next != by_end.end())
     draft.retry_at(later(next->first, Duration(1)));
+  draft.retry_at(outlook_.next_outdated());
   Time earliest = at_once;
   for (RoomTimeline& timeline : room_timelines_) {
     const auto of_node = [&](NodeSlot node) -> const NodeOutlook& { return outlook_of(node, draft); };
@@ -61,7 +62,7 @@ Time Forecast::earliest_start(Draft& draft) {
   }
   quota_timelines_.resize(quotas_.size());
   for (std::size_t index = 0; index < quotas_.size(); ++index)
-    earliest = std::max(earliest, quota_timelines_[index].earliest(draft, quotas_[index], gang()));
+    earliest = std::max(earliest, quota_timelines_[index].earliest(draft, outlook_, quotas_[index], gang()));
   return earliest;
 }
 
@@ -106,13 +107,9 @@ void Forecast::start_anew(Draft& draft) {
   if (earliest_ == never || !(pack_at(earliest_, draft) || pack_after(earliest_, draft))) pack_at(never, draft);
 }
 
-// A binary search over the later times at which applications end.
+// A binary search over the later times at which allocations end.
 bool Forecast::pack_after(Time earliest, Draft& draft) {
-  const ApplicationIndex::ByEnd& by_end = draft.model().applications.by_end();
-  std::vector<Time> times;
-  for (const auto& [end, id] : by_end) {
-    if (end > std::max(earliest, draft.now()) && (times.empty() || times.back() != end)) times.push_back(end);
-  }
+  const std::vector<Time> times = outlook_.ends_after(std::max(earliest, draft.now()));
   for (auto low = times.begin(), high = times.end(), next = low; low != high; next = low + (high - low) / 2) {
     if (pack_at(*next, draft)) {
       high = next;

@@ -27,6 +27,13 @@ NodeOutlook NodeOutlook::of(NodeSlot slot, const ClusterModel& model, Time now, 
     const ApplicationEntry* owner =
         model.applications.by_end().empty() ? nullptr : model.applications.find(allocation->owner);
     const Time end = owner == nullptr ? never : known_end(*owner->offer, now);
+    // Once its deadline has passed, it is up to the node, and nobody knows how long that takes.
+    if (const Time deadline = list.deadline_of(*allocation); deadline > now && deadline < end) {
+      ends.emplace_back(deadline, allocation.get());
+      outlook.early_ends.push_back({allocation, deadline, end});
+      outlook.outdated = std::min(outlook.outdated, deadline);
+      continue;
+    }
     if (end == never) continue;
     ends.emplace_back(end, allocation.get());
     const Time limit = owner->offer->ends;
@@ -50,6 +57,14 @@ const Resources& NodeOutlook::room_at(Time time) const {
 void Outlook::add_nodes_that_grow_between(Time first, Time last, std::vector<NodeSlot>& nodes) const {
   for (auto end = ends_.lower_bound({first + Duration(1), 0}); end != ends_.end() && end->first <= last; ++end)
     nodes.push_back(end->second);
+}
+
+std::vector<Time> Outlook::ends_after(Time time) const {
+  std::vector<Time> times;
+  for (auto end = ends_.lower_bound({time + Duration(1), 0}); end != ends_.end(); ++end) {
+    if (times.empty() || times.back() != end->first) times.push_back(end->first);
+  }
+  return times;
 }
 
 void Outlook::refresh(const ClusterModel& model, Time now) {

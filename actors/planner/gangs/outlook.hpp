@@ -30,6 +30,15 @@ struct NodeOutlook {
     bool operator==(const Lasting&) const = default;
   };
 
+  // An allocation whose own deadline comes before the end of its application.
+  struct EarlyEnd {
+    AskPtr allocation;
+    Time time;
+    Time end_of_application;
+
+    bool operator==(const EarlyEnd&) const = default;
+  };
+
   // The allocations of `except` are taken never to end. The node's allocation list must be fresh.
   static NodeOutlook of(NodeSlot slot, const ClusterModel& model, Time now, ApplicationId except = {});
 
@@ -41,7 +50,8 @@ struct NodeOutlook {
   bool overfull = false;
   Resources ready;                                // free now or being released
   std::vector<std::pair<Time, Resources>> later;  // the room from each known end on, earliest first
-  Time outdated = never;                          // from when time alone changes this
+  std::vector<EarlyEnd> early_ends;
+  Time outdated = never;  // from when time alone changes this
 };
 
 // Every node's outlook, for all forecasts to share. Only the nodes that have changed are worked out again.
@@ -56,6 +66,11 @@ class Outlook {
 
   // Adds the nodes on which some allocation ends after `first`, and by `last`.
   void add_nodes_that_grow_between(Time first, Time last, std::vector<NodeSlot>& nodes) const;
+
+  // The times after this one at which some allocation ends, in order.
+  std::vector<Time> ends_after(Time time) const;
+  // When time alone next changes some node's outlook.
+  Time next_outdated() const { return outdated_.empty() ? never : outdated_.begin()->first; }
 
   const ChangeLog<NodeSlot>& changes() const { return changes_; }
   // The changes to `lasting` alone. A pod that comes or goes makes none, unless it is foreign or tied to its node.

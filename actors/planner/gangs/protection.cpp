@@ -44,13 +44,12 @@ bool Protection::goes_first(const ApplicationDraft& application, const Ask& ask)
   return ApplicationOrder{leaf.policy().fair, leaf.policy().priority_first}(application.rank(), rank_);
 }
 
-Protection::Access Protection::access_for(const ApplicationDraft& application, const Ask& ask,
-                                          const Resources& size) const {
+Protection::Access Protection::access_for(const ApplicationDraft& application, const Ask& ask, const Resources& size,
+                                          std::optional<Duration> deadline) const {
   if (goes_first(application, ask)) return Access::Full;
   const ApplicationEntry& entry = application.entry();
-  const Duration limit = entry.spec->max_runtime;
-  const Time ends = entry.offer->ends != never || limit <= Duration() ? entry.offer->ends : later(draft_.now(), limit);
-  const bool is_short = terms_.start != never && ends > draft_.now() && ends <= terms_.start;
+  const bool is_short =
+      ends_in_time(*entry.offer) || ends_in_time(end_of(draft_.now(), deadline.value_or(ask.deadline())));
   for (const SharedQuota& quota : quotas_) {
     if (!quota.applies_to(entry, draft_.model().queues)) continue;
     const bool needs_slot = !quota.has_started(*entry.offer) && !started_.contains(entry.id);
@@ -88,7 +87,9 @@ void Protection::charge(const ApplicationDraft& application, const Resources& si
     if (access != Access::Loan) quota.headroom.use_up(size);
   }
   if (access != Access::Loan) held_.charge(node, size);
-  if (access == Access::Loan && is_first) draft_.tell(entry.id, to_application::Backfill{});
+  // A pod that is lent room for its own deadline is stopped by its node, so its application owes nothing.
+  if (access == Access::Loan && is_first && ends_in_time(*entry.offer))
+    draft_.tell(entry.id, to_application::Backfill{});
 }
 
 }  // namespace troupe

@@ -18,7 +18,7 @@ class Protection {
  public:
   enum class Access : std::uint8_t {
     Full,   // the ask goes before the gang
-    Loan,   // backfill: its application will have ended by the time that the gang can start
+    Loan,   // backfill: it will have ended by the time that the gang can start
     Spare,  // the ask may use only what the gang does not need
     None,
   };
@@ -37,8 +37,11 @@ class Protection {
   ApplicationId gang() const { return rank_.id; }
   bool gang_fits_now() const { return gang_fits_now_; }
   const HeldRoom& held() const { return held_; }
-  // What an ask may use. For a whole gang, `ask` is one member and `size` is the total.
-  Access access_for(const ApplicationDraft& application, const Ask& ask, const Resources& size) const;
+  // Whether the ask need not leave anything to the gang.
+  bool goes_first(const ApplicationDraft& application, const Ask& ask) const;
+  // What an ask may use. For a whole gang, `ask` is one member, `size` is the total, and `deadline` is the longest.
+  Access access_for(const ApplicationDraft& application, const Ask& ask, const Resources& size,
+                    std::optional<Duration> deadline = {}) const;
   std::optional<NodeSlot> choose_spare_node(const Ask& ask, const NodeFilter& filter);
   void charge(const ApplicationDraft& application, const Resources& size, NodeSlot node, Access access);
 
@@ -54,7 +57,10 @@ class Protection {
   const Terms& terms() const { return terms_; }
 
  private:
-  bool goes_first(const ApplicationDraft& application, const Ask& ask) const;
+  bool ends_in_time(Time end) const { return terms_.start != never && end > draft_.now() && end <= terms_.start; }
+  bool ends_in_time(const ApplicationOffer& offer) const {
+    return ends_in_time(offer.ends != never ? offer.ends : end_of(draft_.now(), offer.runtime_limit));
+  }
 
   Draft& draft_;
   const QueueDraft& leaf_;

@@ -18,10 +18,6 @@ bool has_asks_outside_its_gang(const ApplicationDraft& application) {
   });
 }
 
-Duration limit_of(const ApplicationEntry& application) {
-  return application.spec->max_runtime > Duration() ? application.spec->max_runtime : Duration::max();
-}
-
 bool is_untouched(const ApplicationOffer& offer) {
   return offer.resources.allocated.empty() && offer.ends == never && !offer.holds_queue_slot && !offer.holds_user_slot;
 }
@@ -43,6 +39,7 @@ WaitingGang::WaitingGang(const ApplicationDraft& application, const Draft& draft
   for (const Gang::Run& run : gang_.runs) {
     const AskPtr& member = run.front()->ask;
     largest_.raise_to(member->size());
+    for (const WaitingAsk* each : run) deadline_ = std::max(deadline_, each->ask->deadline());
     if (!member->required_node.empty() || needs_.size() == max_needs) continue;
     std::shared_ptr<RoomCount> room = count_of(MemberKind::of(gang_, run, draft), member);
     const std::int64_t members = members_like(run, room->kind());
@@ -90,10 +87,10 @@ bool WaitingGang::stands_for(const WaitingGang& other) const {
     return own.members <= its.members && own.room->kind().is_no_harder_than(its.room->kind());
   };
   return std::ranges::equal(needs_, other.needs_, needs_no_more) &&
-         limit_of(gang_.entry) <= limit_of(other.gang_.entry) && gang_.total.fits_in(other.gang_.total) &&
-         largest_.fits_in(other.largest_) && spokesman().priority >= other.spokesman().priority &&
-         spokesman().created <= other.spokesman().created && other.spokesman().required_node.empty() &&
-         is_untouched(*offer_) && is_untouched(*other.offer_) &&
+         std::min(offer_->runtime_limit, deadline_) <= std::min(other.offer_->runtime_limit, other.deadline_) &&
+         gang_.total.fits_in(other.gang_.total) && largest_.fits_in(other.largest_) &&
+         spokesman().priority >= other.spokesman().priority && spokesman().created <= other.spokesman().created &&
+         other.spokesman().required_node.empty() && is_untouched(*offer_) && is_untouched(*other.offer_) &&
          gang_.entry.charges.limits == other.gang_.entry.charges.limits;
 }
 

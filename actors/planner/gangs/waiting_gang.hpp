@@ -31,6 +31,8 @@ class WaitingGang {
   const Resources& quota() const { return quota_; }
   // The member whose priority and age decide whether the gang goes before the first gang.
   const Ask& spokesman() const { return *gang_.runs.back().front()->ask; }
+  // The longest of its members' own deadlines.
+  Duration deadline() const { return deadline_; }
   // Whether it has all the asks that it needs to start.
   bool can_start() const { return can_start_; }
   // Whether the application also has asks that are placed one by one.
@@ -67,6 +69,7 @@ class WaitingGang {
   Gang gang_;
   Resources quota_;
   Resources largest_;  // of each type, among the members
+  Duration deadline_{};
   GangDomain domain_;
   std::vector<Need> needs_;
   bool can_start_ = false;

@@ -10,7 +10,8 @@ using Access = Protection::Access;
 Access access_of(const ApplicationDraft& application, const WaitingGang& waiting, const Protection* protection) {
   const Resources& total = waiting.gang().total;
   if (!waiting.can_start() || !application.fits_quotas(total)) return Access::None;
-  return protection == nullptr ? Access::Full : protection->access_for(application, waiting.spokesman(), total);
+  return protection == nullptr ? Access::Full
+                               : protection->access_for(application, waiting.spokesman(), total, waiting.deadline());
 }
 
 }  // namespace

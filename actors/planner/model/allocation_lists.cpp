@@ -1,5 +1,7 @@
 #include "actors/planner/model/allocation_lists.hpp"
 
+#include <algorithm>
+
 namespace troupe {
 
 std::vector<AskId> ids_of(std::span<Evictable* const> candidates) {
@@ -7,6 +9,11 @@ std::vector<AskId> ids_of(std::span<Evictable* const> candidates) {
   ids.reserve(candidates.size());
   for (const Evictable* candidate : candidates) ids.push_back(candidate->ask->id);
   return ids;
+}
+
+Time AllocationLists::OfNode::deadline_of(const Ask& allocation) const {
+  const auto found = std::ranges::lower_bound(deadlines, allocation.id, {}, &AllocationEnd::ask);
+  return found != deadlines.end() && found->ask == allocation.id ? found->time : never;
 }
 
 void AllocationLists::discard(NodeSlot slot) { reset(slot, State::Stale); }
@@ -19,6 +26,8 @@ void AllocationLists::take(Occupants occupants) {
   reset(occupants.node, State::Fresh);
   OfNode& list = lists_[occupants.node];
   list.may_end = std::move(occupants.may_end);
+  list.deadlines = std::move(occupants.deadlines);
+  list.leaving = std::move(occupants.leaving);
   for (Occupant& each : occupants.evictable)
     list.candidates.push_back({std::move(each.ask), each.started, occupants.node});
 }
@@ -39,6 +48,8 @@ void AllocationLists::reset(NodeSlot slot, State state) {
   OfNode& list = lists_[slot];
   list.candidates.clear();
   list.may_end.clear();
+  list.deadlines.clear();
+  list.leaving.clear();
   set_state(slot, state);
 }
 

@@ -23,6 +23,11 @@ class AllocationLists {
   struct OfNode {
     std::vector<Evictable> candidates;  // the best victim first
     std::vector<AskPtr> may_end;        // the allocations that are not foreign, tied to the node or leaving already
+    std::vector<AllocationEnd> deadlines;
+    std::vector<Allocation> leaving;
+
+    // When one of `may_end` reaches a deadline of its own; `never` if it has none.
+    Time deadline_of(const Ask& allocation) const;
   };
 
   // The node has changed, so its list must be fetched again.

@@ -26,6 +26,16 @@ void restore_level(const Admission::Level& level, std::string_view name, QueueSe
       QueueConfig{.name = std::string(name), .leaf = settings.leaf, .quota = level.quota});
 }
 
+// Brings a dynamic queue up to date in the properties that follow the configuration.
+void follow_parent(const QueueSettings& parent, QueueSettings& settings) {
+  if (!settings.dynamic() || parent.draining) return;
+  const bool has_template = settings.leaf && settings.child_template && settings.path != recovery_queue;
+  settings.properties = follow_properties(
+      std::move(settings.properties),
+      dynamic_properties(parent.properties, has_template ? settings.child_template->properties : Properties()));
+  settings.policy = read_policy(settings.properties);
+}
+
 }  // namespace
 
 std::vector<QueueEntry*> QueueIndex::configure(const std::shared_ptr<const PartitionConfig>& config, Time now) {
@@ -64,6 +74,7 @@ void QueueIndex::leave_out(QueueEntry& queue, Reload& reload) {
   settings.draining = !settings.dynamic() || is_below_a_leaf(queue);
   settings.quota_preemption = reload.config->quota_preemption;
   if (settings.dynamic()) settings.child_template = at(queue.parent).settings->child_template;
+  follow_parent(*at(queue.parent).settings, settings);
   queue.settings = std::make_shared<const QueueSettings>(std::move(settings));
   if (queue.removal == never) schedule_removal(queue, later(reload.now, linger));
   reload.changed.push_back(&queue);
@@ -89,6 +100,7 @@ std::vector<QueueEntry*> QueueIndex::create(std::string_view path, const Admissi
     settings.properties = dynamic_properties(queue->settings->properties, std::move(settings.properties));
     if (admission != nullptr) restore_level(admission->levels.at(depth), name, settings);
     settings.policy = read_policy(settings.properties);
+    if (admission != nullptr) follow_parent(*queue->settings, settings);
     queue = &add_child(queue, name);
     settings.draining |= is_below_a_leaf(*queue);
     queue->settings = std::make_shared<const QueueSettings>(std::move(settings));

@@ -80,7 +80,8 @@ ApplicationSpec application_of(const Pod& originator, const Namespace* ns, bool 
                        .tags = application_tags_of(originator, ns, forced || !originator.node.empty()),
                        .gang = app_info.gang ? app_info.gang->total : Resources(),
                        .hard = policy.hard,
-                       .placeholder_timeout = policy.timeout.value_or(Duration())};
+                       .placeholder_timeout = policy.timeout.value_or(Duration()),
+                       .first_pod_has_deadline = originator.deadline != no_limit};
   read_application_tags(spec);
   return spec;
 }
@@ -93,7 +94,8 @@ TraitsPtr traits_of(const Pod& pod, const Namespace* ns, const VolumeConstraints
                 .labels = *pod.labels,
                 .terminating = pod.terminating,
                 .attachments = volumes.attachments,
-                .disruption_budgets = std::move(disruption_budgets)};
+                .disruption_budgets = std::move(disruption_budgets),
+                .deadline = pod.deadline};
   if (!volumes.choices.empty() || !volumes.exclusive_claims.empty()) add_storage(volumes, traits, interners);
   return interners.traits.share(std::move(traits));
 }

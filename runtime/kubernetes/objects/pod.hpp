@@ -86,7 +86,8 @@ struct Pod {
   std::string node;
   std::string nominated_node;
   Time created{};
-  Time scheduled{};  // when it got its node; read only for our pods
+  Duration deadline = no_limit;  // spec.activeDeadlineSeconds; read only for our pods
+  Time scheduled{};              // when it got its node; read only for our pods
 
   std::shared_ptr<const ApplicationInfo> app_info;  // null for a foreign pod
   Shape size;                                       // never null

@@ -70,6 +70,12 @@ void read_scheduling_fields(const Field& spec, Pod& pod) {
   pod.may_preempt = spec["preemptionPolicy"].text() != "Never";
 }
 
+// The API server keeps it between 1 and 2^31 - 1.
+void read_deadline(const Field& spec, Pod& pod) {
+  if (const std::int32_t seconds = spec["activeDeadlineSeconds"].integer(); seconds > 0)
+    pod.deadline = std::chrono::seconds(seconds);
+}
+
 void read_record_text(const Field& annotations, Interners& interners, Pod& pod) {
   if (pod.node.empty()) {
     for (const Field& each : annotations.members()) pod.annotation_bytes += each.name().size() + each.text().size();
@@ -159,6 +165,7 @@ Pod read_pod(const simdjson::dom::element& object, const PodOptions& options, In
     if (!ours || !options.gangs_disabled) pod.pod_group = read_pod_group_ref(root, pod);
   });
   if (ours) read_application_info(root, options, interners, pod);
+  if (ours) read_or_warn("the pod's deadline", pod.warnings, [&] { read_deadline(root["spec"], pod); });
   // read_application_info() has already reported annotations that cannot be read.
   if (ours) problem_in("", [&] { read_record_text(root["metadata"]["annotations"], interners, pod); });
   read_or_warn("the pod's status", pod.warnings, [&] { read_status(root["status"], interners, pod); });

@@ -39,8 +39,7 @@ bool gang_starts_anew(const TrackedApplication& app, const Context& context) {
   const auto runs = [](const TrackedPodPtr& tracked) {
     return !tracked->node().empty() && tracked->life.alive() && !tracked->pod->terminating;
   };
-  return !originator.app_info->max_runtime.empty() && std::ranges::none_of(app.real, runs) &&
-         gang_rules_of(originator, context.store);
+  return gang_rules_of(originator, context.store) && std::ranges::none_of(app.real, runs);
 }
 
 }  // namespace

@@ -76,7 +76,11 @@ void LiveModel::end(const std::string& name) {
 
 void LiveModel::offer(const Entry& entry) {
   auto offer = std::make_shared<ApplicationOffer>(
-      ApplicationOffer{.id = entry.id, .since = entry.since, .ends = entry.ends, .backfilled = entry.backfilled});
+      ApplicationOffer{.id = entry.id,
+                       .since = entry.since,
+                       .runtime_limit = RuntimeRules().limit_for(entry.job.limit, false),
+                       .ends = entry.ends,
+                       .backfilled = entry.backfilled});
   offer->allocations = entry.nodes.size();
   SortedChunks<WaitingAsk, DemandSummary, AskOrder> waiting(BatchSizes().chunk);
   GangOffer life{.rules = std::make_shared<const GangRules>(), .phase = GangOffer::Phase::Started};

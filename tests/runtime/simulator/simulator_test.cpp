@@ -67,6 +67,18 @@ TEST_CASE_FIXTURE(Trial, "the simulator gives the waits of first come first serv
   check(R"({"max_wait_s": 0, "makespan_s": 660})");
 }
 
+TEST_CASE_FIXTURE(Trial, "in the simulator, a job that requests no time has its queue's limit") {
+  // The first job's limit ends at 150, so the last, which has the same, is not backfilled at 30.
+  give_log(2, {{1000, 100, 1, -1}, {1010, 50, 2, -1}, {1030, 60, 1, -1}});
+  options.backfill = true;
+  SUBCASE("the default") { give_queues("properties: {runtime.default: 150s}, queues: [{name: default}]"); }
+  SUBCASE("the maximum") { give_queues("properties: {runtime.max: 150s}, queues: [{name: default}]"); }
+  check(R"({"max_wait_s": 120, "overruns": 0})");
+  CHECK(!says("no requested time"));
+  give_log(2, {{1000, 100, 1, -1}, {1010, 50, 2, -1}, {1030, 60, 1, 60}});
+  check(R"({"max_wait_s": 90, "overruns": 0})");
+}
+
 TEST_CASE_FIXTURE(Trial, "the simulator reads cpu as vcore, and notes a file's warnings") {
   give_tables(two_nodes, "name,submit_s,run_s,cpu_milli,memory_mib\na,0,10,1000,1\nb,0,10,1000,1\n");
   give_queues("queues: [{name: default, resources: {max: {cpu: 1}}, properties: {backfil: enabled}}]");
