@@ -27,7 +27,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TRO
 include_directories(${PROJECT_SOURCE_DIR})
 
 # Most compile time goes on library headers, so each folder is one translation unit: every folder of runtime/, and
-# elsewhere a folder such as actors/planner with its subfolders, but for two that would make theirs too slow. The
+# elsewhere a folder such as actors/planner with its subfolders, but for a few that would make theirs too slow. The
 # actors' shells, which alone include CAF, are another. Names in anonymous namespaces must therefore differ within a
 # unit. This hides missing includes, so `./dev lint` compiles each file alone.
 option(CMAKE_UNITY_BUILD "Compile each folder as one translation unit" ON)
@@ -37,7 +37,7 @@ function(troupe_group_by_folder target)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
-    string(REGEX MATCH "^(runtime/.*|actors/planner/explain|tests/runtime/kubernetes|[^/]+(/[^/]+)?)" folder ${folder})
+    string(REGEX MATCH "^(runtime/.*|actors/planner/(explain|gangs|preemption)|tests/runtime/kubernetes|[^/]+(/[^/]+)?)" folder ${folder})
     cmake_path(GET folder FILENAME group)
     if(source MATCHES "_actor\\.cpp$")
       set(group shells)

@@ -50,7 +50,7 @@ void DemandSummary::add(const WaitingAsk& waiting) {
   lower(smallest, ask.shape);
   oldest = std::min(oldest, ask.created);
   any_requires_node |= !ask.required_node.empty();
-  any_may_preempt |= ask.may_preempt && !waiting.caused_preemption;
+  any_may_preempt |= ask.may_preempt && !waiting.reservation.awaits_victims;
   any_without_scale_up |= !waiting.caused_scale_up && ask.required_node.empty();
 }
 

@@ -274,7 +274,8 @@ void Application::handle(to_application::Grant& event) {
 void Application::handle(to_application::Reserve& event) {
   holdings_.change(entry_of(event.ask), [&](AllocationEntry& entry) {
     ReservedNode& reservation = entry.waiting.reservation;
-    const Time since = reservation.node == event.node ? reservation.since : now_;
+    const Time since =
+        reservation.node == event.node && reservation.awaits_victims == event.evicts ? reservation.since : now_;
     reservation = {std::move(event.node), since, event.evicts};
     entry.waiting.caused_preemption |= event.evicts;
   });

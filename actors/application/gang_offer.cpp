@@ -45,6 +45,9 @@ void GangKeeper::fill(ApplicationOffer& offer) const {
                                    [&](const auto& each) { return is_member(each.second->ask()); });
   if (offer.gang.has_topology && anchor != roll().placed.end()) offer.gang.anchor = anchor->second->node;
   vacancies_.add_to(offer.resources);
+  // The quota that its vacancies hold is not held a second time.
+  if (started_ && !offer.resources.awaiting.empty())
+    offer.resources.awaiting = (offer.resources.awaiting - gang->credit).positive();
   offer.gang.life = std::move(gang);
 }
 

@@ -119,14 +119,15 @@ ApplicationOfferPtr Application::offer() {
   offer->gang.has_topology = !spec_->topology.empty() || !spec_->preferred_topology.empty();
   offer->gang.asked_in_full = gang_formed_ || spec_->gang.fits_in(holdings_.gang_total());
   gang_formed_ |= offer->gang.asked_in_full && offer->gang.waiting == 0;
+  const bool awaits_victims = !offer->resources.awaiting.empty();
   if (gang_) gang_->fill(*offer);
   offer->runtime_limit = runtime_rules_.limit_for(spec_->max_runtime, pods_have_deadlines_);
   offer->ends = end_of(run_.started, offer->runtime_limit);
   offer->backfilled = run_.backfilled;
   offer->overran = run_.overran;
   const bool starting = (state_ == Accepted || state_ == Resuming) && offer->allocations > 0;
-  offer->holds_queue_slot = !removed_ && (state_ == Running || starting);
-  offer->holds_user_slot = !removed_ && holds_user_slot_;
+  offer->holds_queue_slot = !removed_ && (state_ == Running || starting || awaits_victims);
+  offer->holds_user_slot = !removed_ && (holds_user_slot_ || awaits_victims);
   offer->summary.any_application_started = offer->holds_queue_slot;
   return offer;
 }

@@ -62,12 +62,8 @@ class NodeDemand {
 };
 
 // Null unless the ask waits for its victims.
-NodeRef nominated_node(const WaitingAsk& waiting, const ClusterModel& model) {
-  if (model.queues.root().offer->resources.preempting.empty()) return nullptr;
-  if (waiting.reservation.awaits_victims) return waiting.reservation.node;
-  const auto& of_gang = model.first_gang.nominations;
-  const auto found = of_gang.find(waiting.ask->id);
-  return found == of_gang.end() ? nullptr : found->second;
+NodeRef nominated_node(const WaitingAsk& waiting) {
+  return waiting.reservation.awaits_victims ? waiting.reservation.node : nullptr;
 }
 
 }  // namespace
@@ -133,7 +129,7 @@ std::size_t ReasonScanner::scan(const ApplicationEntry& application, const Clust
     const bool is_told = ask->traits && reason->code != Reason::Code::Next;
     const bool lacks_its_node = reason->code == Reason::Code::NoRoom && !ask->required_node.empty();
     Wait wait{is_told || reason->is_quota() || lacks_its_node ? reason : nullptr};
-    if (is_told) wait = {reason, nominated_node(waiting, model), demand.wants_node(*ask, *reason, explainer)};
+    if (is_told) wait = {reason, nominated_node(waiting), demand.wants_node(*ask, *reason, explainer)};
     const auto known = before.asks.find(ask->id);
     const Wait earlier = known == before.asks.end() ? Wait() : known->second;
     if (differ(earlier.reason, wait.reason))

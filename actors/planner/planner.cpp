@@ -1,6 +1,7 @@
 #include "actors/planner/planner.hpp"
 
 #include "actors/planner/gangs/first_gang.hpp"
+#include "actors/planner/gangs/gang_preemption.hpp"
 #include "actors/planner/preemption/quota_preemption.hpp"
 #include "actors/planner/steps/ordinary_step.hpp"
 #include "actors/planner/steps/relocation_step.hpp"
@@ -20,6 +21,7 @@ std::optional<Protection> protect_first_gang(Draft& draft, PlannerMemory& memory
   if (Protection::Terms terms = protection ? protection->terms() : Protection::Terms(); terms != memory.terms) {
     memory.terms = std::move(terms);
     memory.skip_cache.clear();
+    memory.preemption.failures.note_change();
   }
   return protection;
 }
@@ -35,6 +37,11 @@ bool held_back_asks_go_on(const GangProgress& before, const GangProgress& after)
 // The steps in order. The first that decides anything ends the plan.
 Plan decide(ClusterModel& model, PlannerMemory& memory, Time now, const PlannerOptions& options) {
   Draft draft(model, now);
+  FailedPreemptions& failures = memory.preemption.failures;
+  if (failures.deadline() <= now) {
+    failures.clear();
+    memory.retry_due = true;
+  }
   if (draft.take_constraint_retry() || memory.retry_due) memory.skip_cache.clear();
   Time deadline = enforce_quotas(draft);
   const auto walk = [&](Step step, StepHandler&& handler) {
@@ -42,13 +49,15 @@ Plan decide(ClusterModel& model, PlannerMemory& memory, Time now, const PlannerO
     deadline = std::min(deadline, Walk(draft, step, handler, memory.skip_cache).run());
   };
   if (!draft.decided() && !draft.stopped()) deadline = std::min(deadline, see_to_urgent_gangs(draft, memory.gangs));
-  walk(Step::Reserved, ReservedStep(draft));
+  walk(Step::Reserved, ReservedStep(draft, failures));
   walk(Step::Relocation, RelocationStep(draft));
+  QueuePreemption preemption(draft, memory.preemption, options.stopwatch);
+  if (!draft.decided()) deadline = std::min(deadline, preempt_for_repairs(preemption, draft));
   std::optional<Protection> protection = protect_first_gang(draft, memory, deadline);
-  walk(Step::Ordinary, OrdinaryStep(draft, memory.failed_preemptions, memory.gangs.waiting, options,
-                                    protection ? &*protection : nullptr));
+  walk(Step::Ordinary,
+       OrdinaryStep(draft, preemption, memory.gangs.waiting, options, protection ? &*protection : nullptr));
   memory.retry_due = draft.opened_a_node();
-  return draft.finish(deadline);
+  return draft.finish(std::min(deadline, failures.deadline()));
 }
 
 }  // namespace
@@ -69,14 +78,14 @@ Plan plan(ClusterModel& model, PlannerMemory& memory, Time now, const PlannerOpt
 }
 
 void PlannerMemory::note_node(const NodeRoom& room, bool grew) {
-  failed_preemptions.note_change();
+  preemption.failures.note_change();
   // On a reserved node, any change may give the reserving ask new victims, or take the room that it waited for.
   retry_due |= grew || !room.reservations.empty();
   changed = true;
 }
 
 void PlannerMemory::note_node_removed() {
-  failed_preemptions.note_change();
+  preemption.failures.note_change();
   retry_due = changed = true;  // a type that no node has any more is no longer limited by the root
 }
 
@@ -85,6 +94,7 @@ void PlannerMemory::note_application(const ApplicationOffer& before, const Appli
   const bool frees_quota = !before.resources.allocated.fits_in(after.resources.allocated);
   const bool frees_slot =
       (before.holds_queue_slot && !after.holds_queue_slot) || (before.holds_user_slot && !after.holds_user_slot);
+  if (frees_quota) preemption.failures.note_change();
   if (frees_quota) gangs.stuck_repairs.note_freed_quota();
   if (frees_slot) gangs.note_freed_slot();
   retry_due |= frees_quota || frees_slot || !before.resources.awaiting.fits_in(after.resources.awaiting) ||
@@ -97,7 +107,7 @@ void PlannerMemory::note_queue(const QueueOffer& before, const QueueOffer& after
 }
 
 void PlannerMemory::note_reload() {
-  failed_preemptions.clear();
+  preemption.failures.clear();
   gangs.clear();
   retry_due = changed = true;
 }

@@ -4,7 +4,7 @@
 #include "actors/planner/gangs/gang_memory.hpp"
 #include "actors/planner/gangs/protection.hpp"
 #include "actors/planner/model/cluster_model.hpp"
-#include "actors/planner/preemption/failed_preemptions.hpp"
+#include "actors/planner/preemption/preemption_memory.hpp"
 #include "actors/planner/steps/planner_options.hpp"
 #include "actors/planner/walk/skip_cache.hpp"
 
@@ -22,7 +22,7 @@ struct PlannerMemory {
 
   SkipCache skip_cache;
   Protection::Terms terms;  // the protection under which `skip_cache` is valid
-  FailedPreemptions failed_preemptions;
+  PreemptionMemory preemption;
   GangMemory gangs;
   bool retry_due = false;  // an ask that was skipped may now succeed
   bool changed = false;    // something has changed since the last search for asks that need more nodes

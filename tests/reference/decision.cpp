@@ -38,13 +38,13 @@ class Decision {
   bool try_reserved_asks(LiveApplication& application) {
     const auto has_reserved = [&](const Ask& ask) { return world_.reservations.contains(ask.key); };
     if (std::none_of(application.asks.begin(), application.asks.end(), has_reserved)) return false;
-    if (!recount_.has_place_for(application)) return false;
     for (const std::size_t place : Recount::ask_order(application)) {
       Ask& ask = application.asks[place];
       if (!has_reserved(ask)) continue;
-      if (!fits(ask.size, recount_.limit_headroom(application))) continue;
-      if (!fits(ask.size, recount_.queue_headroom(application))) continue;
       const Node& reserved = world_.nodes.at(world_.reservations.at(ask.key));
+      if (!fits(ask.size, recount_.lasting_room_on(reserved))) return give_up_reservation(ask);
+      if (!recount_.has_place_for(application) || !fits(ask.size, recount_.limit_headroom(application))) continue;
+      if (!fits(ask.size, recount_.queue_headroom(application))) continue;
       if (has_room(reserved, ask)) return allocate(application, ask, reserved, "placed on its reserved node");
       if (!ask.required_node.empty()) continue;
       if (const Node* other = first_with_room(ask)) return allocate(application, ask, *other, "left its reserved node");
@@ -60,6 +60,7 @@ class Decision {
     }
     const Amounts limit_headroom = recount_.limit_headroom(application);
     const Amounts queue_headroom = recount_.queue_headroom(application);
+    const Amounts cluster_headroom = recount_.cluster_headroom();
     const int backoff_after_asks = recount_.backoff_after(application);
     int failures = 0;
     for (const std::size_t place : Recount::ask_order(application)) {
@@ -71,7 +72,7 @@ class Decision {
       Ask& ask = application.asks[place];
       if (!fits(ask.size, limit_headroom)) {
         rules_met_.insert("held by a user or group limit");
-      } else if (!fits(ask.size, queue_headroom)) {
+      } else if (!fits(ask.size, queue_headroom) || (ask.required_node.empty() && !fits(ask.size, cluster_headroom))) {
         rules_met_.insert("held by a queue maximum");
       } else if (ask.required_node.empty() ? try_any_node(application, ask) : try_required_node(application, ask)) {
         return true;
@@ -87,7 +88,8 @@ class Decision {
     if (world_.now - ask.created < seconds_before_reserving || world_.reservations.contains(ask.key)) return false;
     const Node* best = nullptr;
     for (const Node* node : recount_.node_order()) {
-      if (node->drained || is_reserved_for_another(*node, ask) || !fits(ask.size, node->capacity)) continue;
+      if (node->drained || is_reserved_for_another(*node, ask) || !fits(ask.size, recount_.lasting_room_on(*node)))
+        continue;
       if (best == nullptr ||
           leftover(ask.size, recount_.free_on(*node)) < leftover(ask.size, recount_.free_on(*best))) {
         best = node;
@@ -99,7 +101,7 @@ class Decision {
   bool try_required_node(LiveApplication& application, Ask& ask) {
     if (!world_.nodes.contains(ask.required_node)) return false;
     const Node& node = world_.nodes.at(ask.required_node);
-    if (!fits(ask.size, node.capacity)) return false;
+    if (!fits(ask.size, recount_.lasting_room_on(node))) return false;
     cancel_ordinary_reservation(node);
     if (has_room(node, ask)) return allocate(application, ask, node, "placed on its required node");
     return !world_.reservations.contains(ask.key) && reserve(ask, node, "reserved its required node");
@@ -146,6 +148,12 @@ class Decision {
   bool reserve(const Ask& ask, const Node& node, const char* rule) {
     world_.reservations[ask.key] = node.name;
     rules_met_.insert(rule);
+    return true;
+  }
+
+  bool give_up_reservation(const Ask& ask) {
+    world_.reservations.erase(ask.key);
+    rules_met_.insert("could never use its reservation");
     return true;
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 
 namespace troupe::reference {
 namespace {
@@ -15,16 +16,21 @@ class Judge {
       if (!is_victim(queued)) charge(least_, queued);
     }
     for (const AskInQueue& queued : effects.newly_placed) charge(most_, queued);
-    for (const Preemption& preemption : effects.preemptions) charge(most_, preemption.claimant);
+    for (const AskInQueue& claimant : effects.claimants) charge(most_, claimant);
   }
 
   std::string verdict() const {
-    for (const auto& [claimant, victims] : effects_.preemptions) {
+    for (const AskInQueue& claimant : effects_.claimants) {
       if (!is_entitled(claimant)) return claimant.ask.key + " preempts beyond its guarantee";
-      for (const AskInQueue& victim : victims) {
-        const std::string fault = fault_of(claimant, victim);
-        if (!fault.empty()) return victim.ask.key + " is evicted for " + claimant.ask.key + " but " + fault;
-      }
+    }
+    for (const auto& [victim, claimants] : effects_.evictions) {
+      const auto is_lawful = [&, victim = &victim](const AskInQueue& claimant) {
+        return fault_of(claimant, *victim).empty();
+      };
+      if (claimants.empty()) return victim.ask.key + " is evicted for nobody";
+      if (std::ranges::none_of(claimants, is_lawful))
+        return victim.ask.key + " is evicted for " + claimants.front().ask.key + " but " +
+               fault_of(claimants.front(), victim);
     }
     return "";
   }
@@ -37,12 +43,8 @@ class Judge {
   }
 
   bool is_victim(const AskInQueue& queued) const {
-    for (const Preemption& preemption : effects_.preemptions) {
-      for (const AskInQueue& victim : preemption.victims) {
-        if (victim.ask.key == queued.ask.key) return true;
-      }
-    }
-    return false;
+    return std::ranges::any_of(effects_.evictions,
+                               [&](const Eviction& each) { return each.victim.ask.key == queued.ask.key; });
   }
 
   bool is_below(std::size_t leaf, std::size_t queue) const {
@@ -61,26 +63,24 @@ class Judge {
     return types;
   }
 
-  bool draws_on(const AskInQueue& claimant, std::size_t queue) const {
-    if (has_guarantee(claimant.leaf)) return queue == claimant.leaf;
-    return has_guarantee(queue) && is_below(claimant.leaf, queue);
+  // The nearest queue with a guarantee.
+  std::optional<std::size_t> guarantor_of(const AskInQueue& queued) const {
+    for (const std::size_t queue : lineage(queues_, queued.leaf)) {
+      if (has_guarantee(queue)) return queue;
+    }
+    return std::nullopt;
   }
 
   // The asks that draw on one guarantee must fit it together.
   bool is_entitled(const AskInQueue& claimant) const {
-    bool has_any_guarantee = false;
-    for (const std::size_t queue : lineage(queues_, claimant.leaf)) {
-      if (!draws_on(claimant, queue)) continue;
-      has_any_guarantee = true;
-      Amounts claimed = least_[queue];
-      for (const Preemption& each : effects_.preemptions) {
-        if (draws_on(each.claimant, queue)) add_to(claimed, each.claimant.ask.size);
-      }
-      for (const std::size_t type : promised_types(queue, claimant)) {
-        if (claimed[type] > queues_[queue].guaranteed[type]) return false;
-      }
+    const std::optional<std::size_t> queue = guarantor_of(claimant);
+    if (!queue) return false;
+    Amounts claimed = least_[*queue];
+    for (const AskInQueue& each : effects_.claimants) {
+      if (guarantor_of(each) == queue) add_to(claimed, each.ask.size);
     }
-    return has_any_guarantee;
+    return std::ranges::all_of(promised_types(*queue, claimant),
+                               [&](std::size_t type) { return claimed[type] <= queues_[*queue].guaranteed[type]; });
   }
 
   std::string fault_of(const AskInQueue& claimant, const AskInQueue& victim) const {
@@ -90,8 +90,7 @@ class Judge {
     if (!victim.ask.required_node.empty()) return "requires its node";
     if (!shares_a_type(claimant.ask.size, victim.ask.size)) return "holds nothing of use";
     if (priority_against(victim, claimant) > priority_against(claimant, victim)) return "has a higher priority";
-    if (!may_be_over_guarantee(claimant, victim)) return "is within its guarantee";
-    if (falls_below_guarantee(claimant, victim)) return "takes its leaf below its guarantee";
+    if (!may_borrow(claimant, victim)) return "its queue borrows nothing that the ask needs";
     return "";
   }
 
@@ -102,11 +101,6 @@ class Judge {
   std::size_t fence_of(const AskInQueue& claimant) const {
     for (const std::size_t queue : lineage(queues_, claimant.leaf)) {
       if (queues_[queue].preemption_policy == "fence") return queue;
-      // Scenarios with maximums have one claimant, so `most_` is exactly the usage with its ask added.
-      const Amounts max = unless_all_zero(queues_[queue].max);
-      for (std::size_t type = 0; type < type_count; ++type) {
-        if (claimant.ask.size[type] > 0 && max[type] != unnamed && most_[queue][type] > max[type]) return queue;
-      }
     }
     return 0;
   }
@@ -130,29 +124,38 @@ class Judge {
     return priority;
   }
 
-  bool may_be_over_guarantee(const AskInQueue& claimant, const AskInQueue& victim) const {
-    bool has_any_guarantee = false;
-    for (const std::size_t queue : lineage(queues_, victim.leaf)) {
-      if (has_guarantee(claimant.leaf) && is_below(claimant.leaf, queue)) break;
-      for (const std::size_t type : promised_types(queue, claimant)) {
-        has_any_guarantee = true;
-        if (most_[queue][type] > queues_[queue].guaranteed[type]) return true;
-      }
-    }
-    return !has_any_guarantee;
+  // The victim's leaf and those of its parents that the claimant does not share.
+  std::vector<std::size_t> branch_of(const AskInQueue& victim, const AskInQueue& claimant) const {
+    std::vector<std::size_t> branch = lineage(queues_, victim.leaf);
+    std::erase_if(branch, [&](std::size_t queue) { return is_below(claimant.leaf, queue); });
+    return branch;
   }
 
-  bool falls_below_guarantee(const AskInQueue& claimant, const AskInQueue& victim) const {
-    for (const std::size_t type : promised_types(victim.leaf, claimant)) {
-      std::int64_t left = most_[victim.leaf][type];
-      for (const Preemption& each : effects_.preemptions) {
-        for (const AskInQueue& other : each.victims) {
-          if (other.leaf == victim.leaf && each.claimant.ask.size[type] > 0) left -= other.ask.size[type];
-        }
+  bool may_borrow(const AskInQueue& claimant, const AskInQueue& victim) const {
+    const std::vector<std::size_t> branch = branch_of(victim, claimant);
+    if (std::ranges::none_of(branch, [&](std::size_t queue) { return has_guarantee(queue); }))
+      return !is_below(victim.leaf, *guarantor_of(claimant));
+    for (std::size_t type = 0; type < type_count; ++type) {
+      if (claimant.ask.size[type] <= 0) continue;
+      const auto level = std::ranges::find_if(branch, [&](std::size_t queue) {
+        return has_guarantee(queue) && queues_[queue].guaranteed[type] != unnamed;
+      });
+      if (level != branch.end() ? most_[*level][type] > queues_[*level].guaranteed[type]
+                                : may_borrow_unnamed(type, claimant, victim)) {
+        return true;
       }
-      if (victim.ask.size[type] > 0 && left < queues_[victim.leaf].guaranteed[type]) return true;
     }
     return false;
+  }
+
+  bool may_borrow_unnamed(std::size_t type, const AskInQueue& claimant, const AskInQueue& victim) const {
+    if (most_[victim.leaf][type] == 0) return false;
+    const std::size_t own = *guarantor_of(victim);
+    const std::vector<std::size_t> held = promised_types(own, victim);
+    const auto is_promised = [&](std::size_t each) { return queues_[own].guaranteed[each] > 0; };
+    const auto is_above = [&](std::size_t each) { return most_[own][each] > queues_[own].guaranteed[each]; };
+    return queues_[*guarantor_of(claimant)].guaranteed[type] > 0 || std::ranges::none_of(held, is_promised) ||
+           std::ranges::any_of(held, is_above);
   }
 
   const std::vector<Queue>& queues_;

@@ -12,9 +12,10 @@ struct AskInQueue {
   std::size_t leaf = 0;
 };
 
-struct Preemption {
-  AskInQueue claimant;
-  std::vector<AskInQueue> victims;
+// Asks share a node and its victims, so a victim must be lawful for one of those that may count on it.
+struct Eviction {
+  AskInQueue victim;
+  std::vector<AskInQueue> claimants;
 };
 
 // The placements and preemptions that one request caused. Their order is not known, so usage is known only within
@@ -22,7 +23,8 @@ struct Preemption {
 struct RequestEffects {
   std::vector<AskInQueue> ran_before;
   std::vector<AskInQueue> newly_placed;
-  std::vector<Preemption> preemptions;
+  std::vector<AskInQueue> claimants;  // the asks that await victims
+  std::vector<Eviction> evictions;
 };
 
 // Describes a rule of preemption that the effects break. Empty if they break none.

@@ -11,7 +11,7 @@ namespace troupe::reference {
 namespace {
 
 constexpr int past_the_preemption_delay = -40;
-constexpr const char* until_the_next_attempt = "sleep 16\n";
+constexpr const char* until_the_next_attempt = "sleep 2\n";
 
 class PreemptionTrial {
  public:
@@ -105,7 +105,7 @@ class PreemptionTrial {
     const std::string broken = broken_rule(configuration_.queues, effects);
     if (!broken.empty()) throw std::runtime_error(broken);
     coverage_["victims"] += seen.evicted.size();
-    if (effects.preemptions.size() > 1) ++coverage_["several asks preempted at once"];
+    if (effects.claimants.size() > 1) ++coverage_["several asks preempted at once"];
 
     std::string confirmations;
     for (const std::string& key : seen.evicted) {
@@ -125,17 +125,16 @@ class PreemptionTrial {
         effects.newly_placed.push_back(queued);
       }
     }
-    std::size_t accounted_for = 0;
     for (const auto& [key, node] : seen.awaiting_victims) {
-      Preemption preemption{asks_.at(key)};
-      for (const std::string& victim : seen.evicted) {
-        if (has_one_claimant() || asks_.at(victim).ask.node == node) preemption.victims.push_back(asks_.at(victim));
-      }
-      accounted_for += preemption.victims.size();
       have_preempted_.insert(key);
-      effects.preemptions.push_back(preemption);
+      effects.claimants.push_back(asks_.at(key));
     }
-    if (accounted_for != seen.evicted.size()) throw std::runtime_error("not every victim has one ask waiting for it");
+    for (const std::string& victim : seen.evicted) {
+      Eviction& eviction = effects.evictions.emplace_back(Eviction{asks_.at(victim)});
+      for (const auto& [key, node] : seen.awaiting_victims) {
+        if (has_one_claimant() || eviction.victim.ask.node == node) eviction.claimants.push_back(asks_.at(key));
+      }
+    }
     return effects;
   }
 

@@ -43,7 +43,7 @@ Recount::Recount(const World& world)
   for (std::size_t queue = 0; queue < queues_.size(); ++queue) lineages_.push_back(lineage(queues_, queue));
   for (const auto& [name, node] : world.nodes) {
     add_to(capacity_, node.capacity);
-    taken_on_node_[name] = {};
+    taken_on_node_[name] = permanent_on_node_[name] = {};
     node_order_.push_back(&node);
   }
   for (const Ask& foreign : world.foreign) add_to(taken_on_node_.at(foreign.node), foreign.size);
@@ -62,6 +62,7 @@ void Recount::count(const LiveApplication& application) {
     } else {
       add_to(own.used, ask.size);
       add_to(taken_on_node_.at(ask.node), ask.size);
+      if (!ask.required_node.empty()) add_to(permanent_on_node_.at(ask.node), ask.size);
     }
   }
   application_tallies_.push_back(own);
@@ -185,6 +186,12 @@ Amounts Recount::free_on(const Node& node) const {
   return free;
 }
 
+Amounts Recount::lasting_room_on(const Node& node) const {
+  Amounts room = node.capacity;
+  for (std::size_t type = 0; type < type_count; ++type) room[type] -= permanent_on_node_.at(node.name)[type];
+  return room;
+}
+
 double Recount::usage_of(const Node& node) const {
   const Amounts& given = world_.configuration.weights;
   const Amounts weights = given == none_named ? Amounts{1, 1, 0} : given;
@@ -202,8 +209,19 @@ double Recount::usage_of(const Node& node) const {
 Amounts Recount::queue_headroom(const Application& application) const {
   Amounts headroom{boundless, boundless, boundless};
   for (const std::size_t queue : lineages_[application.queue]) {
-    narrow(headroom, max_of(queue), queue_tallies_[queue].all.used);
+    if (queue != 0) narrow(headroom, max_of(queue), queue_tallies_[queue].all.used);
   }
+  return headroom;
+}
+
+Amounts Recount::cluster_headroom() const {
+  Amounts used = queue_tallies_[0].all.used;
+  for (const Node* node : node_order_) {
+    const Amounts free = free_on(*node);
+    for (std::size_t type = 0; type < type_count; ++type) used[type] += std::min<std::int64_t>(free[type], 0);
+  }
+  Amounts headroom{boundless, boundless, boundless};
+  narrow(headroom, max_of(0), used);
   return headroom;
 }
 

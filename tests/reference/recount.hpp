@@ -35,7 +35,11 @@ class Recount {
   const std::vector<const Node*>& node_order() const { return node_order_; }
 
   Amounts free_on(const Node& node) const;
+  // What it would have free once all that can end has ended.
+  Amounts lasting_room_on(const Node& node) const;
+  // Under the maximums below the root.
   Amounts queue_headroom(const Application& application) const;
+  Amounts cluster_headroom() const;
   Amounts limit_headroom(const Application& application) const;
   bool has_place_for(const LiveApplication& application) const;
   int backoff_after(const Application& application) const;
@@ -72,6 +76,7 @@ class Recount {
   std::vector<QueueTally> queue_tallies_;
   std::vector<Tally> application_tallies_;
   std::map<std::string, Amounts> taken_on_node_;
+  std::map<std::string, Amounts> permanent_on_node_;
   Amounts capacity_{};
   std::vector<const Node*> node_order_;
 };

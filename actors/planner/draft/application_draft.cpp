@@ -30,16 +30,25 @@ bool ApplicationDraft::may_run() const {
          });
 }
 
-bool ApplicationDraft::within_limits(const Resources& size) const {
-  return std::all_of(limits_.begin(), limits_.end(),
-                     [&](const LimitDraft* each) { return size.within(each->headroom); });
+bool ApplicationDraft::within_limits(const Resources& size, const Resources& held) const {
+  return std::ranges::all_of(limits_, [&](const LimitDraft* each) {
+    if (held.empty()) return size.within(each->headroom);
+    Resources headroom = each->headroom;
+    headroom.use_up(Resources() - held);
+    return size.within(headroom);
+  });
+}
+
+void ApplicationDraft::count_awaiting(const Resources& size, int sign) {
+  leaf_->count_awaiting(size, sign);
+  for (LimitDraft* limit : limits_) limit->headroom.use_up(sign > 0 ? size : Resources() - size);
 }
 
 void ApplicationDraft::allocate(const WaitingAsk& waiting) {
   const Ask& ask = *waiting.ask;
   use_headroom(ask.size());
   stop_waiting(ask);
-  if (waiting.reservation.awaits_victims) leaf_->count_awaiting(ask.size(), -1);
+  if (waiting.reservation.awaits_victims) count_awaiting(ask.size(), -1);
   count_as_running();
   if (ask.placeholder) {
     foresee_replacement(ask);

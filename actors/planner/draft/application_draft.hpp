@@ -15,12 +15,19 @@ struct LimitDraft {
   explicit LimitDraft(const LimitUsage& limit)
       : headroom(limit.max_resources), applications(limit.applications), max_applications(limit.max_applications) {
     headroom.use_up(limit.usage);
+    headroom.use_up(limit.awaiting);
   }
 
   Resources headroom;
   std::uint64_t applications;
   std::uint64_t max_applications;
 };
+
+// The quota that is held for the ask.
+inline const Resources& held_for(const WaitingAsk& waiting) {
+  static const Resources nothing;
+  return waiting.reservation.awaits_victims ? waiting.ask->size() : nothing;
+}
 
 // An application as it will be once the decisions of this plan so far are committed.
 class ApplicationDraft {
@@ -40,14 +47,18 @@ class ApplicationDraft {
 
   // Whether every `maxapplications` lets it run.
   bool may_run() const;
-  // Whether `size` fits the limits of its user and its group.
-  bool within_limits(const Resources& size) const;
-  bool fits_quotas(const Resources& size) const { return within_limits(size) && leaf_->has_headroom(size); }
+  // Whether `size` fits the limits of its user and its group. `held` is what is held for it while it awaits victims.
+  bool within_limits(const Resources& size, const Resources& held = {}) const;
+  bool fits_quotas(const Resources& size, const Resources& held = {}) const {
+    return within_limits(size, held) && leaf_->has_headroom(size, held);
+  }
 
   // Charges the ask to the application, its queues, its user and its group.
   void allocate(const WaitingAsk& waiting);
   // Charges only the queues, the user and the group. The ask still counts as waiting.
   void use_headroom(const Resources& size);
+  // Holds quota for an ask that awaits victims (`sign` 1), or gives it back (-1).
+  void count_awaiting(const Resources& size, int sign);
   // Counts it towards each `maxapplications` that applies, unless it counts already.
   void count_as_running();
   // For a held ask: whether its task group has a placeholder to spare.

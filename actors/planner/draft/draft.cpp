@@ -8,7 +8,9 @@ QueueDraft& Draft::queue(QueueId id) {
   if (const auto known = queues_.find(id); known != queues_.end()) return known->second;
   const QueueEntry& entry = model_.queues.at(id);
   QueueDraft* parent = entry.is_root() ? nullptr : &queue(entry.parent);
-  return queues_.try_emplace(id, *entry.offer, parent, model_.nodes.capacity()).first->second;
+  QueueDraft& added = queues_.try_emplace(id, *entry.offer, parent, model_.nodes).first->second;
+  if (!holds_quota_) added.forget_awaiting();
+  return added;
 }
 
 ApplicationDraft Draft::application(const RankedApplication& listed, QueueDraft& leaf) {
@@ -16,7 +18,10 @@ ApplicationDraft Draft::application(const RankedApplication& listed, QueueDraft&
   std::vector<LimitDraft*> limits;
   limits.reserve(entry.charges.limits.size());
   for (const LimitId id : entry.charges.limits) {
-    limits.push_back(&limits_.try_emplace(id, model_.applications.limits().at(id)).first->second);
+    const LimitUsage& usage = model_.applications.limits().at(id);
+    const auto [known, is_new] = limits_.try_emplace(id, usage);
+    if (is_new && !holds_quota_) known->second.headroom.use_up(Resources() - usage.awaiting);
+    limits.push_back(&known->second);
   }
   return {entry, leaf, listed.rank, std::move(limits)};
 }
@@ -139,7 +144,11 @@ void Draft::count_eviction(Evictable& victim, bool evicted) {
 }
 
 void Draft::grant(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node) {
-  if (const NodeRef& reserved = waiting.reservation.node) open(reserved->slot, waiting.ask->id);
+  if (const NodeRef& reserved = waiting.reservation.node) {
+    open(reserved->slot, waiting.ask->id);
+    // The commit itself ends that reservation, and needs it to pass the node's other ones.
+    if (reserved->slot == node) plan_.node_changes.pop_back();
+  }
   save_with_queues(application);
   application.allocate(waiting);
   commit(waiting.ask, node, Allocation::Stage::Running);
@@ -209,12 +218,13 @@ void Draft::commit(const AskPtr& ask, NodeSlot node, Allocation::Stage stage) {
 
 void Draft::reserve(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node, bool awaits_victims) {
   const ReservedNode& before = waiting.reservation;
-  if (before.node && before.node->slot != node) {
+  if (before.node && before.node->slot != node && nodes()[before.node->slot].room.is_reserved_for(*waiting.ask)) {
     open(before.node->slot, waiting.ask->id);
     stop();
   }
   save_with_queues(application);
-  if (awaits_victims && !before.awaits_victims) application.leaf().count_awaiting(waiting.ask->size(), 1);
+  if (awaits_victims != before.awaits_victims) application.count_awaiting(waiting.ask->size(), awaits_victims ? 1 : -1);
+  if (awaits_victims) application.count_as_running();
   save_room(node);
   model_.nodes.reserve(node, {waiting.ask, awaits_victims});
   tell(application.id(), to_application::Reserve{waiting.ask, nodes()[node].node, awaits_victims});
@@ -229,6 +239,14 @@ void Draft::end_reservation(const AskPtr& ask, NodeSlot node) {
 void Draft::open_to(const Ask& ask, NodeSlot node) {
   const NodeRoom& room = nodes()[node].room;
   if (!room.open_to(ask)) end_reservation(AskPtr(room.reservations.front().ask), node);
+}
+
+void Draft::displace(const Ask& ask, NodeSlot node) {
+  const std::vector<Reservation>& reservations = nodes()[node].room.reservations;
+  if (reservations.empty() || reservations.front().is_firm() || reservations.front().ask->id == ask.id) return;
+  const AskPtr holder = reservations.front().ask;
+  tell(holder->owner, to_application::Reserve{holder});
+  open(node, holder->id);
 }
 
 // Tells the node directly, not through the application, so that it is open in time for a grant of this plan.
@@ -258,7 +276,6 @@ void Draft::evict(Evictable& victim, std::string_view why, AskPtr preemptor) {
 void Draft::note_gang_evicted(const Evictable& part) {
   const RunningGang* gang = running_gang_of(*part.ask);
   if (gang == nullptr || !gang->is_below_minimum()) return;
-  freed_by_gangs_.push_back(part.node);
   if (!gang->offer().priorities.empty() || !gang->offer().resources.off_nodes.empty()) stop();
 }
 

@@ -28,6 +28,9 @@ class Draft {
 
   Draft(ClusterModel& model, Time now) : model_(model), now_(now) {}
 
+  // Makes the quota that is held for asks that await victims count as free. Call it first.
+  void forget_awaiting() { holds_quota_ = false; }
+
   Time now() const { return now_; }
   const ClusterModel& model() const { return model_; }
   const NodeIndex& nodes() const { return model_.nodes; }
@@ -60,8 +63,6 @@ class Draft {
   bool is_in_running_gang(const Ask& allocation) const;
   // The running gang that the allocation is part of, or null. If there is one, all allocation lists must be fresh.
   RunningGang* running_gang_of(const Ask& allocation);
-  // The nodes on which this plan has evicted members of gangs that go whole, in order and with repeats.
-  const std::vector<NodeSlot>& freed_by_gangs() const { return freed_by_gangs_; }
 
   // Checkpoints nest. Each must end in `rollback` or `keep`, the latest first. An ApplicationDraft that is changed
   // meanwhile must live until then.
@@ -89,12 +90,13 @@ class Draft {
   void move(ApplicationDraft& application, const Vacancy& vacancy, std::optional<NodeSlot> node);
   // Evicts what is left of a gang.
   void give_up_repair(const ApplicationDraft& application);
-  // Reserves the node, moving any reservation that the ask has. If victims are being evicted for it, the ask counts
-  // against its queue's guarantee while it waits.
+  // Reserves the node, moving any reservation that the ask has. For an ask that awaits victims, quota is held too.
   void reserve(ApplicationDraft& application, const WaitingAsk& waiting, NodeSlot node, bool awaits_victims = false);
   void end_reservation(const AskPtr& ask, NodeSlot node);
   // Ends the reservation that keeps the ask off the node, if there is one.
   void open_to(const Ask& ask, NodeSlot node);
+  // The same before a firm reservation. It opens the node to nobody else, so the plan goes on.
+  void displace(const Ask& ask, NodeSlot node);
   void evict(Evictable& victim, std::string_view why, AskPtr preemptor = nullptr);
   void tell(ApplicationId application, ApplicationEvent event) {
     plan_.decisions.push_back({application, std::move(event)});
@@ -153,8 +155,7 @@ class Draft {
   absl::node_hash_map<QueueId, QueueDraft> queues_;
   absl::node_hash_map<LimitId, LimitDraft> limits_;
   absl::node_hash_map<ApplicationId, RunningGang> running_gangs_;  // all are gathered when one is first needed
-  std::vector<NodeSlot> freed_by_gangs_;
-  absl::node_hash_map<ApplicationId, NodeRef> anchors_;  // of the gangs that had none before this plan
+  absl::node_hash_map<ApplicationId, NodeRef> anchors_;            // of the gangs that had none before this plan
   Plan plan_;
   std::vector<undo::Entry> undo_log_;
   std::size_t open_checkpoints_ = 0;
@@ -162,6 +163,7 @@ class Draft {
       nullptr;  // since the latest checkpoint; a large gang is too costly to save twice
   Time retry_ = never;
   std::size_t room_changes_ = 0;
+  bool holds_quota_ = true;
   bool stopped_ = false;
   bool opened_a_node_ = false;
 };

@@ -2,24 +2,50 @@
 
 namespace troupe {
 
-QueueDraft::QueueDraft(const QueueOffer& offer, QueueDraft* parent, const Resources& cluster)
+QueueDraft::QueueDraft(const QueueOffer& offer, QueueDraft* parent, const NodeIndex& nodes)
     : offer_(&offer),
       parent_(parent),
-      max_(parent == nullptr ? &cluster : &offer.quota.max),
+      max_(parent == nullptr ? &nodes.capacity() : &offer.quota.max),
       resources_(offer.resources),
       pending_(offer.resources.pending.sum()),
-      headroom_(parent == nullptr ? cluster : offer.headroom),
+      headroom_(parent == nullptr ? nodes.capacity() : offer.headroom),
       running_(offer.running),
       priority_(offer.priority()) {
-  if (parent == nullptr) headroom_.use_up(resources_.allocated - resources_.off_nodes);
+  // One node's overcommit takes no room from the others.
+  if (parent == nullptr) headroom_.use_up(resources_.allocated - resources_.off_nodes - nodes.overcommit());
 }
 
 bool QueueDraft::is_at_or_below(const QueueDraft& ancestor) const {
   return this == &ancestor || (parent_ != nullptr && parent_->is_at_or_below(ancestor));
 }
 
-bool QueueDraft::has_headroom(const Resources& size) const {
-  return size.within(headroom_) && (parent_ == nullptr || parent_->has_headroom(size));
+bool QueueDraft::has_headroom(const Resources& size, const Resources& held) const {
+  return parent_ == nullptr ? size.within(headroom_)
+                            : has_own_headroom(size, held) && parent_->has_headroom(size, held);
+}
+
+bool QueueDraft::has_quota(const Resources& size, const Resources& held) const {
+  return parent_ == nullptr || (has_own_headroom(size, held) && parent_->has_quota(size, held));
+}
+
+bool QueueDraft::has_own_headroom(const Resources& size, const Resources& held) const {
+  return size.within(headroom_) && (resources_.awaiting.empty() || projected_excess_with(size, held).empty());
+}
+
+Resources QueueDraft::projected_excess_with(const Resources& size, const Resources& held) const {
+  Resources excess;
+  for (const auto& limit : max()) {
+    const ResourceType type = limit.type();
+    const Amount over = projected_usage(type) - held[type] + size[type] - limit.amount();
+    if (size[type] > 0 && over > 0) excess.set(type, over);
+  }
+  return excess;
+}
+
+Resources QueueDraft::committed() const {
+  Resources usage = resources_.allocated;
+  if (parent_ != nullptr) usage.raise_to(staying() + resources_.awaiting);
+  return usage;
 }
 
 bool QueueDraft::has_application_slot() const {

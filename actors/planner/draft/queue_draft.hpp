@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "actors/planner/model/node_index.hpp"
 #include "messages/offers.hpp"
 
 namespace troupe {
@@ -9,8 +10,8 @@ namespace troupe {
 // A queue as it will be once the decisions of this plan so far are committed.
 class QueueDraft {
  public:
-  // `cluster` is the root's maximum.
-  QueueDraft(const QueueOffer& offer, QueueDraft* parent, const Resources& cluster);
+  // The root's maximum is the nodes' capacity.
+  QueueDraft(const QueueOffer& offer, QueueDraft* parent, const NodeIndex& nodes);
 
   const QueueOffer& offer() const { return *offer_; }
   const QueuePolicy& policy() const { return offer_->settings->policy; }
@@ -19,14 +20,20 @@ class QueueDraft {
   QueueDraft* parent() const { return parent_; }
   bool is_at_or_below(const QueueDraft& ancestor) const;
 
-  // These look at the ancestors too.
-  bool has_headroom(const Resources& size) const;
+  // These look at the ancestors too. Quota that is held for asks that await victims counts as used, except for `held`.
+  bool has_headroom(const Resources& size, const Resources& held = {}) const;
+  // The same without the root, whose headroom is only the nodes' room.
+  bool has_quota(const Resources& size, const Resources& held = {}) const;
   bool has_application_slot() const;
 
   // The usage once the evictions under way are done and the asks that await them run. Preemption judges by this.
   Amount projected_usage(ResourceType type) const {
     return resources_.allocated[type] - resources_.leaving[type] + resources_.awaiting[type];
   }
+  // For each type of `size`, how far it would take the projected usage above the queue's own maximum.
+  Resources projected_excess_with(const Resources& size, const Resources& held = {}) const;
+  // What is allocated or, where that is more, projected.
+  Resources committed() const;
   // What is allocated and not leaving.
   Resources staying() const { return resources_.allocated - resources_.leaving; }
 
@@ -41,8 +48,10 @@ class QueueDraft {
   void count_awaiting(const Resources& size, int sign);
 
   void lift_limits() { headroom_ = {}; }
+  void forget_awaiting() { resources_.awaiting.clear(); }
 
  private:
+  bool has_own_headroom(const Resources& size, const Resources& held) const;
   double share() const;
   std::optional<Amount> share_base(ResourceType type) const;
 

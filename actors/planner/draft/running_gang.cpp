@@ -34,6 +34,7 @@ RunningGang::RunningGang(const ApplicationOffer& offer, std::vector<Evictable*> 
   for (const Evictable* part : parts_) {
     add_to_totals(*part->ask, 1);
     highest_priority_ = std::max(highest_priority_, part->ask->priority);
+    if (!part->ask->vacancy) latest_start_ = std::max(latest_start_, part->started);
   }
   pods_ += static_cast<std::int64_t>(offer.gang.swapping);
   std::int64_t members = 0;

@@ -32,6 +32,7 @@ class RunningGang {
   // Whether it has a member that is never a victim, as that requires its node.
   bool is_pinned() const { return pinned_; }
   std::int32_t highest_priority() const { return highest_priority_; }
+  Time latest_start() const { return latest_start_; }
   // The least that it would ask for, if it were evicted and came back.
   const Resources& smallest_size() const { return smallest_size_; }
 
@@ -61,6 +62,7 @@ class RunningGang {
   std::int64_t pods_ = 0;
   std::int64_t opted_out_ = 0;
   std::int32_t highest_priority_ = no_priority;
+  Time latest_start_;
   bool pinned_ = false;
   bool gone_ = false;
 };

@@ -95,7 +95,8 @@ void Explainer::visit_asks(const ApplicationEntry& entry, Visit visit) {
   visit_runs(application, offer.asks[Step::Ordinary], visit, [&](const WaitingAsk& waiting) {
     if (stopped) return stopped;
     if (waiting.ask->parked) return shared({Reason::Code::BackOff});
-    if (!application.is_in_whole_gang(*waiting.ask)) return pending_reason(application, waiting);
+    if (!application.is_in_whole_gang(*waiting.ask) || waiting.reservation.awaits_victims)
+      return pending_reason(application, waiting);
     if (!of_gang || !is_placed_with_gang(*waiting.ask, offer.gang)) return shared(gang_reason(offer));
     ReasonPtr own = node_reason(*waiting.ask);
     const bool says_more =
@@ -113,11 +114,10 @@ ReasonPtr Explainer::pending_reason(const ApplicationDraft& application, const W
   const Resources& size = waiting.ask->size();
   ReasonPtr of_nodes = node_reason(*waiting.ask);
   if (of_nodes->code == Reason::Code::NeverFits) return of_nodes;
+  if (waiting.reservation.awaits_victims)
+    return shared({.code = Reason::Code::AwaitingRelease, .node = waiting.reservation.node->name});
   if (auto count = diagnose_counts(application, model_)) return shared(std::move(*count));
   if (auto limit = diagnose_limits(application, size, model_)) return shared(std::move(*limit));
-  if (waiting.reservation.awaits_victims && !draft_.root().offer().resources.leaving.empty()) {
-    return shared({.code = Reason::Code::AwaitingRelease, .node = waiting.reservation.node->name});
-  }
   const bool has_node = of_nodes->code == Reason::Code::Next;
   if (auto max = diagnose_queues(application.leaf(), size); max && (has_node || max->queue != root_queue)) {
     return shared(std::move(*max));
@@ -151,9 +151,6 @@ ReasonPtr Explainer::whole_gang_reason(const ApplicationDraft& application) {
   const Resources quota = gang_quota(offer);
   if (auto limit = diagnose_limits(application, quota, model_)) return shared(std::move(*limit));
   const FirstGang& first = model_.first_gang;
-  if (first.id == offer.id && first.has_evicted && !draft_.root().offer().resources.leaving.empty()) {
-    return shared({Reason::Code::AwaitingRelease});
-  }
   auto max = diagnose_queues(application.leaf(), quota);
   if (max && max->queue != root_queue) return shared(std::move(*max));
   if (offer.backoff_until > draft_.now()) return shared({.code = Reason::Code::BackOff, .until = offer.backoff_until});

@@ -82,7 +82,7 @@ std::optional<Reason> diagnose_limits(const ApplicationDraft& application, const
   Reason reason;
   for (const LimitId id : application.entry().charges.limits) {
     const LimitUsage& each = model.applications.limits().at(id);
-    if (tightest.consider(size, each.max_resources, each.usage)) reason = reason_of(each, model);
+    if (tightest.consider(size, each.max_resources, each.usage + each.awaiting)) reason = reason_of(each, model);
   }
   reason.gap = tightest.gap();
   return reason;
@@ -94,8 +94,7 @@ std::optional<Reason> diagnose_queues(const QueueDraft& leaf, const Resources& s
   Reason reason{Reason::Code::QueueMax};
   for (const QueueDraft* queue = &leaf; queue != nullptr; queue = queue->parent()) {
     if (queue->parent() == nullptr && tightest.gap()) break;
-    if (tightest.consider(size, queue->max(), queue->offer().resources.allocated))
-      reason.queue = queue->offer().settings->path;
+    if (tightest.consider(size, queue->max(), queue->committed())) reason.queue = queue->offer().settings->path;
   }
   reason.gap = tightest.gap();
   return reason;
@@ -110,13 +109,13 @@ std::vector<Reason> binding_limits(const ApplicationDraft& application, const Re
   for (const LimitId id : application.entry().charges.limits) {
     const LimitUsage& each = model.applications.limits().at(id);
     const Reason reason = reason_of(each, model);
-    add_exceeded(reason, size, each.max_resources, each.usage, limits);
+    add_exceeded(reason, size, each.max_resources, each.usage + each.awaiting, limits);
     add_count(reason, application.offer().holds_user_slot, each.max_applications, each.applications);
   }
   for (const QueueDraft* queue = &application.leaf(); queue != nullptr; queue = queue->parent()) {
     const QueueOffer& offer = queue->offer();
     const Reason reason{Reason::Code::QueueMax, offer.settings->path};
-    if (queue->parent() != nullptr) add_exceeded(reason, size, queue->max(), offer.resources.allocated, limits);
+    if (queue->parent() != nullptr) add_exceeded(reason, size, queue->max(), queue->committed(), limits);
     add_count(reason, application.offer().holds_queue_slot, offer.quota.max_applications, offer.running);
   }
   return limits;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "actors/planner/gangs/gang_preemption.hpp"
 #include "actors/planner/gangs/pack_now.hpp"
 
 namespace troupe {
@@ -18,19 +17,8 @@ std::optional<Protection> FirstGangStep::find(Time& deadline) {
   }
   SkipCache& hopeless = memory_.hopeless(draft_.model());
   deadline = std::min(deadline, consider_urgent_gangs(hopeless));
-  const auto walk = [&](SkipCache& skip_cache) {
-    if (!protection_ && !draft_.stopped())
-      deadline = std::min(deadline, Walk(draft_, Step::WholeGang, *this, skip_cache).run());
-  };
-  // A gang that has evicted stays first. Its victims' release changes the queues' shares, which could otherwise hand
-  // their room to another gang.
-  if (earlier_.has_evicted) {
-    SkipCache without_the_earlier;
-    only_earlier_ = true;
-    walk(without_the_earlier);
-    only_earlier_ = false;
-  }
-  walk(hopeless);
+  if (!protection_ && !draft_.stopped())
+    deadline = std::min(deadline, Walk(draft_, Step::WholeGang, *this, hopeless).run());
   if (protection_ || !draft_.stopped()) draft_.set_first_gang(std::move(found_));
   return std::move(protection_);
 }
@@ -52,7 +40,7 @@ Time FirstGangStep::consider_urgent_gangs(SkipCache& hopeless) {
 }
 
 bool FirstGangStep::passes_over(const ApplicationOffer& application) {
-  return (only_earlier_ && application.id != earlier_.id) || !draft_.has_come(application.backoff_until);
+  return !draft_.has_come(application.backoff_until);
 }
 
 bool FirstGangStep::rules_out_gangs(QueueDraft& leaf, const ApplicationChunk& chunk) {
@@ -72,6 +60,7 @@ const Outlook& FirstGangStep::fresh_outlook() {
 
 StepHandler::Verdict FirstGangStep::consider_gang(ApplicationDraft& application) {
   const std::shared_ptr<WaitingGang> waiting = memory_.waiting.of(application, draft_);
+  if (waiting->awaits_victims()) return Verdict::Passed;  // its reservations hold its room
   if (!protect_if_it_fits(application, *waiting) && waiting->is_within_bounds(draft_) && draft_.has_allocation_lists())
     look_ahead(application, waiting);
   return Verdict::Passed;
@@ -100,20 +89,12 @@ void FirstGangStep::look_ahead(ApplicationDraft& application, const std::shared_
   }
   const Gang& gang = waiting->gang();
   const Time start = forecast.start(draft_.now());
-  found_.has_evicted = earlier_.has_evicted && earlier_.id == gang.entry.id;
   if (start == draft_.now()) {
     for (const ApplicationId each : forecast.overrunners_in_the_way(draft_))
       draft_.tell(each, to_application::Overrun{});
-  } else {
-    found_.has_evicted |=
-        preempt_for(gang, application, [&] { return forecast.spaces_for_preemption(draft_); }, draft_);
-  }
-  if (found_.has_evicted) {
-    for (const auto& [member, node] : forecast.packing())
-      found_.nominations[member->ask->id] = draft_.nodes()[node].node;
   }
   // No nodes are set aside while a quota keeps the gang waiting for an unknown time, as they would idle for nothing.
-  if (found_.has_evicted || fits_all(gang.total, forecast.quotas())) {
+  if (fits_all(gang.total, forecast.quotas())) {
     forecast.hold(memory_.held);
   } else {
     memory_.held.replace({});
@@ -130,14 +111,14 @@ Time FirstGangStep::first_since(const ApplicationDraft& application) const {
   return newest < draft_.model().started ? newest : draft_.now();
 }
 
-void FirstGangStep::protect(ApplicationDraft& application, Protection::Claim claim) {
+void FirstGangStep::protect(ApplicationDraft& application, Protection::Due due) {
   found_.id = application.id();
   found_.since = earlier_.id == found_.id ? earlier_.since : first_since(application);
-  found_.start = claim.start;
+  found_.start = due.start;
   // Work that was waiting already does not go before a gang that is being repaired.
   const GangOffer* life = application.offer().gang.life.get();
   const Time since = life != nullptr && life->goes_first() ? Time::min() : found_.since;
-  protection_.emplace(draft_, application, std::move(claim), memory_.held, since);
+  protection_.emplace(draft_, application, std::move(due), memory_.held, since);
 }
 
 }  // namespace troupe

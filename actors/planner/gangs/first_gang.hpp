@@ -10,7 +10,7 @@
 namespace troupe {
 
 // Finds the first gang: the first whole gang in scheduling order that could ever fit. Works out which room to set aside
-// for it, preempts for it, and releases the backfilled applications that have overrun and keep it waiting.
+// for it, and releases the backfilled applications that have overrun and keep it waiting.
 class FirstGangStep : public StepHandler {
  public:
   FirstGangStep(Draft& draft, GangMemory& memory)
@@ -33,13 +33,12 @@ class FirstGangStep : public StepHandler {
   bool protect_if_it_fits(ApplicationDraft& application, const WaitingGang& waiting);
   void look_ahead(ApplicationDraft& application, const std::shared_ptr<WaitingGang>& waiting);
   Time first_since(const ApplicationDraft& application) const;
-  void protect(ApplicationDraft& application, Protection::Claim claim);
+  void protect(ApplicationDraft& application, Protection::Due due);
 
   Draft& draft_;
   GangMemory& memory_;
   FirstGang earlier_;
   FirstGang found_;
-  bool only_earlier_ = false;
   bool has_fresh_outlook_ = false;
   std::optional<Protection> protection_;
 };

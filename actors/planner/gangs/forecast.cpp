@@ -11,14 +11,6 @@ namespace {
 // Packing anew visits every node. Each node that changes pays for this many of those visits.
 constexpr std::size_t visits_earned_by_a_change = 16;
 
-// An overcommitted node uses up root quota, so the gang may lack that even though other nodes have room.
-SharedQuota cluster_quota(const Draft& draft) {
-  const QueueEntry& root = draft.model().queues.root();
-  SharedQuota cluster{.queue = root.id, .max = draft.nodes().capacity(), .headroom = draft.nodes().capacity()};
-  cluster.headroom.use_up(root.offer->resources.allocated - root.offer->resources.off_nodes);
-  return cluster;
-}
-
 }  // namespace
 
 bool Pacer::is_due(Draft& draft) {
@@ -36,13 +28,9 @@ Forecast::Forecast(std::shared_ptr<const WaitingGang> waiting, const Outlook& ou
 
 bool Forecast::update(Draft& draft) {
   quotas_ = shared_quotas_of(gang().entry, draft.model());
-  const std::size_t own_quotas = quotas_.size();
-  if (backfill_ && outlook_.any_overfull()) quotas_.push_back(cluster_quota(draft));
   const Time earliest_before = std::exchange(earliest_, backfill_ ? earliest_start(draft) : never);
   if (!packing_ || !amend(earliest_before, draft)) start_anew(draft);
-  if (horizon_ == never) {
-    quotas_.resize(own_quotas);
-  } else {
+  if (horizon_ != never) {
     for (std::size_t index = 0; index < quotas_.size(); ++index)
       quotas_[index].give_back(quota_timelines_[index].freed_by(horizon_));
   }
@@ -153,16 +141,6 @@ std::vector<NodeSpace> Forecast::spaces_at(Time time, const Draft& draft) {
   spaces.reserve(outlook_.slots());
   for (NodeSlot node = 0; node < outlook_.slots(); ++node) {
     if (std::optional<NodeSpace> space = space_at(time, node, draft)) spaces.push_back(std::move(*space));
-  }
-  return spaces;
-}
-
-std::vector<NodeSpace> Forecast::spaces_for_preemption(Draft& draft) {
-  std::vector<NodeSpace> spaces;
-  if (!preemption_.is_due(draft)) return spaces;
-  for (NodeSlot node = 0; node < outlook_.slots(); ++node) {
-    const NodeOutlook& outlook = outlook_[node];
-    if (outlook.lasting.node && !outlook.reserved) spaces.push_back({node, outlook.ready, outlook.ready});
   }
   return spaces;
 }

@@ -10,9 +10,6 @@
 
 namespace troupe {
 
-// In a cluster of up to this many nodes, a look at every node is cheap enough for each plan.
-inline constexpr std::size_t small_cluster = 256;
-
 // Spaces out a search that visits every node and may find nothing.
 class Pacer {
  public:
@@ -46,9 +43,6 @@ class Forecast {
   void hold(HeldRoom& held);
   // The backfilled applications that are past their maximum running times and in the gang's way now.
   std::vector<ApplicationId> overrunners_in_the_way(Draft& draft);
-  // The nodes that are not reserved, with the releases under way counted as done. None if the last search for victims
-  // was too recent.
-  std::vector<NodeSpace> spaces_for_preemption(Draft& draft);
 
  private:
   const Gang& gang() const { return waiting_->gang(); }
@@ -80,7 +74,6 @@ class Forecast {
   std::size_t visited_ = 0;  // nodes, by that packing
   Pacer packing_anew_;
   Pacer overrunners_;
-  Pacer preemption_;
 };
 
 }  // namespace troupe

@@ -38,6 +38,26 @@ Gang::Gang(const ApplicationEntry& application, std::span<const WaitingAsk* cons
   std::sort(runs.begin(), runs.end(), [&](const Run& left, const Run& right) { return rank(left) < rank(right); });
 }
 
+Ask Gang::as_one_ask() const {
+  const Ask& first = *runs.front().front()->ask;
+  Ask whole{.shape = std::make_shared<const Resources>(total),
+            .traits = first.traits,
+            .priority = first.priority,
+            .may_preempt = true,
+            .created = first.created,
+            .id = first.id,
+            .owner = first.owner,
+            .queue = first.queue};
+  for (const Run& run : runs) {
+    for (const WaitingAsk* member : run) {
+      whole.created = std::max(whole.created, member->ask->created);
+      whole.priority = std::min(whole.priority, member->ask->priority);
+      whole.may_preempt &= member->ask->may_preempt;
+    }
+  }
+  return whole;
+}
+
 Gang gang_of(const ApplicationDraft& application) {
   std::vector<const WaitingAsk*> members;
   if (const GangOffer* gang = application.offer().gang.with_members()) {

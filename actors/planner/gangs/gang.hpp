@@ -14,6 +14,10 @@ struct Gang {
 
   Gang(const ApplicationEntry& application, std::span<const WaitingAsk* const> members);
 
+  // The gang as one ask, with the latest creation time and the lowest priority of its members. It may preempt only if
+  // all may.
+  Ask as_one_ask() const;
+
   const ApplicationEntry& entry;
   Resources total;
   std::vector<Run> runs;  // those that require a node first, then the largest

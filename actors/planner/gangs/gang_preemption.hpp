@@ -1,19 +1,21 @@
 #pragma once
 
-#include <vector>
+#include "actors/planner/gangs/protection.hpp"
+#include "actors/planner/gangs/waiting_gang.hpp"
+#include "actors/planner/preemption/queue_preemption.hpp"
 
-#include <absl/functional/function_ref.h>
-
-#include "actors/planner/draft/draft.hpp"
-#include "actors/planner/gangs/packer.hpp"
-
+// A gang preempts as one ask, and only if all of it will then fit. Each member then has a firm reservation.
 namespace troupe {
 
-// The nodes' room after the releases under way. With no nodes, there is no search.
-using ReadySpaces = absl::FunctionRef<std::vector<NodeSpace>()>;
+// A quick test: false is certain, but true may be wrong.
+bool may_preempt_for(const WaitingGang& waiting, const ApplicationDraft& application, const QueuePreemption& preemption,
+                     Draft& draft);
 
-// Preempts within its queue's guarantee for a whole gang, but only if all of the gang will then fit. It calls `ready`
-// only if the gang is entitled to preempt. Needs fresh allocation lists. Returns whether it evicted anything.
-bool preempt_for(const Gang& gang, ApplicationDraft& application, ReadySpaces ready, Draft& draft);
+// For a gang that has not started. `protection` is null if no room is held.
+void preempt_for(const WaitingGang& waiting, ApplicationDraft& application, const Protection* protection,
+                 QueuePreemption& preemption, Draft& draft);
+
+// For the replacements of the degraded gangs. Returns when time alone may change the outcome.
+Time preempt_for_repairs(QueuePreemption& preemption, Draft& draft);
 
 }  // namespace troupe

@@ -17,7 +17,6 @@ NodeOutlook NodeOutlook::of(NodeSlot slot, const ClusterModel& model, Time now, 
   const AllocationLists::OfNode& list = model.allocations[slot];
   NodeOutlook outlook{.lasting = {node, room.traits, room.drained, model.constraints.places_taken_on(slot)},
                       .reserved = !room.reservations.empty(),
-                      .overfull = room.free.any_negative(),
                       .ready = room.free + room.leaving};
   outlook.lasting.room = outlook.ready;
   absl::InlinedVector<std::pair<Time, const Ask*>, 16> ends;
@@ -100,8 +99,6 @@ void Outlook::refresh(NodeSlot slot, const ClusterModel& model, Time now) {
   for (const auto& [time, room] : fresh.later) {
     if (!has(known, time)) ends_.emplace(time, slot);
   }
-  overfull_ += fresh.overfull ? 1 : 0;
-  overfull_ -= known.overfull ? 1 : 0;
   known = std::move(fresh);
 }
 

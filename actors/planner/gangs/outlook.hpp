@@ -47,7 +47,6 @@ struct NodeOutlook {
 
   Lasting lasting;
   bool reserved = false;
-  bool overfull = false;
   Resources ready;                                // free now or being released
   std::vector<std::pair<Time, Resources>> later;  // the room from each known end on, earliest first
   std::vector<EarlyEnd> early_ends;
@@ -62,7 +61,6 @@ class Outlook {
 
   std::size_t slots() const { return nodes_.size(); }
   const NodeOutlook& operator[](NodeSlot slot) const { return nodes_[slot]; }
-  bool any_overfull() const { return overfull_ > 0; }
 
   // Adds the nodes on which some allocation ends after `first`, and by `last`.
   void add_nodes_that_grow_between(Time first, Time last, std::vector<NodeSlot>& nodes) const;
@@ -82,7 +80,6 @@ class Outlook {
   std::vector<NodeOutlook> nodes_;
   absl::btree_set<std::pair<Time, NodeSlot>> outdated_;
   absl::btree_set<std::pair<Time, NodeSlot>> ends_;  // the times in each node's `later`
-  std::size_t overfull_ = 0;
   ChangeLog<NodeSlot> changes_;
   ChangeLog<NodeSlot> lasting_changes_;
   std::uint64_t position_ = 0;  // in the node index's log

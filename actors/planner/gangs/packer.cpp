@@ -12,6 +12,7 @@ namespace troupe {
 struct Packer::Attempt {
   std::vector<NodeSpace> spaces;
   Preference preference;
+  VictimChooser* chooser = nullptr;
   Packing packing;
   absl::flat_hash_map<NodeSlot, NodeSpace*> by_node;  // filled in when a running gang first becomes a victim
   absl::btree_set<NodeSpace*> freed;                  // the other spaces that the latest such gang has left
@@ -19,7 +20,7 @@ struct Packer::Attempt {
 
 std::optional<Packing> Packer::pack(std::vector<NodeSpace> spaces, Preference preference) {
   for (std::vector<NodeSpace>& domain : by_domain(std::move(spaces), preference)) {
-    if (policy_ == nullptr && !has_total(domain)) continue;
+    if (eviction_ == nullptr && !has_total(domain)) continue;
     std::vector<Members> runs(gang_.runs.begin(), gang_.runs.end());
     const bool tries_again = gang_.runs.size() > 1;
     if (auto packing = attempt(tries_again ? domain : std::exchange(domain, {}), preference, runs)) return packing;
@@ -82,8 +83,9 @@ std::vector<std::vector<NodeSpace>> Packer::by_domain(std::vector<NodeSpace> spa
 std::optional<Packing> Packer::attempt(std::vector<NodeSpace> spaces, Preference preference,
                                        std::vector<Members>& runs) {
   const Trial trial(draft_);
-  victims_ = {};
-  Attempt attempt{std::move(spaces), preference};
+  std::optional<VictimChooser> chooser;
+  if (eviction_ != nullptr) chooser.emplace(draft_, eviction_->policy).resume(eviction_->gone);
+  Attempt attempt{std::move(spaces), preference, chooser ? &*chooser : nullptr};
   std::vector<Members> rest = runs;
   // Repeats while members get placed: each may be the peer that another lacked, or may even out a spread.
   for (bool goes_on = true; goes_on;) {
@@ -92,7 +94,11 @@ std::optional<Packing> Packer::attempt(std::vector<NodeSpace> spaces, Preference
       if (!run.empty()) place_run(attempt, run);
     }
     const auto left_over = std::ranges::find_if(rest, [](const Members& run) { return !run.empty(); });
-    if (left_over == rest.end()) return std::move(attempt.packing);
+    if (left_over == rest.end()) {
+      if (chooser && !eviction_->complete(*chooser)) return std::nullopt;
+      if (chooser) victims_ = chooser->take();
+      return std::move(attempt.packing);
+    }
     goes_on = attempt.packing.size() > before && left_over->front()->ask->traits;
   }
   std::vector<Members> reordered;
@@ -131,9 +137,11 @@ void Packer::place_run(Attempt& attempt, Members& rest) {
     NodeSpace* chosen = nullptr;
     for (; chosen == nullptr && !heap.empty(); heap.pop_back()) {
       std::pop_heap(heap.begin(), heap.end(), later);
-      if (filter.passes(heap.back().second->node)) chosen = heap.back().second;
+      const NodeSlot node = heap.back().second->node;
+      if (attempt.chooser != nullptr ? attempt.chooser->passes(node, filter) : filter.passes(node))
+        chosen = heap.back().second;
     }
-    if (chosen == nullptr && policy_ != nullptr) {
+    if (chosen == nullptr && attempt.chooser != nullptr) {
       chosen = clear_a_space(attempt, ask, filter, stuck);
       for (NodeSpace* freed : std::exchange(attempt.freed, {})) offer(*freed);
     }
@@ -144,6 +152,7 @@ void Packer::place_run(Attempt& attempt, Members& rest) {
     chosen->room -= size;
     chosen->ready -= size;
     attempt.packing.emplace_back(rest.front(), chosen->node);
+    if (attempt.chooser != nullptr) attempt.chooser->spare_peers(chosen->node, filter);
     draft_.suppose_placed(ask, chosen->node);
     offer(*chosen);
   }
@@ -153,7 +162,7 @@ void Packer::place_run(Attempt& attempt, Members& rest) {
 NodeSpace* Packer::clear_a_space(Attempt& attempt, const Ask& ask, const NodeFilter& filter, std::size_t& next) {
   for (; next < attempt.spaces.size(); ++next) {
     NodeSpace& space = attempt.spaces[next];
-    if (!admits(ask, space.node) || !filter.passes(space.node) || !make_room(attempt, ask, space)) continue;
+    if (!admits(ask, space.node) || !make_room(attempt, ask, filter, space)) continue;
     absl::erase_if(attempt.freed, [&](const NodeSpace* freed) { return !admits(ask, freed->node); });
     return &space;
   }
@@ -161,13 +170,11 @@ NodeSpace* Packer::clear_a_space(Attempt& attempt, const Ask& ask, const NodeFil
 }
 
 // Adds victims' room to the spaces until the ask fits. If it cannot, it changes nothing and returns false.
-bool Packer::make_room(Attempt& attempt, const Ask& ask, NodeSpace& space) {
-  Resources lack = ask.size().positive();
-  lack.use_up(space.room);
-  VictimChooser chooser(draft_, *policy_);
-  if (!chooser.free_room(space.node, std::move(lack))) return false;
-  for (const Victim& victim : chooser.victims()) {
-    victims_.victims.push_back(victim);
+bool Packer::make_room(Attempt& attempt, const Ask& ask, const NodeFilter& filter, NodeSpace& space) {
+  const std::vector<Victim>& victims = attempt.chooser->chosen().victims;
+  const std::size_t earlier = victims.size();
+  if (!attempt.chooser->clear(space.node, ask.size(), space.room, filter)) return false;
+  for (const Victim& victim : std::span(victims).subspan(earlier)) {
     if (victim.whole && attempt.by_node.empty()) {
       for (NodeSpace& each : attempt.spaces) attempt.by_node[each.node] = &each;
     }

@@ -25,9 +25,16 @@ class Packer {
     BestFit,
   };
 
-  // With a policy, a member that finds no room gets it from victims that the policy permits.
-  Packer(Draft& draft, const Gang& gang, const VictimPolicy* policy = nullptr)
-      : draft_(draft), gang_(gang), policy_(policy) {}
+  // Lets a member that finds no room get it from victims. What is leaving then counts as gone.
+  struct Eviction {
+    const VictimPolicy& policy;
+    const VictimSet& gone;  // chosen already; the spaces have their room
+    // Called once every member has a node. It may add victims, and returns whether the packing will do.
+    absl::FunctionRef<bool(VictimChooser&)> complete;
+  };
+
+  Packer(Draft& draft, const Gang& gang, const Eviction* eviction = nullptr)
+      : draft_(draft), gang_(gang), eviction_(eviction) {}
 
   std::optional<Packing> pack(std::vector<NodeSpace> spaces, Preference preference);
   // The victims that the last packing needs. They are not evicted yet.
@@ -44,13 +51,13 @@ class Packer {
                                        std::vector<Members>& runs);
   void place_run(Attempt& attempt, Members& rest);
   NodeSpace* clear_a_space(Attempt& attempt, const Ask& ask, const NodeFilter& filter, std::size_t& next);
-  bool make_room(Attempt& attempt, const Ask& ask, NodeSpace& space);
+  bool make_room(Attempt& attempt, const Ask& ask, const NodeFilter& filter, NodeSpace& space);
   bool admits(const Ask& ask, NodeSlot node) const;
   double cost_of(const NodeSpace& space, const Resources& size, Preference preference) const;
 
   Draft& draft_;
   const Gang& gang_;
-  const VictimPolicy* policy_;
+  const Eviction* eviction_;
   VictimSet victims_;
 };
 

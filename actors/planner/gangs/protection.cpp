@@ -1,6 +1,6 @@
 #include "actors/planner/gangs/protection.hpp"
 
-#include "actors/planner/preemption/guarantee_policy.hpp"
+#include "actors/planner/preemption/borrowing.hpp"
 #include "actors/planner/walk/choose_node.hpp"
 
 namespace troupe {
@@ -16,18 +16,19 @@ const QueueDraft& branch_apart_from(const QueueDraft& leaf, const QueueDraft& ot
 
 }  // namespace
 
-Protection::Protection(Draft& draft, const ApplicationDraft& gang, Claim claim, HeldRoom& held, Time since)
+Protection::Protection(Draft& draft, const ApplicationDraft& gang, Due due, HeldRoom& held, Time since)
     : draft_(draft),
       leaf_(gang.leaf()),
       rank_(gang.rank()),
       since_(since),
       was_starting_(gang.offer().gang.life && gang.offer().gang.life->rules->was_starting),
-      gang_fits_now_(claim.fits_now),
+      gang_fits_now_(due.fits_now),
       held_(held),
-      terms_{rank_.id, claim.start, held.changes().end()},
-      quotas_(std::move(claim.quotas)) {
+      terms_{rank_.id, due.start, held.changes().end()},
+      quotas_(std::move(due.quotas)),
+      rival_{gang.entry().queue, rank_.priority, due.total} {
   for (SharedQuota& quota : quotas_) {
-    quota.headroom.use_up(claim.total);
+    quota.headroom.use_up(due.total);
     terms_.spare_quota.push_back(quota.headroom);
   }
 }

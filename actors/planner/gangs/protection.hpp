@@ -9,6 +9,7 @@
 #include "actors/planner/draft/draft.hpp"
 #include "actors/planner/gangs/held_room.hpp"
 #include "actors/planner/gangs/shared_quota.hpp"
+#include "actors/planner/preemption/claim.hpp"
 
 namespace troupe {
 
@@ -24,7 +25,7 @@ class Protection {
   };
 
   // What the gang is to get.
-  struct Claim {
+  struct Due {
     Resources total;
     std::vector<SharedQuota> quotas;  // with their headroom at the start
     Time start = never;               // if it is unknown, nothing is lent
@@ -32,7 +33,7 @@ class Protection {
   };
 
   // Asks that were created by `since` may go before the gang.
-  Protection(Draft& draft, const ApplicationDraft& gang, Claim claim, HeldRoom& held, Time since);
+  Protection(Draft& draft, const ApplicationDraft& gang, Due due, HeldRoom& held, Time since);
 
   ApplicationId gang() const { return rank_.id; }
   bool gang_fits_now() const { return gang_fits_now_; }
@@ -42,6 +43,10 @@ class Protection {
   // What an ask may use. For a whole gang, `ask` is one member, `size` is the total, and `deadline` is the longest.
   Access access_for(const ApplicationDraft& application, const Ask& ask, const Resources& size,
                     std::optional<Duration> deadline = {}) const;
+  // The gang, if that access keeps an ask from some room. Otherwise null.
+  const Rival* rival_for(Access access) const {
+    return access == Access::Spare || access == Access::None ? &rival_ : nullptr;
+  }
   std::optional<NodeSlot> choose_spare_node(const Ask& ask, const NodeFilter& filter);
   void charge(const ApplicationDraft& application, const Resources& size, NodeSlot node, Access access);
 
@@ -71,6 +76,7 @@ class Protection {
   HeldRoom& held_;
   Terms terms_;
   std::vector<SharedQuota> quotas_;
+  Rival rival_;
   absl::flat_hash_set<ApplicationId> started_;  // applications that got an allocation in this plan
   absl::flat_hash_set<std::pair<Shape, std::uint64_t>> without_room_;
 };

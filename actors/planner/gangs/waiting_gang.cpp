@@ -32,6 +32,7 @@ WaitingGang::WaitingGang(const ApplicationDraft& application, const Draft& draft
       has_single_asks_(has_asks_outside_its_gang(application)) {
   const GangProgress& progress = offer_->gang;
   if (!progress.waits_whole(application.leaf().policy()) || !progress.is_ready()) return;
+  if (!gang_.runs.empty()) whole_ = gang_.as_one_ask();
   can_start_ = progress.with_members() == nullptr || !progress.life->started();
   const Resources with_own = quota_ + offer_->resources.allocated - offer_->resources.leaving;
   exceeds_a_maximum_ = std::ranges::any_of(shared_quotas_of(gang_.entry, draft.model()),
@@ -40,6 +41,8 @@ WaitingGang::WaitingGang(const ApplicationDraft& application, const Draft& draft
     const AskPtr& member = run.front()->ask;
     largest_.raise_to(member->size());
     for (const WaitingAsk* each : run) deadline_ = std::max(deadline_, each->ask->deadline());
+    awaits_victims_ |=
+        std::ranges::any_of(run, [](const WaitingAsk* each) { return each->reservation.awaits_victims; });
     if (!member->required_node.empty() || needs_.size() == max_needs) continue;
     std::shared_ptr<RoomCount> room = count_of(MemberKind::of(gang_, run, draft), member);
     const std::int64_t members = members_like(run, room->kind());
@@ -86,7 +89,9 @@ bool WaitingGang::stands_for(const WaitingGang& other) const {
   const auto needs_no_more = [](const Need& own, const Need& its) {
     return own.members <= its.members && own.room->kind().is_no_harder_than(its.room->kind());
   };
-  return std::ranges::equal(needs_, other.needs_, needs_no_more) &&
+  const bool claims_no_less = whole_.priority >= other.whole_.priority && whole_.created <= other.whole_.created &&
+                              (whole_.may_preempt || !other.whole_.may_preempt);
+  return std::ranges::equal(needs_, other.needs_, needs_no_more) && claims_no_less &&
          std::min(offer_->runtime_limit, deadline_) <= std::min(other.offer_->runtime_limit, other.deadline_) &&
          gang_.total.fits_in(other.gang_.total) && largest_.fits_in(other.largest_) &&
          spokesman().priority >= other.spokesman().priority && spokesman().created <= other.spokesman().created &&

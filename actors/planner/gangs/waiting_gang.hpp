@@ -33,6 +33,10 @@ class WaitingGang {
   const Ask& spokesman() const { return *gang_.runs.back().front()->ask; }
   // The longest of its members' own deadlines.
   Duration deadline() const { return deadline_; }
+  // Only for a gang that is ready to be placed.
+  const Ask& as_one_ask() const { return whole_; }
+  // Whether some of its members have firm reservations.
+  bool awaits_victims() const { return awaits_victims_; }
   // Whether it has all the asks that it needs to start.
   bool can_start() const { return can_start_; }
   // Whether the application also has asks that are placed one by one.
@@ -46,7 +50,7 @@ class WaitingGang {
   // Once every allocation that can end has ended. The outlook must be fresh.
   bool may_fit_eventually(Draft& draft, const Outlook& outlook) const;
   // Whether the other gang, which is later in the same leaf, can pass those tests, its quotas and the first gang's
-  // protection only if this one does.
+  // protection, or preempt, only if this one does.
   bool stands_for(const WaitingGang& other) const;
 
   void note_no_room_now() const;
@@ -67,12 +71,14 @@ class WaitingGang {
 
   ApplicationOfferPtr offer_;  // the members point into it
   Gang gang_;
+  Ask whole_;
   Resources quota_;
   Resources largest_;  // of each type, among the members
   Duration deadline_{};
   GangDomain domain_;
   std::vector<Need> needs_;
   bool can_start_ = false;
+  bool awaits_victims_ = false;
   bool has_single_asks_ = false;
   bool exceeds_a_maximum_ = false;
   std::optional<Refusal> refusal_;

@@ -4,13 +4,6 @@
 
 namespace troupe {
 
-std::vector<AskId> ids_of(std::span<Evictable* const> candidates) {
-  std::vector<AskId> ids;
-  ids.reserve(candidates.size());
-  for (const Evictable* candidate : candidates) ids.push_back(candidate->ask->id);
-  return ids;
-}
-
 Time AllocationLists::OfNode::deadline_of(const Ask& allocation) const {
   const auto found = std::ranges::lower_bound(deadlines, allocation.id, {}, &AllocationEnd::ask);
   return found != deadlines.end() && found->ask == allocation.id ? found->time : never;

@@ -15,8 +15,6 @@ struct Evictable {
   bool evicted = false;  // by this plan, or on trial in it
 };
 
-std::vector<AskId> ids_of(std::span<Evictable* const> candidates);
-
 // Copies of the nodes' allocation lists, fetched only when preemption needs them and kept until the node changes.
 class AllocationLists {
  public:

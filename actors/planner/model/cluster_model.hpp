@@ -20,8 +20,6 @@ struct FirstGang {
   ApplicationId id{};  // zero if there is none
   Time since;
   Time start = never;  // estimated from the applications' maximum running times
-  bool has_evicted = false;
-  absl::flat_hash_map<AskId, NodeRef> nominations;  // where its placeholders will go, once it has evicted
 };
 
 // All that the planner knows of one partition: what its nodes, queues and applications last reported.

@@ -49,6 +49,8 @@ void LimitUsages::exchange(const Charges& charges, const ApplicationOffer& befor
     LimitUsage& limit = usages_.at(id);
     limit.usage += after.resources.allocated;
     limit.usage -= before.resources.allocated;
+    limit.awaiting += after.resources.awaiting;
+    limit.awaiting -= before.resources.awaiting;
     limit.applications += after.holds_user_slot ? 1 : 0;
     limit.applications -= before.holds_user_slot ? 1 : 0;
   }

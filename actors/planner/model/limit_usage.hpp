@@ -24,6 +24,7 @@ struct LimitUsage {
   std::uint64_t max_applications = 0;
   Resources usage;
   std::uint64_t applications = 0;
+  Resources awaiting;       // held for asks that wait for their victims
   std::size_t members = 0;  // live applications that are subject to it
 };
 

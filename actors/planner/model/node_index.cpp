@@ -43,6 +43,7 @@ void NodeIndex::remove(const NodeRef& node) {
   by_name_.erase(node->name);
   capacity_ -= entries_[node->slot].room.capacity;
   largest_capacity_.reset();
+  count(node->slot, -1);
   entries_[node->slot] = {};
 }
 
@@ -59,7 +60,8 @@ bool NodeIndex::update(NodeSlot slot, NodeRoom room) {
   if (room == known) return false;
   const bool resized = room.capacity != known.capacity;
   const bool grew = resized || !room.free.fits_in(known.free) || room.drained != known.drained ||
-                    room.reservations != known.reservations || room.traits != known.traits;
+                    room.reservations != known.reservations || room.traits != known.traits ||
+                    room.permanent != known.permanent;
   if (resized) {
     ++resizes_;
     capacity_ += room.capacity;
@@ -67,7 +69,9 @@ bool NodeIndex::update(NodeSlot slot, NodeRoom room) {
     if (!known.capacity.fits_in(room.capacity)) largest_capacity_.reset();
     if (largest_capacity_) largest_capacity_->raise_to(room.capacity);
   }
+  count(slot, -1);
   known = std::move(room);
+  count(slot, 1);
   relist(slot);
   if (grew) note_growth(slot);
   return grew;
@@ -75,7 +79,9 @@ bool NodeIndex::update(NodeSlot slot, NodeRoom room) {
 
 void NodeIndex::take_room(NodeSlot slot, const Resources& size) {
   changes_.add(slot);
+  count(slot, -1);
   entries_[slot].room.free -= size;
+  count(slot, 1);
   relist(slot);
 }
 
@@ -86,13 +92,17 @@ void NodeIndex::count_leaving(NodeSlot slot, const Resources& size) {
 
 void NodeIndex::reserve(NodeSlot slot, Reservation reservation) {
   changes_.add(slot);
+  count(slot, -1);
   entries_[slot].room.reserve(std::move(reservation));
+  count(slot, 1);
   open_.erase(slot);
 }
 
 void NodeIndex::unreserve(NodeSlot slot, AskId ask) {
   changes_.add(slot);
+  count(slot, -1);
   entries_[slot].room.unreserve(ask);
+  count(slot, 1);
   relist(slot);
   note_growth(slot);
 }
@@ -198,7 +208,7 @@ std::optional<NodeSlot> NodeIndex::first_reserved_with_room(const Shape& shape, 
 
 bool NodeIndex::any_large_enough(const Shape& shape, const NodeFilter& filter) const {
   const auto large_enough = [&](NodeSlot slot) {
-    return shape->fits_in(entries_[slot].room.capacity) && filter.passes(slot);
+    return entries_[slot].room.could_ever_take(*shape) && filter.passes(slot);
   };
   return may_be_large_enough(*shape) && search(too_large_, shape, filter, {}, large_enough).has_value();
 }
@@ -220,6 +230,20 @@ DomainMask NodeIndex::mask_of(const NodeFilter& filter) const {
     }
   }
   return filter.mask();
+}
+
+void NodeIndex::count(NodeSlot slot, int sign) {
+  const NodeRoom& room = entries_[slot].room;
+  if (room.free.any_negative()) overcommit_.add(room.free.positive() - room.free, sign);
+  for (const Reservation& each : room.reservations) {
+    if (!each.is_firm()) continue;
+    if (repels(*each.ask)) repelling_ += sign;
+    if (sign > 0) {
+      firmly_reserved_.insert(slot);
+    } else {
+      firmly_reserved_.erase(slot);
+    }
+  }
 }
 
 void NodeIndex::relist(NodeSlot slot) const {

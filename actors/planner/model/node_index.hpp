@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <absl/container/btree_set.h>
 #include <absl/container/flat_hash_map.h>
 #include <absl/functional/function_ref.h>
 
@@ -17,6 +18,12 @@
 #include "messages/node.hpp"
 
 namespace troupe {
+
+// In a cluster of up to this many nodes, a look at every node is cheap enough for each plan.
+inline constexpr std::size_t small_cluster = 256;
+
+// Whether the ask keeps others away that have no rules of their own.
+inline bool repels(const Ask& ask) { return ask.traits && !ask.traits->constraints->anti_affinity.empty(); }
 
 // A partition's nodes, with the room that each last reported, in the order of node_score(). A Draft charges its
 // decisions here at once, and the nodes' next reports overwrite them.
@@ -54,6 +61,10 @@ class NodeIndex {
   std::uint64_t visits() const { return visits_; }
   std::size_t size() const { return by_name_.size(); }
   const Resources& capacity() const { return capacity_; }
+  // What the nodes hold beyond their capacities.
+  const Resources& overcommit() const { return overcommit_; }
+  const absl::btree_set<NodeSlot>& firmly_reserved() const { return firmly_reserved_; }
+  bool any_firm_reservation_repels() const { return repelling_ > 0; }
 
   // Returns whether the node may now take or hold something that it could not before.
   bool update(NodeSlot slot, NodeRoom room);
@@ -79,7 +90,7 @@ class NodeIndex {
   const DomainIndex& domains(const std::vector<std::string>& keys) const;
   // A node that has room, but is reserved for an ask that has evicted nobody and could run elsewhere.
   std::optional<NodeSlot> first_reserved_with_room(const Shape& shape, const NodeFilter& filter) const;
-  // Whether an open node would have room if it were empty.
+  // Whether an open node would have room once all that can end has ended.
   bool any_large_enough(const Shape& shape, const NodeFilter& filter = {}) const;
   // Quick tests: false is certain, but true may be wrong.
   bool may_have_room(const Resources& size) const { return open_.may_have_room(size); }
@@ -103,6 +114,8 @@ class NodeIndex {
   // Returns the filter's domain mask, after updating the tree if the nodes' masks have changed.
   DomainMask mask_of(const NodeFilter& filter) const;
   void relist(NodeSlot slot) const;
+  // Adds the node to the totals (`sign` 1), or takes it out of them (-1).
+  void count(NodeSlot slot, int sign);
   void note_growth(NodeSlot slot) { grown_[growths_++ % grown_.size()] = slot; }
 
   NodeOrder order_;
@@ -110,6 +123,9 @@ class NodeIndex {
   std::vector<NodeSlot> unused_slots_;
   absl::flat_hash_map<std::string_view, NodeSlot> by_name_;
   Resources capacity_;
+  Resources overcommit_;
+  absl::btree_set<NodeSlot> firmly_reserved_;
+  std::int64_t repelling_ = 0;
   std::array<NodeSlot, 128> grown_{};  // the latest nodes whose room grew
   std::uint64_t growths_ = 0;
   ChangeLog<NodeSlot> changes_;

@@ -2,28 +2,30 @@
 
 #include <optional>
 
-#include <absl/container/btree_map.h>
+#include "messages/node.hpp"
 
-#include "actors/planner/draft/draft.hpp"
-
+// A node's coming room is what is free or leaving. Its firm reservations share that, the oldest first.
 namespace troupe {
 
-// The room that is being released on reserved nodes, beyond what their reservations need. An evicted gang often frees
-// much more than its preemptor takes. The next asks cannot reserve that room, but should wait for it, and not evict.
-class ComingRoom {
- public:
-  explicit ComingRoom(const Draft& draft) : draft_(draft) {}
+// What the reservations before the ask's own, or all if it has none, leave of the coming room.
+inline Resources coming_room_for(const Ask& ask, const NodeRoom& room) {
+  Resources coming = room.free + room.leaving;
+  for (const Reservation& reservation : room.reservations) {
+    if (reservation.ask->id == ask.id) break;
+    if (reservation.is_firm() && reservation.ask->size().fits_in(coming)) coming -= reservation.ask->size();
+  }
+  return coming;
+}
 
-  // Sets room aside for the ask until the end of this plan, if there is any. Needs fresh allocation lists.
-  bool claim(const Ask& ask, const NodeFilter& filter);
-  void note_reserved(NodeSlot node);
-
- private:
-  Resources unreserved_on(NodeSlot node) const;
-
-  const Draft& draft_;
-  std::optional<absl::btree_map<NodeSlot, Resources>> claimed_;  // for each reserved node
-  NodeSlot latest_ = 0;
-};
+// What another ask could count on. None while a firm reservation still lacks room, as that would take any more first.
+inline std::optional<Resources> unclaimed_room(const NodeRoom& room) {
+  Resources coming = room.free + room.leaving;
+  for (const Reservation& reservation : room.reservations) {
+    if (!reservation.is_firm()) continue;
+    if (!reservation.ask->size().fits_in(coming)) return std::nullopt;
+    coming -= reservation.ask->size();
+  }
+  return coming;
+}
 
 }  // namespace troupe

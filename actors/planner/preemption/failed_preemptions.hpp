@@ -1,74 +1,102 @@
 #pragma once
 
-#include <optional>
-#include <tuple>
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <utility>
 
-#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
-#include "messages/node.hpp"
+#include "messages/ids.hpp"
+#include "messages/shape.hpp"
+#include "messages/time.hpp"
 
 namespace troupe {
 
-// Remembers the searches for victims that failed, so that equal asks do not repeat them. A search is retried after a
-// pause that doubles each time, and only if a node has changed or its result is outdated.
+// Remembers the searches for victims that failed, so that equal asks do not repeat them. All are forgotten together,
+// once something has changed and a pause has passed. It also rations the searches that visit many nodes in vain.
 class FailedPreemptions {
  public:
-  // The ask's leaf, shape, priority, reserved node (or null) and kind of filter. A null shape stands for all asks of
-  // the leaf.
-  using Key = std::tuple<QueueId, Shape, std::int32_t, NodeRef, std::uint64_t>;
+  static constexpr Duration pause = std::chrono::seconds(1);
+  // So many nodes any search may visit in vain, without taking a turn.
+  static constexpr std::size_t free_visits = 16;
 
-  void note_change() { ++changes_; }
-  void clear() { failures_.clear(); }
-  void forget(const Key& key) { failures_.erase(key); }
+  struct Key {
+    QueueId leaf{};
+    Shape shape;
+    std::int32_t priority = 0;
+    std::uint64_t kind = 0;  // of the filter
+    AskId own{};             // set if the answer holds for only this ask, or its gang
 
-  // Records a failure, and returns when to try again. From `outdated` on, time alone may change the outcome.
-  Time add(const Key& key, Time now, Time outdated) {
-    if (failures_.size() >= capacity) clear();
-    Failure& failure = failures_[key];
-    failure.pause = std::clamp(2 * failure.pause, first_pause, longest_pause);
-    failure.changes = changes_;
-    failure.outdated = outdated;
-    return failure.until = now + failure.pause;
+    bool operator==(const Key&) const = default;
+    template <class Hash>
+    friend Hash AbslHashValue(Hash hash, const Key& key) {  // NOLINT(readability-identifier-naming)
+      return Hash::combine(std::move(hash), key.leaf, key.shape, key.priority, key.kind, key.own);
+    }
+  };
+
+  bool contains(const Key& key) const { return failures_.contains(key); }
+
+  // From `outdated` on, time alone may change the outcome.
+  void add(const Key& key, Time now, Time outdated) {
+    note_failure(now, outdated);
+    failures_.insert(key);
   }
 
-  // The end of the key's pause. None if a search is due now.
-  std::optional<Time> paused_until(const Key& key, Time now) {
-    const auto known = failures_.find(key);
-    if (known == failures_.end()) return std::nullopt;
-    const Failure& failure = known->second;
-    if (failure.until > now) return failure.until;
-    if (failure.changes == changes_ && now < failure.outdated) return add(key, now, failure.outdated);
-    return std::nullopt;
+  // The application's plan has failed as soon as it was made. It pauses, as it might make the same one again.
+  void rest(ApplicationId application, Time now) {
+    note_failure(now, now);
+    resting_.insert(application);
+  }
+  bool is_resting(ApplicationId application) const { return resting_.contains(application); }
+
+  void note_change() {
+    if (since_ != never) outdated_ = Time::min();
   }
 
-  // Rate-limits failed searches. Each looks at every node, so it delays later ones in proportion, and hopeless asks of
-  // many sizes cannot take over the partition.
-  void pay_for_search(std::size_t nodes, Time now) {
-    paid_until_ = std::max(paid_until_, now) + price_of_a_node * static_cast<std::int64_t>(nodes);
+  // When the failures are to be forgotten.
+  Time deadline() const { return outdated_ == never ? never : std::max(outdated_, since_ + pause); }
+
+  void clear() {
+    failures_.clear();
+    resting_.clear();
+    since_ = outdated_ = never;
+    if (!std::exchange(any_lacked_credit_, false)) had_their_turn_.clear();
   }
-  // When a search is next allowed. A first search is allowed sooner than a repeated one, and so goes ahead of it.
-  Time next_first_search() const { return paid_until_ - 2 * credit; }
-  Time next_search(const Key& key) const {
-    return failures_.contains(key) ? paid_until_ - credit : next_first_search();
+
+  // Whether the search may go on beyond its free visits. While credit is short, none gets a second turn until all have
+  // had their first.
+  bool take_turn(const Key& key, Time now) {
+    const bool has_credit = paid_until_ - credit <= now;
+    if (has_credit && had_their_turn_.insert(key).second) return true;
+    any_lacked_credit_ |= !had_their_turn_.contains(key);
+    add(key, now, now);
+    return false;
+  }
+
+  // A search that succeeded leaves its turn to equal asks.
+  void give_turn_back(const Key& key) { had_their_turn_.erase(key); }
+
+  void pay(std::size_t visits, Time now) {
+    if (visits > free_visits) paid_until_ = std::max(paid_until_, now) + price * static_cast<std::int64_t>(visits);
   }
 
  private:
-  static constexpr Duration price_of_a_node = std::chrono::microseconds(40);
-  static constexpr Duration credit = std::chrono::milliseconds(300);
-  static constexpr Duration first_pause = std::chrono::seconds(1);
-  static constexpr Duration longest_pause = std::chrono::seconds(12);
-  static constexpr std::size_t capacity = 1U << 18U;
+  static constexpr Duration price = std::chrono::microseconds(10);  // of a visit
+  static constexpr Duration credit = std::chrono::seconds(1);
 
-  struct Failure {
-    Time until;
-    Time outdated;
-    Duration pause{};
-    std::uint64_t changes = 0;
-  };
+  void note_failure(Time now, Time outdated) {
+    since_ = std::min(since_, now);
+    outdated_ = std::min(outdated_, outdated);
+  }
 
-  absl::flat_hash_map<Key, Failure> failures_;
-  std::uint64_t changes_ = 0;
+  absl::flat_hash_set<Key> failures_;
+  absl::flat_hash_set<ApplicationId> resting_;
+  Time since_ = never;  // the first failure
+  Time outdated_ = never;
   Time paid_until_;
+  absl::flat_hash_set<Key> had_their_turn_;
+  bool any_lacked_credit_ = false;
 };
 
 }  // namespace troupe

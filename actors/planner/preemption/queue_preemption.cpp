@@ -1,159 +1,123 @@
 #include "actors/planner/preemption/queue_preemption.hpp"
 
 #include <algorithm>
+#include <limits>
+
+#include "actors/planner/preemption/borrowing.hpp"
+#include "actors/planner/preemption/victim_search.hpp"
 
 namespace troupe {
 namespace {
 
-bool fits_remaining_guarantee(const QueueDraft& queue, const Resources& size) {
-  return std::all_of(queue.guaranteed().begin(), queue.guaranteed().end(), [&](const Resources::Entry& promised) {
-    const Amount asked = size[promised.type()];
-    return asked == 0 || asked <= promised.amount() - queue.projected_usage(promised.type());
-  });
-}
-
-bool is_guaranteed(const QueueDraft& leaf, const Resources& size) {
-  if (!leaf.guaranteed().empty()) return fits_remaining_guarantee(leaf, size);
-  bool any_guarantee = false;
-  for (const QueueDraft* queue = leaf.parent(); queue != nullptr; queue = queue->parent()) {
-    if (!fits_remaining_guarantee(*queue, size)) return false;
-    any_guarantee |= !queue->guaranteed().empty();
-  }
-  return any_guarantee;
-}
-
-// The key that pauses all asks of the leaf, until its highest priority changes.
-FailedPreemptions::Key key_of(const QueueDraft& leaf) {
-  return {leaf.offer().id, nullptr, leaf.offer().priorities.highest(), nullptr, 0};
-}
+constexpr std::uint64_t any_filter = std::numeric_limits<std::uint64_t>::max();
 
 }  // namespace
 
-bool may_win_back(Draft& draft, const QueueDraft& leaf, const Resources& size, Time created) {
-  return draft.model().config->queue_preemption && is_guaranteed(leaf, size) &&
-         draft.has_come(later(created, leaf.policy().preemption_delay));
-}
-
-bool QueuePreemption::is_entitled(QueueDraft& leaf, const Resources& size, Time created) {
-  return size.fits_in(draft_.nodes().largest_capacity()) && may_win_back(draft_, leaf, size, created) && may_gain(leaf);
-}
-
-// If no ask of the leaf could gain from a search, they all pause together, whatever their sizes.
-bool QueuePreemption::may_gain(const QueueDraft& leaf) {
-  if (is_paused(key_of(leaf)) || !draft_.has_come(failures_.next_first_search())) return false;
-  if (bounds_.any_for(leaf)) return true;
-  pause(key_of(leaf));
+bool QueuePreemption::may_gain(const QueueDraft& leaf, const DemandSummary& asks) {
+  if (!asks.any_may_preempt || !has_any_claim(draft_, leaf)) return false;
+  const Ask best{.shape = asks.smallest,
+                 .priority = leaf.offer().priorities.highest(),
+                 .may_preempt = true,
+                 .created = asks.oldest,
+                 .queue = leaf.offer().id};
+  const FailedPreemptions::Key key{best.queue, best.shape, best.priority, any_filter};
+  if (has_failed(key) || !best.size().fits_in(draft_.nodes().largest_capacity())) return false;
+  const Claim claim(draft_, leaf, best);
+  if (claim.bar() != PreemptionBar::None) return false;
+  // Fetching the lists is left to an ask whose own search is due.
+  if (!draft_.model().allocations.all_fresh()) return true;
+  const WinnableRoom& winnable = winnable_by(claim);
+  if (winnable.with_any_victims().may_have_room(best.size())) return true;
+  memory_.failures.add(key, draft_.now(), winnable.next_growth());
   return false;
 }
 
-bool QueuePreemption::is_paused(const FailedPreemptions::Key& key) {
-  const auto until = failures_.paused_until(key, draft_.now());
-  if (until) draft_.retry_at(*until);
-  return until.has_value();
-}
-
-void QueuePreemption::pause(const FailedPreemptions::Key& key) {
-  draft_.retry_at(failures_.add(key, draft_.now(), bounds_.next_to_yield()));
-}
-
-bool QueuePreemption::attempt(ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter) {
+bool QueuePreemption::attempt(ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter,
+                              const Rival* first_gang) {
   const Ask& ask = *waiting.ask;
+  if (!ask.may_preempt || !ask.required_node.empty() || !has_any_claim(draft_, application.leaf())) return false;
   const NodeRef& own = waiting.reservation.node;
-  if (!ask.may_preempt || !ask.required_node.empty() || waiting.caused_preemption ||
-      !is_entitled(application.leaf(), ask.size(), ask.created)) {
-    return false;
-  }
-  const FailedPreemptions::Key key{ask.queue, ask.shape, ask.priority, own, filter.kind()};
-  if (is_paused(key)) return false;
-  const GuaranteePolicy policy(draft_, application.leaf(), ask);
-  const Preemptor preemptor{ask, policy, filter};
-  const auto equals = std::tuple(ask.queue, ask.shape, ask.priority, filter.kind());
-  const bool is_new = !searches_.contains(equals);
+  const FailedPreemptions::Key key{ask.queue, ask.shape, ask.priority,
+                                   2 * filter.kind() + (first_gang != nullptr ? 1 : 0), own ? ask.id : AskId{}};
+  if (has_failed(key)) return false;
+  const auto search = [&](SearchContext& context) -> std::optional<Result> {
+    const NodeFilter with_reserved = draft_.filter_for(ask);
+    auto found = VictimSearch(context, with_reserved, filter).find(own ? std::optional(own->slot) : std::nullopt);
+    if (!found) return std::nullopt;
+    return Result{{{&waiting, found->node}}, std::move(found->victims)};
+  };
+  const std::optional<Result> result =
+      find(Claim(draft_, application.leaf(), ask), key, first_gang, filter.depends_on_allocations(), search);
+  if (result) carry_out(application, *result);
+  return result.has_value();
+}
+
+std::optional<QueuePreemption::Result> QueuePreemption::find(const Claim& claim, const FailedPreemptions::Key& key,
+                                                             const Rival* first_gang, bool is_picky, Search search) {
+  if (claim.bar() != PreemptionBar::None || memory_.failures.is_resting(claim.ask().owner) ||
+      !draft_.has_allocation_lists())
+    return std::nullopt;
   const Time began = stopwatch_ ? stopwatch_() : Time();
-  if (is_new) {
-    const auto nodes = nodes_to_search(policy, waiting, key);
-    if (!nodes) return false;
-    searches_.emplace(equals, Search{{draft_, preemptor, *nodes}});
+  memory_.without_victims.refresh(draft_);
+  const WinnableRoom& winnable = winnable_by(claim);
+  SearchContext context{draft_, claim, memory_.without_victims, winnable, headroom_, memory_.failures, key, first_gang};
+  std::optional<Result> result;
+  if (headroom_.prepare(claim)) {
+    const Trial trial(draft_);
+    context.shares_nodes = !claim.ask().traits || suppose_reserved_placed(is_picky);
+    result = search(context);
   }
-  if (!draft_.has_allocation_lists()) return false;
-  Search& search = searches_.at(equals);
-  const auto preemption = search.victims.find(preemptor, own ? std::optional(own->slot) : std::nullopt);
   if (stopwatch_) draft_.note_victim_search(stopwatch_() - began);
-  if (preemption) {
-    search.has_succeeded = true;
-    failures_.forget(key);
-    failures_.forget(key_of(application.leaf()));
-    carry_out(application, waiting, preemptor, *preemption);
-    return true;
+  if (result) {
+    memory_.failures.give_turn_back(key);
+  } else {
+    memory_.failures.add(key, draft_.now(),
+                         std::min({context.outdated, claim.next_unshielded(), winnable.next_growth()}));
   }
-  // No pause if this search has served an earlier ask: it may only have used up its nodes, and the next plan looks
-  // again.
-  if (!search.has_succeeded) pause(key);
-  if (is_new) failures_.pay_for_search(draft_.nodes().size(), draft_.now());
-  return false;
+  return result;
 }
 
-// The nodes on which to look for victims. None if a search would be in vain, or cannot be done in this plan.
-std::optional<std::vector<NodeSlot>> QueuePreemption::nodes_to_search(const GuaranteePolicy& policy,
-                                                                      const WaitingAsk& waiting,
-                                                                      const FailedPreemptions::Key& key) {
-  const Ask& ask = *waiting.ask;
-  const NodeIndex& index = draft_.nodes();
-  std::vector<NodeSlot> nodes = bounds_.nodes_to_take_over(ask);
-  if (nodes.empty() && !waiting.reservation.node && !index.any_large_enough(ask.shape)) {
-    draft_.retry_at(bounds_.next_to_yield());
-    return std::nullopt;
+void QueuePreemption::carry_out(ApplicationDraft& application, const Result& result) {
+  const AskPtr& preemptor = result.places.front().first->ask;
+  for (Evictable* victim : result.victims.allocations()) {
+    const bool is_own = victim->ask->queue == preemptor->queue;
+    draft_.evict(*victim, is_own ? "its queue has work of a higher priority" : "a queue wins back its guarantee",
+                 preemptor);
   }
-  if (nodes.empty() && !bounds_.any_queue_gives(policy, ask)) {
-    pause(key);
-    return std::nullopt;
+  for (const auto& [waiting, node] : result.places) {
+    draft_.displace(*waiting->ask, node);
+    draft_.reserve(application, *waiting, node, true);
   }
-  if (!draft_.has_come(failures_.next_search(key)) || !draft_.has_allocation_lists()) return std::nullopt;
-  if (const QueueDraft& leaf = draft_.queue(ask.queue); !bounds_.any_outranked_by(leaf)) {
-    pause(key_of(leaf));
-    return std::nullopt;
-  }
-  if (searches_.size() >= max_searches) {
-    draft_.stop();
-    return std::nullopt;
-  }
-  for (NodeSlot slot = 0; slot < index.slots().size(); ++slot) {
-    if (index.is_open(slot)) nodes.push_back(slot);
-  }
-  return nodes;
 }
 
-void QueuePreemption::carry_out(ApplicationDraft& application, const WaitingAsk& waiting, const Preemptor& preemptor,
-                                const Preemption& preemption) {
-  const Ask& ask = *waiting.ask;
-  const NodeRef& own = waiting.reservation.node;
-  const std::vector<Evictable*> victims = preemption.victims.allocations();
-  // An ask that takes an evicted gang's room counts against its guarantee as if it had evicted, or else the asks behind
-  // it would evict beyond the guarantee.
-  bool awaits_victims = !victims.empty();
-  if (is_a_gang_leaving()) {
-    if (awaits_victims && preemptor.policy.missing_headroom().empty() && coming_room_.claim(ask, preemptor.filter)) {
-      application.leaf().count_awaiting(ask.size(), 1);
-      return;
+WinnableRoom& QueuePreemption::winnable_by(const Claim& claim) {
+  const QueueDraft& leaf = claim.leaf();
+  const bool is_like_its_siblings = !leaf.policy().preempts_within_queue && &fence_of(leaf) != &leaf;
+  SourcesKey key{leaf.offer().id, claim.ask().priority, Resources(), claim.is_within_guarantee()};
+  if (is_like_its_siblings) {
+    Resources types;
+    for (const auto& promised : leaf.guaranteed()) types.set(promised.type(), promised.amount() > 0 ? 1 : 0);
+    key = {leaf.parent()->offer().id, lift_priority(leaf.policy(), claim.ask().priority), std::move(types), true};
+  }
+  std::shared_ptr<WinnableRoom>& winnable = winnable_[key];
+  if (!winnable) winnable = memory_.with_victims.with(victim_sources_of(claim, draft_));
+  winnable->refresh(draft_);
+  return *winnable;
+}
+
+// Lets filters see the asks with firm reservations, so that two which exclude each other do not both evict for one
+// place. Returns false if they are too many for that.
+bool QueuePreemption::suppose_reserved_placed(bool all) {
+  constexpr std::size_t most = 256;
+  const NodeIndex& nodes = draft_.nodes();
+  if (!all && !nodes.any_firm_reservation_repels()) return true;
+  if (nodes.firmly_reserved().size() > most) return false;
+  for (const NodeSlot node : nodes.firmly_reserved()) {
+    for (const Reservation& each : nodes[node].room.reservations) {
+      if (each.ask->traits && (all || repels(*each.ask))) draft_.suppose_placed(*each.ask, node);
     }
-    awaits_victims |= !draft_.nodes()[preemption.node].room.leaving.empty();
   }
-  // With no victims, the ask only waits for room that is on its way, and it may be doing that already.
-  if (!awaits_victims && own && own->slot == preemption.node) return;
-  draft_.open_to(ask, preemption.node);
-  for (Evictable* victim : victims) draft_.evict(*victim, "a queue wins back its guarantee", waiting.ask);
-  draft_.reserve(application, waiting, preemption.node, awaits_victims);
-  coming_room_.note_reserved(preemption.node);
-}
-
-bool QueuePreemption::is_a_gang_leaving() {
-  if (!gang_was_leaving_) {
-    const ApplicationIndex& applications = draft_.model().applications;
-    gang_was_leaving_ = std::ranges::any_of(applications.indivisible_gangs(), [&](ApplicationId id) {
-      return !applications.at(id).offer->resources.preempting.empty();
-    });
-  }
-  return *gang_was_leaving_ || !draft_.freed_by_gangs().empty();
+  return true;
 }
 
 }  // namespace troupe

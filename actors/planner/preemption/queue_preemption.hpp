@@ -1,59 +1,60 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <tuple>
+#include <utility>
+#include <vector>
 
-#include <absl/container/node_hash_map.h>
+#include <absl/container/flat_hash_map.h>
+#include <absl/functional/function_ref.h>
 
-#include "actors/planner/preemption/coming_room.hpp"
-#include "actors/planner/preemption/failed_preemptions.hpp"
-#include "actors/planner/preemption/preemption_bounds.hpp"
-#include "actors/planner/preemption/victim_search.hpp"
+#include "actors/planner/preemption/preemption_memory.hpp"
+#include "actors/planner/preemption/search_context.hpp"
 
 namespace troupe {
 
-// Whether preemption is on, `size` fits the queue's unused guarantee, and the preemption delay since `created` is over.
-bool may_win_back(Draft& draft, const QueueDraft& leaf, const Resources& size, Time created);
-
-// Preemption that gives a queue its guarantee. It decides whether an ask may preempt, and paces the searches for
-// victims.
+// Queue preemption in one plan. It decides whether a search for victims is due, and carries out what that finds.
 class QueuePreemption {
  public:
-  // `stopwatch` times the searches for the metrics, if it is given. No decision depends on it.
-  QueuePreemption(Draft& draft, FailedPreemptions& failures, const std::function<Time()>& stopwatch)
-      : draft_(draft), failures_(failures), stopwatch_(stopwatch) {}
+  // Asks with their nodes, and the victims that must go for them all to run there.
+  struct Result {
+    std::vector<std::pair<const WaitingAsk*, NodeSlot>> places;
+    VictimSet victims;
+  };
+  using Search = absl::FunctionRef<std::optional<Result>(SearchContext&)>;
 
-  // Whether such an ask may win back its guarantee, and a search could get it anything.
-  bool is_entitled(QueueDraft& leaf, const Resources& size, Time created);
-  // Tries to preempt for the ask. Returns whether room is now being freed for it.
-  bool attempt(ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter);
+  // `stopwatch` times the searches for the metrics, if it is given. No decision depends on it.
+  QueuePreemption(Draft& draft, PreemptionMemory& memory, const std::function<Time()>& stopwatch)
+      : draft_(draft), memory_(memory), stopwatch_(stopwatch) {}
+
+  // False if none of the summarised asks could gain from a search.
+  bool may_gain(const QueueDraft& leaf, const DemandSummary& asks);
+  bool has_failed(const FailedPreemptions::Key& key) const { return memory_.failures.contains(key); }
+
+  // These return whether room is now being freed. `first_gang` is set if room is held for it against this work.
+  bool attempt(ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter,
+               const Rival* first_gang);
+  // For a gang. `is_picky` says whether some member's rules depend on other allocations.
+  std::optional<Result> find(const Claim& claim, const FailedPreemptions::Key& key, const Rival* first_gang,
+                             bool is_picky, Search search);
+  void carry_out(ApplicationDraft& application, const Result& result);
 
  private:
-  // A search visits every node, so one plan makes only so many.
-  static constexpr std::size_t max_searches = 64;
+  // What a list of sources depends on: the parent, or else the leaf itself; the priority; the guaranteed types; and
+  // whether the claim is within the guarantee.
+  using SourcesKey = std::tuple<QueueId, std::int32_t, Resources, bool>;
 
-  struct Search {
-    VictimSearch victims;
-    bool has_succeeded = false;
-  };
-
-  bool may_gain(const QueueDraft& leaf);
-  bool is_paused(const FailedPreemptions::Key& key);
-  void pause(const FailedPreemptions::Key& key);
-  std::optional<std::vector<NodeSlot>> nodes_to_search(const GuaranteePolicy& policy, const WaitingAsk& waiting,
-                                                       const FailedPreemptions::Key& key);
-  void carry_out(ApplicationDraft& application, const WaitingAsk& waiting, const Preemptor& preemptor,
-                 const Preemption& preemption);
-  bool is_a_gang_leaving();
+  WinnableRoom& winnable_by(const Claim& claim);
+  bool suppose_reserved_placed(bool all);
 
   Draft& draft_;
-  FailedPreemptions& failures_;
+  PreemptionMemory& memory_;
   const std::function<Time()>& stopwatch_;
-  PreemptionBounds bounds_{draft_};
-  ComingRoom coming_room_{draft_};
-  std::optional<bool> gang_was_leaving_;  // when this plan began
-  absl::node_hash_map<std::tuple<QueueId, Shape, std::int32_t, std::uint64_t>, Search> searches_;
+  HeadroomSearch headroom_{draft_};
+  absl::flat_hash_map<SourcesKey, std::shared_ptr<WinnableRoom>> winnable_;
 };
 
 }  // namespace troupe

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/planner/preemption/coming_room.hpp"
 #include "actors/planner/preemption/victim_chooser.hpp"
 
 namespace troupe {
@@ -12,7 +13,7 @@ class RequiredNodePolicy : public VictimPolicy {
  public:
   explicit RequiredNodePolicy(const Ask& ask) : priority_(ask.priority) {}
 
-  Verdict judge(const Victim& victim) const override {
+  Verdict judge(const Victim& victim, const Resources& /*lack*/) const override {
     return victim.priority() <= priority_ ? Verdict::Permitted : Verdict::Forbidden;
   }
 
@@ -30,25 +31,13 @@ class RequiredNodePolicy : public VictimPolicy {
   std::int32_t priority_;
 };
 
-// What the ask will still lack once the releases under way are confirmed and the earlier reservations are served.
-Resources lacking(const Ask& ask, const NodeRoom& room, const Resources& leaving) {
-  Resources coming = room.free + leaving;
-  for (const Reservation& reservation : room.reservations) {
-    if (reservation.ask->id == ask.id) break;
-    if (reservation.ask->size().fits_in(coming)) coming -= reservation.ask->size();
-  }
-  Resources lack = ask.size().positive();
-  lack.use_up(coming);
-  return lack;
-}
-
 // Empty if no victim is needed, or if evicting every candidate would not free enough.
-std::vector<Evictable*> choose_victims(Draft& draft, const Ask& ask, NodeSlot node) {
+std::vector<Evictable*> choose_victims(Draft& draft, const Ask& ask, NodeSlot node, const NodeFilter& filter) {
   const RequiredNodePolicy policy(ask);
   VictimChooser chooser(draft, policy);
   {
     const Trial trial(draft);
-    chooser.free_room(node, lacking(ask, draft.nodes()[node].room, draft.nodes()[node].room.leaving));
+    chooser.clear(node, ask.size(), coming_room_for(ask, draft.nodes()[node].room), filter);
   }
   return chooser.take().allocations();
 }
@@ -71,22 +60,21 @@ bool place_on_required_node(Draft& draft, ApplicationDraft& application, const W
   const NodeRoom& room = entry->room;
   const bool passes = filter.passes(node);
   // The ask cannot run here even after the releases under way, so reserving the node would help nobody.
-  if (!ask.size().fits_in(room.capacity) || (!passes && filter.first_unmet(node, {.leaving = true}))) return false;
+  if (!room.could_ever_take(ask.size()) || (!passes && filter.first_unmet(node, {.leaving = true}))) return false;
   draft.open_to(ask, node);
   if (passes && room.has_room_for(ask)) {
     draft.grant(application, waiting, node);
     return true;
   }
-  std::vector<Evictable*> victims;
-  if (knows_victims_on(draft, node)) {
-    victims = choose_victims(draft, ask, node);
-    // The ask needs one of the victims as a peer.
-    if (filter.first_unmet(node, {true, ids_of(victims)})) victims.clear();
-  } else {
+  const auto has_coming_room = [&] { return ask.size().fits_in(coming_room_for(ask, room)); };
+  if (!has_coming_room() && !knows_victims_on(draft, node)) {
     draft.stop_for_allocation_lists();
+  } else if (!has_coming_room()) {
+    for (Evictable* victim : choose_victims(draft, ask, node, filter))
+      draft.evict(*victim, "an ask requires this node", waiting.ask);
   }
-  for (Evictable* victim : victims) draft.evict(*victim, "an ask requires this node", waiting.ask);
-  if (!victims.empty() || !waiting.reservation.node) draft.reserve(application, waiting, node, !victims.empty());
+  if (!waiting.reservation.node || waiting.reservation.awaits_victims != has_coming_room())
+    draft.reserve(application, waiting, node, has_coming_room());
   return false;
 }
 

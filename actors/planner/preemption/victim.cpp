@@ -12,6 +12,11 @@ Resources Victim::room_on(NodeSlot node) const {
   return room;
 }
 
+Victim victim_for(Evictable& candidate, Draft& draft) {
+  RunningGang* gang = draft.running_gang_of(*candidate.ask);
+  return {&candidate, gang, gang != nullptr && !gang->can_spare(*candidate.ask)};
+}
+
 std::size_t breaches_of(const Victim& victim, const DisruptionBudgets& budgets) {
   if (victim.whole) return budgets.breaches(victim.gang->evictions());
   return budgets.would_break(victim.ask()) ? 1 : 0;
@@ -19,18 +24,34 @@ std::size_t breaches_of(const Victim& victim, const DisruptionBudgets& budgets) 
 
 VictimSet::Cost VictimSet::cost() const {
   Cost cost;
-  auto& [last_resorts, breaches, opted_out, ends_application, pods] = cost;
   for (const Victim& victim : victims) {
-    last_resorts += victim.last_resort ? 1 : 0;
-    breaches += victim.breaches;
-    opted_out |= victim.opted_out;
-    ends_application |= victim.whole || (victim.pods > 0 && victim.ask().originator);
-    pods += victim.pods;
+    cost.last_resorts += victim.last_resort ? 1 : 0;
+    cost.breaches += victim.breaches;
+    cost.rank = std::max(cost.rank, victim.rank);
+    cost.opted_out |= victim.opted_out;
+    cost.ends_application |= victim.whole || (victim.pods > 0 && victim.ask().originator);
+    cost.pods += victim.pods;
+    cost.share += victim.share;
   }
   return cost;
 }
 
 bool VictimSet::has_whole_gang() const { return std::ranges::any_of(victims, &Victim::whole); }
+
+Resources VictimSet::room_on(NodeSlot node) const {
+  Resources room;
+  for (const Victim& victim : victims) room += victim.room_on(node);
+  return room;
+}
+
+std::optional<VictimSet> VictimSet::without(std::size_t index) const {
+  const Victim& spared = victims[index];
+  const auto takes_it_along = [&](const Victim& other) { return other.whole && other.gang == spared.gang; };
+  if (!spared.whole && std::ranges::any_of(victims, takes_it_along)) return std::nullopt;
+  VictimSet rest = *this;
+  rest.victims.erase(rest.victims.begin() + static_cast<std::ptrdiff_t>(index));
+  return rest;
+}
 
 std::vector<Evictable*> VictimSet::allocations() const {
   std::vector<Evictable*> all;

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <tuple>
+#include <optional>
+#include <span>
 #include <vector>
 
-#include "actors/planner/draft/running_gang.hpp"
+#include "actors/planner/draft/draft.hpp"
 
 namespace troupe {
 
@@ -18,10 +19,13 @@ struct Victim {
   bool opted_out = false;
   std::size_t breaches = 0;  // of disruption budgets
   std::size_t pods = 0;
+  std::int32_t rank = no_priority;  // by the policy
+  double share = 0;                 // of the cluster, added up over its types
 
   const Ask& ask() const { return *allocation->ask; }
   std::int32_t priority() const { return whole ? gang->highest_priority() : ask().priority; }
   const Resources& size() const { return whole ? gang->size() : ask().size(); }
+  Time started() const { return whole ? gang->latest_start() : allocation->started; }
   // The room that it frees on one node.
   Resources room_on(NodeSlot node) const;
 
@@ -51,19 +55,37 @@ struct Victim {
   }
 };
 
+// What has to go if the candidate does. Its cost is not filled in.
+Victim victim_for(Evictable& candidate, Draft& draft);
+
 // How many of its pods the disruption budgets would not let go now.
 std::size_t breaches_of(const Victim& victim, const DisruptionBudgets& budgets);
 
 // The victims that must go for one purpose. A gang comes after those of its parts that were chosen singly.
 struct VictimSet {
-  // How many are last resorts, how many pods break a disruption budget, whether any opted out, whether an application
-  // ends (as it loses its originator or its gang), and how many pods go. Less is better.
-  using Cost = std::tuple<std::size_t, std::size_t, bool, bool, std::size_t>;
+  // Less is better.
+  struct Cost {
+    std::size_t last_resorts = 0;
+    std::size_t breaches = 0;  // of disruption budgets
+    std::int32_t rank = no_priority;
+    bool opted_out = false;
+    bool ends_application = false;  // one loses its originator or its gang
+    std::size_t pods = 0;
+    double share = 0;
+
+    // Whether any other set is better, however large.
+    bool is_reluctant() const { return last_resorts > 0 || breaches > 0; }
+    auto operator<=>(const Cost&) const = default;
+  };
 
   std::vector<Victim> victims;
 
   Cost cost() const;
   bool has_whole_gang() const;
+  // The room that they free on one node. For use while they count as gone.
+  Resources room_on(NodeSlot node) const;
+  // The set without one victim. None if that one goes anyway, with its gang.
+  std::optional<VictimSet> without(std::size_t index) const;
   // All that is to be evicted, each once. For use after the trial in which the victims were chosen.
   std::vector<Evictable*> allocations() const;
 };

@@ -6,6 +6,8 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include "actors/planner/preemption/victim_enumeration.hpp"
+
 namespace troupe {
 namespace {
 
@@ -16,7 +18,7 @@ Reluctance reluctance_for(const Victim& victim) {
   return {victim.last_resort, victim.breaches > 0, victim.whole && victim.opted_out, victim.whole ? victim.pods : 0};
 }
 
-// Drops the victims that a later, reluctant choice has made needless. `freed` is what each frees, and `lack` is what is
+// Drops the victims that a later one has made needless. `freed` is what each frees, and `lack` is what is
 // lacking with all of them gone.
 void spare_the_needless(std::vector<Victim>& victims, std::span<const Resources> freed, Resources lack) {
   absl::flat_hash_set<const RunningGang*> going_whole;
@@ -33,16 +35,19 @@ void spare_the_needless(std::vector<Victim>& victims, std::span<const Resources>
   }
 }
 
-}  // namespace
-
-std::vector<Evictable*> VictimChooser::candidates_anywhere() {
-  std::vector<Evictable*> candidates = draft_.evictable_anywhere([](const Ask&) { return true; });
-  std::erase_if(candidates, [this](Evictable* each) {
-    return policy_.judge(victim_for(*each)) == VictimPolicy::Verdict::Forbidden;
-  });
-  policy_.sort(candidates);
-  return candidates;
+double share_of(const Resources& size, const Resources& cluster) {
+  double share = 0;
+  for (const auto& all : cluster) share += to_double(size[all.type()]) / to_double(all.amount());
+  return share;
 }
+
+// Whether the victims that were taken first may have made a later one dearer.
+bool may_be_bettered(const VictimSet& set) {
+  const auto is_member = [](const Victim& victim) { return victim.gang != nullptr && !victim.whole; };
+  return set.cost().is_reluctant() || (set.has_whole_gang() && std::ranges::any_of(set.victims, is_member));
+}
+
+}  // namespace
 
 VictimChooser::Candidates VictimChooser::candidates_on(NodeSlot node) {
   Candidates candidates;
@@ -72,20 +77,19 @@ void VictimChooser::add(const Victim& victim) {
   }
 }
 
-// What has to go if the candidate does.
-Victim VictimChooser::victim_for(Evictable& candidate) {
-  RunningGang* gang = draft_.running_gang_of(*candidate.ask);
-  return {&candidate, gang, gang != nullptr && !gang->can_spare(*candidate.ask)};
-}
-
-// The victim for the candidate, with its cost. None if it has gone already, does not help or may not be evicted.
-std::optional<Victim> VictimChooser::appraise(Evictable& candidate, Test helps) {
+// What has to go if the candidate does, with its cost. None if it has gone already, does not help or may not be
+// evicted.
+std::optional<Victim> VictimChooser::appraise(Evictable& candidate, const Resources& lack, Test helps) {
   if (candidate.evicted) return std::nullopt;
-  Victim victim = victim_for(candidate);
+  Victim victim = victim_for(candidate, draft_);
   if (victim.gang != nullptr && victim.gang->is_gone()) return std::nullopt;
   if ((victim.whole && victim.gang->is_pinned()) || !helps(victim)) return std::nullopt;
-  const VictimPolicy::Verdict verdict = policy_.judge(victim);
-  if (verdict == VictimPolicy::Verdict::Forbidden) return std::nullopt;
+  const VictimPolicy::Verdict verdict = policy_.judge(victim, lack);
+  const auto is_needed = [&](const auto& ask) { return !keeps_peers(ask.first, ask.second, &victim); };
+  if (verdict == VictimPolicy::Verdict::Forbidden || std::ranges::any_of(needing_peers_, is_needed))
+    return std::nullopt;
+  victim.rank = policy_.rank_of(victim);
+  victim.share = share_of(victim.size(), draft_.nodes().capacity());
   victim.last_resort = verdict == VictimPolicy::Verdict::LastResort;
   victim.breaches = breaches_of(victim, draft_.model().disruption_budgets);
   if (victim.whole) {
@@ -98,12 +102,20 @@ std::optional<Victim> VictimChooser::appraise(Evictable& candidate, Test helps) 
   return victim;
 }
 
-bool VictimChooser::add_until(std::span<Evictable* const> candidates, Test helps, Test is_done) {
+// `left` is what is still lacking of the goal.
+std::optional<Victim> VictimChooser::appraise(Evictable& candidate, const Goal& goal, const Resources& left) {
+  return appraise(candidate, goal.lack, [&](const Victim& victim) {
+    return victim.ask().size().overlaps(left) && (!goal.at_most || victim.size().within(left));
+  });
+}
+
+bool VictimChooser::add_until(std::span<Evictable* const> candidates,
+                              absl::FunctionRef<std::optional<Victim>(Evictable&)> appraisal, Test is_done) {
   using Deferred = std::pair<Reluctance, std::size_t>;
   std::priority_queue<Deferred, std::vector<Deferred>, std::greater<>> deferred;
   // Takes the candidate if it is no worse than expected, and otherwise puts it off.
   const auto ends_it = [&](const Reluctance& expected, std::size_t index) {
-    const std::optional<Victim> victim = appraise(*candidates[index], helps);
+    const std::optional<Victim> victim = appraisal(*candidates[index]);
     if (!victim) return false;
     if (const Reluctance reluctance = reluctance_for(*victim); reluctance > expected) {
       deferred.emplace(reluctance, index);
@@ -123,21 +135,43 @@ bool VictimChooser::add_until(std::span<Evictable* const> candidates, Test helps
   return false;
 }
 
-bool VictimChooser::meet_constraints(NodeSlot node, const NodeFilter& filter) {
+bool VictimChooser::clear(NodeSlot node, const Resources& size, const Resources& room, const NodeFilter& filter) {
+  Trial trial(draft_);
+  const std::size_t earlier = chosen_.victims.size();
+  const std::size_t needed_peers = needing_peers_.size();
+  spare_peers(node, filter);
+  Resources lack = size.positive();
+  lack.use_up(room);
+  bool enough = filter.passes_all() || meet_constraints(node, size, filter);
+  if (enough) {
+    for (const Victim& victim : std::span(chosen_.victims).subspan(earlier)) lack.use_up(victim.room_on(node));
+    enough = free_room(node, std::move(lack));
+  }
+  if (enough) {
+    trial.keep();
+  } else {
+    chosen_.victims.resize(earlier);
+    needing_peers_.resize(needed_peers);
+  }
+  return enough;
+}
+
+bool VictimChooser::meet_constraints(NodeSlot node, const Resources& size, const NodeFilter& filter) {
   while (true) {
-    const std::vector<AskId> gone = gone_from(node);
+    const std::vector<AskId> gone = filter.depends_on_allocations() ? gone_from(node) : std::vector<AskId>();
     const std::optional<NodeRule> rule = filter.first_unmet(node, {true, gone});
-    if (!rule) return true;
+    if (!rule) return keeps_peers(node, filter, nullptr);
     if (*rule < NodeRule::HostPort) return false;  // the node itself fails, so no eviction can help
     const auto is_in_the_way = [&](const Victim& victim) {
       return filter.is_in_the_way(node, victim.ask().id, *rule, {true, gone});
     };
-    if (!add_until(candidates_on(node), is_in_the_way, [](const Victim&) { return true; })) return false;
+    const auto appraisal = [&](Evictable& each) { return appraise(each, size, is_in_the_way); };
+    if (!add_until(candidates_on(node), appraisal, [](const Victim&) { return true; })) return false;
   }
 }
 
-bool VictimChooser::free_room(NodeSlot node, Resources lack, const NodeFilter* filter) {
-  return !lack.any_positive() || reach({std::move(lack), node, filter}, candidates_on(node));
+bool VictimChooser::free_room(NodeSlot node, Resources lack) {
+  return !lack.any_positive() || reach({std::move(lack), node}, candidates_on(node));
 }
 
 bool VictimChooser::free_quota(std::span<Evictable* const> candidates, Resources lack) {
@@ -161,6 +195,10 @@ bool VictimChooser::reach(const Goal& goal, std::span<Evictable* const> candidat
     Attempt other = attempt(goal, of_gangs, candidates);
     if (other.enough && (!best.enough || other.set.cost() < best.set.cost())) best = std::move(other);
   }
+  if (!goal.at_most && best.taken > 0 && (!best.enough || (best.taken > 1 && may_be_bettered(best.set)))) {
+    std::optional<VictimSet> found = Enumeration(*this, goal).find(candidates);
+    if (found && (!best.enough || found->cost() < best.set.cost())) best = {std::move(*found), true};
+  }
   if (best.enough || goal.at_most) resume(best.set);
   return best.enough;
 }
@@ -170,32 +208,40 @@ VictimChooser::Attempt VictimChooser::attempt(const Goal& goal, std::span<Evicta
                                               std::span<Evictable* const> then) {
   Resources lack = goal.lack;
   absl::InlinedVector<Resources, 4> freed;
-  const auto helps = [&](const Victim& victim) {
-    return victim.ask().size().overlaps(lack) && (!goal.at_most || victim.size().within(lack)) &&
-           !is_a_needed_peer(victim, goal);
-  };
+  const auto appraisal = [&](Evictable& each) { return appraise(each, goal, lack); };
   const auto is_done = [&](const Victim& victim) {
-    lack.use_up(freed.emplace_back(goal.node && victim.whole ? victim.room_on(*goal.node) : victim.size()));
+    lack.use_up(freed.emplace_back(goal.freed_by(victim)));
     return !lack.any_positive();
   };
   const Trial trial(draft_);
   const auto earlier = std::ssize(chosen_.victims);
-  Attempt result{.enough = add_until(first, helps, is_done) || add_until(then, helps, is_done)};
+  Attempt result{.enough = add_until(first, appraisal, is_done) || add_until(then, appraisal, is_done)};
   std::vector<Victim>& victims = result.set.victims;
   victims.assign(chosen_.victims.begin() + earlier, chosen_.victims.end());
   chosen_.victims.erase(chosen_.victims.begin() + earlier, chosen_.victims.end());
-  const auto is_reluctant = [](const Victim& victim) { return reluctance_for(victim) != Reluctance(); };
-  if (result.enough && std::ranges::any_of(victims, is_reluctant)) spare_the_needless(victims, freed, std::move(lack));
+  result.taken = victims.size();
+  if (result.enough && victims.size() > 1) spare_the_needless(victims, freed, std::move(lack));
   return result;
 }
 
-bool VictimChooser::is_a_needed_peer(const Victim& victim, const Goal& goal) const {
-  if (goal.filter == nullptr || !goal.node) return false;
-  const NodeSlot node = *goal.node;
-  if (policy_.judge(victim) == VictimPolicy::Verdict::Forbidden) return false;  // it stays anyway, and this is cheaper
-  std::vector<AskId> gone = gone_from(node);
-  victim.visit_allocations_on(node, [&](const Evictable* each) { gone.push_back(each->ask->id); });
-  return goal.filter->first_unmet(node, {true, gone}).has_value();
+bool VictimChooser::passes(NodeSlot node, const NodeFilter& filter) const {
+  if (!filter.depends_on_allocations()) return filter.passes(node);
+  return !filter.first_unmet(node, {true, gone_from(node)}) && keeps_peers(node, filter, nullptr);
+}
+
+void VictimChooser::spare_peers(NodeSlot node, const NodeFilter& filter) {
+  const auto is_known = [&](const auto& each) { return each.first == node && each.second.kind() == filter.kind(); };
+  if (filter.needs_peers() && std::ranges::none_of(needing_peers_, is_known)) needing_peers_.emplace_back(node, filter);
+}
+
+// Whether the ask still has its peers there without the victims, on whichever nodes they are.
+bool VictimChooser::keeps_peers(NodeSlot node, const NodeFilter& filter, const Victim* also) const {
+  if (!filter.needs_peers()) return true;
+  std::vector<std::pair<NodeSlot, AskId>> gone;
+  const auto add = [&](const Evictable* each) { gone.emplace_back(each->node, each->ask->id); };
+  for (const Victim& victim : chosen_.victims) victim.visit_allocations(add);
+  if (also != nullptr) also->visit_allocations(add);
+  return filter.finds_peers(node, gone);
 }
 
 }  // namespace troupe

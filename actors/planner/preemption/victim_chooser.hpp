@@ -14,7 +14,7 @@ namespace troupe {
 
 // Chooses the victims of every kind of preemption. It takes the allocations that can go alone, in the policy's order.
 // Then it takes whole gangs, the smallest first, then victims that break a disruption budget, and then the policy's
-// last resorts.
+// last resorts. It spares those that a later one has made needless.
 //
 // It evicts nobody. Its victims count as gone in the draft, so that each is judged by what its gang, queue and budget
 // have left, and the caller rolls that back: a chooser is to be used within a Trial. If a candidate is part of a
@@ -23,28 +23,27 @@ class VictimChooser {
  public:
   VictimChooser(Draft& draft, const VictimPolicy& policy) : draft_(draft), policy_(policy) {}
 
-  // The allocations of all nodes that the policy does not forbid now, in its order.
-  std::vector<Evictable*> candidates_anywhere();
-
   // Adds victims that were chosen in an earlier trial.
   void resume(const VictimSet& earlier);
 
-  // The next three add victims, and return whether those are enough.
+  // The next three add victims if they find enough, and return whether they did.
   //
-  // Adds the allocations on the node whose port, volume or label makes the node fail the filter.
-  bool meet_constraints(NodeSlot node, const NodeFilter& filter);
-  // Adds victims until they free `lack` on the node. With a filter, it spares the peers that the ask needs.
-  bool free_room(NodeSlot node, Resources lack, const NodeFilter* filter = nullptr);
+  // Clears the node for an ask: of the allocations whose port, volume or label makes it fail the filter, and of as many
+  // more as `size` needs beside `room`. From then on, the peers that the ask needs there are spared.
+  bool clear(NodeSlot node, const Resources& size, const Resources& room, const NodeFilter& filter);
+  // Adds victims until they free `lack` on the node.
+  bool free_room(NodeSlot node, Resources lack);
   // Adds candidates until they free `lack`, on whichever nodes.
   bool free_quota(std::span<Evictable* const> candidates, Resources lack);
-
   // Adds those among the candidates that fit in what is left of `excess`, so that no more goes than is in excess.
   void shed(std::span<Evictable* const> candidates, Resources excess);
 
+  // Whether the node passes the filter once the victims, and all that is leaving there, have gone.
+  bool passes(NodeSlot node, const NodeFilter& filter) const;
+  void spare_peers(NodeSlot node, const NodeFilter& filter);
+
   VictimSet take() { return std::move(chosen_); }
-  const std::vector<Victim>& victims() const { return chosen_.victims; }
-  // The allocations that the victims have on the node.
-  std::vector<AskId> gone_from(NodeSlot node) const;
+  const VictimSet& chosen() const { return chosen_; }
 
  private:
   using Candidates = absl::InlinedVector<Evictable*, 16>;
@@ -54,28 +53,38 @@ class VictimChooser {
   struct Goal {
     Resources lack;
     std::optional<NodeSlot> node;  // if it is room, and not quota
-    const NodeFilter* filter = nullptr;
-    bool at_most = false;  // no victim may free more than is lacking, and less than all will do
+    bool at_most = false;          // no victim may free more than is lacking, and less than all will do
+
+    Resources freed_by(const Victim& victim) const {
+      return node && victim.whole ? victim.room_on(*node) : victim.size();
+    }
   };
+
   struct Attempt {
     VictimSet set;
     bool enough = false;
+    std::size_t taken = 0;  // before the needless ones were spared
   };
 
-  Candidates candidates_on(NodeSlot node);
-  Victim victim_for(Evictable& candidate);
-  std::optional<Victim> appraise(Evictable& candidate, Test helps);
-  void add(const Victim& victim);
-  // Adds each victim that `helps`, and calls `is_done` after each. Returns whether `is_done` became true.
-  bool add_until(std::span<Evictable* const> candidates, Test helps, Test is_done);
+  class Enumeration;
 
+  Candidates candidates_on(NodeSlot node);
+  std::vector<AskId> gone_from(NodeSlot node) const;
+  std::optional<Victim> appraise(Evictable& candidate, const Resources& lack, Test helps);
+  std::optional<Victim> appraise(Evictable& candidate, const Goal& goal, const Resources& left);
+  void add(const Victim& victim);
+  // Adds each victim that `appraisal` gives, and calls `is_done` after each. Returns whether `is_done` became true.
+  bool add_until(std::span<Evictable* const> candidates, absl::FunctionRef<std::optional<Victim>(Evictable&)> appraisal,
+                 Test is_done);
+  bool meet_constraints(NodeSlot node, const Resources& size, const NodeFilter& filter);
   bool reach(const Goal& goal, std::span<Evictable* const> candidates);
   Attempt attempt(const Goal& goal, std::span<Evictable* const> first, std::span<Evictable* const> then);
-  bool is_a_needed_peer(const Victim& victim, const Goal& goal) const;
+  bool keeps_peers(NodeSlot node, const NodeFilter& filter, const Victim* also) const;
 
   Draft& draft_;
   const VictimPolicy& policy_;
   VictimSet chosen_;
+  std::vector<std::pair<NodeSlot, NodeFilter>> needing_peers_;
 };
 
 }  // namespace troupe

@@ -1,88 +1,102 @@
 #include "actors/planner/preemption/victim_search.hpp"
 
-#include <functional>
+#include <utility>
+
+#include "actors/planner/preemption/coming_room.hpp"
 
 namespace troupe {
+namespace {
 
-VictimSearch::VictimSearch(Draft& draft, const Preemptor& preemptor, const std::vector<NodeSlot>& nodes)
-    : draft_(draft), gang_nodes_seen_(draft.freed_by_gangs().size()) {
-  for (const NodeSlot node : nodes) {
-    if (const auto found = on_node(preemptor, node)) heap_.push_back({found->victims.cost(), node, holder_of(node)});
-  }
-  std::make_heap(heap_.begin(), heap_.end(), std::greater{});
+// In a large cluster, the best of so many nodes is taken.
+constexpr std::size_t nodes_to_compare = 16;
+
+}  // namespace
+
+std::optional<Preemption> VictimSearch::find(std::optional<NodeSlot> own) {
+  if (!own || !consider(*own)) search(context_.without_victims.with_any_victims());
+  if (draft_.nodes().size() > small_cluster) search(context_.with_victims.with_one_victim());
+  search(context_.with_victims.with_any_victims());
+  context_.failures.pay(in_vain_, draft_.now());
+  if (best_ && best_->victims.victims.empty()) return std::move(best_);
+  if (yielded_ && (best_ || could_evict_)) return Preemption{*yielded_};
+  if (best_) spare_the_needless(*best_);
+  return std::move(best_);
 }
 
-std::optional<Preemption> VictimSearch::find(const Preemptor& preemptor, std::optional<NodeSlot> own) {
-  rank_nodes_freed_by_gangs();
-  std::optional<Preemption> best = best_ranked(preemptor);
-  if (auto at_home = own ? on_node(preemptor, *own) : std::nullopt;
-      at_home && (!best || at_home->victims.cost() <= best->victims.cost())) {
-    best = std::move(at_home);
-  }
-  return best && free_headroom(preemptor.policy, best->victims) ? best : std::nullopt;
+void VictimSearch::search(const NodeTree& nodes) {
+  if (is_cut_short_ || compared_ >= nodes_to_compare || (best_ && best_->victims.victims.empty())) return;
+  nodes.first(ask_.size(), all_domains, [this](NodeSlot node) { return consider(node); });
 }
 
-// An eviction usually makes nodes dearer, which `best_ranked` finds out by itself. A gang's makes its other nodes
-// cheaper.
-void VictimSearch::rank_nodes_freed_by_gangs() {
-  for (const std::vector<NodeSlot>& freed = draft_.freed_by_gangs(); gang_nodes_seen_ < freed.size();) {
-    heap_.push_back({.node = freed[gang_nodes_seen_++]});
-    std::push_heap(heap_.begin(), heap_.end(), std::greater{});
-  }
-}
-
-std::optional<Preemption> VictimSearch::best_ranked(const Preemptor& preemptor) {
-  while (!heap_.empty()) {
-    const Ranked top = heap_.front();
-    auto found = holder_of(top.node) == top.holder ? on_node(preemptor, top.node) : std::nullopt;
-    if (found && found->victims.cost() <= top.cost) return found;
-    std::pop_heap(heap_.begin(), heap_.end(), std::greater{});
-    heap_.pop_back();
-    if (!found) continue;
-    heap_.push_back({found->victims.cost(), top.node, top.holder});
-    std::push_heap(heap_.begin(), heap_.end(), std::greater{});
-  }
-  return std::nullopt;
-}
-
-// Room that is being released already counts as free, so that nobody is evicted for it a second time.
-std::optional<Preemption> VictimSearch::on_node(const Preemptor& preemptor, NodeSlot node) {
-  const Ask& ask = preemptor.ask;
+bool VictimSearch::consider(NodeSlot node) {
+  // Most nodes that fail the filter do so for their labels or taints, which is quick to see.
+  if (present_.first_unmet(node, {.leaving = true}).value_or(NodeRule::HostPort) < NodeRule::HostPort) return false;
   const NodeRoom& room = draft_.nodes()[node].room;
-  if (room.drained || !ask.size().fits_in(room.capacity)) return std::nullopt;
-  const Trial trial(draft_);
-  VictimChooser chooser(draft_, preemptor.policy);
-  const NodeFilter* filter = preemptor.filter.passes_all() ? nullptr : &preemptor.filter;
-  if (filter != nullptr && !chooser.meet_constraints(node, *filter)) return std::nullopt;
-  Resources lack = ask.size().positive();
-  lack.use_up(room.free);
-  lack.use_up(draft_.nodes()[node].room.leaving);
-  for (const Victim& victim : chooser.victims()) lack.use_up(victim.room_on(node));
-  if (!chooser.free_room(node, std::move(lack), filter)) return std::nullopt;
-  return Preemption{node, chooser.take()};
-}
-
-// Adds victims from any node until no queue's maximum is in the way. Returns whether that can be done.
-bool VictimSearch::free_headroom(const GuaranteePolicy& policy, VictimSet& victims) {
-  {
-    const Trial trial(draft_);
-    VictimChooser(draft_, policy).resume(victims);
-    if (policy.missing_headroom().empty()) return true;
+  if (room.drained || !context_.may_use(node) || !seen_.insert(node).second) return false;
+  const std::optional<Resources> coming = unclaimed_room(room);
+  std::optional<VictimSet> victims = coming ? victims_on(node, *coming) : std::nullopt;
+  if (!victims) return count_as_in_vain();
+  if (victims->victims.empty() && context_.must_yield(node)) {
+    consider_yielded(node);
+    return count_as_in_vain();
   }
-  VictimChooser chooser(draft_, policy);
-  // The list serves later asks too, so it is made without this ask's victims.
-  if (!anywhere_) anywhere_ = chooser.candidates_anywhere();
-  while (evicted_anywhere_ < anywhere_->size() && (*anywhere_)[evicted_anywhere_]->evicted) ++evicted_anywhere_;
-  const Trial trial(draft_);
-  chooser.resume(victims);
-  const bool enough = chooser.free_quota(std::span(*anywhere_).subspan(evicted_anywhere_), policy.missing_headroom());
-  victims = chooser.take();
-  return enough;
+  const VictimSet::Cost cost = victims->cost();
+  if (!best_ || cost < best_->victims.cost()) best_ = {node, std::move(*victims)};
+  if (best_->victims.victims.empty()) return true;
+  if (draft_.nodes().size() <= small_cluster) return false;
+  return cost.is_reluctant() ? count_as_in_vain() : ++compared_ >= nodes_to_compare;
 }
 
-AskId VictimSearch::holder_of(NodeSlot node) const {
-  const std::vector<Reservation>& reservations = draft_.nodes()[node].room.reservations;
-  return reservations.empty() ? AskId{} : reservations.front().ask->id;
+void VictimSearch::consider_yielded(NodeSlot node) {
+  if (!yielded_) yielded_ = node;
+  could_evict_ = could_evict_ || victims_on(node, {}).has_value();
+}
+
+std::optional<VictimSet> VictimSearch::victims_on(NodeSlot node, const Resources& room) {
+  const Trial trial(draft_);
+  VictimChooser chooser(draft_, context_.claim);
+  chooser.spare_peers(node, present_);
+  const bool enough = chooser.clear(node, ask_.size(), room, filter_) &&
+                      context_.headroom.free_headroom(context_.claim, chooser) && chooser.passes(node, present_);
+  return enough ? std::optional(chooser.take()) : std::nullopt;
+}
+
+// Returns whether the search must stop.
+bool VictimSearch::count_as_in_vain() {
+  if (++in_vain_ == FailedPreemptions::free_visits)
+    is_cut_short_ = !context_.failures.take_turn(context_.key, draft_.now());
+  return is_cut_short_;
+}
+
+// Victims for room, for a constraint and for quota are chosen apart, so one may make another needless.
+void VictimSearch::spare_the_needless(Preemption& preemption) {
+  for (std::size_t index = preemption.victims.victims.size(); index-- > 0 && preemption.victims.victims.size() > 1;) {
+    std::optional<VictimSet> rest = preemption.victims.without(index);
+    if (const auto node = rest ? node_cleared_by(*rest, preemption.node) : std::nullopt)
+      preemption = {*node, std::move(*rest)};
+  }
+}
+
+std::optional<NodeSlot> VictimSearch::node_cleared_by(const VictimSet& victims, NodeSlot preferred) {
+  const Trial trial(draft_);
+  VictimChooser chooser(draft_, context_.claim);
+  chooser.resume(victims);
+  if (context_.claim.excess()) return std::nullopt;
+  const auto is_cleared = [&](NodeSlot node) {
+    const NodeRoom& room = draft_.nodes()[node].room;
+    const std::optional<Resources> coming = unclaimed_room(room);
+    return coming && !room.drained && context_.may_use(node) && ask_.size().fits_in(*coming + victims.room_on(node)) &&
+           chooser.passes(node, filter_) && chooser.passes(node, present_);
+  };
+  if (is_cleared(preferred)) return preferred;
+  absl::flat_hash_set<NodeSlot> tried{preferred};
+  std::optional<NodeSlot> found;
+  for (const Victim& victim : victims.victims) {
+    victim.visit_allocations([&](const Evictable* each) {
+      if (!found && tried.insert(each->node).second && is_cleared(each->node)) found = each->node;
+    });
+  }
+  return found ? found : context_.without_victims.with_any_victims().first(ask_.size(), all_domains, is_cleared);
 }
 
 }  // namespace troupe

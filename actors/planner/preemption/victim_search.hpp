@@ -1,20 +1,12 @@
 #pragma once
 
 #include <optional>
-#include <tuple>
-#include <vector>
 
-#include "actors/planner/preemption/guarantee_policy.hpp"
-#include "actors/planner/preemption/victim_chooser.hpp"
+#include <absl/container/flat_hash_set.h>
+
+#include "actors/planner/preemption/search_context.hpp"
 
 namespace troupe {
-
-// The ask for which victims are sought.
-struct Preemptor {
-  const Ask& ask;
-  const GuaranteePolicy& policy;
-  const NodeFilter& filter;
-};
 
 // A node for an ask, and the victims that must go for it to run there.
 struct Preemption {
@@ -22,37 +14,39 @@ struct Preemption {
   VictimSet victims;
 };
 
-// Finds victims for a series of asks with the same leaf, size, priority and filter. It ranks the nodes once, and checks
-// the best again for each ask. It needs fresh allocation lists, and is valid until the next grant.
+// Finds the node and the victims for one ask. It looks first for room that needs no victim. In a large cluster it
+// compares only some of the nodes that would do, starting with those that need one victim.
 class VictimSearch {
  public:
-  // `nodes` are the candidates that are not reserved for the ask itself.
-  VictimSearch(Draft& draft, const Preemptor& preemptor, const std::vector<NodeSlot>& nodes);
+  // `filter` also sees the asks that have firm reservations, which `present` does not.
+  VictimSearch(SearchContext& context, const NodeFilter& filter, const NodeFilter& present)
+      : context_(context), draft_(context.draft), ask_(context.claim.ask()), filter_(filter), present_(present) {}
 
   // Nothing is evicted yet. `own` is the node that the ask has reserved; it wins a tie.
-  std::optional<Preemption> find(const Preemptor& preemptor, std::optional<NodeSlot> own);
+  std::optional<Preemption> find(std::optional<NodeSlot> own);
 
  private:
-  struct Ranked {
-    VictimSet::Cost cost;
-    NodeSlot node = 0;
-    AskId holder{};  // the ask whose reservation would be taken over, if any
+  void search(const NodeTree& nodes);
+  // Returns whether to stop.
+  bool consider(NodeSlot node);
+  void consider_yielded(NodeSlot node);
+  std::optional<VictimSet> victims_on(NodeSlot node, const Resources& room);
+  bool count_as_in_vain();
+  void spare_the_needless(Preemption& preemption);
+  std::optional<NodeSlot> node_cleared_by(const VictimSet& victims, NodeSlot preferred);
 
-    bool operator>(const Ranked& other) const { return std::tie(cost, node) > std::tie(other.cost, other.node); }
-  };
-
-  std::optional<Preemption> on_node(const Preemptor& preemptor, NodeSlot node);
-  void rank_nodes_freed_by_gangs();
-  std::optional<Preemption> best_ranked(const Preemptor& preemptor);
-  bool free_headroom(const GuaranteePolicy& policy, VictimSet& victims);
-  AskId holder_of(NodeSlot node) const;
-
+  SearchContext& context_;
   Draft& draft_;
-  std::vector<Ranked> heap_;
-  std::size_t gang_nodes_seen_;  // of the draft's `freed_by_gangs`
-  // The candidates on all nodes, for freeing quota.
-  std::optional<std::vector<Evictable*>> anywhere_;  // the best victim first
-  std::size_t evicted_anywhere_ = 0;                 // how many at its start this plan has evicted
+  const Ask& ask_;
+  const NodeFilter& filter_;
+  const NodeFilter& present_;
+  absl::flat_hash_set<NodeSlot> seen_;
+  std::optional<Preemption> best_;
+  std::optional<NodeSlot> yielded_;  // a node that needs no victim, but whose room is kept for a rival
+  bool could_evict_ = false;         // on such a node, to get as much room
+  std::size_t compared_ = 0;
+  std::size_t in_vain_ = 0;
+  bool is_cut_short_ = false;
 };
 
 }  // namespace troupe

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/planner/gangs/gang_preemption.hpp"
 #include "actors/planner/gangs/whole_gang.hpp"
 #include "actors/planner/preemption/required_node.hpp"
 #include "actors/planner/walk/choose_node.hpp"
@@ -11,8 +12,13 @@ namespace troupe {
 // Once the first gang is placed, the next gang must be protected, which takes a new plan. Until then only other gangs
 // may be placed.
 StepHandler::Verdict OrdinaryStep::consider_gang(ApplicationDraft& application) {
-  if (!place_whole_gang(application, *gangs_.of(application, draft_), protection_, draft_)) {
-    if (first_gang_placed_) draft_.stop();
+  const std::shared_ptr<WaitingGang> waiting = gangs_.of(application, draft_);
+  if (!place_whole_gang(application, *waiting, protection_, draft_)) {
+    if (first_gang_placed_) {
+      draft_.stop();
+    } else {
+      preempt_for(*waiting, application, protection_, preemption_, draft_);
+    }
     return Verdict::Passed;
   }
   if (protection_ != nullptr && protection_->gang() == application.entry().id) {
@@ -30,7 +36,8 @@ bool OrdinaryStep::rules_out_gangs(QueueDraft& leaf, const ApplicationChunk& chu
     return false;
   return gangs_.all_fail(Step::Ordinary, chunk, leaf, draft_,
                          [&](const ApplicationDraft& application, const WaitingGang& waiting) {
-                           return may_place_whole_gang(application, waiting, protection_, draft_);
+                           return may_place_whole_gang(application, waiting, protection_, draft_) ||
+                                  may_preempt_for(waiting, application, preemption_, draft_);
                          });
 }
 
@@ -41,7 +48,9 @@ bool OrdinaryStep::wants_asks_of(const ApplicationDraft& application) {
 
 StepHandler::Verdict OrdinaryStep::consider(ApplicationDraft& application, const WaitingAsk& waiting) {
   const Ask& ask = *waiting.ask;
-  if (application.is_in_whole_gang(ask) || !application.within_limits(ask.size())) return Verdict::Passed;
+  if (application.is_in_whole_gang(ask) || !application.within_limits(ask.size(), held_for(waiting)))
+    return Verdict::Passed;
+  if (waiting.reservation.awaits_victims && ask.required_node.empty()) return Verdict::Passed;
   if (first_gang_placed_) {
     draft_.stop();
     return Verdict::Passed;
@@ -55,15 +64,17 @@ StepHandler::Verdict OrdinaryStep::consider(ApplicationDraft& application, const
 StepHandler::Verdict OrdinaryStep::decide(ApplicationDraft& application, const WaitingAsk& waiting,
                                           const NodeFilter& filter) {
   const Ask& ask = *waiting.ask;
-  if (!application.leaf().has_headroom(ask.size())) {
-    preemption_.attempt(application, waiting, filter);
-    return Verdict::Passed;
-  }
   if (!ask.required_node.empty()) {
+    if (!application.leaf().has_quota(ask.size(), held_for(waiting))) return Verdict::Passed;
     return place_on_required_node(draft_, application, waiting, filter) ? Verdict::Placed : Verdict::Unplaced;
   }
   using enum Protection::Access;
   const auto access = protection_ == nullptr ? Full : protection_->access_for(application, ask, ask.size());
+  const Rival* first_gang = protection_ == nullptr ? nullptr : protection_->rival_for(access);
+  if (!application.leaf().has_headroom(ask.size())) {
+    preemption_.attempt(application, waiting, filter, first_gang);
+    return Verdict::Passed;
+  }
   const bool reserved = waiting.reservation.node != nullptr;  // if so, the Reserved step has just found it no node
   if (!reserved && access != None) {
     if (const auto node =
@@ -74,7 +85,7 @@ StepHandler::Verdict OrdinaryStep::decide(ApplicationDraft& application, const W
     }
   }
   // Preemption is tried before a plain reservation, as it would only move that reservation in the next decision.
-  if (preemption_.attempt(application, waiting, filter) || draft_.stopped()) return Verdict::Unplaced;
+  if (preemption_.attempt(application, waiting, filter, first_gang) || draft_.stopped()) return Verdict::Unplaced;
   if (!reserved && reservations_ && access == Full && draft_.nodes().any_large_enough(ask.shape, filter) &&
       old_enough_to_reserve(ask.created)) {
     draft_.reserve(application, waiting, picker_.pick(ask.shape, filter));
@@ -84,12 +95,13 @@ StepHandler::Verdict OrdinaryStep::decide(ApplicationDraft& application, const W
 
 bool OrdinaryStep::rules_out(QueueDraft& leaf, const DemandSummary& asks) {
   const Resources& smallest = *asks.smallest;
+  if (asks.any_requires_node && leaf.has_quota(smallest, leaf.offer().resources.awaiting)) return false;
   if (leaf.has_headroom(smallest)) {
     const NodeIndex& nodes = draft_.nodes();
-    if (nodes.may_have_room(smallest) || asks.any_requires_node || leaf.policy().backoff_asks > 0) return false;
+    if (nodes.may_have_room(smallest) || leaf.policy().backoff_asks > 0) return false;
     if (reservations_ && nodes.may_be_large_enough(smallest) && old_enough_to_reserve(asks.oldest)) return false;
   }
-  return !asks.any_may_preempt || !preemption_.is_entitled(leaf, smallest, asks.oldest);
+  return !preemption_.may_gain(leaf, asks);
 }
 
 bool OrdinaryStep::old_enough_to_reserve(Time created) { return draft_.has_come(later(created, reservation_delay)); }

@@ -13,11 +13,11 @@ namespace troupe {
 class OrdinaryStep : public StepHandler {
  public:
   // `protection` is null if no whole gang waits.
-  OrdinaryStep(Draft& draft, FailedPreemptions& failures, WaitingGangs& gangs, const PlannerOptions& options,
+  OrdinaryStep(Draft& draft, QueuePreemption& preemption, WaitingGangs& gangs, const PlannerOptions& options,
                Protection* protection)
       : draft_(draft),
         gangs_(gangs),
-        preemption_(draft, failures, options.stopwatch),
+        preemption_(preemption),
         picker_(draft),
         reservations_(options.reservations),
         protection_(protection) {}
@@ -37,7 +37,7 @@ class OrdinaryStep : public StepHandler {
 
   Draft& draft_;
   WaitingGangs& gangs_;
-  QueuePreemption preemption_;
+  QueuePreemption& preemption_;
   ReservationPicker picker_;
   bool reservations_;
   Protection* protection_;

@@ -34,10 +34,11 @@ class Repair {
   }
 
  private:
-  bool has_quota(const Ask& ask, const Vacancy* vacancy) const {
-    if (vacancy == nullptr || !vacancy->holds_quota) return application_.fits_quotas(ask.size());
+  // `held` is the ask's size if it awaits victims.
+  bool has_quota(const Ask& ask, const Vacancy* vacancy, const Resources& held = {}) const {
+    if (vacancy == nullptr || !vacancy->holds_quota) return application_.fits_quotas(ask.size(), held);
     const Resources more = (ask.size() - vacancy->ask->size()).positive();
-    return more.empty() || application_.fits_quotas(more);
+    return more.empty() || application_.fits_quotas(more, held.empty() ? held : more);
   }
 
   bool can_use(const Ask& ask, const NodeFilter& filter, const Vacancy& vacancy) const {
@@ -78,7 +79,8 @@ class Repair {
     const Ask& ask = *member.ask;
     const Vacancy* vacancy = take_vacancy(ask, [&](const Vacancy& each) { return may_take(ask, each); });
     if (ask.parked) return;
-    if (const std::optional<NodeSlot> node = has_quota(ask, vacancy) ? node_for(ask) : std::nullopt) {
+    if (const std::optional<NodeSlot> node =
+            has_quota(ask, vacancy, held_for(member)) ? node_for(member) : std::nullopt) {
       draft_.open_to(ask, *node);
       draft_.grant(application_, member, *node);
       if (vacancy != nullptr) draft_.tell(application_.id(), to_application::EndVacancy{vacancy->ask->id});
@@ -87,8 +89,11 @@ class Repair {
     }
   }
 
-  std::optional<NodeSlot> node_for(const Ask& ask) {
+  std::optional<NodeSlot> node_for(const WaitingAsk& member) {
+    const Ask& ask = *member.ask;
     const NodeFilter filter = draft_.filter_for(ask);
+    const NodeRef& own = member.reservation.node;
+    if (own && draft_.nodes()[own->slot].room.has_room_for(ask) && filter.passes(own->slot)) return own->slot;
     std::optional<NodeSlot> node = choose_node(draft_, ask, filter);
     if (!node && ask.required_node.empty()) node = draft_.nodes().first_reserved_with_room(ask.shape, filter);
     if (!node) filter.await();
@@ -106,11 +111,10 @@ class Repair {
 
   bool should_give_up() {
     if (gang_.waiting_since == never) return false;
-    const ClusterModel& model = draft_.model();
-    const bool awaits_victims = model.first_gang.id == application_.id() && model.first_gang.has_evicted &&
-                                !draft_.root().offer().resources.leaving.empty();
+    const bool awaits_victims =
+        std::ranges::any_of(gang_.members, [](const WaitingAsk& each) { return each.reservation.awaits_victims; });
     return draft_.has_come(later(gang_.waiting_since, application_.leaf().policy().repair_timeout)) &&
-           !awaits_victims && may_evict_survivors(gang_, model.disruption_budgets);
+           !awaits_victims && may_evict_survivors(gang_, draft_.model().disruption_budgets);
   }
 
   Draft& draft_;
@@ -161,9 +165,7 @@ Time see_to_urgent_gangs(Draft& draft, GangMemory& memory) {
     const Time retry = draft.take_retry();
     deadline = std::min(deadline, retry);
     if (draft.stopped()) break;
-    // The first gang's repair also depends on its victims.
-    if (phase == GangOffer::Phase::Started && !draft.decided() && draft.model().first_gang.id != entry->id)
-      memory.stuck_repairs.add(application, retry);
+    if (phase == GangOffer::Phase::Started && !draft.decided()) memory.stuck_repairs.add(application, retry);
   }
   return deadline;
 }

@@ -1,5 +1,8 @@
 #include "actors/planner/steps/reserved_step.hpp"
 
+#include "actors/planner/gangs/reserved_gang.hpp"
+#include "actors/planner/gangs/shared_quota.hpp"
+#include "actors/planner/preemption/firm_reservation.hpp"
 #include "actors/planner/walk/choose_node.hpp"
 #include "actors/planner/walk/reservation_picker.hpp"
 
@@ -12,16 +15,16 @@ constexpr Duration reservation_recheck = std::chrono::seconds(10);
 
 StepHandler::Verdict ReservedStep::consider(ApplicationDraft& application, const WaitingAsk& waiting) {
   const Ask& ask = *waiting.ask;
+  if (application.is_in_whole_gang(ask)) return consider_member(application, waiting);
   const NodeSlot reserved = waiting.reservation.node->slot;
   const NodeIndex& nodes = draft_.nodes();
-  const bool fits = application.fits_quotas(ask.size());
+  const bool fits = application.fits_quotas(ask.size(), held_for(waiting));
   const Time expiry = later(waiting.reservation.since, reservation_timeout);
-  const bool outgrown = !ask.size().fits_in(nodes[reserved].room.capacity);  // the ask or the node was resized
   const NodeFilter filter = draft_.filter_for(ask);
   const bool passes = filter.passes(reserved);
-  const bool ruled_out = !passes && filter.first_unmet(reserved, {.leaving = true});
-  if (outgrown || ruled_out || application.is_in_whole_gang(ask) || (!fits && expiry <= draft_.now())) {
-    draft_.end_reservation(waiting.ask, reserved);
+  if (is_of_no_use(application, waiting, filter) ||
+      (!fits && !waiting.reservation.awaits_victims && expiry <= draft_.now())) {
+    end(waiting);
     return Verdict::Passed;
   }
   // Quota can run out at any time without a retry of this ask, so an expired reservation is polled.
@@ -49,6 +52,49 @@ StepHandler::Verdict ReservedStep::consider(ApplicationDraft& application, const
     draft_.stop();
   }
   return Verdict::Placed;
+}
+
+// A replacement is placed by its gang's repair.
+StepHandler::Verdict ReservedStep::consider_member(ApplicationDraft& application, const WaitingAsk& waiting) {
+  const GangOffer* life = application.offer().gang.life.get();
+  const bool is_replacement = life != nullptr && life->started();
+  const bool is_left_out = life != nullptr && !life->members.empty() && !life->has_member(*waiting.ask);
+  if (!waiting.reservation.awaits_victims || is_left_out || is_replacement) {
+    if (!waiting.reservation.awaits_victims || is_left_out ||
+        is_of_no_use(application, waiting, draft_.filter_for(*waiting.ask)))
+      end(waiting);
+    return Verdict::Passed;
+  }
+  if (!gangs_seen_.insert(application.id()).second) return Verdict::Passed;
+  const ReservedGang outcome = place_reserved_gang(application, draft_);
+  if (outcome != ReservedGang::Failed) return outcome == ReservedGang::Placed ? Verdict::Placed : Verdict::Passed;
+  for (const auto& chunk : application.offer().asks[Step::Reserved]) {
+    for (const WaitingAsk& each : chunk->items) {
+      if (application.is_in_whole_gang(*each.ask)) end(each);
+    }
+  }
+  return Verdict::Passed;
+}
+
+// An ask that requires its node has no other to try, and evicts more there if it must.
+bool ReservedStep::is_of_no_use(const ApplicationDraft& application, const WaitingAsk& waiting,
+                                const NodeFilter& filter) {
+  const Ask& ask = *waiting.ask;
+  const NodeSlot node = waiting.reservation.node->slot;
+  if (!draft_.nodes()[node].room.could_ever_take(ask.size()) || filter.first_unmet(node, {.leaving = true}))
+    return true;
+  if (waiting.reservation.awaits_victims && ask.required_node.empty())
+    return !will_get_its_room(waiting, application, draft_);
+  const auto is_too_small = [&](const SharedQuota& quota) { return !ask.size().within(quota.max); };
+  return !application.fits_quotas(ask.size(), held_for(waiting)) &&
+         std::ranges::any_of(shared_quotas_of(application.entry(), draft_.model()), is_too_small);
+}
+
+void ReservedStep::end(const WaitingAsk& waiting) {
+  const ReservedNode& reservation = waiting.reservation;
+  if (reservation.awaits_victims && draft_.now() < later(reservation.since, FailedPreemptions::pause))
+    failures_.rest(waiting.ask->owner, draft_.now());
+  draft_.end_reservation(waiting.ask, reservation.node->slot);
 }
 
 }  // namespace troupe

@@ -2,18 +2,27 @@
 
 #include <optional>
 
+#include <absl/container/flat_hash_set.h>
+
+#include "actors/planner/preemption/failed_preemptions.hpp"
 #include "actors/planner/walk/walk.hpp"
 
 namespace troupe {
 
-// Places a reserved ask on its own node or, failing that, on any other.
+// Places a reserved ask on its own node or, failing that, on any other. Ends the reservations that are of no more use.
 class ReservedStep : public StepHandler {
  public:
-  explicit ReservedStep(Draft& draft) : draft_(draft) {}
+  ReservedStep(Draft& draft, FailedPreemptions& failures) : draft_(draft), failures_(failures) {}
   Verdict consider(ApplicationDraft& application, const WaitingAsk& waiting) override;
 
  private:
+  Verdict consider_member(ApplicationDraft& application, const WaitingAsk& waiting);
+  bool is_of_no_use(const ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter);
+  void end(const WaitingAsk& waiting);
+
   Draft& draft_;
+  FailedPreemptions& failures_;
+  absl::flat_hash_set<ApplicationId> gangs_seen_;
   std::optional<Resources> smallest_without_room_;
 };
 

@@ -14,7 +14,10 @@ namespace {
 // Walks the asks as if the cluster were unlimited. It has a draft of its own, as it uses up that draft's quotas.
 class EndlessClusterStep : public StepHandler {
  public:
-  EndlessClusterStep(ClusterModel& model, Time now) : draft_(model, now) { draft_.root().lift_limits(); }
+  EndlessClusterStep(ClusterModel& model, Time now) : draft_(model, now) {
+    draft_.forget_awaiting();
+    draft_.root().lift_limits();
+  }
 
   void walk() {
     count_replacements();
@@ -126,7 +129,7 @@ class ScaleUpStep final : public EndlessClusterStep {
  public:
   ScaleUpStep(ClusterModel& model, Time now)
       : EndlessClusterStep(model, now), cluster_headroom_(model.nodes.capacity()) {
-    cluster_headroom_.use_up(model.queues.root().offer->resources.allocated);
+    cluster_headroom_.use_up(model.queues.root().offer->resources.allocated - model.nodes.overcommit());
   }
 
   bool rules_out(QueueDraft& leaf, const DemandSummary& asks) override {

@@ -26,7 +26,7 @@ NodeSlot ReservationPicker::pick(const Shape& shape, const NodeFilter& filter) {
     heap_.clear();
     for (NodeSlot slot = 0; slot < nodes.slots().size(); ++slot) {
       const NodeRoom& room = nodes[slot].room;
-      if (nodes.is_open(slot) && shape->fits_in(room.capacity) && filter.passes(slot)) {
+      if (nodes.is_open(slot) && room.could_ever_take(*shape) && filter.passes(slot)) {
         heap_.push_back({leftover(room.free, *shape), slot});
       }
     }

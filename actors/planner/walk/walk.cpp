@@ -95,8 +95,10 @@ Walk::Outcome Walk::advance_leaf(QueueCursor& leaf) {
   };
   const auto futile = [&](const ApplicationChunk& chunk) {
     const DemandSummary& asks = chunk->summary;
-    return (checks_limits() && !asks.any_application_started && !queue.has_application_slot()) ||
-           is_futile(queue, asks, position) || handler_.rules_out_gangs(queue, chunk);
+    if (checks_limits() && !asks.any_application_started && !queue.has_application_slot()) return true;
+    const bool rules_out = handler_.rules_out(queue, asks) || handler_.rules_out_gangs(queue, chunk);
+    position.note(draft_.take_retry());
+    return rules_out;
   };
   const auto& applications = queue.offer().applications[step_];
   // A placement can only move an application back, so the best is at the head of the list or on top of the heap.

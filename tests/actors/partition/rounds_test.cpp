@@ -39,8 +39,8 @@ TEST_CASE("with reservations off, only an ask that requires a node reserves it")
   CHECK(CasePlayer(scheduler).play(R"(register
 node n{1..2} memory:4
 app job tag.namespace=a
-ask - f1 memory:3 on=n1 tag.foreign=static
-ask - f2 memory:3 on=n2 tag.foreign=static
+ask - f1 memory:3 on=n1 tag.foreign=default
+ask - f2 memory:3 on=n2 tag.foreign=default
 ask job any memory:2
 ask job tied memory:2 tag.yunikorn.apache.org/requiredNode=n2
 sleep 5

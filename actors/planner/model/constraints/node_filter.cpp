@@ -9,10 +9,13 @@
 namespace troupe {
 namespace {
 
+// With a null domain, in any.
 template <class Allocations>
-int counted_among(const Allocations& allocations, const PeerCounter& counter, const ConstraintNodes& nodes) {
+int counted_among(const Allocations& allocations, const PeerCounter& counter, const ConstraintNodes& nodes,
+                  Domain domain = nullptr) {
   return static_cast<int>(std::count_if(allocations.begin(), allocations.end(), [&](const IndexedAllocation* each) {
-    return counter.domain_of(each->node) != nullptr && counter.counts(*each, nodes[each->node]);
+    const Domain own = counter.domain_of(each->node);
+    return own != nullptr && (domain == nullptr || own == domain) && counter.counts(*each, nodes[each->node]);
   }));
 }
 
@@ -94,6 +97,19 @@ bool NodeFilter::needs_peer_within(std::string_view topology) const {
   });
 }
 
+bool NodeFilter::finds_peers(NodeSlot node, std::span<const std::pair<NodeSlot, AskId>> gone) const {
+  Allocations absent;
+  for (const auto& allocation : (*nodes_)[node].allocations) {
+    if (allocation->leaving) absent.push_back(allocation.get());
+  }
+  for (const auto& [slot, ask] : gone) {
+    if (const IndexedAllocation* allocation = (*nodes_)[slot].find(ask)) absent.push_back(allocation);
+  }
+  return std::ranges::all_of(checks_, [&](const Check& check) {
+    return check.counter->rule() != NodeRule::Affinity || holds(check, check.counter->domain_of(node), absent);
+  });
+}
+
 bool NodeFilter::clashes_with(const IndexedAllocation& allocation) const {
   const std::vector<HostPort>& wanted = constraints_->ports;
   const std::vector<HostPort>& taken = allocation.traits->constraints->ports;
@@ -132,7 +148,7 @@ DomainMask NodeFilter::mask() const {
 
 bool NodeFilter::holds(const Check& check, Domain domain, const Allocations& gone) const {
   const PeerCounter& counter = *check.counter;
-  const int peers = domain == nullptr ? 0 : counter.in(domain)-counted_among(gone, counter, *nodes_);
+  const int peers = domain == nullptr ? 0 : counter.in(domain)-counted_among(gone, counter, *nodes_, domain);
   if (check.spread != nullptr) {
     const int lowest = check.too_few_domains ? 0 : std::min(counter.lowest(), peers);
     return domain != nullptr && peers + (check.matches_itself ? 1 : 0) - lowest <= check.spread->max_skew;

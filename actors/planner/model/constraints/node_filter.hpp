@@ -35,6 +35,13 @@ class NodeFilter {
     return passes_all() ? std::nullopt : judge(node, gone);
   }
   bool passes_all() const { return constraints_ == nullptr && domain_.empty(); }
+  // Whether an allocation that comes or goes can change an answer.
+  bool depends_on_allocations() const {
+    return constraints_ != nullptr && (!checks_.empty() || !constraints_->ports.empty() || !attachments_.empty());
+  }
+  bool needs_peers() const { return constraints_ != nullptr && !constraints_->affinity.empty(); }
+  // Whether its affinity holds on the node without these allocations, and without those that are leaving there.
+  bool finds_peers(NodeSlot node, std::span<const std::pair<NodeSlot, AskId>> gone) const;
   // Only nodes of this domain can pass.
   const GangDomain& domain() const { return domain_; }
   // Every rule that the node fails because of the allocations on it or in its domains.

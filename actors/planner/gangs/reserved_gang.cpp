@@ -1,0 +1,78 @@
+#include "actors/planner/gangs/reserved_gang.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "actors/planner/gangs/node_space.hpp"
+#include "actors/planner/preemption/firm_reservation.hpp"
+
+namespace troupe {
+namespace {
+
+using MemberList = std::vector<const WaitingAsk*>;
+
+// The members that move must stay in the required domain of those that do not.
+GangDomain domain_of_reservation(const Gang& gang, const NodeIndex::Entry& reserved) {
+  const std::string& key = gang.entry.spec->topology;
+  const std::string* value = key.empty() ? nullptr : topology_value(*reserved.node, reserved.room.traits, key);
+  return value == nullptr ? GangDomain() : GangDomain{{key, *value}};
+}
+
+std::optional<NodeSlot> node_for_member(const WaitingAsk& member, const GangDomain& domain, bool may_move,
+                                        Draft& draft) {
+  const Ask& ask = *member.ask;
+  const NodeFilter filter = draft.filter_within(domain, ask);
+  const NodeSlot own = member.reservation.node->slot;
+  if (draft.nodes()[own].room.has_room_for(ask) && filter.passes(own)) return own;
+  std::optional<NodeSlot> node;
+  if (may_move && ask.required_node.empty())
+    node = draft.nodes().first_within(domain, ask.size(), filter, [](NodeSlot) { return true; });
+  if (!node) filter.await();
+  return node;
+}
+
+std::optional<Packing> pack_on_reservations(const Gang& gang, MemberList rest, Draft& draft) {
+  const GangDomain domain = domain_of_reservation(gang, draft.nodes()[rest.front()->reservation.node->slot]);
+  const Trial trial(draft);
+  Packing packing;
+  // Repeats while members get placed: each may be the peer that another lacked, or may even out a spread.
+  for (const bool may_move : {false, true}) {
+    const auto place = [&](const WaitingAsk* member) {
+      const std::optional<NodeSlot> node = node_for_member(*member, domain, may_move, draft);
+      if (!node) return false;
+      packing.emplace_back(member, *node);
+      draft.suppose_granted(*member->ask, *node);
+      return true;
+    };
+    while (std::erase_if(rest, place) > 0) {
+    }
+  }
+  return rest.empty() ? std::optional(std::move(packing)) : std::nullopt;
+}
+
+}  // namespace
+
+ReservedGang place_reserved_gang(ApplicationDraft& application, Draft& draft) {
+  const GangProgress& progress = application.offer().gang;
+  if (!progress.waits_whole(application.leaf().policy()) || !progress.is_ready()) return ReservedGang::Failed;
+  const Gang gang = gang_of(application);
+  MemberList members;
+  for (const Gang::Run& run : gang.runs) members.insert(members.end(), run.begin(), run.end());
+  bool may_have_room = true;
+  bool any_leaving = false;
+  for (const WaitingAsk* member : members) {
+    if (!member->reservation.awaits_victims || !will_get_its_room(*member, application, draft))
+      return ReservedGang::Failed;
+    const NodeRoom& room = draft.nodes()[member->reservation.node->slot].room;
+    may_have_room &= member->ask->size().fits_in(room.free) || draft.nodes().may_have_room(member->ask->size());
+    any_leaving |= !room.leaving.empty();
+  }
+  if (!may_have_room || !application.fits_quotas(gang.total, gang.total)) return ReservedGang::Waits;
+  const std::optional<Packing> packing = pack_on_reservations(gang, std::move(members), draft);
+  if (!packing) return any_leaving ? ReservedGang::Waits : ReservedGang::Failed;
+  for (const auto& [member, node] : *packing) draft.grant(application, *member, node);
+  return ReservedGang::Placed;
+}
+
+}  // namespace troupe

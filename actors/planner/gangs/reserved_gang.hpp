@@ -1,0 +1,13 @@
+#pragma once
+
+#include "actors/planner/gangs/gang.hpp"
+
+namespace troupe {
+
+enum class ReservedGang : std::uint8_t { Placed, Waits, Failed };
+
+// Places a gang that has not started and whose members have firm reservations, once all of them have room. A member
+// whose own node has none yet may take another.
+ReservedGang place_reserved_gang(ApplicationDraft& application, Draft& draft);
+
+}  // namespace troupe
