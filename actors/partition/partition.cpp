@@ -51,6 +51,9 @@ bool Partition::step(Time now) {
     case Phase::Report:
       report_round();
       break;
+    case Phase::Prepare:
+      begin_query_slice(now);
+      break;
     case Phase::Query:
       end_query_slice();
       break;
@@ -224,8 +227,13 @@ void Partition::report_round() {
 }
 
 void Partition::begin_query_slice(Time now) {
+  if (!running_query_ && queries_.front().in_depth && !model_.allocations.all_fresh()) {
+    fetch_allocation_lists();
+    phase_ = Phase::Prepare;
+    return;
+  }
   if (!running_query_) {
-    running_query_.emplace(queries_.front(), model_, ended_, model_.started, now);
+    running_query_.emplace(queries_.front(), model_, ended_, now, planner_options_.reservations);
     queries_.pop_front();
   }
   dispatch_.view_requests = running_query_->next_view_requests(model_, now);

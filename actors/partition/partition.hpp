@@ -61,10 +61,11 @@ class Partition {
     Idle,
     Apply,  // inputs and timers go to the nodes and applications
     Plan,
-    Commit,  // a plan's decisions go to the nodes, and then to the applications
-    Fetch,   // the nodes send the lists of allocations that the next plan needs
-    Report,  // the round's reasons and totals go out
-    Query,   // between rounds, a slice of the actors answers a query
+    Commit,   // a plan's decisions go to the nodes, and then to the applications
+    Fetch,    // the nodes send the lists of allocations that the next plan needs
+    Report,   // the round's reasons and totals go out
+    Prepare,  // the nodes send the lists of allocations that the next query needs
+    Query,    // between rounds, a slice of the actors answers a query
   };
   using Reload = std::shared_ptr<const PartitionConfig>;
 

@@ -1,17 +1,19 @@
 #include "actors/partition/running_query.hpp"
 
+#include "actors/planner/explain/start/start_estimator.hpp"
+
 namespace troupe {
 
-RunningQuery::RunningQuery(const Query& query, ClusterModel& model, const EndedApplications& ended, Time started,
-                           Time now)
-    : view_{.config = model.config, .started = started, .capacity = model.nodes.capacity()},
+RunningQuery::RunningQuery(const Query& query, ClusterModel& model, const EndedApplications& ended, Time now,
+                           bool reservations)
+    : view_{.config = model.config, .started = model.started, .capacity = model.nodes.capacity()},
       wants_ask_reasons_(query.ask_reasons) {
   if (query.nodes.wanted) select_nodes(query.nodes, model.nodes);
   if (query.applications.wanted) select_applications(query.applications, model.applications);
   if (query.node_summaries) summarise_nodes(model.nodes);
   if (query.application_summaries) summarise_applications(query, model, now);
   if (query.totals) add_totals(model, ended);
-  add_reasons(query, model, now);
+  add_reasons(query, model, now, reservations);
   if (query.audit) add_own_totals(model);
   if (query.queues) {
     for (const QueueEntry* queue : model.queues.all()) view_.queues.push_back(queue->offer);
@@ -81,7 +83,7 @@ void RunningQuery::summarise_applications(const Query& query, ClusterModel& mode
   }
 }
 
-void RunningQuery::add_reasons(const Query& query, ClusterModel& model, Time now) {
+void RunningQuery::add_reasons(const Query& query, ClusterModel& model, Time now, bool reservations) {
   Explainer explainer(model, now, counted_classes);
   for (const std::string& name : query.explain) {
     const ApplicationEntry* each = model.applications.find(name);
@@ -89,6 +91,7 @@ void RunningQuery::add_reasons(const Query& query, ClusterModel& model, Time now
     view_.explanations.push_back(
         query.briefly ? Explanation{name, model.queue_of(*each).settings->path, explainer.reasons_of(*each)}
                       : explainer.explain(*each));
+    if (query.in_depth) add_start(view_.explanations.back(), *each, model, now, reservations);
   }
   if (!query.waiting) return;
   Explainer terse(model, now, 0);

@@ -22,8 +22,8 @@ class RunningQuery {
  public:
   static constexpr std::size_t slice = 1000;
 
-  // Fills in what the partition knows without asking another actor.
-  RunningQuery(const Query& query, ClusterModel& model, const EndedApplications& ended, Time started, Time now);
+  // Fills in what the partition knows without asking another actor. A query in depth needs fresh allocation lists.
+  RunningQuery(const Query& query, ClusterModel& model, const EndedApplications& ended, Time now, bool reservations);
 
   ViewRequests next_view_requests(ClusterModel& model, Time now);
   void take(NodeViewPtr view) { view_.nodes.push_back(std::move(view)); }
@@ -40,7 +40,7 @@ class RunningQuery {
   void summarise_nodes(const NodeIndex& nodes);
   // Summarises the selected applications, or all if the query selects none.
   void summarise_applications(const Query& query, ClusterModel& model, Time now);
-  void add_reasons(const Query& query, ClusterModel& model, Time now);
+  void add_reasons(const Query& query, ClusterModel& model, Time now, bool reservations);
   void add_totals(const ClusterModel& model, const EndedApplications& ended);
   void add_own_totals(const ClusterModel& model);
 

@@ -75,16 +75,19 @@ void print_obstacles(const Json& nodes, std::ostream& out) {
   table.print(out << '\n');
 }
 
+// The message, and how far off the time that it names is.
+std::string with_time_left(const Json& object, std::int64_t now, const Json& time) {
+  std::string message = object.at("message");
+  if (time.is_null()) return message;
+  const std::string left = time_between(now, time);
+  return fmt::format("{} That is in {}.", message, left == "0s" ? "under a second" : left);
+}
+
 void print_reason(const Json& reason, std::int64_t now, std::ostream& out) {
   const std::int64_t asks = reason.at("asks");
   const std::string code = reason.at("code");
   print_line(asks == 0 ? code : fmt::format("{} ({})", code, counted(asks, "ask")), out << '\n');
-  std::string message = reason.at("message");
-  if (reason.contains("deadline")) {
-    const std::string left = time_between(now, reason.at("deadline"));
-    message += fmt::format(" That is in {}.", left == "0s" ? "under a second" : left);
-  }
-  print_line("  " + message, out);
+  print_line("  " + with_time_left(reason, now, reason.value("deadline", Json())), out);
   if (reason.contains("help")) print_line("  " + reason.at("help").get<std::string>(), out);
   if (reason.contains("holders")) print_holders(reason, out);
   if (reason.contains("nodes")) print_obstacles(reason.at("nodes"), out);
@@ -100,6 +103,7 @@ void print_why(const Json& application, const Json& why, std::int64_t now, std::
     out << fmt::format("It is number {} of {} waiting in its queue.\n", why.at("position").get<std::int64_t>(),
                        why.at("waitingInQueue").get<std::int64_t>());
   }
+  if (why.contains("start")) print_line(with_time_left(why.at("start"), now, why.value("estimatedStart", Json())), out);
   if (why.at("reasons").empty() && !application.contains("finishedTime")) {
     out << (application.at("status") == "degraded" ? "No replacement waits.\n" : "It waits for nothing.\n");
   }

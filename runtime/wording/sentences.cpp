@@ -51,10 +51,6 @@ std::vector<std::string> quantities(const Reason::Gap& gap, const std::vector<Ro
   return human_amounts(name_of(*gap.resource), amounts);
 }
 
-std::string clock_time(Time time) {
-  return absl::FormatTime("%Y-%m-%d %H:%M:%S UTC", absl::FromUnixNanos(unix_nanos(time)), absl::UTCTimeZone());
-}
-
 std::string node_counts(const Reason& reason) {
   if (reason.nodes.empty()) return {};
   std::vector<std::string> parts;
@@ -146,6 +142,10 @@ std::string gang_sentence(const Reason& reason) {
 }
 
 }  // namespace
+
+std::string clock_time(Time time) {
+  return absl::FormatTime("%Y-%m-%d %H:%M:%S UTC", absl::FromUnixNanos(unix_nanos(time)), absl::UTCTimeZone());
+}
 
 std::string limited_party(const Reason& reason) {
   if (!reason.user.empty()) return fmt::format("user {} in queue {}", reason.user, reason.queue);

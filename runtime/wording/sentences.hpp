@@ -13,6 +13,8 @@ std::string_view name_of(Reason::Code code);
 // Such as `too-small` or `taint`.
 std::string_view name_of(const Obstacle& obstacle);
 
+// Such as `2027-01-15 08:00:00 UTC`.
+std::string clock_time(Time time);
 // Whom a limit binds, such as `user ann in queue root.a`.
 std::string limited_party(const Reason& reason);
 std::string sentence_of(const Reason& reason);

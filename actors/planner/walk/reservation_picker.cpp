@@ -1,7 +1,6 @@
 #include "actors/planner/walk/reservation_picker.hpp"
 
 namespace troupe {
-namespace {
 
 double leftover(const Resources& free, const Resources& asked) {
   double sum = 0;
@@ -11,8 +10,6 @@ double leftover(const Resources& free, const Resources& asked) {
   }
   return sum;
 }
-
-}  // namespace
 
 NodeSlot ReservationPicker::pick(const Shape& shape, const NodeFilter& filter) {
   const NodeIndex& nodes = draft_.nodes();

@@ -11,6 +11,9 @@ inline constexpr Duration reservation_delay = std::chrono::seconds(2);
 // After this long, a reservation ends if its ask lacks quota, and an ask of higher priority may take it over.
 inline constexpr Duration reservation_timeout = std::chrono::hours(1);
 
+// The shares of the free room that a reservation for `asked` would idle, added up over its types.
+double leftover(const Resources& free, const Resources& asked);
+
 // Chooses the node that an ask reserves: the one on which the reservation idles the least room.
 class ReservationPicker {
  public:

@@ -78,8 +78,10 @@ HttpResponse queue_list(const RouteCall& call) {
 
 HttpResponse why(const RouteCall& call) {
   const std::string name = named(call, "application");
-  const PartitionView view = ask_partition(
-      call, {.applications = {.names = std::vector{name}}, .explain = {name}, .application_summaries = true});
+  const PartitionView view = ask_partition(call, {.applications = {.names = std::vector{name}},
+                                                  .explain = {name},
+                                                  .in_depth = true,
+                                                  .application_summaries = true});
   if (view.explanations.empty()) throw unknown("active application", name);
   const ApplicationRow row(view.application_summaries.front());
   return json_answer([&](JsonWriter& json) { write_explanation(json, row, view.explanations.front()); });

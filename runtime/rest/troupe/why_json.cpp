@@ -1,6 +1,7 @@
 #include "runtime/rest/troupe/troupe_json.hpp"
 #include "runtime/wording/remedy.hpp"
 #include "runtime/wording/sentences.hpp"
+#include "runtime/wording/start_sentence.hpp"
 
 namespace troupe {
 namespace {
@@ -43,6 +44,15 @@ void put_reason(JsonWriter& json, const SharedReason& shared) {
   if (reason.until != never) json.field("deadline", reason.until);
 }
 
+void put_start(JsonWriter& json, const StartEstimate& start, const std::string& application) {
+  if (start.time != never) json.field("estimatedStart", start.time);
+  json.key("start").object([&] {
+    json.field("message", sentence_of(start, application));
+    json.put("unknown", name_of(start.unknown));
+    json.put("applicationID", start.application);
+  });
+}
+
 }  // namespace
 
 void write_explanation(JsonWriter& json, const ApplicationRow& row, const Explanation& explanation) {
@@ -51,6 +61,7 @@ void write_explanation(JsonWriter& json, const ApplicationRow& row, const Explan
     json.field("queueName", explanation.queue);
     put_status(json, row);
     json.key("reasons").objects(explanation.reasons, [&](const SharedReason& each) { put_reason(json, each); });
+    if (explanation.start) put_start(json, *explanation.start, explanation.application);
     if (explanation.position == 0) return;
     json.field("position", explanation.position);
     json.field("waitingInQueue", explanation.waiting_in_queue);

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include "messages/start_estimate.hpp"
 #include "tests/runtime/kubernetes/shim/rig.hpp"
 
 namespace troupe::kube {
@@ -33,8 +34,8 @@ struct LimitsRig : Rig {
   }
   // In seconds since the set-up, or -1 if it is unknown.
   std::int64_t start_of_gang() {
-    const PartitionView view = core.query({.partition = "default", .explain = {"gang"}});
-    const Time start = view.explanations.at(0).reasons.at(0).reason->estimated_start;
+    const PartitionView view = core.query({.partition = "default", .explain = {"gang"}, .in_depth = true});
+    const Time start = view.explanations.at(0).start->time;
     return start == never ? -1 : std::chrono::round<std::chrono::seconds>(start - began).count();
   }
   bool runs(const std::string& pod) const {
@@ -51,14 +52,17 @@ TEST_CASE_FIXTURE(LimitsRig, "limits: each pod's deadline runs from its own star
   add("second", "job", 200);
   add("open", "job", 0);
   add_gang("gang", {900, 900, 900});
+  CHECK(start_of_gang() == 201);
   restart();
   pass(4s);
+  CHECK(start_of_gang() == 201);
   add("long", "other", 300);
   add("none", "other", 0);
   add("short", "other", 60);
   CHECK(!runs("long"));
   CHECK(!runs("none"));
   CHECK(runs("short"));
+  CHECK(start_of_gang() == 201);
   CHECK(faults() == "");
 }
 
