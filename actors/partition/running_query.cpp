@@ -1,5 +1,6 @@
 #include "actors/partition/running_query.hpp"
 
+#include "actors/planner/explain/preemption_diagnosis.hpp"
 #include "actors/planner/explain/start/start_estimator.hpp"
 
 namespace troupe {
@@ -91,7 +92,9 @@ void RunningQuery::add_reasons(const Query& query, ClusterModel& model, Time now
     view_.explanations.push_back(
         query.briefly ? Explanation{name, model.queue_of(*each).settings->path, explainer.reasons_of(*each)}
                       : explainer.explain(*each));
-    if (query.in_depth) add_start(view_.explanations.back(), *each, model, now, reservations);
+    if (!query.in_depth) continue;
+    add_preemption(view_.explanations.back(), *each, model, now);
+    add_start(view_.explanations.back(), *each, model, now, reservations);
   }
   if (!query.waiting) return;
   Explainer terse(model, now, 0);

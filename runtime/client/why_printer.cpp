@@ -75,6 +75,15 @@ void print_obstacles(const Json& nodes, std::ostream& out) {
   table.print(out << '\n');
 }
 
+void print_leaving(const Json& leaving, std::int64_t now, std::ostream& out) {
+  Table table({{"LEAVING"}, {"APPLICATION"}, {"NODE"}, {"NOTICE LEFT", Table::Align::Right}}, "  ");
+  for (const Json& pod : leaving) {
+    table.add({pod.at("pod").get<std::string>(), pod.value("applicationID", "-"), pod.at("nodeID").get<std::string>(),
+               pod.contains("evictAt") ? time_between(now, pod.at("evictAt")) : "-"});
+  }
+  table.print(out << '\n');
+}
+
 // The message, and how far off the time that it names is.
 std::string with_time_left(const Json& object, std::int64_t now, const Json& time) {
   std::string message = object.at("message");
@@ -89,6 +98,11 @@ void print_reason(const Json& reason, std::int64_t now, std::ostream& out) {
   print_line(asks == 0 ? code : fmt::format("{} ({})", code, counted(asks, "ask")), out << '\n');
   print_line("  " + with_time_left(reason, now, reason.value("deadline", Json())), out);
   if (reason.contains("help")) print_line("  " + reason.at("help").get<std::string>(), out);
+  if (reason.contains("preemption")) {
+    const Json& preemption = reason.at("preemption");
+    print_line("  " + preemption.at("message").get<std::string>(), out);
+    if (preemption.contains("leaving")) print_leaving(preemption.at("leaving"), now, out);
+  }
   if (reason.contains("holders")) print_holders(reason, out);
   if (reason.contains("nodes")) print_obstacles(reason.at("nodes"), out);
 }

@@ -75,6 +75,7 @@ pageTest('an application says why it waits, until it does not', busy, async (pag
   const why = panel(page, 'Why it waits');
   await shows(why, 'Number 1 of 1 waiting in root.sandbox', 'limit for queue root.sandbox is 3', 'What would help');
   await shows(why.getByRole('list', { name: 'Largest holders' }), 'greedy');
+  await shows(why, 'no running-time limit', 'It does not preempt');
   await shows(row(panel(page, 'Waiting asks'), 'greedy-2'), 'Queue at its maximum');
   await shows(row(panel(page, 'Allocations'), 'greedy-1'), 'n2', '2 CPU · 8 GiB');
   await shows(panel(page, 'Events'), 'greedy-1');

@@ -1,4 +1,5 @@
 #include "runtime/rest/troupe/troupe_json.hpp"
+#include "runtime/wording/preemption_sentence.hpp"
 #include "runtime/wording/remedy.hpp"
 #include "runtime/wording/sentences.hpp"
 #include "runtime/wording/start_sentence.hpp"
@@ -13,6 +14,33 @@ void put_gap(JsonWriter& json, const Reason& reason) {
   if (reason.code != Reason::Code::NeverFits) json.field("used", saturated(gap.used));
   json.field("asked", saturated(gap.asked));
   json.field("missing", saturated(gap.missing()));
+}
+
+void put_preemption(JsonWriter& json, const PreemptionReport& report) {
+  json.field("code", code_of(report));
+  json.field("message", sentence_of(report));
+  if (report.end_of_delay != never) json.field("deadline", report.end_of_delay);
+  json.put("queue", report.guarantor);
+  if (report.gap) {
+    json.field("resource", name_of(*report.gap->resource));
+    json.field("guaranteed", saturated(report.gap->limit));
+    json.field("used", saturated(report.gap->used));
+    json.field("asked", saturated(report.gap->asked));
+  }
+  if (report.victims > 0) json.field("victims", report.victims);
+  json.put_objects("spared", report.shielded, [&](const auto& each) {
+    const auto& [shield, shielded] = each;
+    json.field("by", name_of(shield));
+    json.field("pods", shielded.pods);
+    json.field("applicationID", shielded.application);
+    if (shielded.until != never) json.field("until", shielded.until);
+  });
+  json.put_objects("leaving", report.leaving, [&](const PreemptionReport::Leaving& each) {
+    json.field("pod", each.pod);
+    json.put("applicationID", each.application);
+    json.field("nodeID", each.node);
+    if (each.evict_at != never) json.field("evictAt", each.evict_at);
+  });
 }
 
 void put_reason(JsonWriter& json, const SharedReason& shared) {
@@ -42,6 +70,7 @@ void put_reason(JsonWriter& json, const SharedReason& shared) {
   json.put("heldFor", reason.held_for);
   if (reason.estimated_start != never) json.field("estimatedStart", reason.estimated_start);
   if (reason.until != never) json.field("deadline", reason.until);
+  if (shared.preemption) json.key("preemption").object([&] { put_preemption(json, *shared.preemption); });
 }
 
 void put_start(JsonWriter& json, const StartEstimate& start, const std::string& application) {

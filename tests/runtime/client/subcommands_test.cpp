@@ -113,8 +113,12 @@ TEST_CASE_FIXTURE(Terminal, "the commands show what is there, and say what to do
            {{.command = Apps, .status = "asleep"}, "The scheduler refuses", "APP", 1},
            {{Nodes}, "n1    open   3/10  30%"},
            {{.command = Nodes, .partition = "gpu/x"}, "no partition gpu/x. Give --partition one of: default.", "n1", 1},
-           {{.command = Why, .object = "late"}, "number 1 of 1 waiting in its queue.\n\nqueue-max (2 asks)"},
-           {{.command = Why, .object = "late"}, "under it.\n\n  LARGEST HOLDERS  memory\n  holder                3"},
+           {{.command = Why, .object = "late"},
+            "number 1 of 1 waiting in its queue.\nIts start is unknown: it waits for holder, which has no running-time "
+            "limit.\n\nqueue-max (2 asks)"},
+           {{.command = Why, .object = "late"},
+            "under it.\n  It does not preempt: neither its queue nor any above it has a guarantee.\n\n  LARGEST "
+            "HOLDERS  memory\n  holder                3"},
            {{.command = Why, .object = "huge"}, "too-small      1"},
            {{.command = Why, .object = "holder"}, "It uses 3 memory.\nIt waits for nothing."},
            {{.command = Why, .object = ".."}, ".. is idle in root.free."},

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "actors/planner/gangs/forecast.hpp"
 #include "actors/planner/gangs/member_kind.hpp"
 
 namespace troupe {

@@ -7,6 +7,7 @@
 
 #include "actors/planner/explain/start/rehearsal.hpp"
 #include "actors/planner/steps/repair_step.hpp"
+#include "messages/preemption_report.hpp"
 
 namespace troupe {
 namespace {
@@ -123,6 +124,10 @@ std::optional<StartEstimate> estimate_start(const ApplicationEntry& entry, Clust
 
 void add_start(Explanation& explanation, const ApplicationEntry& entry, ClusterModel& model, Time now,
                bool reservations) {
+  const auto will_evict = [](const SharedReason& each) {
+    return each.preemption && each.preemption->verdict == PreemptionReport::Verdict::WillEvict;
+  };
+  if (std::ranges::any_of(explanation.reasons, will_evict)) return;
   std::optional<StartEstimate> estimate = estimate_start(entry, model, now, reservations);
   if (!estimate) return;
   // This knows more than the first gang's forecast, which leaves out the work that goes before the gang.

@@ -13,7 +13,8 @@ namespace troupe {
 inline constexpr std::size_t steps_for_an_estimate = 2'000'000;
 
 // Adds when the application will start, or what keeps that unknown. It adds nothing if the application is about to
-// start, or never could. All allocation lists must be fresh, and the model is left as it was.
+// start, will evict for its room, or never could start. All allocation lists must be fresh, and the model is left as it
+// was.
 void add_start(Explanation& explanation, const ApplicationEntry& entry, ClusterModel& model, Time now,
                bool reservations);
 

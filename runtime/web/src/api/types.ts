@@ -137,9 +137,18 @@ export interface Reason extends BriefReason {
   missing?: number;
   holders?: { applicationID: string; used: number }[];
   nodes?: Record<string, number>;
+  preemption?: { message: string; leaving?: LeavingPod[] };
+}
+
+export interface LeavingPod {
+  pod: string;
+  applicationID?: string;
+  nodeID: string;
+  evictAt?: number;
 }
 
 export interface Explanation {
+  start?: { message: string; applicationID?: string };
   queueName: string;
   position?: number;
   waitingInQueue?: number;

@@ -1,9 +1,9 @@
 import type { ComponentChildren } from 'preact';
-import type { Reason } from '../../api/types';
+import type { LeavingPod, Reason } from '../../api/types';
 import { Bar } from '../../components/bar';
 import { Facts } from '../../components/facts';
 import { ApplicationLink, NodeLink } from '../../components/links';
-import { formatCode, formatCount, formatNumber } from '../../format';
+import { formatCode, formatCount, formatNumber, formatTime } from '../../format';
 import { reasonLabel } from '../../reasons';
 import { formatResource } from '../../resources';
 
@@ -32,6 +32,27 @@ function Ranking({ title, shares, format }: { title: string; shares: Share[]; fo
   );
 }
 
+function LeavingPods({ pods }: { pods: LeavingPod[] }) {
+  return (
+    <ul aria-label="Leaving pods">
+      {pods.map(({ pod, applicationID, nodeID, evictAt }) => (
+        <li key={pod}>
+          {pod}
+          {applicationID !== undefined && (
+            <>
+              {' of '}
+              <ApplicationLink id={applicationID} />
+            </>
+          )}
+          {' on '}
+          <NodeLink id={nodeID} />
+          {evictAt !== undefined && `, under notice until ${formatTime(evictAt)}`}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 export function ReasonCard({ reason }: { reason: Reason }) {
   const { resource } = reason;
   const format = (amount: number) => (resource === undefined ? formatNumber(amount) : formatResource(resource, amount));
@@ -56,6 +77,12 @@ export function ReasonCard({ reason }: { reason: Reason }) {
           <b>What would help</b> {reason.help}
         </p>
       )}
+      {reason.preemption && (
+        <p class="help">
+          <b>Preemption</b> {reason.preemption.message}
+        </p>
+      )}
+      {reason.preemption?.leaving && <LeavingPods pods={reason.preemption.leaving} />}
       <Facts
         facts={[
           ['Node', reason.node !== undefined && <NodeLink id={reason.node} />],

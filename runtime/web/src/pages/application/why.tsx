@@ -1,7 +1,7 @@
 import { useJson } from '../../api/poll';
 import type { Explanation } from '../../api/types';
 import { urls } from '../../api/urls';
-import { QueueLink } from '../../components/links';
+import { ApplicationLink, QueueLink } from '../../components/links';
 import { Loaded } from '../../components/loaded';
 import { Panel } from '../../components/panel';
 import { formatNumber } from '../../format';
@@ -16,16 +16,36 @@ function PlaceInQueue({ position, waitingInQueue = 0, queueName }: Explanation) 
   );
 }
 
+function Start({ start, own }: { start: Explanation['start']; own: string }) {
+  if (start === undefined) return null;
+  const { message, applicationID = own } = start;
+  return (
+    <article class="reason">
+      <p class="message">{message}</p>
+      {applicationID !== own && (
+        <p>
+          See <ApplicationLink id={applicationID} />
+        </p>
+      )}
+    </article>
+  );
+}
+
 export function Why({ partition, id }: { partition: string; id: string }) {
   const answer = useJson<Explanation>(urls.why(partition, id));
   return (
     <Panel title="Why it waits" aside={answer.data && <PlaceInQueue {...answer.data} />}>
       <Loaded from={answer}>
-        {({ reasons }) =>
+        {({ reasons, start }) =>
           reasons.length === 0 ? (
             <p class="empty">Nothing waits any more.</p>
           ) : (
-            reasons.map((reason, index) => <ReasonCard key={index} reason={reason} />)
+            <>
+              <Start start={start} own={id} />
+              {reasons.map((reason, index) => (
+                <ReasonCard key={index} reason={reason} />
+              ))}
+            </>
           )
         }
       </Loaded>
