@@ -54,6 +54,7 @@ class Auditor {
     QueueSums* parent = nullptr;
     ResourceTotals resources;
     std::uint64_t running = 0;
+    bool has_vacancies = false;  // in an application that awaits victims
   };
 
   void note(Finding::Kind kind, std::string text) { findings_.push_back({kind, std::move(text)}); }
@@ -114,6 +115,7 @@ class Auditor {
       resources.allocated += ask.size();
       if (!ask.placeholder) real += ask.size();
       if (allocation.allocation.stage == Allocation::Stage::Evicting) resources.preempting += ask.size();
+      if (allocation.allocation.leaving()) resources.leaving += ask.size();
     }
     for (const Vacancy& vacancy : application.vacancies) {
       if (vacancy.holds_quota && !vacancy.node) resources.allocated += vacancy.ask->size();
@@ -151,9 +153,11 @@ class Auditor {
       note(PartitionDisagrees, fmt::format("{} is {}, with {} allocations and {} asks", excerpt(application.spec->name),
                                            name_of(state), application.allocations.size(), application.asks.size()));
     }
-    const bool counts = state == Running || (reservations && (state == Accepted || state == Resuming));
+    const bool counts =
+        state == Running || !resources.awaiting.empty() || (reservations && (state == Accepted || state == Resuming));
     for (QueueSums* queue = &queues_.at(application.queue); queue != nullptr; queue = queue->parent) {
       queue->resources.exchange({}, resources);
+      if (!resources.awaiting.empty()) queue->has_vacancies |= !application.vacancies.empty();
       queue->running += counts ? 1 : 0;
     }
     allocated_[application.spec.get()] = resources.allocated;
@@ -168,7 +172,10 @@ class Auditor {
     compare(PartitionDisagrees, "the queue", path, "allocated", booked.allocated, queue.resources.allocated);
     compare(PartitionDisagrees, "the queue", path, "pending", booked.pending, queue.resources.pending);
     compare(PartitionDisagrees, "the queue", path, "preempting", booked.preempting, queue.resources.preempting);
-    compare(PartitionDisagrees, "the queue", path, "awaiting", booked.awaiting, queue.resources.awaiting);
+    compare(PartitionDisagrees, "the queue", path, "leaving", booked.leaving, queue.resources.leaving);
+    // The quota that a vacancy holds is not held for its replacement a second time.
+    if (!queue.has_vacancies || !booked.awaiting.fits_in(queue.resources.awaiting))
+      compare(PartitionDisagrees, "the queue", path, "awaiting", booked.awaiting, queue.resources.awaiting);
     compare("the queue", path, queue.offer->running, queue.running);
   }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tests/simulation/held_quota.hpp"
+
 namespace troupe::simulation {
 namespace {
 
@@ -13,12 +15,14 @@ bool is_cut_off(const Job& job, const Ledger& ledger) {
 bool bounds_allow(const Moment& moment, const Job& job, const Resources& size) {
   for (const Bound& bound : bounds_on(job, moment.ledger)) {
     Resources headroom = *bound.max;
-    if (bound.account == Bound::Account("root", "")) headroom = moment.view.capacity;
-    headroom.use_up(moment.totals.accounts.at(bound.account));
+    const HeldQuota held(moment, bound.account);
+    headroom.use_up(moment.totals.accounts.at(bound.account) + held.resources);
     if (!size.within(headroom)) return false;
     if (job.state == "Running" || bound.max_applications == 0) continue;
     const bool of_a_queue = bound.account.second.empty();
-    if (!of_a_queue || at_or_empty(moment.totals.running, bound.account.first) >= bound.max_applications) return false;
+    if (!of_a_queue ||
+        at_or_empty(moment.totals.running, bound.account.first) + held.applications >= bound.max_applications)
+      return false;
   }
   return true;
 }
@@ -41,7 +45,7 @@ bool is_in_the_domain(const Moment& moment, const std::string& name, const NodeV
 
 bool has_room(const NodeView& node, const Ask& ask) {
   const auto& holds = node.room.reservations;
-  const bool open = ask.required_node.empty() ? !node.room.drained && (holds.empty() || holds.front().ask->id == ask.id)
+  const bool open = ask.required_node.empty() ? !node.room.drained && (holds.empty() || node.room.is_reserved_for(ask))
                                               : ask.required_node == node.node->name;
   return open && ask.size().fits_in(node.room.free);
 }

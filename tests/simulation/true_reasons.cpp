@@ -6,6 +6,7 @@
 
 #include "runtime/wording/remedy.hpp"
 #include "runtime/wording/sentences.hpp"
+#include "tests/simulation/held_quota.hpp"
 
 namespace troupe::simulation {
 namespace {
@@ -73,15 +74,18 @@ class Claim {
       return each.account == Bound::Account(reason_.queue, party);
     });
     expect(bound != bounds.end(), "no such limit applies to it");
+    const HeldQuota held(moment_, bound->account);
     if (!gap.resource) {
       expect(gap.limit == Amount{bound->max_applications}, "the count allowed is another");
-      expect(!party.empty() || gap.used == Amount{at_or_empty(moment_.totals.running, reason_.queue)},
-             "another number runs");
+      expect(
+          !party.empty() || gap.used == Amount{at_or_empty(moment_.totals.running, reason_.queue) + held.applications},
+          "another number runs");
       return;
     }
     const Resources& max = bound->account == Bound::Account("root", "") ? moment_.view.capacity : *bound->max;
     expect(max.find(*gap.resource) == gap.limit, "the limit is another");
-    expect(moment_.totals.accounts.at(bound->account)[*gap.resource] == gap.used, "the usage is another");
+    const Amount beyond_allocations = gap.used - moment_.totals.accounts.at(bound->account)[*gap.resource];
+    expect(beyond_allocations >= 0 && beyond_allocations <= held.resources[*gap.resource], "the usage is another");
   }
 
   void check_nodes() const {

@@ -24,8 +24,8 @@ bool QueueDraft::has_headroom(const Resources& size, const Resources& held) cons
                             : has_own_headroom(size, held) && parent_->has_headroom(size, held);
 }
 
-bool QueueDraft::has_quota(const Resources& size, const Resources& held) const {
-  return parent_ == nullptr || (has_own_headroom(size, held) && parent_->has_quota(size, held));
+bool QueueDraft::has_quota(const Resources& size) const {
+  return parent_ == nullptr || (has_own_headroom(size, {}) && parent_->has_quota(size));
 }
 
 bool QueueDraft::has_own_headroom(const Resources& size, const Resources& held) const {

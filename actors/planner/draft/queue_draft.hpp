@@ -23,7 +23,7 @@ class QueueDraft {
   // These look at the ancestors too. Quota that is held for asks that await victims counts as used, except for `held`.
   bool has_headroom(const Resources& size, const Resources& held = {}) const;
   // The same without the root, whose headroom is only the nodes' room.
-  bool has_quota(const Resources& size, const Resources& held = {}) const;
+  bool has_quota(const Resources& size) const;
   bool has_application_slot() const;
 
   // The usage once the evictions under way are done and the asks that await them run. Preemption judges by this.

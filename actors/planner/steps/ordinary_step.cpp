@@ -48,9 +48,7 @@ bool OrdinaryStep::wants_asks_of(const ApplicationDraft& application) {
 
 StepHandler::Verdict OrdinaryStep::consider(ApplicationDraft& application, const WaitingAsk& waiting) {
   const Ask& ask = *waiting.ask;
-  if (application.is_in_whole_gang(ask) || !application.within_limits(ask.size(), held_for(waiting)))
-    return Verdict::Passed;
-  if (waiting.reservation.awaits_victims && ask.required_node.empty()) return Verdict::Passed;
+  if (waiting.reservation.awaits_victims || application.is_in_whole_gang(ask) || !application.within_limits(ask.size())) return Verdict::Passed;
   if (first_gang_placed_) {
     draft_.stop();
     return Verdict::Passed;
@@ -65,7 +63,7 @@ StepHandler::Verdict OrdinaryStep::decide(ApplicationDraft& application, const W
                                           const NodeFilter& filter) {
   const Ask& ask = *waiting.ask;
   if (!ask.required_node.empty()) {
-    if (!application.leaf().has_quota(ask.size(), held_for(waiting))) return Verdict::Passed;
+    if (!application.leaf().has_quota(ask.size())) return Verdict::Passed;
     return place_on_required_node(draft_, application, waiting, filter) ? Verdict::Placed : Verdict::Unplaced;
   }
   using enum Protection::Access;
@@ -95,7 +93,7 @@ StepHandler::Verdict OrdinaryStep::decide(ApplicationDraft& application, const W
 
 bool OrdinaryStep::rules_out(QueueDraft& leaf, const DemandSummary& asks) {
   const Resources& smallest = *asks.smallest;
-  if (asks.any_requires_node && leaf.has_quota(smallest, leaf.offer().resources.awaiting)) return false;
+  if (asks.any_requires_node && leaf.has_quota(smallest)) return false;
   if (leaf.has_headroom(smallest)) {
     const NodeIndex& nodes = draft_.nodes();
     if (nodes.may_have_room(smallest) || leaf.policy().backoff_asks > 0) return false;

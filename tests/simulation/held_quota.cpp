@@ -1,0 +1,21 @@
+#include "tests/simulation/held_quota.hpp"
+
+#include <algorithm>
+
+namespace troupe::simulation {
+
+HeldQuota::HeldQuota(const Moment& moment, const Bound::Account& account) {
+  for (const ApplicationViewPtr& application : moment.view.applications) {
+    Resources own;
+    for (const WaitingAsk& waiting : application->asks) {
+      if (waiting.reservation.awaits_victims) own += waiting.ask->size();
+    }
+    if (own.empty()) continue;
+    const Job& job = moment.ledger.jobs.at(application->spec->name);
+    if (std::ranges::count(bounds_on(job, moment.ledger), account, &Bound::account) == 0) continue;
+    resources += own;
+    if (job.state != "Running" && application->allocations.empty()) ++applications;
+  }
+}
+
+}  // namespace troupe::simulation

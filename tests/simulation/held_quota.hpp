@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tests/simulation/invariants.hpp"
+
+namespace troupe::simulation {
+
+// What is held under one bound for the asks that await victims. No message tells a shim, so it is read from the view.
+struct HeldQuota {
+  HeldQuota(const Moment& moment, const Bound::Account& account);
+
+  Resources resources;
+  std::uint64_t applications = 0;  // that do not run yet
+};
+
+}  // namespace troupe::simulation
