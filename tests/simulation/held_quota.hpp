@@ -6,6 +6,9 @@
 
 namespace troupe::simulation {
 
+// The total of its asks that await victims.
+Resources awaiting_in(const ApplicationView& application);
+
 // What is held under one bound for the asks that await victims. No message tells a shim, so it is read from the view.
 struct HeldQuota {
   HeldQuota(const Moment& moment, const Bound::Account& account);

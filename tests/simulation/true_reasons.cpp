@@ -122,6 +122,10 @@ class Claim {
       for (const auto& [name, pod] : moment_.ledger.pods) {
         if (name.first == holder.application && pod.allocated()) held += pod.size[*reason_.gap->resource];
       }
+      for (const ApplicationViewPtr& application : moment_.view.applications) {
+        if (reason_.is_quota() && application->spec->name == holder.application)
+          held += awaiting_in(*application)[*reason_.gap->resource];
+      }
       expect(held == holder.amount && held <= shared_.holders.front().amount, "a holder has another amount");
     }
     const bool is_held = reason_.is_quota() && reason_.gap->used > 0;

@@ -126,7 +126,9 @@ std::vector<Holder> largest_holders(const Reason& reason, const ClusterModel& mo
   const QueueEntry* limiting = reason.queue.empty() ? &model.queues.root() : model.queues.find(reason.queue);
   std::vector<std::pair<Amount, const ApplicationEntry*>> holding;
   for (const auto& [id, application] : model.applications.by_id()) {
-    const Amount amount = application.offer->resources.allocated[*reason.gap->resource];
+    const ResourceTotals& resources = application.offer->resources;
+    const ResourceType type = *reason.gap->resource;
+    const Amount amount = resources.allocated[type] + (reason.is_quota() ? resources.awaiting[type] : 0);
     if (amount > 0 && is_subject_to(application, reason) &&
         model.queues.is_at_or_below(application.queue, limiting->id)) {
       holding.emplace_back(amount, &application);

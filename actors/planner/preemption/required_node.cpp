@@ -73,8 +73,7 @@ bool place_on_required_node(Draft& draft, ApplicationDraft& application, const W
     for (Evictable* victim : choose_victims(draft, ask, node, filter))
       draft.evict(*victim, "an ask requires this node", waiting.ask);
   }
-  if (!waiting.reservation.node || has_coming_room())
-    draft.reserve(application, waiting, node, has_coming_room());
+  if (!waiting.reservation.node || has_coming_room()) draft.reserve(application, waiting, node, has_coming_room());
   return false;
 }
 

@@ -48,7 +48,8 @@ bool OrdinaryStep::wants_asks_of(const ApplicationDraft& application) {
 
 StepHandler::Verdict OrdinaryStep::consider(ApplicationDraft& application, const WaitingAsk& waiting) {
   const Ask& ask = *waiting.ask;
-  if (waiting.reservation.awaits_victims || application.is_in_whole_gang(ask) || !application.within_limits(ask.size())) return Verdict::Passed;
+  if (waiting.reservation.awaits_victims || application.is_in_whole_gang(ask) || !application.within_limits(ask.size()))
+    return Verdict::Passed;
   if (first_gang_placed_) {
     draft_.stop();
     return Verdict::Passed;
