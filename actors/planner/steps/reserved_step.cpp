@@ -80,9 +80,11 @@ bool ReservedStep::is_of_no_use(const ApplicationDraft& application, const Waiti
                                 const NodeFilter& filter) {
   const Ask& ask = *waiting.ask;
   const NodeSlot node = waiting.reservation.node->slot;
-  if (!draft_.nodes()[node].room.could_ever_take(ask.size()) || filter.first_unmet(node, {.leaving = true}))
-    return true;
-  if (waiting.reservation.awaits_victims) return !will_get_its_room(waiting, application, draft_);
+  if (!draft_.nodes()[node].room.could_ever_take(ask.size())) return true;
+  const bool will_pass = !filter.first_unmet(node, {.leaving = true});
+  if (waiting.reservation.awaits_victims) return !will_pass || !will_get_its_room(waiting, application, draft_);
+  // While a needed peer is still leaving, the ask would only reserve the node again.
+  if (!will_pass && !filter.passes(node)) return true;
   const auto is_too_small = [&](const SharedQuota& quota) { return !ask.size().within(quota.max); };
   return !application.fits_quotas(ask.size()) &&
          std::ranges::any_of(shared_quotas_of(application.entry(), draft_.model()), is_too_small);
