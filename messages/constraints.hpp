@@ -165,7 +165,7 @@ struct Traits {
   Tags scope_labels;
   Tags labels;
   bool terminating = false;
-  bool overdue = false;  // it is terminating, and has so outstayed its grace period that nobody counts on its room
+  bool overdue = false;  // it should have ended long ago, so nobody counts on its room or evicts it again
   std::vector<Attachment> attachments;
   std::vector<std::string> disruption_budgets;  // the budgets that its eviction would count against
   Duration deadline = no_limit;                 // its node stops it once it has run for this long

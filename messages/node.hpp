@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "messages/ask.hpp"
+#include "messages/eviction.hpp"
 
 namespace troupe {
 
@@ -27,6 +28,7 @@ struct Allocation {
   enum class Stage : std::uint8_t {
     Running,
     Incoming,  // a real ask's room, taken while its placeholder on another node is being released
+    Noticed,   // it is to be evicted when its notice runs out, unless that is called off
     // In these three, the scheduler has released it and awaits the shim's confirmation.
     Replacing,
     TimingOut,
@@ -38,13 +40,15 @@ struct Allocation {
   Time allocated;
   Stage stage = Stage::Running;
   bool replaced_placeholder = false;
-  TraitsPtr successor;  // the traits of the real ask that is replacing this placeholder
+  TraitsPtr successor;   // the traits of the real ask that is replacing this placeholder
+  EvictionPtr eviction;  // while it is under notice or being evicted
 
-  // Whether its room will soon be free: the scheduler has released it, or somebody else has deleted it.
+  // Whether its room will soon be free: the scheduler has given it notice or released it, or somebody else has deleted
+  // it.
   bool leaving() const {
     if (ask->traits && ask->traits->overdue) return false;
     if (stage == Stage::Running) return ask->traits && ask->traits->terminating;
-    return stage == Stage::TimingOut || stage == Stage::Evicting;
+    return stage == Stage::Noticed || stage == Stage::TimingOut || stage == Stage::Evicting;
   }
   const TraitsPtr& traits() const { return successor ? successor : ask->traits; }
   bool operator==(const Allocation&) const = default;

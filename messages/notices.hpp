@@ -13,7 +13,7 @@
 #include "messages/round_records.hpp"
 
 // Notices are what the scheduler tells a shim, its adapter to a resource manager such as Kubernetes. Every string_view
-// here refers to a literal.
+// here refers to a literal, or to text that its notice keeps alive.
 namespace troupe {
 
 struct NodeVerdict {
@@ -53,6 +53,7 @@ struct Released {
   Termination type{};
   std::string_view message;
   Cause cause = Cause::OfItsType;
+  EvictionPtr eviction;  // set if it makes way for other work, or for a quota
 
   bool timed_out() const { return type == Termination::Timeout && cause == Cause::OfItsType; }
 };
@@ -70,7 +71,14 @@ struct AskWaits {
   bool wants_node = false;  // whether a new node would let it run
 };
 
-using Notice = std::variant<NodeVerdict, ApplicationVerdict, StateChange, Placed, Released, AskRefused, AskWaits>;
+// An allocation is put under notice of eviction, or is spared. The gRPC protocol cannot carry it.
+struct EvictionNotice {
+  AskPtr ask;
+  EvictionPtr eviction;  // null: it is called off
+};
+
+using Notice =
+    std::variant<NodeVerdict, ApplicationVerdict, StateChange, Placed, Released, AskRefused, AskWaits, EvictionNotice>;
 
 struct Notices {
   std::string partition;

@@ -43,7 +43,7 @@ class PerStep {
 struct ResourceTotals {
   Resources allocated;  // including placeholders and unconfirmed releases
   Resources pending;
-  Resources preempting;  // the part of `allocated` whose eviction is under way
+  Resources preempting;  // the part of `allocated` that is under notice or being evicted
   Resources leaving;     // the part of `allocated` that will soon be free, whoever ends it
   Resources awaiting;    // the part of `pending` that waits for its victims
   Resources off_nodes;   // the part of `allocated` that vacancies with no node hold: quota, but no room
@@ -152,6 +152,13 @@ struct GangOffer {
   bool goes_first() const;
 };
 
+// An allocation that is under notice of eviction.
+struct NoticedAllocation {
+  AskPtr ask;
+  NodeRef node;
+  EvictionPtr eviction;
+};
+
 // How far an application's placeholders have got. A whole gang is one whose placeholders are placed all at once.
 struct GangProgress {
   std::size_t placed = 0;    // placeholders
@@ -188,10 +195,11 @@ struct ApplicationOffer {
   DemandSummary summary;  // of the ordinary step
   std::vector<GroupOffer> groups;
   GangProgress gang;
-  Duration runtime_limit = no_limit;  // under its queue's rules
-  Time ends = never;                  // when that runs out
-  bool backfilled = false;            // it was lent room that was set aside for a waiting gang
-  bool overran = false;               // it ran past `ends`, and was released for that gang
+  std::vector<NoticedAllocation> noticed;  // oldest first
+  Duration runtime_limit = no_limit;       // under its queue's rules
+  Time ends = never;                       // when that runs out
+  bool backfilled = false;                 // it was lent room that was set aside for a waiting gang
+  bool overran = false;                    // it ran past `ends`, and was released for that gang
 };
 
 using ApplicationOfferPtr = std::shared_ptr<const ApplicationOffer>;

@@ -93,6 +93,9 @@ struct RemoveApplication {
 struct PutAllocation {
   std::shared_ptr<Ask> ask;  // the only reference, until the partition has filled it in
   std::string node;
+  EvictionPtr eviction;  // one that was decided for the allocation before a restart
+  // After a restart: since when the allocation has counted against its queues' maximums as they are now.
+  Time counts_since = never;
 };
 
 struct ReleaseAllocation {

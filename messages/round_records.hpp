@@ -62,9 +62,12 @@ struct EventRecord {
     Allocated,
     Grew,
     Shrank,
-    QuotaVictim,
+    Noticed,  // to be evicted in the time `place`, for the reason `note`
+    CalledOff,
+    QuotaVictim,   // for the reason `note`
+    OtherVictim,   // the same, for a decision from before a restart or an overrun limit
     RepairVictim,  // evicted because its gang could not be repaired
-    Victim,        // preempted by the ask `note` of the application `place`
+    Victim,        // preempted by the ask `note` of the application and queue `place`
     Outgrown,
     Stopped,
     Preempted,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -74,6 +76,8 @@ struct Admit {
 struct Put {
   AskPtr ask;
   NodeRef running_on;
+  EvictionPtr eviction;  // from before a restart
+  Time counts_since = never;
 };
 struct Release {
   std::string key;
@@ -111,10 +115,16 @@ struct Reserve {
 struct Suspend {
   bool suspended = false;
 };
+// Gives an allocation notice or, if none is left to give, evicts it.
 struct Evict {
   AskPtr ask;
   std::string_view why;
-  AskPtr preemptor;  // null if a quota is enforced
+  AskPtr preemptor;      // null if a quota is enforced
+  EvictionPtr eviction;  // if the planner gives none, the partition makes it from the above
+};
+// Nobody needs the room of an allocation that is under notice.
+struct CallOff {
+  AskPtr ask;
 };
 struct BackOff {
   Time until;
@@ -122,7 +132,9 @@ struct BackOff {
 // The application is lent room that is set aside for a waiting gang.
 struct Backfill {};
 // A backfilled application has run past its maximum running time, and the gang needs its room.
-struct Overrun {};
+struct Overrun {
+  std::string for_whom;  // the end of the victims' message; the partition fills it in
+};
 // More nodes would let this ask run.
 struct WantScaleUp {
   AskPtr ask;
@@ -160,7 +172,7 @@ using ApplicationEvent =
                  to_application::Replace, to_application::Backfill, to_application::Overrun,
                  to_application::WantScaleUp, to_application::Suspend, to_application::EndPlanning,
                  to_application::SetGang, to_application::MoveVacancy, to_application::EndVacancy,
-                 to_application::SparePlaceholders, to_application::GiveUpRepair>;
+                 to_application::SparePlaceholders, to_application::GiveUpRepair, to_application::CallOff>;
 
 struct ApplicationWork {
   ApplicationId id{};
@@ -179,11 +191,15 @@ struct ApplicationReport {
   ApplicationOfferPtr offer;
   std::vector<Notice> notices;
   std::vector<NodeChange> node_changes;
-  EventBatch event_batch;        // the partition fills in its subject
-  bool usage_reported = false;   // the shim itself added or resized an allocation, which no quota checks
+  EventBatch event_batch;  // the partition fills in its subject
+  // Set if usage has grown with no check of the quotas, as when the shim adds or resizes an allocation: the latest
+  // time.
+  std::optional<Time> usage_reported;
   bool awaits_planning = false;  // its next state depends on what this round places
   bool ended = false;
   ApplicationViewPtr record;  // the final view of an ended application, for the history
+
+  void note_usage(Time since) { usage_reported = std::max(usage_reported.value_or(since), since); }
 };
 
 struct QueueWork {
@@ -200,7 +216,7 @@ struct QueueWork {
 struct QueueReport {
   std::vector<QueueOfferPtr> offers;  // of every queue that took part, the sender's last
   std::vector<ApplicationReport> applications;
-  bool usage_reported = false;
+  std::optional<Time> usage_reported;
   bool retired = false;
 };
 

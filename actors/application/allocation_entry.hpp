@@ -23,15 +23,20 @@ struct AllocationEntry {
   NodeRef node;                        // set once it is allocated, or in flight to a node other than its placeholder's
   AllocationEntry* partner = nullptr;  // the other half of a replacement in flight
   TraitsPtr successor;                 // of a placeholder: the traits of the ask that will run in its place
+  EvictionPtr eviction;                // while it is under notice or being evicted
   Time requested;
   Time allocated;
 
   const Ask& ask() const { return *waiting.ask; }
   bool waits() const { return phase == Phase::Pending || phase == Phase::Held; }
-  // Allocated, and no release has begun.
+  // Allocated, and neither under notice nor released.
   bool runs() const { return phase == Phase::Allocated && stage == Allocation::Stage::Running; }
+  bool noticed() const { return stage == Allocation::Stage::Noticed; }
+  bool is_unreleased() const { return runs() || noticed(); }
   Reservation reservation() const { return {waiting.ask, waiting.reservation.awaits_victims}; }
-  Allocation allocation() const { return {waiting.ask, requested, allocated, stage, replaced_placeholder, successor}; }
+  Allocation allocation() const {
+    return {waiting.ask, requested, allocated, stage, replaced_placeholder, successor, eviction};
+  }
 };
 
 }  // namespace troupe

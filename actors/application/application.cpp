@@ -112,17 +112,24 @@ void Application::handle(to_application::Put& event) {
     return;
   }
   AllocationEntry* entry = holdings_.find(event.ask->key);
-  if (entry == nullptr) {
-    add(std::move(event.ask), std::move(event.running_on));
-    return;
+  if (event.running_on && (entry == nullptr || entry->phase != Phase::Allocated)) {
+    report_.note_usage(std::min(now_, event.counts_since));
   }
-  if (entry->ask().size() != event.ask->size()) resize(*entry, event.ask->shape);
-  if (entry->ask().traits != event.ask->traits) relabel(*entry, event.ask->traits);
-  if (event.running_on && entry->phase != Phase::Allocated) {
-    cancel_replacement(*entry);
-    holdings_.change(*entry, [&](AllocationEntry& placed) { run_on(placed, std::move(event.running_on)); });
-    report_.usage_reported = true;
-    note_allocated(*entry, true);
+  if (entry == nullptr) {
+    add(event.ask, std::move(event.running_on));
+  } else {
+    update(*entry, *event.ask, std::move(event.running_on));
+  }
+  if (event.eviction) restore_eviction(event.ask->key, event.eviction);
+}
+
+void Application::update(AllocationEntry& entry, const Ask& ask, NodeRef running_on) {
+  if (entry.ask().size() != ask.size()) resize(entry, ask.shape);
+  if (entry.ask().traits != ask.traits) relabel(entry, ask.traits);
+  if (running_on && entry.phase != Phase::Allocated) {
+    cancel_replacement(entry);
+    holdings_.change(entry, [&](AllocationEntry& placed) { run_on(placed, std::move(running_on)); });
+    note_allocated(entry, true);
   }
   update_state();
 }
@@ -139,7 +146,6 @@ void Application::add(AskPtr ask, NodeRef running_on) {
     if (counts.sent++ == 0) counts.size = entry.ask().shape;
   }
   if (entry.node) {
-    report_.usage_reported = true;
     note_allocated(entry, true);
   } else if (state_ == ApplicationState::Completing) {
     revived_ = true;
@@ -166,13 +172,17 @@ void Application::resize(AllocationEntry& entry, Shape shape) {
     if (!still_fits || (grew && entry.stage == Stage::Incoming)) cancel_replacement(entry);
   }
   holdings_.change(entry, [&](AllocationEntry& changed) { changed.waiting.ask = std::move(resized); });
-  if (entry.phase == Phase::Allocated) report_.usage_reported = true;
+  if (entry.phase == Phase::Allocated) report_.note_usage(now_);
 }
 
 void Application::relabel(AllocationEntry& entry, TraitsPtr traits) {
   auto relabelled = std::make_shared<Ask>(entry.ask());
   relabelled->traits = std::move(traits);
-  holdings_.change(entry, [&](AllocationEntry& changed) { changed.waiting.ask = std::move(relabelled); });
+  holdings_.change(entry, [&](AllocationEntry& changed) {
+    changed.waiting.ask = std::move(relabelled);
+    // Somebody else has deleted it, so there is nothing left to evict or to call off.
+    if (changed.noticed() && changed.ask().traits && changed.ask().traits->terminating) changed.stage = Stage::Running;
+  });
   if (entry.phase == Phase::InFlight) name_successor(*entry.partner);
 }
 
@@ -180,7 +190,7 @@ void Application::handle(to_application::Release& event) {
   if (event.type == Termination::FailedToStart) {
     AllocationEntry* failed = holdings_.find(event.key);
     if (failed == nullptr || failed->phase != Phase::Allocated) return;
-    if (failed->runs()) {
+    if (failed->is_unreleased()) {
       return_to_waiting(*failed);
       return;
     }
@@ -211,6 +221,7 @@ void Application::return_to_waiting(AllocationEntry& entry) {
   if (gang_) gang_->note_loss(entry, false);
   holdings_.change(entry, [](AllocationEntry& failed) {
     failed.phase = Phase::Pending;
+    failed.stage = Stage::Running;
     failed.node = nullptr;
     failed.replaced_placeholder = false;
   });
@@ -281,21 +292,6 @@ void Application::handle(to_application::Reserve& event) {
   });
 }
 
-void Application::handle(to_application::Evict& event) {
-  if (event.ask->vacancy) {
-    gang_->vacancies().end(event.ask->id);
-    return;
-  }
-  AllocationEntry& victim = entry_of(event.ask);
-  if (const AskPtr& by = event.preemptor) {
-    holdings_.record(victim.ask(), {.kind = Kind::Victim, .place = by->application, .note = display_name_of(*by)});
-  } else {
-    record(Kind::QuotaVictim, victim);
-  }
-  begin_release(victim, Stage::Evicting, event.why);
-  if (gang_ && holdings_.any_in_flight() && gang_->goes_whole_with(victim.ask())) cancel_swaps();
-}
-
 void Application::handle(to_application::Suspend& event) {
   suspended_ = event.suspended;
   for (AllocationEntry* entry : holdings_.all()) {
@@ -336,10 +332,15 @@ void Application::note_allocated(AllocationEntry& entry, bool by_shim) {
   }
 }
 
-void Application::begin_release(AllocationEntry& entry, Stage stage, std::string_view why, Released::Cause cause) {
-  if (!entry.runs()) throw std::logic_error("releasing " + entry.ask().key + " twice");
-  holdings_.change(entry, [&](AllocationEntry& leaving) { leaving.stage = stage; });
-  report_.notices.emplace_back(Released{entry.waiting.ask, termination_of(stage), why, cause});
+void Application::begin_release(AllocationEntry& entry, Stage stage, Released release) {
+  if (!entry.is_unreleased()) throw std::logic_error("releasing " + entry.ask().key + " twice");
+  holdings_.change(entry, [&](AllocationEntry& leaving) {
+    leaving.stage = stage;
+    leaving.eviction = release.eviction;
+  });
+  release.ask = entry.waiting.ask;
+  release.type = termination_of(stage);
+  report_.notices.emplace_back(std::move(release));
 }
 
 // Removes an entry in any phase. If it is allocated and `echo` is not empty, the shim is told so with that message.

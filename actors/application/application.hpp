@@ -45,7 +45,6 @@ class Application {
   void handle(to_application::LoseNode& event);
   void handle(to_application::Grant& event);
   void handle(to_application::Reserve& event);
-  void handle(to_application::Evict& event);
   void handle(to_application::Suspend& event);
   void handle(to_application::BackOff& event);
   void handle(to_application::Backfill& /*event*/) { current_run().backfilled = true; }
@@ -53,6 +52,7 @@ class Application {
   void handle(to_application::EndPlanning& event);
   Run& current_run() { return run_.over ? run_ = {} : run_; }
   void add(AskPtr ask, NodeRef running_on);
+  void update(AllocationEntry& entry, const Ask& ask, NodeRef running_on);
   void resize(AllocationEntry& entry, Shape shape);
   void relabel(AllocationEntry& entry, TraitsPtr traits);
   void lose_node(const to_application::LoseNode& event);
@@ -60,10 +60,20 @@ class Application {
   void return_to_waiting(AllocationEntry& entry);
   void run_on(AllocationEntry& entry, NodeRef node) const;
   void note_allocated(AllocationEntry& entry, bool by_shim = false);
-  void begin_release(AllocationEntry& entry, Allocation::Stage stage, std::string_view why, Released::Cause cause = {});
+  // Fills in the release's ask and type.
+  void begin_release(AllocationEntry& entry, Allocation::Stage stage, Released release);
   Cause free(AllocationEntry& entry, Kind how, std::string_view echo);
   Cause free_all(Kind how, std::string_view echo);
   AllocationEntry& entry_of(const AskPtr& ask) const;
+
+  // eviction.cpp
+  void handle(to_application::Evict& event);
+  void handle(to_application::CallOff& event);
+  void give_notice(AllocationEntry& victim, const EvictionPtr& eviction);
+  void call_off(AllocationEntry& victim);
+  void evict(AllocationEntry& victim, const EvictionPtr& eviction);
+  void restore_eviction(std::string_view key, const EvictionPtr& eviction);
+  void keep_gang_whole();
 
   // replacement.cpp
   void handle(to_application::Replace& event);
@@ -94,7 +104,8 @@ class Application {
   void enter(const Transition& transition);
   void complete_now();
   void time_out_placeholders();
-  void time_out(AllocationEntry& entry, std::string_view why, Released::Cause cause = {});
+  void time_out(AllocationEntry& entry, std::string_view why, Released::Cause cause = {},
+                const EvictionPtr& eviction = nullptr);
   ApplicationOfferPtr offer();
 
   // tracking.cpp: event records and the resource history.
@@ -130,6 +141,7 @@ class Application {
   Holdings holdings_;
   std::unique_ptr<GangKeeper> gang_;                       // null unless it is a gang for life
   std::vector<to_application::LoseNode> deferred_losses_;  // of this batch
+  EvictionPtr member_eviction_;  // of this batch, if it has evicted a member of an indivisible gang
   ApplicationReport report_;
 };
 

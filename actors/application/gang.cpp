@@ -39,9 +39,10 @@ void Application::handle(to_application::GiveUpRepair& /*event*/) {
   for (AllocationEntry* entry : holdings_.all()) {
     if (!gang_->is_member(entry->ask())) continue;
     cancel_replacement(*entry);
-    if (!entry->runs()) continue;
+    if (!entry->is_unreleased()) continue;
     record(Kind::RepairVictim, *entry);
-    begin_release(*entry, Allocation::Stage::Evicting, "its gang has lost a member that could not be replaced in time");
+    begin_release(*entry, Allocation::Stage::Evicting,
+                  {.message = "its gang has lost a member that could not be replaced in time"});
   }
 }
 
@@ -56,6 +57,7 @@ void Application::cancel_swaps() {
 }
 
 void Application::review_gang() {
+  keep_gang_whole();
   const bool had_started = gang_->started();
   gang_->review(now_);
   if (had_started && holdings_.roll().running.empty()) run_.over = true;

@@ -11,6 +11,7 @@ namespace troupe {
 // or ahead of other work, and what is held for lost members.
 //
 // A gang has started while one of its members runs. When the last has gone, the next members must start together again.
+// Members under notice count as gone, so a gang that is to go whole holds no vacancy and is not repaired.
 class GangKeeper {
  public:
   // `declared` is the total of the application's placeholders. `holdings` must outlive the keeper.
@@ -28,6 +29,11 @@ class GangKeeper {
   // Whether its minimum is that of its placeholders, as the shim gave none.
   bool follows_placeholders() const { return follows_placeholders_; }
   bool is_member(const Ask& ask) const { return !ask.outside_gang && rules_->minimum.counts(ask.task_group); }
+  bool is_indivisible(const Ask& ask) const { return rules_->indivisible && is_member(ask); }
+  // Whether it is indivisible, has a member among the `running`, and is below its minimum with those `present`.
+  bool is_broken_with(const Headcount& present, const Headcount& running) const {
+    return rules_->indivisible && any_member_in(running) && !lack_with(present).empty();
+  }
   // Whether the eviction of this allocation has left an indivisible gang below its minimum.
   bool goes_whole_with(const Ask& victim) const;
   // Whether the members that wait are to be placed directly, as they do not all have a placeholder to take.

@@ -84,6 +84,7 @@ void Holdings::enter(AllocationEntry& entry) {
     entry.phase = held ? AllocationEntry::Phase::Held : AllocationEntry::Phase::Pending;
   }
   if (entry.phase != AllocationEntry::Phase::Pending) entry.waiting.reservation = {};
+  if (entry.stage == Allocation::Stage::Running) entry.eviction = nullptr;
   account(entry, +1);
   if (ask.placeholder) hold_or_free(group_of(entry));
 }
@@ -122,7 +123,8 @@ void Holdings::account_allocated(AllocationEntry& entry, TaskGroup* group, int s
   total.add(ask.size(), sign);
   if (sign > 0) peak_.raise_to(total);
   count(ask.placeholder ? placeholders_ : reals_, sign);
-  if (entry.stage == Allocation::Stage::Evicting) resources_.preempting.add(ask.size(), sign);
+  if (entry.noticed()) list(noticed_, entry, sign);
+  if (entry.noticed() || entry.stage == Allocation::Stage::Evicting) resources_.preempting.add(ask.size(), sign);
   const bool leaving = entry.allocation().leaving();
   if (leaving) resources_.leaving.add(ask.size(), sign);
   if (grouped_ && group != nullptr && !leaving) list(*grouped_, entry, sign);
@@ -173,6 +175,7 @@ void Holdings::fill(ApplicationOffer& offer) {
   offer.allocations = reals_ + placeholders_;
   offer.gang = {placeholders_, waiting_placeholders_, in_flight_};
   if (grouped_ && !roll_ && !grouped_->empty()) offer.gang.anchor = grouped_->begin()->second->node;
+  for (const auto& [id, entry] : noticed_) offer.noticed.push_back({entry->waiting.ask, entry->node, entry->eviction});
   offer.priorities = priorities_;
   offer.asks[Step::Reserved] = reserved_.snapshot();
   offer.asks[Step::Ordinary] = pending_.snapshot();

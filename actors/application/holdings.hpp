@@ -93,6 +93,7 @@ class Holdings {
 
   // Fills in only the counts. The caller adds the other facts.
   LifecycleFacts facts() const { return {.asks = asks_, .real_allocations = reals_, .placeholders = placeholders_}; }
+  bool any_noticed() const { return !noticed_.empty(); }
   bool any_in_flight() const { return in_flight_ > 0; }
   const Resources& placeholder_total() const { return placeholder_total_; }
   // The total of all placeholders, waiting or allocated, and of the real allocations in task groups.
@@ -129,6 +130,7 @@ class Holdings {
   AskList pending_{chunk_size_};
   AskList reserved_{chunk_size_};
   std::optional<absl::btree_map<AskId, AllocationEntry*>> grouped_;  // the allocations that may be the anchor
+  absl::btree_map<AskId, AllocationEntry*> noticed_;
   PriorityCounts priorities_;
   ResourceTotals resources_;
   Resources real_total_;

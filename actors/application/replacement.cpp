@@ -49,7 +49,7 @@ void Application::match(TaskGroup& group, AllocationEntry& real) {
                                  .note = display_name_of(real.ask()),
                                  .pod = pod_name_of(placeholder.ask())},
                                 real.ask().shape);
-    begin_release(placeholder, Allocation::Stage::TimingOut, "a real ask is larger than the placeholder");
+    begin_release(placeholder, Allocation::Stage::TimingOut, {.message = "a real ask is larger than the placeholder"});
   }
 }
 
@@ -62,7 +62,7 @@ void Application::begin_replacement(AllocationEntry& placeholder, AllocationEntr
   placeholder.partner = &real;
   real.partner = &placeholder;
   name_successor(placeholder);
-  begin_release(placeholder, Allocation::Stage::Replacing, "a real ask takes the placeholder's place");
+  begin_release(placeholder, Allocation::Stage::Replacing, {.message = "a real ask takes the placeholder's place"});
 }
 
 // While a real ask replaces a placeholder on the same node, the placeholder shows the real ask's traits, so that no

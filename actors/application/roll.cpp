@@ -16,6 +16,8 @@ void Roll::account(const AllocationEntry& entry, int sign) {
     } else {
       placed.erase(ask.id);
     }
+  } else if (entry.noticed()) {
+    noticed.add(ask.task_group, sign);
   } else if (ask.placeholder) {
     leaving_placeholders.add(ask.size(), sign);
   }

@@ -7,10 +7,11 @@
 
 namespace troupe {
 
-// Who of a gang is there, by task group. Pods that are leaving or outside the gang are left out.
+// Who of a gang is there, by task group. Pods that are released, terminating or outside the gang are left out.
 struct Roll {
   Headcount running;  // real asks that run, or are replacing a placeholder
   Headcount waiting;  // real asks
+  Headcount noticed;  // under notice of eviction, and in none of the other counts
   Headcount idle_placeholders;
   Headcount waiting_placeholders;
   Resources leaving_placeholders;

@@ -63,15 +63,17 @@ void Application::handle(to_application::RunTimers& /*event*/) {
   }
 }
 
-void Application::handle(to_application::Overrun& /*event*/) {
+void Application::handle(to_application::Overrun& event) {
   run_.overran = true;
   const std::string_view why = runtime_rules_.limit_for(spec_->max_runtime, pods_have_deadlines_) == spec_->max_runtime
                                    ? "it has overrun its troupe/maxRuntime, and a gang needs its room"
                                    : "it has overrun the running-time limit of its queue, and a gang needs its room";
+  const auto eviction = std::make_shared<const Eviction>(Eviction{std::string(why) + event.for_whom, now_, now_});
   for (AllocationEntry* entry : holdings_.all()) {
     if (entry->ask().permanent) continue;
     if (entry->partner != nullptr) cancel_replacement(*entry);
-    time_out(*entry, why, Released::Cause::Overran);
+    if (entry->is_unreleased()) holdings_.record(entry->ask(), {.kind = Kind::OtherVictim, .note = eviction->why});
+    time_out(*entry, eviction->why, Released::Cause::Overran, eviction);
   }
   update_state();
 }
@@ -96,11 +98,12 @@ void Application::time_out_placeholders() {
 }
 
 // Drops a waiting ask at once, or begins the release of an allocation. One that is being released is left alone.
-void Application::time_out(AllocationEntry& entry, std::string_view why, Released::Cause cause) {
-  if (entry.runs()) {
-    begin_release(entry, Allocation::Stage::TimingOut, why, cause);
+void Application::time_out(AllocationEntry& entry, std::string_view why, Released::Cause cause,
+                           const EvictionPtr& eviction) {
+  if (entry.is_unreleased()) {
+    begin_release(entry, Allocation::Stage::TimingOut, {.message = why, .cause = cause, .eviction = eviction});
   } else if (entry.phase != AllocationEntry::Phase::Allocated) {
-    report_.notices.emplace_back(Released{entry.waiting.ask, Termination::Timeout, why, cause});
+    report_.notices.emplace_back(Released{entry.waiting.ask, Termination::Timeout, why, cause, eviction});
     if (entry.ask().placeholder && !entry.spare) ++holdings_.group_of(entry).counts.timed_out;
     free(entry, Kind::TimedOut, "");
   }

@@ -59,7 +59,7 @@ Occupants Node::occupants() const {
     occupants.may_end.push_back(allocation.ask);
     if (ask.deadline() != no_limit)
       occupants.deadlines.push_back({id, end_of(std::min(ask.started, allocation.allocated), ask.deadline())});
-    if (allocation.stage == Allocation::Stage::Running && !ask.permanent && !(ask.traits && ask.traits->terminating))
+    if (allocation.stage == Allocation::Stage::Running && !ask.permanent && !(ask.traits && ask.traits->overdue))
       occupants.evictable.push_back({allocation.ask, std::min(ask.started, allocation.allocated)});
   }
   std::ranges::sort(occupants.evictable, [](const Occupant& left, const Occupant& right) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "actors/partition/admissions.hpp"
+#include "actors/planner/preemption/evictions.hpp"
 #include "messages/ask_flaw.hpp"
 
 namespace troupe {
@@ -162,6 +163,11 @@ void Intake::reject(ApplicationSpecPtr spec, std::string reason) {
                                                               .since = now_}));
 }
 
+void Intake::handle(SetDisruptionBudget& input) {
+  if (input.allowed) *input.allowed -= notices_under(input.name, model_.applications);
+  model_.disruption_budgets.set(std::move(input));
+}
+
 void Intake::handle(SetGangRules& input) {
   const ApplicationEntry* application = model_.applications.find(input.application);
   if (application != nullptr) outgoing_.post(application->id, to_application::SetGang{std::move(input.rules)});
@@ -191,7 +197,11 @@ void Intake::handle(PutAllocation& input) {
   } else if (application != nullptr) {
     ask.owner = application->id;
     ask.queue = application->queue;
-    outgoing_.post(application->id, to_application::Put{std::move(input.ask), node == nullptr ? nullptr : node->node});
+    if (input.eviction) {
+      input.eviction = restored_eviction(*input.eviction, model_.queue_of(*application).settings->policy, now_);
+    }
+    outgoing_.post(application->id, to_application::Put{std::move(input.ask), node == nullptr ? nullptr : node->node,
+                                                        std::move(input.eviction), input.counts_since});
   } else if (node == nullptr) {
     refuse("a foreign allocation needs a node");
   } else {

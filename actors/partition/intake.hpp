@@ -44,7 +44,7 @@ class Intake {
   void handle(RelabelNode& input);
   void handle(DrainNode& input);
   void handle(RemoveNode& input);
-  void handle(SetDisruptionBudget& input) { model_.disruption_budgets.set(std::move(input)); }
+  void handle(SetDisruptionBudget& input);
   void handle(AddApplication& input);
   void handle(SetGangRules& input);
   void handle(RemoveApplication& input);

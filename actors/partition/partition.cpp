@@ -1,6 +1,7 @@
 #include "actors/partition/partition.hpp"
 
 #include "actors/partition/admissions.hpp"
+#include "actors/planner/preemption/evictions.hpp"
 #include "messages/lifecycle.hpp"
 
 namespace troupe {
@@ -193,6 +194,11 @@ void Partition::post(Decision& decision) {
     decision.event = to_application::Reserve{grant->ask};
   } else if (grant != nullptr) {
     reason_scanner_.note_grant(model_, grant->ask);
+  } else if (auto* evict = std::get_if<to_application::Evict>(&decision.event)) {
+    if (!evict->eviction) evict->eviction = eviction_for(*evict, model_, now_);
+  } else if (auto* overrun = std::get_if<to_application::Overrun>(&decision.event)) {
+    const ApplicationEntry* gang = model_.applications.find(model_.first_gang.id);
+    if (gang != nullptr) overrun->for_whom = for_whom(*gang, model_);
   }
   outgoing_.post(decision.application, std::move(decision.event));
 }
@@ -289,6 +295,9 @@ void Partition::take(ApplicationReport& report) {
   ApplicationEntry& application = model_.applications.at(report.offer->id);
   planner_memory_.note_application(*application.offer, *report.offer);
   recorder_.add(std::move(report.event_batch), application, *report.offer);
+  if (!application.offer->noticed.empty() || !report.offer->noticed.empty()) {
+    count_notices(report.notices, model_.disruption_budgets);
+  }
   model_.applications.take(application, std::move(report.offer));
   if (application.spec->stores_admission) add_admission(application, model_.queues, report.notices);
   std::move(report.notices.begin(), report.notices.end(), std::back_inserter(dispatch_.notices.items));

@@ -2,6 +2,7 @@
 
 #include "actors/planner/gangs/first_gang.hpp"
 #include "actors/planner/gangs/gang_preemption.hpp"
+#include "actors/planner/preemption/notice_review.hpp"
 #include "actors/planner/preemption/quota_preemption.hpp"
 #include "actors/planner/steps/ordinary_step.hpp"
 #include "actors/planner/steps/relocation_step.hpp"
@@ -43,7 +44,8 @@ Plan decide(ClusterModel& model, PlannerMemory& memory, Time now, const PlannerO
     memory.retry_due = true;
   }
   if (draft.take_constraint_retry() || memory.retry_due) memory.skip_cache.clear();
-  Time deadline = enforce_quotas(draft);
+  Time deadline = review_notices(draft, memory.next_notice_review);
+  if (!draft.decided()) deadline = std::min(deadline, enforce_quotas(draft));
   const auto walk = [&](Step step, StepHandler&& handler) {
     if (draft.decided() || draft.stopped()) return;
     deadline = std::min(deadline, Walk(draft, step, handler, memory.skip_cache).run());

@@ -27,6 +27,7 @@ struct PlannerMemory {
   bool retry_due = false;  // an ask that was skipped may now succeed
   bool changed = false;    // something has changed since the last search for asks that need more nodes
   Time scale_up_due = never;
+  Time next_notice_review;
 };
 
 // Takes the decisions of one step, and charges them to the model's nodes. Once the plan is committed and the model has

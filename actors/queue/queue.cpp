@@ -1,5 +1,6 @@
 #include "actors/queue/queue.hpp"
 
+#include <algorithm>
 #include <iterator>
 
 #include <absl/container/flat_hash_set.h>
@@ -85,7 +86,7 @@ void Queue::take(ApplicationReport report) {
   resources_.exchange(before.resources, after.resources);
   running_ = running_ + (after.holds_queue_slot ? 1 : 0) - (before.holds_queue_slot ? 1 : 0);
   if (report.ended) applications_.forget(after.id);
-  report_.usage_reported |= report.usage_reported;
+  report_.usage_reported = std::max(report_.usage_reported, report.usage_reported);
   report_.applications.push_back(std::move(report));
   --awaited_;
 }
@@ -103,7 +104,7 @@ void Queue::take(QueueReport report) {
     waiting_children_[after->id] = after;
   }
   if (report.retired) children_.erase(after->id);
-  report_.usage_reported |= report.usage_reported;
+  report_.usage_reported = std::max(report_.usage_reported, report.usage_reported);
   append(report_.offers, report.offers);
   append(report_.applications, report.applications);
   --awaited_;

@@ -101,6 +101,10 @@ class Process final : private NoticeSink {
   }
 
   void start_scheduling() {
+    config_.find_first_load([this](Time configured) { start_shim(configured); });
+  }
+
+  void start_shim(Time configured) {
     std::random_device entropy;
     shim_.emplace(*store_, ShimOptions{.registration = [this] { return core_.gateway().registration(); },
                                        .completing_timeout = options_.core.scheduler.completing_timeout,
@@ -109,6 +113,7 @@ class Process final : private NoticeSink {
                                        .qps = settings_.qps,
                                        .burst = settings_.burst,
                                        .instance = host_name(),
+                                       .configured = configured,
                                        .seed = std::uniform_int_distribution<std::uint64_t>()(entropy)});
     config_.lead();
     step();

@@ -114,7 +114,9 @@ class Auditor {
       claim_room(allocation);
       resources.allocated += ask.size();
       if (!ask.placeholder) real += ask.size();
-      if (allocation.allocation.stage == Allocation::Stage::Evicting) resources.preempting += ask.size();
+      const Allocation::Stage stage = allocation.allocation.stage;
+      if (stage == Allocation::Stage::Noticed || stage == Allocation::Stage::Evicting)
+        resources.preempting += ask.size();
       if (allocation.allocation.leaving()) resources.leaving += ask.size();
     }
     for (const Vacancy& vacancy : application.vacancies) {

@@ -20,6 +20,8 @@ constexpr EventType queue = EventType::Queue;
 constexpr EventType usergroup = EventType::UserGroup;
 
 constexpr EventForm ask_goes{app, Remove, 100, "ask", Application, Name, "The ask {name} is dropped."};
+constexpr EventForm other_victim{request, None, 0, "victim", Name, Application, "{name} is to be preempted, as {note}.",
+                                 Warning};
 constexpr EventForm node_loses{node, Remove, 303, "allocation", Place, Name, "{name} of {app} leaves node {place}."};
 constexpr EventForm user_gains{
     usergroup, Add, 603, "user-usage", User, Queue, "User {user} takes {amounts} in queue {queue}."};
@@ -84,9 +86,11 @@ auto by_kind() {
         group_gains}},
       {Kind::Grew, {user_gains, group_gains}},
       {Kind::Shrank, {user_loses, group_loses}},
-      {Kind::QuotaVictim,
-       {{request, None, 0, "victim", Name, Application, "{name} is to be preempted: a queue is above its maximum.",
-         Warning}}},
+      {Kind::Noticed,
+       {{request, None, 0, "notice", Name, Application, "{name} is to be preempted in {place}, as {note}.", Warning}}},
+      {Kind::CalledOff, {{request, None, 0, "called-off", Name, Application, "The eviction of {name} is called off."}}},
+      {Kind::QuotaVictim, {other_victim}},
+      {Kind::OtherVictim, {other_victim}},
       {Kind::RepairVictim,
        {{request, None, 0, "victim", Name, Application, "{name} is to be preempted: its gang could not be repaired.",
          Warning}}},

@@ -92,7 +92,8 @@ void FakeShim::collect() {
       for (const auto& update : applications->updated()) ++coverage_[update.state()];
     } else if (const auto* allocations = std::get_if<si::v1::AllocationResponse>(&response)) {
       coverage_["allocated"] += static_cast<std::uint64_t>(allocations->new__size());
-      for (const auto& release : allocations->released()) ++coverage_[release.message()];
+      for (const auto& release : allocations->released())
+        ++coverage_[release.message().substr(0, release.message().find(':'))];
     }
   }
 }

@@ -34,7 +34,8 @@ std::optional<PreemptionReport> pods_awaited_by(const ApplicationEntry& entry, c
       const Ask& ask = *each.ask;
       const bool frees_quota = full != nullptr && !ask.foreign && model.queues.is_at_or_below(ask.queue, full->id);
       if (!frees_quota && !reserved.contains(node)) continue;
-      report.leaving.push_back({display_name_of(ask), ask.application, model.nodes[node].node->name});
+      const Time evict_at = each.stage == Allocation::Stage::Noticed ? each.eviction->due : never;
+      report.leaving.push_back({display_name_of(ask), ask.application, model.nodes[node].node->name, evict_at});
     }
   }
   if (report.leaving.empty()) return std::nullopt;

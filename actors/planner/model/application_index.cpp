@@ -90,6 +90,8 @@ void ApplicationIndex::count(const ApplicationOffer& offer, int sign) {
   allocations_ += sign * static_cast<std::int64_t>(offer.allocations);
   if (offer.state == ApplicationState::Running) running_ += sign;
   if (!offer.priorities.empty()) waiting_ += sign;
+  if (!offer.noticed.empty() && sign > 0) under_notice_.insert(offer.id);
+  if (!offer.noticed.empty() && sign < 0) under_notice_.erase(offer.id);
   const GangOffer* gang = offer.gang.life.get();
   if (gang == nullptr) return;
   if (sign < 0) {

@@ -48,6 +48,9 @@ class ApplicationIndex {
   // The gangs that the planner sees to before any other work, oldest first.
   const std::set<ApplicationId>& urgent_gangs() const { return urgent_gangs_; }
 
+  // The applications that have allocations under notice of eviction, oldest first.
+  const std::set<ApplicationId>& under_notice() const { return under_notice_; }
+
   bool any_has_topology() const { return with_topology_ > 0; }
   // The applications that have allocations and a maximum running time, by when that runs out.
   const ByEnd& by_end() const { return by_end_; }
@@ -73,6 +76,7 @@ class ApplicationIndex {
   absl::flat_hash_map<std::string_view, ApplicationId> by_name_;  // the names are those in the specs
   std::set<ApplicationId> urgent_gangs_;
   absl::flat_hash_set<ApplicationId> indivisible_gangs_;
+  std::set<ApplicationId> under_notice_;
   LimitUsages limits_;
   std::int64_t allocations_ = 0;
   std::int64_t running_ = 0;

@@ -65,6 +65,7 @@ std::optional<Topic> topic_of(const Notice& notice) {
                                [](const ApplicationVerdict&) -> Carrier { return Topic::Applications; },
                                [](const StateChange&) -> Carrier { return Topic::Applications; },
                                [](const AskWaits&) -> Carrier { return std::nullopt; },
+                               [](const EvictionNotice&) -> Carrier { return std::nullopt; },
                                [](const auto&) -> Carrier { return Topic::Allocations; }},
                     notice);
 }

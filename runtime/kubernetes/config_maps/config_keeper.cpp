@@ -88,6 +88,16 @@ void ConfigKeeper::catch_up(ApiClient::Task done) {
   });
 }
 
+void ConfigKeeper::find_first_load(std::function<void(Time)> done) {
+  Call call = get_last_good(space_);
+  call.deadline = std::chrono::seconds(2);  // nothing is scheduled meanwhile
+  io_.send(std::move(call), [this, done = std::move(done)](const Answer& answer) {
+    const std::optional<StoredCopy> copy = copy_in(answer);
+    const bool is_same = copy && copy->state == CopyState::Readable && copy->content.same_content(config_.in_force());
+    done(is_same ? copy->content.loaded : never);
+  });
+}
+
 void ConfigKeeper::adopt_if_later(const StoredCopy& copy) {
   const LastGood& own = config_.in_force();
   if (!config_.refusal() || copy.state != CopyState::Readable) return;

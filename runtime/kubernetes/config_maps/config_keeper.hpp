@@ -32,6 +32,8 @@ class ConfigKeeper {
   void maps_changed();
   // For a standby that takes over, and may have missed a good configuration between two looks at the maps.
   void catch_up(ApiClient::Task done);
+  // Gives the time at which some process first loaded the configuration in force, or `never` if the copy does not say.
+  void find_first_load(std::function<void(Time)> done);
   // Makes this replica the leader, which saves the configuration and posts the events.
   void lead();
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "messages/constraints.hpp"
+#include "messages/eviction.hpp"
 #include "messages/shape.hpp"
 #include "runtime/kubernetes/objects/gang.hpp"
 #include "runtime/kubernetes/objects/pod_group.hpp"
@@ -27,6 +28,16 @@ enum class GangMark : std::uint8_t {
 };
 inline constexpr std::string_view gang_condition = "troupe/Gang";
 inline constexpr std::array<std::string_view, 4> gang_mark_reasons{"", "WithoutPlaceholders", "Starting", "Dissolved"};
+
+// The condition that records a notice or an eviction for a restart. Unlike an annotation, a pod's owner cannot write
+// it.
+namespace eviction_condition {
+inline constexpr std::string_view type = "troupe/Eviction";
+inline constexpr std::string_view notice = "Notice";
+inline constexpr std::string_view quota_notice = "QuotaNotice";
+inline constexpr std::string_view evicted = "Evicted";
+inline constexpr std::string_view called_off = "CalledOff";
+}  // namespace eviction_condition
 
 struct ObjectName {
   std::string name;
@@ -88,6 +99,7 @@ struct Pod {
   Time created{};
   Duration deadline = no_limit;  // spec.activeDeadlineSeconds; read only for our pods
   Time scheduled{};              // when it got its node; read only for our pods
+  Time grace_ends = never;       // of a terminating pod
 
   std::shared_ptr<const ApplicationInfo> app_info;  // null for a foreign pod
   Shape size;                                       // never null
@@ -99,6 +111,7 @@ struct Pod {
   std::string required_node;
   std::string owner;  // of one of our pods: its JobSet's attempt, else its controller's UID; empty if it is bare
   std::shared_ptr<const NotScheduled> not_scheduled;  // null unless the condition is False
+  EvictionPtr eviction;                               // what its condition records, if it is ours
 
   // What admission_record_body() gives, or null. It is parsed only for a pod that has a node when it is first seen.
   std::shared_ptr<const std::string> admission_record;

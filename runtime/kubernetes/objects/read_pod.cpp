@@ -36,13 +36,37 @@ void read_identity(const Field& metadata, Pod& pod) {
   pod.terminating = static_cast<bool>(metadata["deletionTimestamp"]);
 }
 
-void read_status(const Field& status, Interners& interners, Pod& pod) {
+// Both times were rounded down to a second. Anybody may have edited the annotation, so the core caps what it says.
+EvictionPtr read_eviction(const Field& condition, const Field& metadata) {
+  const std::string_view reason = condition["reason"].text();
+  const bool for_quota = reason == eviction_condition::quota_notice;
+  const bool begun = reason == eviction_condition::evicted;
+  if (condition["status"].text() != "True" || (!for_quota && !begun && reason != eviction_condition::notice))
+    return nullptr;
+  constexpr Duration rounding = std::chrono::seconds(1);
+  Eviction eviction{.why = condition["message"].string(),
+                    .decided = later(read_timestamp(condition["lastTransitionTime"]), rounding),
+                    .due = never,
+                    .for_quota = for_quota,
+                    .restored = true,
+                    .begun = begun};
+  problem_in("", [&] {
+    if (const Field due = metadata["annotations"][keys::evict_at]) eviction.due = later(read_timestamp(due), rounding);
+  });
+  return std::make_shared<const Eviction>(std::move(eviction));
+}
+
+void read_status(const Field& object, Interners& interners, Pod& pod) {
+  const Field status = object["status"];
   pod.phase = phase_named(status["phase"].text());
   pod.nominated_node = status["nominatedNodeName"].string();
   for (const Field& condition : status["conditions"].items()) {
     if (condition["type"].text() == gang_condition) {
       const auto* reason = std::ranges::find(gang_mark_reasons, condition["reason"].text());
       if (reason != gang_mark_reasons.end()) pod.gang_mark = static_cast<GangMark>(reason - gang_mark_reasons.begin());
+    }
+    if (pod.ours() && condition["type"].text() == eviction_condition::type) {
+      pod.eviction = read_eviction(condition, object["metadata"]);
     }
     if (condition["type"].text() != "PodScheduled") continue;
     if (condition["status"].text() == "False") {
@@ -156,6 +180,11 @@ Pod read_pod(const simdjson::dom::element& object, const PodOptions& options, In
   pod.labels = interners.labels.share(std::move(labels));
   read_or_warn("the pod's creation time", pod.warnings,
                [&] { pod.created = read_timestamp(root["metadata"]["creationTimestamp"]); });
+  if (pod.terminating) {
+    // The API server sets this time to the end of the grace period.
+    read_or_warn("the pod's deletion time", pod.warnings,
+                 [&] { pod.grace_ends = read_timestamp(root["metadata"]["deletionTimestamp"]); });
+  }
   read_or_block("the pod's spec", pod, [&] {
     pod.node = root["spec"]["nodeName"].string();
     ours = options.scheduler_names.contains(root["spec"]["schedulerName"].text());
@@ -168,7 +197,7 @@ Pod read_pod(const simdjson::dom::element& object, const PodOptions& options, In
   if (ours) read_or_warn("the pod's deadline", pod.warnings, [&] { read_deadline(root["spec"], pod); });
   // read_application_info() has already reported annotations that cannot be read.
   if (ours) problem_in("", [&] { read_record_text(root["metadata"]["annotations"], interners, pod); });
-  read_or_warn("the pod's status", pod.warnings, [&] { read_status(root["status"], interners, pod); });
+  read_or_warn("the pod's status", pod.warnings, [&] { read_status(root, interners, pod); });
   if (pod.finished() && pod.admission_record) {
     read_or_warn("the pod's containers", pod.warnings,
                  [&] { pod.ended = std::max(pod.scheduled, read_end(root["status"])); });

@@ -33,6 +33,11 @@ Json condition_json(std::string_view type, bool holds, std::string_view reason, 
   return {{"type", type}, {"status", holds ? "True" : "False"}, {"reason", reason}, {"message", message}};
 }
 
+void add_condition(Json& patch, Json condition, Time now) {
+  condition["lastTransitionTime"] = utc_text(now);
+  patch["status"]["conditions"].push_back(std::move(condition));
+}
+
 Call create_event(std::string_view kind, PodRef object, const Event& event, const Reporter& reporter, Time now,
                   std::uint64_t serial) {
   const std::string_view ns = object.ns.empty() ? "default" : object.ns;
@@ -58,6 +63,8 @@ Call create_event(std::string_view kind, PodRef object, const Event& event, cons
 }
 
 }  // namespace
+
+std::string rfc3339_text(Time time) { return utc_text(time); }
 
 Call get_pod(PodRef pod) { return {.path = pod_path(pod)}; }
 
@@ -94,11 +101,32 @@ Call clear_nominated_node(PodRef pod) {
   return patch_status(pod, patch);
 }
 
-Call mark_disruption_target(PodRef pod, std::string_view message, Time now) {
-  Json written = condition_json("DisruptionTarget", true, "PreemptionByScheduler", fitted_text(message, note_bytes));
-  written["lastTransitionTime"] = utc_text(now);
+// A pod's status takes its annotations too, so the two cannot disagree, and no right to patch pods is needed.
+Call mark_notice(PodRef pod, const Eviction& eviction, Time now) {
   Json patch = status_patch(pod);
-  patch["status"]["conditions"].push_back(std::move(written));
+  patch["metadata"]["annotations"][std::string(keys::evict_at)] = utc_text(eviction.due);
+  const std::string_view reason = eviction.for_quota ? eviction_condition::quota_notice : eviction_condition::notice;
+  add_condition(patch, condition_json(eviction_condition::type, true, reason, fitted_text(eviction.why, note_bytes)),
+                now);
+  return patch_status(pod, patch);
+}
+
+Call mark_disruption_target(PodRef pod, std::string_view message, Time now) {
+  const std::string text = fitted_text(message, note_bytes);
+  Json patch = status_patch(pod);
+  add_condition(patch, condition_json("DisruptionTarget", true, "PreemptionByScheduler", text), now);
+  add_condition(patch, condition_json(eviction_condition::type, true, eviction_condition::evicted, text), now);
+  return patch_status(pod, patch);
+}
+
+Call mark_called_off(PodRef pod, bool was_target, Time now) {
+  const auto undone = [](std::string_view type) {
+    return condition_json(type, false, eviction_condition::called_off, "The eviction is called off.");
+  };
+  Json patch = status_patch(pod);
+  patch["metadata"]["annotations"][std::string(keys::evict_at)] = nullptr;
+  add_condition(patch, undone(eviction_condition::type), now);
+  if (was_target) add_condition(patch, undone("DisruptionTarget"), now);
   return patch_status(pod, patch);
 }
 
@@ -107,10 +135,8 @@ Call mark_gang(PodRef pod, GangMark mark, Time now) {
       "", "Its gang is placed whole, as its placeholders were refused.", "Its gang has had every placeholder bound.",
       "Its gang was given up, and its pods are scheduled one by one."};
   const auto index = static_cast<std::size_t>(mark);
-  Json written = condition_json(gang_condition, true, gang_mark_reasons.at(index), messages.at(index));
-  written["lastTransitionTime"] = utc_text(now);
   Json patch = status_patch(pod);
-  patch["status"]["conditions"].push_back(std::move(written));
+  add_condition(patch, condition_json(gang_condition, true, gang_mark_reasons.at(index), messages.at(index)), now);
   return patch_status(pod, patch);
 }
 

@@ -22,6 +22,9 @@ struct PodRef {
   std::string_view uid;
 };
 
+// As the API writes times: in UTC, rounded down to a second.
+std::string rfc3339_text(Time time);
+
 Call get_pod(PodRef pod);
 
 // These two get 409 if the name now belongs to another pod. The API server copies a Binding's annotations to its pod,
@@ -31,9 +34,12 @@ Call delete_pod(PodRef pod);
 
 // PodScheduled=False, and the nominated node or none. It gets 409 if the pod has changed since it was read.
 Call mark_not_scheduled(const Pod& pod, const NotScheduled& condition, std::string_view nominated_node, Time now);
-// These four get 422 if the name now belongs to another pod.
+// These get 422 if the name now belongs to another pod.
 Call clear_nominated_node(PodRef pod);
+Call mark_notice(PodRef pod, const Eviction& eviction, Time now);
 Call mark_disruption_target(PodRef pod, std::string_view message, Time now);
+// Undoes a notice and, if `was_target`, the mark of an eviction too.
+Call mark_called_off(PodRef pod, bool was_target, Time now);
 Call mark_gang(PodRef pod, GangMark mark, Time now);
 Call mark_failed(PodRef pod, std::string_view reason, std::string_view message);
 

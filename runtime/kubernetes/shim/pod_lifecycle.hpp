@@ -116,7 +116,7 @@ inline constexpr auto core_transitions = [] {
   });
 }();
 
-// Whether the pod still exists, and whether the shim is ending it. The shim ends a pod at most once.
+// Whether the pod still exists, and whether the shim is ending it.
 enum class EndState : std::uint8_t {
   Alive,
   Deleting,    // the shim deletes or evicts it
@@ -126,7 +126,8 @@ enum class EndState : std::uint8_t {
 };
 
 enum class EndEvent : std::uint8_t {
-  Delete,       // PodTerminator: it is preempted, or is a placeholder that no gang needs
+  Delete,       // Evictor: it is preempted. PodTerminator: it is a placeholder that no gang needs
+  Spare,        // Evictor: the API server has refused to delete it for too long
   Fail,         // PodTerminator: its application was rejected, or its hard gang timed out
   Disappeared,  // PodTracker: the watch shows it deleted or, unless it is a placeholder, finished
 };
@@ -138,6 +139,7 @@ inline constexpr auto end_transitions = [] {
       {Alive, Delete, Deleting},
       {Alive, Fail, Failing},
       {Alive, Disappeared, Gone},
+      {Deleting, Spare, Alive},
       {Deleting, Disappeared, Terminated},
       {Failing, Disappeared, Terminated},
       // In the step in which a pod disappears, its application can still end it. The pod itself gets no write.

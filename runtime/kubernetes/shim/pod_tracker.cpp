@@ -1,6 +1,7 @@
 #include "runtime/kubernetes/shim/pod_tracker.hpp"
 
 #include "messages/names.hpp"
+#include "runtime/kubernetes/shim/leaving.hpp"
 
 namespace troupe::kube {
 namespace {
@@ -34,6 +35,12 @@ std::string nominated_elsewhere(const TrackedPod& tracked) {
   return pod.ours() || tracked.bound() || pod.terminating ? "" : pod.nominated_node;
 }
 
+bool has_eviction_to_report(const TrackedPod& tracked) {
+  const Assignment& assignment = tracked.allocation->assignment;
+  return tracked.eviction && tracked.eviction->eviction && !tracked.eviction->sent_to_core &&
+         !tracked.pod->terminating && !assignment.node.empty() && !assignment.application.empty();
+}
+
 // Traits that match no node. Such an ask keeps its application alive, but is never placed.
 TraitsPtr parked(const Traits& traits) {
   static const auto nowhere = std::make_shared<const Constraints>(Constraints{.node = {.choices = {NodeChoice{}}}});
@@ -60,6 +67,11 @@ void PodTracker::refresh(const std::string& uid) {
   }
   // The change may be that of its PodGroup, which holds the gang's rules.
   if (pod->pod_group && tracked->app != nullptr) context_.mark_dirty(*tracked->app);
+  // An earlier process has marked it.
+  if (pod->eviction && !tracked->eviction) {
+    tracked->eviction =
+        std::make_unique<EvictionRecord>(EvictionRecord{.eviction = pod->eviction, .is_target = pod->eviction->begun});
+  }
   tracked->pod = std::move(pod);
   context_.mark_dirty(tracked);
 }
@@ -117,13 +129,14 @@ void PodTracker::sync(const TrackedPodPtr& tracked, const PodStorage& storage) {
   const std::optional<Assignment> assignment = assignment_for(*tracked);
   if (!tracked->life.in_core() || assignment != tracked->allocation->assignment) release(*tracked);
   if (assignment) {
-    TraitsPtr traits = traits_for(*tracked, storage, dependencies);
+    TraitsPtr traits = traits_for(tracked, storage, dependencies);
     if (tracked->life.apply(CoreEvent::Added)) {
       const bool needs_ack = !assignment->node.empty() && !assignment->application.empty();
       tracked->allocation = CoreAllocation{.assignment = *assignment, .serial = ++serials_, .awaits_ack = needs_ack};
       if (needs_ack) ++acks_awaited_[assignment->node];
     }
-    if (tracked->allocation->size != pod.size || tracked->allocation->traits != traits) {
+    if (tracked->allocation->size != pod.size || tracked->allocation->traits != traits ||
+        has_eviction_to_report(*tracked)) {
       tracked->allocation->size = pod.size;
       tracked->allocation->traits = std::move(traits);
       put(*tracked);
@@ -155,17 +168,18 @@ std::string PodTracker::blocked_reason_for(const TrackedPod& tracked, const PodS
   return "";
 }
 
-TraitsPtr PodTracker::traits_for(const TrackedPod& tracked, const PodStorage& storage,
+TraitsPtr PodTracker::traits_for(const TrackedPodPtr& tracked, const PodStorage& storage,
                                  std::vector<ObjectKey>& dependencies) const {
-  const Pod& pod = *tracked.pod;
+  const Pod& pod = *tracked->pod;
   VolumeConstraints volumes = storage.constraints;
-  if (tracked.node().empty() && !storage.unbound_claims.empty()) {
+  if (tracked->node().empty() && !storage.unbound_claims.empty()) {
     const std::vector<NodeChoice> choices = context_.volume_matcher.choices_for(storage.unbound_claims);
     volumes.choices.insert(volumes.choices.end(), choices.begin(), choices.end());
     dependencies.emplace_back(Kind::AvailableStorage, "");
   }
-  return traits_of(pod, context_.store.find_namespace(pod.ns), volumes, context_.store.interners(),
-                   pod.ours() ? context_.store.budgets_of(pod) : std::vector<std::string>());
+  TraitsPtr traits = traits_of(pod, context_.store.find_namespace(pod.ns), volumes, context_.store.interners(),
+                               pod.ours() ? context_.store.budgets_of(pod) : std::vector<std::string>());
+  return with_leaving(std::move(traits), tracked, context_);
 }
 
 void PodTracker::report_blocked(TrackedPod& tracked, std::string blocked_reason) {
@@ -222,7 +236,15 @@ void PodTracker::put(TrackedPod& tracked) {
     ask->was_swapping = context_.timers.now() == context_.timers.start() && tracked.node().empty() &&
                         !tracked.pod->not_scheduled && !ask->task_group.empty();
   }
-  context_.inputs.emplace_back(PutAllocation{std::move(ask), allocation.assignment.node});
+  PutAllocation input{std::move(ask), allocation.assignment.node};
+  if (context_.timers.now() == context_.timers.start()) {
+    input.counts_since = std::max(input.ask->started, context_.options.configured);
+  }
+  if (has_eviction_to_report(tracked)) {
+    input.eviction = tracked.eviction->eviction;
+    tracked.eviction->sent_to_core = true;
+  }
+  context_.inputs.emplace_back(std::move(input));
 }
 
 // A release that the core asked for is confirmed only once the pod has ended, as it uses its node until then.
@@ -234,6 +256,7 @@ void PodTracker::release(TrackedPod& tracked) {
       ReleaseAllocation{std::move(tracked.allocation->assignment.application), tracked.pod->uid,
                         confirms ? tracked.allocation->release_type : Termination::StoppedByShim});
   tracked.allocation.reset();
+  if (tracked.eviction) tracked.eviction->sent_to_core = false;
 }
 
 void PodTracker::set_dependencies(const TrackedPodPtr& tracked, std::vector<ObjectKey> dependencies) {

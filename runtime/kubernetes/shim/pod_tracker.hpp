@@ -39,7 +39,7 @@ class PodTracker {
  private:
   // Why the pod cannot be placed now. Empty if it can.
   std::string blocked_reason_for(const TrackedPod& tracked, const PodStorage& storage) const;
-  TraitsPtr traits_for(const TrackedPod& tracked, const PodStorage& storage,
+  TraitsPtr traits_for(const TrackedPodPtr& tracked, const PodStorage& storage,
                        std::vector<ObjectKey>& dependencies) const;
   void report_blocked(TrackedPod& tracked, std::string blocked_reason);
   // How the core should count the pod. Nothing if the core should not see it.

@@ -7,6 +7,7 @@
 #include "runtime/kubernetes/shim/application_tracker.hpp"
 #include "runtime/kubernetes/shim/binder.hpp"
 #include "runtime/kubernetes/shim/claim_binder.hpp"
+#include "runtime/kubernetes/shim/evictor.hpp"
 #include "runtime/kubernetes/shim/pod_group_writer.hpp"
 #include "runtime/kubernetes/shim/pod_tracker.hpp"
 #include "runtime/kubernetes/shim/status_writer.hpp"
@@ -29,6 +30,7 @@ class Shim::Parts {
     for (const Notices& batch : std::exchange(notices_, {})) {
       for (const Notice& notice : batch.items) handle(notice);
     }
+    evictor_.close_batches();
     handle_changes();  // those that the ClaimBinder has just assumed
     while (!context_.dirty_pods.empty() || !context_.dirty_applications.empty()) reconcile_dirty();
     applications_.send_removals();
@@ -107,6 +109,7 @@ class Shim::Parts {
   }
 
   void handle(const TrackedPodPtr& tracked, const Released& released) {
+    if (released.type == Termination::Preempted && evictor_.send_back_if_unbound(tracked)) return;
     const bool must_go = released.type != Termination::StoppedByShim && (tracked->placeholder || !released.timed_out());
     if (must_go && !tracked->allocation->assignment.node.empty()) {
       tracked->life.apply(CoreEvent::ReleaseRequested);
@@ -116,12 +119,20 @@ class Shim::Parts {
     }
     context_.mark_dirty(tracked);
     if (released.type == Termination::Preempted || released.cause == Released::Cause::Overran) {
-      terminator_.evict(tracked, std::string(released.message));
+      evictor_.evict(tracked, released.message);
     } else if (must_go) {
       terminator_.remove(tracked);
     }
     if (released.timed_out() && tracked->placeholder && tracked->app != nullptr)
       gangs_.handle_timeout(*tracked->app, tracked, released.message);
+  }
+
+  void handle(const TrackedPodPtr& tracked, const EvictionNotice& notice) {
+    if (!notice.eviction) {
+      evictor_.call_off(tracked);
+    } else if (!evictor_.send_back_if_unbound(tracked)) {
+      evictor_.give_notice(tracked, notice.eviction);
+    }
   }
 
   // A refusal because the application has ended never gets here: the notice of that end comes first, and makes the ask
@@ -171,6 +182,7 @@ class Shim::Parts {
       const PodStorage storage =
           tracked->ended() ? PodStorage() : storage_of(*tracked->pod, context_.store.storage_cache());
       pods_.sync(tracked, storage);
+      evictor_.reconcile(tracked);
       claim_binder_.reconcile(tracked, storage);
       gangs_.handle_sync(tracked);
       status_writer_.reconcile(tracked);
@@ -180,6 +192,7 @@ class Shim::Parts {
   Context context_;
   NodeTracker nodes_{context_};
   PodTerminator terminator_{context_};
+  Evictor evictor_{context_, terminator_};
   Binder binder_{context_};
   ClaimBinder claim_binder_{context_, binder_};
   Gangs gangs_{context_, binder_, terminator_};

@@ -21,8 +21,9 @@ struct ShimOptions {
   Duration volume_bind_timeout = Settings().volume_bind_timeout;
   std::int64_t qps = 1;
   std::int64_t burst = 1;
-  std::string instance;    // names this process in events
-  std::uint64_t seed = 0;  // for placeholders' names, so it must differ from run to run
+  std::string instance;     // names this process in events
+  Time configured = never;  // since when the configuration has been in force, if that is known from an earlier process
+  std::uint64_t seed = 0;   // for placeholders' names, so it must differ from run to run
 };
 
 struct Effects {

@@ -54,6 +54,17 @@ struct StatusRecord {
   bool nomination_cleared = false;
 };
 
+struct DeletionBatch;
+
+// A pod's notice or eviction, kept by the Evictor. It outlasts a call-off, as the watch may still show the old mark.
+struct EvictionRecord {
+  EvictionPtr eviction;                  // null once it is called off
+  bool sent_to_core = false;             // the core's present allocation has it
+  bool writing = false;                  // a write of the pod's mark is under way
+  bool is_target = false;                // the pod may have the condition DisruptionTarget
+  std::shared_ptr<DeletionBatch> batch;  // while others wait for its mark
+};
+
 // The shim's record of one pod, ours or foreign. Its state is in `life`; the rest is what the shim's parts remember.
 struct TrackedPod {
   PodPtr pod;                 // as last seen
@@ -72,6 +83,12 @@ struct TrackedPod {
   std::string blocked_reason;                 // why it cannot be placed, as last reported
   std::vector<ObjectKey> dependencies;        // a change to one of these marks the pod dirty
   std::vector<std::string> exclusive_claims;  // the ReadWriteOncePod claims that it uses
+
+  // These decide whether it is overdue; see leaving.hpp.
+  Time refused_since = never;                // of the API server's refusals to delete it
+  Time spared_until{};                       // after an eviction that was given up
+  Time leaving_timer{};                      // when a timer will look at these again
+  std::unique_ptr<EvictionRecord> eviction;  // null unless it has ever been a victim
 
   std::string last_failure;              // the latest rejection, refusal or failed bind, as a sentence
   std::unique_ptr<StatusRecord> status;  // null until a status has to be written

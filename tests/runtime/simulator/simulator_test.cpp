@@ -140,6 +140,23 @@ TEST_CASE_FIXTURE(Trial,
   }
 }
 
+TEST_CASE_FIXTURE(Trial, "a simulated victim gets its notice, and is spared if room turns up meanwhile") {
+  give_queues(
+      "queues: [{name: low, properties: {preemption.notice: 1m}}, "
+      "{name: high, resources: {guaranteed: {vcore: 1}}}]");
+  const auto give_jobs = [&](int first_ends) {
+    give_tables(two_nodes, fmt::format("name,queue,submit_s,run_s,cpu_milli,memory_mib\na,root.low,0,{},1000,1\n"
+                                       "b,root.low,1,1000,1000,1\nurgent,root.high,100,10,1000,1\n",
+                                       first_ends));
+  };
+  // The urgent pod chooses its victim at 130.
+  give_jobs(1000);
+  check(R"({"preemptions": 1})");
+  check(figures()["queues"]["root.high"], R"({"max_wait_s": 90})");
+  give_jobs(150);
+  check(R"({"preemptions": 0, "max_wait_s": 50, "makespan_s": 1001})");
+}
+
 TEST_CASE_FIXTURE(Trial, "the simulator reads Alibaba's columns, with shared GPUs, models and quotas of whole GPUs") {
   give_tables(
       "sn,cpu_milli,memory_mib,gpu,model\na,9000,900,2,T4\nb,9000,900,1,V100\n",

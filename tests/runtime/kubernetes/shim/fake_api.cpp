@@ -44,7 +44,8 @@ std::string json_of(const FakePod& pod) {
   metadata["uid"] = pod.uid;
   metadata["resourceVersion"] = std::to_string(pod.version);
   metadata["creationTimestamp"] = timestamp(pod.created);
-  if (pod.terminating) metadata["deletionTimestamp"] = metadata["creationTimestamp"];
+  if (pod.terminating) metadata["deletionTimestamp"] = timestamp(pod.grace_ends);
+  if (!pod.evict_at.empty()) metadata["annotations"]["troupe/evictAt"] = pod.evict_at;
   if (!pod.record.empty()) metadata["annotations"]["troupe/admission"] = pod.record;
   if (!pod.node.empty()) object["spec"]["nodeName"] = pod.node;
   object["status"]["phase"] = pod.phase;
@@ -58,6 +59,7 @@ std::string json_of(const FakePod& pod) {
   if (const auto gang = pod.conditions.find("troupe/Gang"); gang != pod.conditions.end()) {
     object["status"]["conditions"].push_back({{"type", gang->first}, {"status", "True"}, {"reason", gang->second}});
   }
+  if (!pod.eviction.empty()) object["status"]["conditions"].push_back(json::parse(pod.eviction));
   if (pod.finished()) {
     object["status"]["containerStatuses"][0]["state"]["terminated"]["finishedAt"] = timestamp(pod.ended);
   }
@@ -67,6 +69,18 @@ std::string json_of(const FakePod& pod) {
 }
 
 std::string text_at(const json& object, const char* pointer) { return object.value(json::json_pointer(pointer), ""); }
+
+void take_conditions(const json& patch, FakePod& pod) {
+  for (const json& condition : patch["status"].value("conditions", json::array())) {
+    pod.conditions[condition["type"]] = condition["reason"];
+    if (condition["type"] != "troupe/Eviction") continue;
+    pod.eviction = condition.dump();
+    pod.eviction_message = condition["message"];
+  }
+  if (const json::json_pointer due("/metadata/annotations/troupe~1evictAt"); patch.contains(due)) {
+    pod.evict_at = patch[due].is_null() ? "" : patch[due].get<std::string>();
+  }
+}
 
 }  // namespace
 
@@ -120,7 +134,7 @@ void FakeApi::changed(const std::string& name) {
 }
 
 void FakeApi::delete_pod(const std::string& name) {
-  pods.at(name).terminating = true;
+  if (!std::exchange(pods.at(name).terminating, true)) pods.at(name).grace_ends = now + std::chrono::seconds(30);
   changed(name);
 }
 
@@ -190,9 +204,9 @@ int FakeApi::handle_pod(const Call& call, FakePod& pod) {
     pod.phase = text_at(body, "/status/phase");
     reason = pod.reason = text_at(body, "/status/reason");
   } else if (!reason.empty()) {
-    const std::string type = text_at(body, "/status/conditions/0/type");
-    pod.conditions[type] = reason;
-    if (type == "PodScheduled") pod.message = text_at(body, "/status/conditions/0/message");
+    take_conditions(body, pod);
+    if (text_at(body, "/status/conditions/0/type") == "PodScheduled")
+      pod.message = text_at(body, "/status/conditions/0/message");
   }
   writes.push_back(fmt::format("mark {} {}", name, reason));
   changed(name);

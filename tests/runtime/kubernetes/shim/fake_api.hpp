@@ -40,7 +40,11 @@ struct FakePod {
   std::map<std::string, std::string> conditions;  // reasons by type
   std::string message;                            // of PodScheduled
   std::string nominated;
+  std::string evict_at;          // the annotation
+  std::string eviction;          // the condition troupe/Eviction, as JSON
+  std::string eviction_message;  // of that condition
   bool terminating = false;
+  Time grace_ends{};
 
   bool placeholder() const { return !manifest.empty(); }
   bool finished() const { return phase == "Succeeded" || phase == "Failed"; }

@@ -44,12 +44,17 @@ void Rig::restart() {
                                    .completing_timeout = completing_timeout,
                                    .qps = 1000,
                                    .burst = 1000,
+                                   .configured = configured,
                                    .seed = seed_});
   step();
 }
 
 void Rig::reload(const std::string& queues, const std::string& rules) {
-  configuration_ = fmt::format("partitions: [{{name: default, placementrules: {}, queues: {}}}]", rules, queues);
+  configure(fmt::format("partitions: [{{name: default, placementrules: {}, queues: {}}}]", rules, queues));
+}
+
+void Rig::configure(std::string configuration) {
+  configuration_ = std::move(configuration);
   if (const auto refusal = gateway_.reconfigure("rig", configuration_, {{"log.level", "ERROR"}})) {
     throw std::invalid_argument(refusal->reason);
   }

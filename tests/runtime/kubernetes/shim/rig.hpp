@@ -25,6 +25,8 @@ class Rig : private NoticeSink {
   void restart();
   // Brings these queues into force, for this process and the next. They go below a root that admits nobody itself.
   void reload(const std::string& queues, const std::string& rules = "[{name: provided}]");
+  // The same for a whole file.
+  void configure(std::string configuration);
   void step();
   bool deliver_notices();
   // Lets everything through until nothing moves, or until `done`.
@@ -46,7 +48,8 @@ class Rig : private NoticeSink {
   // Where the core's totals differ from the server's pods, or from each other, and what the server has found wrong.
   std::string faults();
 
-  PodOptions pod_options;  // for the next restart
+  PodOptions pod_options;   // for the next restart
+  Time configured = never;  // likewise
   FakeApi api;
   VirtualCore core;
   std::optional<Store> store;

@@ -1,0 +1,40 @@
+#include "runtime/kubernetes/shim/leaving.hpp"
+
+namespace troupe::kube {
+namespace {
+
+void look_again_at(Time time, const TrackedPodPtr& tracked, Context& context) {
+  if (time == never || std::exchange(tracked->leaving_timer, time) == time) return;
+  context.timers.after(time - context.timers.now(), [&context, weak = std::weak_ptr(tracked)] {
+    const TrackedPodPtr pod = weak.lock();
+    if (pod && !pod->ended()) context.mark_dirty(pod);
+  });
+}
+
+bool is_overdue(const TrackedPodPtr& tracked, Context& context) {
+  const Time now = context.timers.now();
+  const Pod& pod = *tracked->pod;
+  if (!pod.terminating && tracked->life.alive()) {
+    if (tracked->spared_until > now) look_again_at(tracked->spared_until, tracked, context);
+    return tracked->spared_until > now;
+  }
+  const Time overdue = later(pod.terminating ? pod.grace_ends : tracked->refused_since, overdue_after);
+  if (overdue > now) look_again_at(overdue, tracked, context);
+  return overdue <= now;
+}
+
+}  // namespace
+
+TraitsPtr with_leaving(TraitsPtr traits, const TrackedPodPtr& tracked, Context& context) {
+  // The core knows already of the deletions that it has asked for.
+  const bool is_deleted = tracked->life.end_state() == EndState::Deleting && tracked->placeholder &&
+                          tracked->life.core_state() != CoreState::Releasing;
+  const bool overdue = is_overdue(tracked, context);
+  if (!overdue && (traits->terminating || !is_deleted)) return traits;
+  Traits leaving = *traits;
+  leaving.terminating |= is_deleted;
+  leaving.overdue = overdue;
+  return context.store.interners().traits.share(std::move(leaving));
+}
+
+}  // namespace troupe::kube

@@ -1,0 +1,423 @@
+// A victim's life: its notice, its eviction, and a restart at any point of them.
+#include <absl/strings/match.h>
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include "runtime/kubernetes/objects/write.hpp"
+#include "tests/runtime/kubernetes/shim/rig.hpp"
+
+namespace troupe::kube {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Work in root.a borrows what root.owner is guaranteed. Each pod is an application of its own, unless it is in the
+// gang.
+struct VictimRig : Rig {
+  VictimRig() { set_queues("0s"); }
+
+  void set_queues(const std::string& notice, int max = 99) {
+    configure(fmt::format(R"(partitions: [{{name: default, preemption: {{quotapreemptionenabled: true}}, queues: [
+        {{name: a, submitacl: '*', resources: {{max: {{vcore: {}}}}},
+          properties: {{preemption.notice: {}, quota.preemption.delay: 20s}}}},
+        {{name: owner, submitacl: '*', resources: {{guaranteed: {{vcore: 8}}}}, properties: {{preemption.delay: 1s}}}}]}}])",
+                          max, notice));
+  }
+  // The last is the newest, and so the first victim.
+  void run(std::initializer_list<const char*> names) {
+    for (const char* name : names) {
+      api.create({.name = name, .application = name});
+      pass(1s);
+    }
+  }
+  void run_gang(std::initializer_list<const char*> names, int minimum) {
+    for (const char* name : names) {
+      api.create({.name = name,
+                  .application = "gang",
+                  .extra = fmt::format(R"({{"metadata": {{"annotations": {{"troupe/minMembers": "{}"}},
+                      "ownerReferences": [{{"kind": "Job", "uid": "job", "controller": true}}]}}}})",
+                                       minimum)});
+    }
+    pass(2s);
+  }
+  void submit_owner(int cpu = 1, const std::string& name = "owner", const std::string& extra = "") {
+    api.create({.name = name, .cpu = cpu, .application = name, .queue = "root.owner", .extra = extra});
+  }
+  void add_owner(int cpu = 1, const std::string& name = "owner", const std::string& extra = "") {
+    submit_owner(cpu, name, extra);
+    pass(2s);
+  }
+  // Goes on until the moment at which the server has had this many more writes with that text in them.
+  void advance_until(const std::string& text, int times) {
+    api.writes.clear();
+    const auto seen = [&] {
+      return std::ranges::count_if(api.writes, [&](const std::string& each) { return absl::StrContains(each, text); });
+    };
+    for (int second = 0; second < 99 && seen() < times; ++second) {
+      advance_clock(1s);
+      settle([&] { return seen() >= times; });
+    }
+    REQUIRE(seen() == times);
+  }
+  void refuse_to_delete(const std::string& name, int status) {
+    intercept = [=](const Call& call) {
+      return call.method == Method::Delete && call.path.ends_with(name) ? std::optional(Answer{status}) : std::nullopt;
+    };
+  }
+  void finish_deleted() {
+    for (const std::string& name : names_of(&FakePod::terminating)) finish(name);
+    pass(1s);
+  }
+
+  std::vector<std::string> names_of(const std::function<bool(const FakePod&)>& accepts) const {
+    std::vector<std::string> names;
+    for (const auto& [name, pod] : api.pods) {
+      if (accepts(pod)) names.push_back(name);
+    }
+    return names;
+  }
+  std::string deleted() const { return fmt::to_string(fmt::join(names_of(&FakePod::terminating), " ")); }
+  std::string noticed() const {
+    return fmt::to_string(fmt::join(names_of([](const FakePod& pod) { return !pod.evict_at.empty(); }), " "));
+  }
+};
+
+TEST_CASE_FIXTURE(VictimRig, "eviction: a terminating pod spares others until a minute after its grace period") {
+  api.put_node("n1", 2);
+  std::string application = "stuck";
+  SUBCASE("ours") {}
+  SUBCASE("another scheduler's") { application = ""; }
+  api.create({.name = "stuck", .application = application, .node = "n1"});
+  run({"working"});
+  api.delete_pod("stuck");  // with 30 s of grace
+  add_owner();
+  pass(40s);
+  for (const bool restarts : {false, true}) {
+    if (restarts) restart();
+    pass(20s);
+    CHECK(deleted() == "stuck");
+  }
+  pass(12s);
+  CHECK(deleted() == "stuck working");
+  finish("working");
+  pass(1s);
+  CHECK(node_of("owner") == "n1");
+  CHECK(faults() == "");
+}
+
+TEST_CASE_FIXTURE(VictimRig, "eviction: a victim that cannot be deleted is given up for another") {
+  api.put_node("n1", 2);
+  run({"second", "guarded"});
+  SUBCASE("forbidden") { refuse_to_delete("guarded", 403); }
+  SUBCASE("a webhook is down") { refuse_to_delete("guarded", 500); }
+  add_owner();
+  pass(55s);
+  CHECK(deleted() == "");
+  CHECK(api.pods.at("guarded").conditions.at("DisruptionTarget") == "PreemptionByScheduler");
+  pass(25s);
+  CHECK(deleted() == "second");
+  CHECK(api.pods.at("guarded").conditions.at("DisruptionTarget") == "CalledOff");
+  intercept = nullptr;
+  finish_deleted();
+  CHECK(node_of("owner") == "n1");
+  add_owner(1, "later");
+  pass(9min);
+  CHECK(deleted() == "");
+  pass(90s);
+  CHECK(deleted() == "guarded");
+  CHECK(faults() == "");
+}
+
+TEST_CASE_FIXTURE(VictimRig, "eviction: an API server that is away costs no more victims") {
+  api.put_node("n1", 2);
+  run({"second", "first"});
+  refuse_to_delete("first", 503);
+  add_owner();
+  pass(3min);
+  intercept = nullptr;
+  pass(10s);
+  CHECK(deleted() == "first");
+}
+
+TEST_CASE_FIXTURE(VictimRig, "eviction: a victim is told for which application and queue it goes") {
+  api.put_node("n1", 1);
+  run({"victim"});
+  add_owner();
+  CHECK(api.pods.at("victim").eviction_message ==
+        "a queue wins back its guarantee: the room is for the application owner in the queue root.owner");
+  CHECK(count("event victim Preempted") == 1);
+  CHECK(noticed() == "");
+}
+
+TEST_CASE_FIXTURE(VictimRig, "eviction: a victim that is not bound yet waits again") {
+  SUBCASE("without a notice") {}
+  SUBCASE("with one") { set_queues("30s"); }
+  api.put_node("n1", 1);
+  api.put(Kind::StorageClass, "slow", R"({"provisioner": "disks", "volumeBindingMode": "WaitForFirstConsumer"})");
+  api.put(Kind::Claim, "c", R"({"spec": {"storageClassName": "slow"}, "status": {"phase": "Pending"}})");
+  api.create({.name = "victim",
+              .extra = R"({"spec": {"volumes": [{"name": "v", "persistentVolumeClaim": {"claimName": "c"}}]}})"});
+  pass(1s);
+  REQUIRE(count("patch c") == 1);
+  add_owner();
+  CHECK(node_of("owner") == "n1");
+  CHECK(charged_to("victim") == "app in root.a as nobody");
+  CHECK(count("delete") + count("mark victim Preemption") + count("mark victim Notice") == 0);
+  CHECK(faults() == "");
+}
+
+TEST_CASE_FIXTURE(VictimRig, "eviction: a restart finishes a victim that is marked") {
+  api.put_node("n1", 2);
+  run({"other", "victim"});
+  submit_owner();
+  advance_until("mark victim PreemptionByScheduler", 1);
+  restart();
+  pass(10s);
+  CHECK(deleted() == "victim");
+  CHECK(count("mark victim") == 1);
+  finish_deleted();
+  CHECK(node_of("owner") == "n1");
+  CHECK(faults() == "");
+}
+
+TEST_CASE_FIXTURE(VictimRig, "eviction: a restart finishes a gang that is evicted in part") {
+  SUBCASE("without a notice") {}
+  SUBCASE("after a notice") { set_queues("10s"); }
+  api.put_node("n1", 3);
+  for (const char* write : {"PreemptionByScheduler", "delete"}) {
+    run_gang({"m1", "m2", "m3"}, 3);
+    submit_owner();
+    advance_until(write, 1);
+    // Neither the preemptor nor the deleted members are left to tell of the eviction.
+    api.delete_pod("owner");
+    for (const std::string& name : names_of(&FakePod::terminating)) finish(name);
+    restart();
+    pass(1s);
+    finish_deleted();
+    CHECK(api.pods.empty());
+    CHECK(faults() == "");
+  }
+}
+
+TEST_CASE_FIXTURE(VictimRig, "eviction: a restart neither repeats quota preemption nor resets its timer") {
+  api.put_node("n1", 4);
+  run({"p1", "p2", "p3", "p4"});
+  set_queues("0s", 2);
+  configured = core.now();
+  pass(15s);
+  restart();
+  pass(4s);
+  CHECK(deleted() == "");
+  SUBCASE("with one victim marked") { advance_until("mark", 1); }
+  SUBCASE("with one deleted") { advance_until("delete", 1); }
+  SUBCASE("with both deleted") { advance_until("delete", 2); }
+  CHECK(core.now() == configured + 20s);
+  restart();
+  pass(45s);
+  CHECK(count("delete") == 2);
+  CHECK(faults() == "");
+}
+
+TEST_CASE_FIXTURE(VictimRig, "notice: a victim is told when it goes, and goes then") {
+  set_queues("30s");
+  api.put_node("n1", 2);
+  run({"other", "victim"});
+  const Time due = core.now() + 31s;
+  add_owner();
+  CHECK(api.pods.at("victim").evict_at == rfc3339_text(due));
+  CHECK_FALSE(api.pods.at("victim").conditions.contains("DisruptionTarget"));
+  pass(10s);
+  CHECK(api.pods.at("owner").nominated == "n1");
+  SUBCASE("in one run") {}
+  SUBCASE("across a restart") { restart(); }
+  SUBCASE("although its owner has put off the time") {
+    api.pods.at("victim").evict_at = "2099-01-01T00:00:00Z";
+    restart();
+  }
+  SUBCASE("although its owner has spoilt the time") {
+    api.pods.at("victim").evict_at = "soon";
+    restart();
+  }
+  pass(due - core.now() - 1s);
+  CHECK(deleted() == "");
+  CHECK(faults() == "");
+  pass(2s);
+  CHECK(deleted() == "victim");
+  CHECK(noticed() == "victim");
+  CHECK(count("event victim EvictionNotice") == 1);
+  CHECK(count("mark victim Notice") == 1);
+  CHECK(api.pods.at("victim").eviction_message.ends_with("the application owner in the queue root.owner"));
+  finish_deleted();
+  CHECK(node_of("owner") == "n1");
+}
+
+TEST_CASE_FIXTURE(VictimRig, "notice: it is called off when room turns up, and the next is whole") {
+  set_queues("30s");
+  api.put_node("n1", 2);
+  run({"other", "victim"});
+  add_owner();
+  pass(20s);
+  REQUIRE(noticed() == "victim");
+  SUBCASE("the preemptor is withdrawn") { api.delete_pod("owner"); }
+  SUBCASE("another pod ends") { finish("other"); }
+  SUBCASE("a node comes") { api.put_node("n2", 1); }
+  SUBCASE("the preemptor goes while no scheduler runs, and the time passes") {
+    api.delete_pod("owner");
+    advance_clock(1min);
+    restart();
+  }
+  pass(6s);
+  CHECK(noticed() == "");
+  CHECK(count("event victim EvictionCalledOff") == 1);
+  restart();
+  pass(1min);
+  CHECK(deleted() == "");
+  add_owner(1, "later");
+  pass(27s);
+  CHECK(noticed() == "victim");
+  CHECK(deleted() == "");
+  pass(3s);
+  CHECK(deleted() == "victim");
+  CHECK(faults() == "");
+}
+
+TEST_CASE_FIXTURE(VictimRig, "notice: of two victims, only the one that is still needed goes") {
+  set_queues("30s");
+  api.put_node("n1", 3);
+  run({"other", "v1", "v2"});
+  add_owner(2);
+  REQUIRE(noticed() == "v1 v2");
+  finish("other");
+  pass(1s);
+  CHECK(noticed() == "v2");
+  pass(30s);
+  CHECK(deleted() == "v2");
+}
+
+TEST_CASE_FIXTURE(VictimRig, "notice: a victim that holds the preemptor's port goes although there is room") {
+  const std::string port = R"({"spec": {"containers": [{"name": "main", "ports": [{"hostPort": 80}],
+                               "resources": {"requests": {"cpu": "1"}}}]}})";
+  set_queues("30s");
+  api.put_node("n1", 2);
+  run({"other"});
+  api.create({.name = "victim", .extra = port});
+  pass(1s);
+  add_owner(1, "owner", port);
+  finish("other");
+  pass(31s);
+  CHECK(deleted() == "victim");
+  CHECK(count("mark victim CalledOff") == 0);
+}
+
+TEST_CASE_FIXTURE(VictimRig, "notice: a victim that is deleted meanwhile is not evicted as well") {
+  set_queues("30s");
+  api.put_node("n1", 2);
+  run({"other", "victim"});
+  add_owner();
+  api.delete_pod("victim");
+  pass(1min);
+  CHECK(count("delete") + count("mark other") == 0);
+  finish_deleted();
+  CHECK(node_of("owner") == "n1");
+}
+
+TEST_CASE_FIXTURE(VictimRig, "notice: an annotation that a user writes neither shields a pod nor evicts it") {
+  set_queues("30s");
+  api.put_node("n1", 2);
+  run({"early", "late"});
+  api.pods.at("early").evict_at = "2001-01-01T00:00:00Z";
+  api.pods.at("late").evict_at = "2099-01-01T00:00:00Z";
+  restart();
+  const Time due = core.now() + 31s;
+  add_owner();
+  CHECK(api.pods.at("late").evict_at == rfc3339_text(due));
+  pass(30s);
+  CHECK(deleted() == "late");
+}
+
+TEST_CASE_FIXTURE(VictimRig, "notice: a gang is noticed, called off and evicted as one") {
+  set_queues("30s");
+  for (const char* node : {"n1", "n2", "n3"}) api.put_node(node, 1);
+  run_gang({"m1", "m2", "m3"}, 3);
+  add_owner();
+  pass(10s);
+  CHECK(noticed() == "m1 m2 m3");
+  api.delete_pod("owner");
+  pass(1s);
+  CHECK(noticed() == "");
+  add_owner();
+  SUBCASE("in one run") {}
+  SUBCASE("across a restart") { restart(); }
+  pass(28s);
+  CHECK(noticed() == "m1 m2 m3");
+  CHECK(deleted() == "");
+  pass(3s);
+  CHECK(deleted() == "m1 m2 m3");
+  CHECK(count("mark m1 Notice") == 2);
+  CHECK(faults() == "");
+}
+
+TEST_CASE_FIXTURE(VictimRig, "notice: a gang holds no room for a member that stops after its notice") {
+  set_queues("5m");
+  api.put_node("n1", 3);
+  run_gang({"m1", "m2", "m3"}, 3);
+  add_owner(3);
+  for (const char* name : {"m1", "m2", "m3"}) {
+    api.delete_pod(name);
+    finish_deleted();
+  }
+  CHECK(node_of("owner") == "n1");
+  CHECK(count("event m3 EvictionCalledOff") == 0);
+}
+
+TEST_CASE_FIXTURE(VictimRig, "notice: a gang that was noticed in part at a kill is not evicted in part") {
+  set_queues("30s");
+  api.put_node("n1", 3);
+  run_gang({"m1", "m2", "m3"}, 3);
+  submit_owner();
+  advance_until("mark m", 1);
+  restart();
+  for (int second = 0; second < 40; ++second) {
+    pass(1s);
+    REQUIRE((deleted().empty() || deleted() == "m1 m2 m3"));
+  }
+  CHECK(deleted() == "m1 m2 m3");
+}
+
+TEST_CASE_FIXTURE(VictimRig, "notice: a spare member stays once its gang needs it for the minimum") {
+  set_queues("30s");
+  for (const char* node : {"n1", "n2", "n3"}) api.put_node(node, 1);
+  run_gang({"m1", "m2", "m3"}, 2);
+  add_owner();
+  const std::string spare = noticed();
+  REQUIRE(spare.size() == 2);
+  const std::string lost = spare == "m1" ? "m2" : "m1";
+  api.delete_pod(lost);
+  pass(5s);
+  CHECK(noticed() == "");
+  finish_deleted();
+  pass(40s);
+  CHECK(count("delete") == 0);
+  CHECK_FALSE(node_of("owner").empty());
+}
+
+TEST_CASE_FIXTURE(VictimRig, "notice: quota preemption gives it, and calls off what the maximum no longer needs") {
+  api.put_node("n1", 4);
+  run({"p1", "p2", "p3", "p4"});
+  set_queues("30s", 2);
+  pass(21s);
+  REQUIRE(noticed() == "p1 p2");
+  CHECK(api.pods.at("p1").eviction_message == "its queue is above its maximum: root.a");
+  SUBCASE("in one run") {}
+  SUBCASE("across a restart") { restart(); }
+  finish("p4");
+  pass(10s);
+  CHECK(noticed().size() == 2);
+  pass(50s);
+  CHECK(deleted() == noticed());
+  CHECK(count("delete") == 1);
+  CHECK(faults() == "");
+}
+
+}  // namespace
+}  // namespace troupe::kube
