@@ -132,6 +132,23 @@ TEST_CASE_FIXTURE(KeeperCluster,
   CHECK(writes == 1);
 }
 
+TEST_CASE_FIXTURE(KeeperCluster, "config: a new process learns since when its configuration has been in force") {
+  const auto first_load_of = [&](const MapData& data) {
+    Time found{};
+    start(data).keeper.find_first_load([&](Time time) { found = time; });
+    settle();
+    return found;
+  };
+  CHECK(first_load_of(first) == never);
+  const Time loaded = clock.core().now();
+  take_over(start(first));
+  take_over(start(first));
+  CHECK(first_load_of(first) == loaded);
+  CHECK(first_load_of(second) == never);
+  failure = 503;
+  CHECK(first_load_of(first) == never);
+}
+
 TEST_CASE_FIXTURE(KeeperCluster, "config: a new process starts from the last good one, which only a leader writes") {
   Replica& leader = start(first);
   CHECK(writes == 0);

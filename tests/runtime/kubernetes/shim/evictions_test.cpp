@@ -401,6 +401,69 @@ TEST_CASE_FIXTURE(VictimRig, "notice: a spare member stays once its gang needs i
   CHECK_FALSE(node_of("owner").empty());
 }
 
+TEST_CASE_FIXTURE(VictimRig, "notice: a running gang keeps its placeholder until it goes itself") {
+  set_queues("30s");
+  api.put_node("n1", 2);
+  api.create({.name = "m1", .gang = 2, .policy = "gangSchedulingStyle=Hard"});
+  pass(5s);
+  REQUIRE(node_of("m1") == "n1");
+  add_owner();
+  pass(10s);
+  CHECK(placeholders().size() == 1);
+  api.delete_pod("owner");
+  pass(1s);
+  CHECK(noticed() == "");
+  CHECK(placeholders().size() == 1);
+  add_owner(2);
+  pass(30s);
+  CHECK(deleted() == "m1");
+  finish_deleted();
+  CHECK(node_of("owner") == "n1");
+  CHECK(faults() == "");
+}
+
+TEST_CASE_FIXTURE(VictimRig, "notice: it counts against a disruption budget until it is called off") {
+  set_queues("5m");
+  api.put(Kind::DisruptionBudget, "db",
+          R"({"spec": {"selector": {"matchLabels": {"role": "db"}}}, "status": {"disruptionsAllowed": 1}})");
+  api.put_node("n1", 3);
+  run({"plain"});
+  for (const char* name : {"db1", "db2"}) {
+    api.create({.name = name, .application = name, .extra = R"({"metadata": {"labels": {"role": "db"}}})"});
+    pass(1s);
+  }
+  add_owner(1, "first");
+  REQUIRE(noticed() == "db2");
+  SUBCASE("in one run") {}
+  SUBCASE("across a restart") { restart(); }
+  SUBCASE("when the budget is reported anew") {
+    for (const int allowed : {2, 1}) {
+      api.patch(Kind::DisruptionBudget, "db", fmt::format(R"({{"status": {{"disruptionsAllowed": {}}}}})", allowed));
+      settle();
+    }
+  }
+  add_owner(1, "second");
+  CHECK(noticed() == "db2 plain");
+  for (const char* name : {"first", "second"}) api.delete_pod(name);
+  pass(5s);
+  add_owner(1, "third");
+  CHECK(noticed() == "db2");
+}
+
+TEST_CASE_FIXTURE(VictimRig, "notice: very many are called off and carried out too") {
+  api.put_node("n1", 80);
+  for (int number = 0; number < 80; ++number) api.create({.name = fmt::format("p{}", number)});
+  settle();
+  set_queues("10s", 5);
+  pass(21s);
+  REQUIRE(count("mark") == 75);
+  set_queues("10s", 10);
+  pass(1s);
+  CHECK(count("mark") == 80);
+  pass(9s);
+  CHECK(count("delete") == 70);
+}
+
 TEST_CASE_FIXTURE(VictimRig, "notice: quota preemption gives it, and calls off what the maximum no longer needs") {
   api.put_node("n1", 4);
   run({"p1", "p2", "p3", "p4"});

@@ -15,6 +15,10 @@ using namespace std::chrono_literals;
 class Storm : public Rig {
  public:
   explicit Storm(std::uint64_t seed) : Rig(seed), random_(seed) {
+    if (seed % 2 == 0) {
+      reload(R"([{name: a, submitacl: '*', properties: {preemption.notice: 8s}},
+                 {name: owner, submitacl: '*', resources: {guaranteed: {vcore: 4}}, properties: {preemption.delay: 1s}}])");
+    }
     api.put(Kind::Namespace, "other");
     for (const char* node : {"n0", "n1", "n2"}) api.put_node(node, node_cpu);
   }
@@ -146,6 +150,7 @@ TEST_CASE("shim: after any storm nothing is bound twice, overfilled, declined, f
     for (const auto& [name, pod] : storm.api.pods) {
       const bool waits = pod.node.empty() && !pod.finished() && !pod.terminating;
       if (waits) CHECK_MESSAGE(storm.condition_of(name) != "", name);
+      if (!pod.finished() && !pod.terminating) CHECK_MESSAGE(pod.evict_at == "", name);
     }
     CHECK(storm.drain() == 0);
     storm.pass(3 * Rig::completing_timeout);
