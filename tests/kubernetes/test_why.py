@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from manifests import condition, gang, is_running, is_unschedulable, manifest, node, pod
@@ -48,3 +50,20 @@ def test_a_pod_behind_an_application_count_says_what_the_route_says(cluster, tro
     [reason] = troupe.get("application/second/why", "/troupe/v1")["reasons"]
     told = condition(waiting, "PodScheduled")
     assert (told["reason"], told["message"]) == ("SchedulingSkipped", reason["message"])
+
+
+def test_a_pods_deadline_gives_the_start_of_the_next(cluster, troupe):
+    def start_of(application):
+        return troupe.get(f"application/{application}/why", "/troupe/v1").get("start", {})
+
+    def seconds_until_start():
+        return troupe.get("application/second/why", "/troupe/v1").get("estimatedStart", 0) / 1e9 - time.time()
+
+    cluster.create(node("n1", cpu=1))
+    first = cluster.run(pod("first", app="first"))
+    cluster.wait(cluster.create(pod("second", app="second")), is_unschedulable)
+    assert start_of("second")["applicationID"] == "first"
+    # Kubernetes lets a running pod get a deadline, or a shorter one.
+    for seconds in (3600, 600):
+        cluster.api.patch(first, {"spec": {"activeDeadlineSeconds": seconds}})
+        until(lambda: seconds - 60 < seconds_until_start() <= seconds, "the estimate")

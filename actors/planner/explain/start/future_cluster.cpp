@@ -34,7 +34,12 @@ bool FutureApplication::may_run() const {
 }
 
 bool FutureApplication::fits_quotas(const Resources& size) const {
-  return std::ranges::all_of(quotas, [&](const FutureQuota* each) { return size.within(each->headroom); });
+  return std::ranges::all_of(quotas, [&](const FutureQuota* each) {
+    if (held.empty()) return size.within(each->headroom);
+    Resources with_own = each->headroom;
+    with_own.use_up(Resources() - held);
+    return size.within(with_own);
+  });
 }
 
 FutureCluster::FutureCluster(ClusterModel& model, Time now, Effort& effort)
@@ -155,6 +160,13 @@ std::span<const NodeSlot> FutureCluster::with_room_for(const Ask& ask) {
   return nodes;
 }
 
+void FutureCluster::hold_quota(const Ask& ask) {
+  FutureApplication& owner = application(ask.owner);
+  holding_quota_.insert(ask.id);
+  owner.held += ask.size();
+  for (FutureQuota* quota : owner.quotas) quota->headroom.use_up(ask.size());
+}
+
 void FutureCluster::count_reservation(NodeSlot node, int sign) {
   if (!is_reserved(node)) ++reserved_nodes_;
   reservations_[node] += sign;
@@ -169,7 +181,11 @@ void FutureCluster::start(const Ask& ask, NodeSlot node) {
   ++owner.allocations;
   --owner.waiting;
   if (!ask.placeholder) owner.real += ask.size();
-  for (FutureQuota* quota : owner.quotas) quota->headroom.use_up(ask.size());
+  if (holding_quota_.erase(ask.id) > 0) {
+    owner.held -= ask.size();
+  } else {
+    for (FutureQuota* quota : owner.quotas) quota->headroom.use_up(ask.size());
+  }
   draft_.queue(ask.queue).allocate(ask.size());
   draft_.queue(ask.queue).stop_waiting(ask);
   change_room(node, ask.size(), -1);

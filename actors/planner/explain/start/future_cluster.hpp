@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <absl/container/btree_map.h>
+#include <absl/container/flat_hash_set.h>
 #include <absl/container/node_hash_map.h>
 
 #include "actors/planner/draft/draft.hpp"
@@ -38,6 +39,7 @@ struct FutureApplication {
   const ApplicationEntry* entry = nullptr;
   std::vector<FutureQuota*> quotas;
   Resources real;  // allocated, without placeholders
+  Resources held;  // the quota that is held for its asks with firm reservations
   Time ends = never;
   std::int64_t allocations = 0;
   std::int64_t waiting = 0;
@@ -87,6 +89,9 @@ class FutureCluster {
 
   bool is_reserved(NodeSlot node) const { return reservations_[node] > 0; }
   bool is_all_reserved() const { return reserved_nodes_ == model_.nodes.size(); }
+  bool is_any_reserved() const { return reserved_nodes_ > 0; }
+  // Keeps quota for an ask with a firm reservation, until it starts.
+  void hold_quota(const Ask& ask);
   void count_reservation(NodeSlot node, int sign);
   // Changes with each reservation that comes or goes.
   std::uint64_t reservation_changes() const { return reservation_changes_; }
@@ -126,6 +131,7 @@ class FutureCluster {
   std::vector<int> reservations_;
   std::size_t reserved_nodes_ = 0;
   std::uint64_t reservation_changes_ = 0;
+  absl::flat_hash_set<AskId> holding_quota_;
   std::vector<NodeSlot> grown_;
   absl::node_hash_map<std::tuple<Shape, const Constraints*, std::string_view>, Candidates> candidates_;
   absl::node_hash_map<std::pair<QueueId, LimitId>, FutureQuota> quotas_;

@@ -87,6 +87,7 @@ void FutureLine::add_ask(Waiter& waiter, const WaitingAsk& waiting) {
   const bool is_member = is_bound_to_gang && (life != nullptr ? life->has_member(ask) : ask.placeholder);
   if (const NodeRef& node = waiting.reservation.node) {
     cluster_.count_reservation(node->slot, 1);
+    if (waiting.reservation.awaits_victims) cluster_.hold_quota(ask);
     if (is_member) waiter.gang_nodes.push_back(node->slot);
     if (!is_member) waiter.reserved.push_back({&ask, node->slot, waiting.reservation.since});
   } else if (!is_member) {

@@ -55,7 +55,7 @@ void Rehearsal::plan() {
     place_gang(*waiter);
   }
   for (bool is_done = false; !is_done && goes_on();) {
-    for (std::uint64_t seen = 0; seen != cluster_.reservation_changes() && goes_on();) {
+    for (std::uint64_t seen = 0; cluster_.is_any_reserved() && seen != cluster_.reservation_changes() && goes_on();) {
       seen = cluster_.reservation_changes();
       line_.pass([&](Waiter& waiter) { return serve_reserved(waiter); });
     }
