@@ -68,7 +68,8 @@ void FutureCluster::take_in(NodeSlot node) {
   lasting_[node] = free_[node];
   for (const Allocation& leaving : list.leaving) {
     lasting_[node] += leaving.ask->size();
-    add({leaving.ask.get(), node}, now_);
+    const bool is_under_notice = leaving.stage == Allocation::Stage::Noticed;
+    add({leaving.ask.get(), node}, is_under_notice ? std::max(leaving.eviction->due, now_) : now_);
   }
   for (const AskPtr& ask : list.may_end) {
     if (ask->permanent || (ask->traits && ask->traits->overdue)) continue;
