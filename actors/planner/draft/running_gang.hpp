@@ -9,6 +9,7 @@
 
 #include "actors/planner/model/allocation_lists.hpp"
 #include "actors/planner/model/disruption_budgets.hpp"
+#include "messages/offers.hpp"
 
 namespace troupe {
 

@@ -112,8 +112,8 @@ FutureApplication& FutureCluster::application(ApplicationId id) {
                  .allocations = static_cast<std::int64_t>(offer.allocations),
                  .holds_queue_slot = offer.holds_queue_slot,
                  .holds_user_slot = offer.holds_user_slot};
-  const auto join = [&](QueueId queue, LimitId limit, FutureQuota quota) {
-    application.quotas.push_back(&quotas_.try_emplace({queue, limit}, std::move(quota)).first->second);
+  const auto join = [&](QueueId queue, LimitId limit, const FutureQuota& quota) {
+    application.quotas.push_back(&quotas_.try_emplace({queue, limit}, quota).first->second);
   };
   for (const QueueEntry* queue = &model_.queue_of(entry); queue != nullptr; queue = model_.queues.parent_of(*queue)) {
     const QueueOffer& own = *queue->offer;
