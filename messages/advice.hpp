@@ -44,7 +44,6 @@ struct Advice {
   std::vector<Reason> limits;
   std::optional<NodeAdvice> node;
   std::optional<GangAdvice> gang;
-  Resources cluster_shortfall;  // what the cluster would still lack, as some nodes are overcommitted
   bool is_for_gang = false;
 
   // The work that may take the room before this ask.

@@ -47,6 +47,7 @@ struct Reason {
     Amount limit = 0;
     Amount used = 0;
     Amount asked = 0;
+    Amount held = 0;  // the part of `used` that is held for asks that await victims
 
     Amount missing() const { return used + asked - limit; }
     bool operator==(const Gap&) const = default;

@@ -96,6 +96,7 @@ struct PutAllocation {
   EvictionPtr eviction;  // one that was decided for the allocation before a restart
   // After a restart: since when the allocation has counted against its queues' maximums as they are now.
   Time counts_since = never;
+  std::string nominated_node;  // after a restart: the node on which the ask was waiting for its victims
 };
 
 struct ReleaseAllocation {

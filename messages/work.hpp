@@ -78,6 +78,7 @@ struct Put {
   NodeRef running_on;
   EvictionPtr eviction;  // from before a restart
   Time counts_since = never;
+  NodeRef nominated;  // the ask had a firm reservation there before a restart
 };
 struct Release {
   std::string key;

@@ -32,6 +32,10 @@ EventRecord::Kind ending_of(Termination type) {
   return type == Termination::Preempted ? Preempted : TimedOut;
 }
 
+ReservedNode reservation_on(NodeRef nominated, const Ask& ask) {
+  return nominated ? ReservedNode{std::move(nominated), ask.created, true} : ReservedNode();
+}
+
 void prefetch_parts(const ApplicationEvent& event) {
   if (const auto* put = std::get_if<to_application::Put>(&event)) {
     prefetch(put->ask.get());
@@ -116,7 +120,7 @@ void Application::handle(to_application::Put& event) {
     report_.note_usage(std::min(now_, event.counts_since));
   }
   if (entry == nullptr) {
-    add(event.ask, std::move(event.running_on));
+    add({event.ask, reservation_on(std::move(event.nominated), *event.ask)}, std::move(event.running_on));
   } else {
     update(*entry, *event.ask, std::move(event.running_on));
   }
@@ -134,10 +138,11 @@ void Application::update(AllocationEntry& entry, const Ask& ask, NodeRef running
   update_state();
 }
 
-void Application::add(AskPtr ask, NodeRef running_on) {
-  since_ = std::min(since_, ask->created);
-  if (!ask->placeholder && ask->deadline() == no_limit) pods_have_deadlines_ = false;
-  AllocationEntry fresh{.waiting = {std::move(ask)}};
+void Application::add(WaitingAsk waiting, NodeRef running_on) {
+  const Ask& ask = *waiting.ask;
+  since_ = std::min(since_, ask.created);
+  if (!ask.placeholder && ask.deadline() == no_limit) pods_have_deadlines_ = false;
+  AllocationEntry fresh{.waiting = std::move(waiting)};
   record(Kind::Asked, fresh);
   if (running_on) run_on(fresh, std::move(running_on));
   AllocationEntry& entry = holdings_.add(std::move(fresh));

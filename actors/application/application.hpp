@@ -51,7 +51,7 @@ class Application {
   void handle(to_application::WantScaleUp& event);
   void handle(to_application::EndPlanning& event);
   Run& current_run() { return run_.over ? run_ = {} : run_; }
-  void add(AskPtr ask, NodeRef running_on);
+  void add(WaitingAsk waiting, NodeRef running_on);
   void update(AllocationEntry& entry, const Ask& ask, NodeRef running_on);
   void resize(AllocationEntry& entry, Shape shape);
   void relabel(AllocationEntry& entry, TraitsPtr traits);

@@ -42,6 +42,7 @@ AllocationEntry& Holdings::add(AllocationEntry entry) {
   AllocationEntry& added = **entries_.insert(std::make_unique<AllocationEntry>(std::move(entry))).first;
   enter(added);
   tell_nodes({}, added);
+  record_reservation(added.ask(), nullptr, added.waiting.reservation.node);
   return added;
 }
 

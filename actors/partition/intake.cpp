@@ -201,12 +201,21 @@ void Intake::handle(PutAllocation& input) {
       input.eviction = restored_eviction(*input.eviction, model_.queue_of(*application).settings->policy, now_);
     }
     outgoing_.post(application->id, to_application::Put{std::move(input.ask), node == nullptr ? nullptr : node->node,
-                                                        std::move(input.eviction), input.counts_since});
+                                                        std::move(input.eviction), input.counts_since,
+                                                        nominated_node(input, *application)});
   } else if (node == nullptr) {
     refuse("a foreign allocation needs a node");
   } else {
     put_foreign(std::move(input.ask), node->node);
   }
+}
+
+// Null unless the ask can have its firm reservation back. The next plan ends it if it is of no more use.
+NodeRef Intake::nominated_node(const PutAllocation& input, const ApplicationEntry& application) const {
+  const NodeIndex::Entry* node = input.nominated_node.empty() ? nullptr : model_.nodes.find(input.nominated_node);
+  if (node == nullptr || application.suspended) return nullptr;
+  const std::vector<Reservation>& reservations = node->room.reservations;
+  return reservations.empty() || reservations.front().is_firm() ? node->node : nullptr;
 }
 
 void Intake::put_foreign(std::shared_ptr<Ask> ask, const NodeRef& node) {

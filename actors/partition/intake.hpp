@@ -51,6 +51,7 @@ class Intake {
   void handle(PutAllocation& input);
   void handle(ReleaseAllocation& input);
   void handle(Unreadable& input) { notices_.push_back(std::move(input.refusal)); }
+  NodeRef nominated_node(const PutAllocation& input, const ApplicationEntry& application) const;
   void put_foreign(std::shared_ptr<Ask> ask, const NodeRef& node);
   void reject(ApplicationSpecPtr spec, std::string reason);
   void record_rejection(const ApplicationSpec& spec, std::string_view reason);

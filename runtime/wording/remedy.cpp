@@ -175,10 +175,6 @@ Phrases steps_of(const Advice& advice, const Ask& ask) {
   if (advice.node) steps.push_back(node_remedy(*advice.node, ask));
   if (advice.limits_go_to_others) steps.emplace_back("raise its limits, which the work ahead of it will use up");
   if (advice.gang) steps.push_back(gang_remedy(*advice.gang, ask));
-  if (!advice.cluster_shortfall.empty()) {
-    steps.push_back(fmt::format("free or add {} anywhere, as some nodes hold more than they have",
-                                amounts_phrase(advice.cluster_shortfall, Rounding::Up)));
-  }
   return steps;
 }
 

@@ -70,8 +70,9 @@ std::string limit_sentence(const Reason& reason) {
   }
   // The sum is not shown, but is included so that rounding keeps it distinct from the limit.
   const auto shown = quantities(gap, {{gap.asked}, {gap.limit}, {gap.used}, {gap.used + gap.asked}});
-  return fmt::format("It asks for {} {}, but the limit for {} is {}, with {} in use.", shown[0], name_of(*gap.resource),
-                     limited_party(reason), shown[1], shown[2]);
+  return fmt::format("It asks for {} {}, but the limit for {} is {}, with {} in use{}.", shown[0],
+                     name_of(*gap.resource), limited_party(reason), shown[1], shown[2],
+                     gap.held > 0 ? " or held for work that waits for its victims" : "");
 }
 
 std::string size_sentence(const Reason& reason) {

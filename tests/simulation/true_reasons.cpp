@@ -84,8 +84,8 @@ class Claim {
     }
     const Resources& max = bound->account == Bound::Account("root", "") ? moment_.view.capacity : *bound->max;
     expect(max.find(*gap.resource) == gap.limit, "the limit is another");
-    const Amount beyond_allocations = gap.used - moment_.totals.accounts.at(bound->account)[*gap.resource];
-    expect(beyond_allocations >= 0 && beyond_allocations <= held.resources[*gap.resource], "the usage is another");
+    expect(moment_.totals.accounts.at(bound->account)[*gap.resource] == gap.used - gap.held, "the usage is another");
+    expect(gap.held >= 0 && gap.held <= held.resources[*gap.resource], "less is held");
   }
 
   void check_nodes() const {

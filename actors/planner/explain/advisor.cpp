@@ -25,21 +25,6 @@ void count_as_asked(const Resources& placed, std::vector<Reason>& limits) {
   }
 }
 
-Resources cluster_shortfall(const Advice& advice, const Resources& size, const QueueDraft& root) {
-  const bool needs_new_room =
-      advice.gang || (advice.node && (advice.node->node.empty() || !advice.node->at_most.empty()));
-  Resources gained;
-  if (advice.node) gained = advice.node->to_free;
-  if (needs_new_room) gained = size;
-  Resources shortfall;
-  for (const auto& most : root.max()) {
-    const ResourceType type = most.type();
-    const Amount missing = root.offer().resources.allocated[type] + size[type] - gained[type] - most.amount();
-    if (size[type] > 0 && missing > 0) shortfall.set(type, missing);
-  }
-  return shortfall;
-}
-
 }  // namespace
 
 Advice advise(const ApplicationDraft& application, const Ask& ask, Draft& draft) {
@@ -63,7 +48,6 @@ Advice advise(const ApplicationDraft& application, const Ask& ask, Draft& draft)
   advice.limits = binding_limits(application, size, model);
   if (advice.is_for_gang && offer.gang.with_members() == nullptr)
     count_as_asked(offer.resources.allocated - offer.real, advice.limits);
-  advice.cluster_shortfall = cluster_shortfall(advice, size, draft.root());
   const ApplicationEntry* first = model.applications.find(model.first_gang.id);
   if (first != nullptr && first != &application.entry()) advice.first_gang = first->spec->name;
   return advice;

@@ -24,10 +24,11 @@ Reason with_count(Reason reason, std::uint64_t limit, std::uint64_t used) {
 class Tightest {
  public:
   // Returns whether this limit is the tightest so far.
-  bool consider(const Resources& size, const Resources& limit, const Resources& usage) {
+  bool consider(const Resources& size, const Resources& limit, const Resources& usage, const Resources& with_held) {
     bool tighter = false;
     for (const auto& most : limit) {
-      const Reason::Gap gap{most.type(), most.amount(), usage[most.type()], size[most.type()]};
+      const ResourceType type = most.type();
+      const Reason::Gap gap{type, most.amount(), with_held[type], size[type], with_held[type] - usage[type]};
       if (gap.asked <= 0 || gap.missing() <= 0 || (gap_ && weight(gap) <= weight(*gap_))) continue;
       gap_ = gap;
       tighter = true;
@@ -82,7 +83,8 @@ std::optional<Reason> diagnose_limits(const ApplicationDraft& application, const
   Reason reason;
   for (const LimitId id : application.entry().charges.limits) {
     const LimitUsage& each = model.applications.limits().at(id);
-    if (tightest.consider(size, each.max_resources, each.usage + each.awaiting)) reason = reason_of(each, model);
+    if (tightest.consider(size, each.max_resources, each.usage, each.usage + each.awaiting))
+      reason = reason_of(each, model);
   }
   reason.gap = tightest.gap();
   return reason;
@@ -94,7 +96,8 @@ std::optional<Reason> diagnose_queues(const QueueDraft& leaf, const Resources& s
   Reason reason{Reason::Code::QueueMax};
   for (const QueueDraft* queue = &leaf; queue != nullptr; queue = queue->parent()) {
     if (queue->parent() == nullptr && tightest.gap()) break;
-    if (tightest.consider(size, queue->max(), queue->committed())) reason.queue = queue->offer().settings->path;
+    if (tightest.consider(size, queue->max(), queue->offer().resources.allocated, queue->committed()))
+      reason.queue = queue->offer().settings->path;
   }
   reason.gap = tightest.gap();
   return reason;

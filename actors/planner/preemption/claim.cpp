@@ -44,7 +44,8 @@ Shield Claim::shield_of(const Victim& victim, const Resources& lack) const {
   const QueueDraft& holder = draft_.queue(victim.ask().queue);
   if (const Shield lasting = shield_of(holder, victim.priority()); lasting != None) return lasting;
   if (&holder == &leaf_) {
-    if (victim.gang != nullptr && victim.ask().owner == ask_.owner) return SameQueue;
+    const bool is_in_a_gang = victim.gang != nullptr || !victim.ask().task_group.empty();
+    if (is_in_a_gang && victim.ask().owner == ask_.owner) return SameQueue;
   } else if (!borrows(leaf_, holder, victim.size(), lack)) {
     return NotBorrowed;
   } else if (could_evict_back(holder, victim, lack)) {

@@ -13,7 +13,10 @@ constexpr std::size_t nodes_to_compare = 16;
 }  // namespace
 
 std::optional<Preemption> VictimSearch::find(std::optional<NodeSlot> own) {
-  if (!own || !consider(*own)) search(context_.without_victims.with_any_victims());
+  if (!own || !consider(*own)) {
+    context_.without_victims.with_any_victims().first(ask_.size(), all_domains,
+                                                      [this](NodeSlot node) { return consider(node); });
+  }
   if (draft_.nodes().size() > small_cluster) search(context_.with_victims.with_one_victim());
   search(context_.with_victims.with_any_victims());
   context_.failures.pay(in_vain_, draft_.now());
@@ -40,10 +43,12 @@ bool VictimSearch::consider(NodeSlot node) {
     consider_yielded(node);
     return count_as_in_vain();
   }
+  const bool is_free_now = victims->victims.empty() && ask_.size().fits_in(*coming - room.leaving);
   const VictimSet::Cost cost = victims->cost();
-  if (!best_ || cost < best_->victims.cost()) best_ = {node, std::move(*victims)};
-  if (best_->victims.victims.empty()) return true;
+  if (!best_ || is_free_now || cost < best_->victims.cost()) best_ = {node, std::move(*victims)};
+  if (is_free_now) return true;
   if (draft_.nodes().size() <= small_cluster) return false;
+  if (best_->victims.victims.empty()) return true;
   return cost.is_reluctant() ? count_as_in_vain() : ++compared_ >= nodes_to_compare;
 }
 

@@ -24,7 +24,7 @@ class WinnableRoom {
   void refresh(Draft& draft);
 
   const Resources& on(NodeSlot node) const { return nodes_[node].most; }
-  // Nodes with a vacancy come first.
+  // Nodes with a vacancy come first or, with no sources, those whose room is all free already.
   const NodeTree& with_any_victims() const { return with_any_; }
   // With one victim that did not opt out, and is neither an originator nor in a gang.
   const NodeTree& with_one_victim() const { return with_one_; }

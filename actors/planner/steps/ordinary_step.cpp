@@ -84,7 +84,7 @@ StepHandler::Verdict OrdinaryStep::decide(ApplicationDraft& application, const W
     }
   }
   // Preemption is tried before a plain reservation, as it would only move that reservation in the next decision.
-  if (preemption_.attempt(application, waiting, filter, first_gang) || draft_.stopped()) return Verdict::Unplaced;
+  if (preemption_.attempt(application, waiting, filter, first_gang) || draft_.stopped()) return Verdict::Passed;
   if (!reserved && reservations_ && access == Full && draft_.nodes().any_large_enough(ask.shape, filter) &&
       old_enough_to_reserve(ask.created)) {
     draft_.reserve(application, waiting, picker_.pick(ask.shape, filter));

@@ -239,6 +239,7 @@ void PodTracker::put(TrackedPod& tracked) {
   PutAllocation input{std::move(ask), allocation.assignment.node};
   if (context_.timers.now() == context_.timers.start()) {
     input.counts_since = std::max(input.ask->started, context_.options.configured);
+    if (input.node.empty()) input.nominated_node = tracked.pod->nominated_node;
   }
   if (has_eviction_to_report(tracked)) {
     input.eviction = tracked.eviction->eviction;
