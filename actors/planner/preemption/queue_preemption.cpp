@@ -93,12 +93,12 @@ void QueuePreemption::carry_out(ApplicationDraft& application, const Result& res
 WinnableRoom& QueuePreemption::winnable_by(const Claim& claim) {
   const QueueDraft& leaf = claim.leaf();
   const bool is_like_its_siblings = !leaf.policy().preempts_within_queue && &fence_of(leaf) != &leaf;
-  SourcesKey key{leaf.offer().id, claim.ask().priority, Resources(), claim.is_within_guarantee()};
-  if (is_like_its_siblings) {
-    Resources types;
-    for (const auto& promised : leaf.guaranteed()) types.set(promised.type(), promised.amount() > 0 ? 1 : 0);
-    key = {leaf.parent()->offer().id, lift_priority(leaf.policy(), claim.ask().priority), std::move(types), true};
-  }
+  SourcesKey key;
+  auto& [queue, priority, types, is_within_guarantee] = key;
+  queue = is_like_its_siblings ? leaf.parent()->offer().id : leaf.offer().id;
+  priority = is_like_its_siblings ? lift_priority(leaf.policy(), claim.ask().priority) : claim.ask().priority;
+  for (const auto& promised : leaf.guaranteed()) types.set(promised.type(), promised.amount() > 0 ? 1 : 0);
+  is_within_guarantee = claim.is_within_guarantee();
   std::shared_ptr<WinnableRoom>& winnable = winnable_[key];
   if (!winnable) winnable = memory_.with_victims.with(victim_sources_of(claim, draft_));
   winnable->refresh(draft_);

@@ -80,7 +80,9 @@ void WinnableRoom::refresh(NodeSlot slot, Draft& draft) {
   with_any_.erase(slot);
   with_one_.erase(slot);
   growing_.erase({known.grows, slot});
-  known = {node};
+  known.node = node;
+  known.most.clear();
+  known.grows = never;
   const std::optional<Resources> coming = node && !room.drained ? unclaimed_room(room) : std::nullopt;
   if (!coming) return;
 
