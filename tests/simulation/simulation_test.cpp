@@ -6,7 +6,7 @@ namespace troupe::simulation {
 
 TEST_CASE("simulation: the quick seeds pass, and reach every state, every kind of release and every reason") {
   Coverage coverage;
-  for (std::uint64_t seed = 1; seed <= 400; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 700; ++seed) {
     const auto failure = run_seed(seed, 200, coverage);
     if (failure) FAIL("seed ", seed, " fails. This case repeats it:\n", shortest_case(*failure));
   }
