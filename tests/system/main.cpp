@@ -34,11 +34,14 @@ int soak(std::uint64_t first, std::uint64_t count) {
   return failures == 0 ? 0 : 1;
 }
 
-int shrink(std::uint64_t seed) {
+// For each rule that fails, or only for the one that is given.
+int shrink(std::uint64_t seed, const std::string& only) {
   const Script script = script_for(seed);
   const Outcome outcome = play(script);
   if (outcome.violations.empty()) fmt::print("# It passes.\n{}", script_of(script));
-  for (const auto& [rule, violation] : outcome.violations) fmt::print("{}\n", shrunk(script, rule));
+  for (const auto& [rule, violation] : outcome.violations) {
+    if (only.empty() || only == rule) fmt::print("{}\n", shrunk(script, rule));
+  }
   return outcome.violations.empty() ? 0 : 1;
 }
 
@@ -54,8 +57,9 @@ int run(const std::vector<std::string>& arguments) {
   std::uint64_t count = 0;
   const bool has_seed = !arguments.empty() && absl::SimpleAtoi(arguments[0], &first);
   if (arguments.size() == 2 && has_seed && absl::SimpleAtoi(arguments[1], &count)) return soak(first, count);
-  if (arguments.size() == 1) return has_seed ? shrink(first) : replay(arguments[0]);
-  fmt::print(stderr, "usage: troupe-system-soak FIRST_SEED COUNT | SEED | FILE\n");
+  if (arguments.size() == 2 && has_seed) return shrink(first, arguments[1]);
+  if (arguments.size() == 1) return has_seed ? shrink(first, "") : replay(arguments[0]);
+  fmt::print(stderr, "usage: troupe-system-soak FIRST_SEED COUNT | SEED [RULE] | FILE\n");
   return 2;
 }
 

@@ -3,7 +3,8 @@
 
 #include <fmt/format.h>
 
-#include "tests/simulation/dice.hpp"
+#include "tests/system/contention_generator.hpp"
+#include "tests/system/script_writer.hpp"
 #include "tests/system/simulation.hpp"
 
 namespace troupe::system_simulation {
@@ -42,9 +43,9 @@ struct Features {
   bool kills;
 };
 
-class ScriptGenerator {
+class ScriptGenerator : ScriptWriter {
  public:
-  explicit ScriptGenerator(std::uint64_t seed) : dice_(seed), has_(dice_, seed % 8 == 0) {
+  explicit ScriptGenerator(std::uint64_t seed) : ScriptWriter(seed), has_(dice_, seed % 8 == 0) {
     line("simulate seed={}", seed);
     if (has_.twin) text_ += " twin";
     maybe(60, "small-batches");
@@ -74,18 +75,6 @@ class ScriptGenerator {
     int pods;
   };
 
-  template <class... Arguments>
-  void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    text_ += '\n' + fmt::format(format, std::forward<Arguments>(arguments)...);
-  }
-  bool maybe(int chance, const std::string& word) {
-    const bool chosen = dice_.percent(chance);
-    if (chosen) text_ += ' ' + word;
-    return chosen;
-  }
-  bool maybe(int chance, const char* key, std::initializer_list<const char*> values) {
-    return maybe(chance, fmt::format("{}={}", key, dice_.one_of(values)));
-  }
   std::string any_queue() { return dice_.one_of({"a", "a", "org.b", "org.c"}); }
   std::string any_node() { return fmt::format("n{}", dice_.between(1, nodes_)); }
 
@@ -294,9 +283,7 @@ class ScriptGenerator {
     if (!maybe(15, "one-zone")) maybe(15, "prefers-one-zone");
   }
 
-  simulation::Dice dice_;
   Features has_;
-  std::string text_;
   int nodes_ = 0;
   int serial_ = 0;
   std::vector<KnownJob> jobs_;
@@ -304,6 +291,8 @@ class ScriptGenerator {
 
 }  // namespace
 
-Script script_for(std::uint64_t seed) { return parse_case(ScriptGenerator(seed).generate()); }
+Script script_for(std::uint64_t seed) {
+  return parse_case(seed % 3 == 0 ? contention_script(seed) : ScriptGenerator(seed).generate());
+}
 
 }  // namespace troupe::system_simulation

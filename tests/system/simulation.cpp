@@ -16,6 +16,8 @@ namespace {
 
 // The last is longer than the default repair timeout.
 constexpr std::array<Duration, 3> rests{short_rest, long_rest, std::chrono::seconds(320)};
+// The writes that follow from one decision are closer together than this.
+constexpr Duration pause = std::chrono::milliseconds(600);
 constexpr int max_moments = 100'000;
 
 ProcessOptions process_options(const CaseStep& first) {
@@ -85,13 +87,27 @@ class Player {
     if (++moments_ > max_moments) throw std::runtime_error("the world never comes to rest");
     const Time since = world_.quiet_since();
     const auto* rest = std::ranges::upper_bound(rests, world_.now() - since);
+    limit = std::min(limit, std::max(next_look(), world_.now()));
     world_.advance(rest == rests.end() ? limit : std::min(limit, since + *rest));
+    if (world_.now() >= next_look()) look();
     if (paced_ && std::exchange(last_kill_, world_.last_kill()) != world_.last_kill())
       has_forgotten_ |= restart_may_forget(world_, charges_, gangs_);
     if (rest == rests.end() || world_.quiet_since() != since || world_.now() < since + *rest) return;
     if (trace_) trace_->note_waiting_pods();
     const std::vector<WaitingWork> waiting = waiting_work(world_, charges_, gangs_);
     for (const CheckPtr& check : checks_) check->at_rest(*rest, waiting);
+  }
+
+  Time next_look() const {
+    const Time last_news = std::max({world_.api().last_write(), world_.last_step(), world_.undisturbed_since()});
+    Time due = last_news >= scene_.time ? last_news : scene_.next_change;
+    for (const CheckPtr& check : checks_) due = std::min(due, check->deadline());
+    return std::max({due, later(last_news, pause), world_.api().last_victim() + nomination_delay});
+  }
+
+  void look() {
+    const Scene before = std::exchange(scene_, Scene(world_, charges_, gangs_));
+    for (const CheckPtr& check : checks_) check->look(before, scene_);
   }
 
   void take_snapshot() {
@@ -117,6 +133,7 @@ class Player {
   std::optional<Trace> trace_;
   Charges charges_{world_};
   GangRuns gangs_{world_, charges_};
+  Scene scene_{world_, charges_, gangs_};  // at the last look
   std::vector<CheckPtr> checks_ = all_checks({world_, charges_, gangs_, outcome_});
 };
 

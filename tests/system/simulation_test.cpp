@@ -10,25 +10,55 @@ namespace troupe::system_simulation {
 
 TEST_CASE("system: the quick seeds pass, and put every rule to the test") {
   std::map<std::string, std::uint64_t> coverage;
-  for (std::uint64_t seed = 1; seed <= 500; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 900; ++seed) {
     const Outcome outcome = play(script_for(seed));
     for (const auto& violation : outcome.violations)
       FAIL("seed ", seed, " fails. This script repeats it:\n", shrunk(script_for(seed), violation.first));
     for (const auto& [rule, times] : outcome.coverage) coverage[rule] += times;
   }
   for (const char* rule : {"a gang was repaired",
+                           "a pod was protected by a disabled policy",
+                           "a pod was protected by a fence",
+                           "a pod was protected by its minimum running time",
+                           "a pod was protected by its priority",
                            "admitted",
+                           "an eviction after a failed plan",
+                           "an eviction beside a needed peer",
+                           "an eviction beside a stuck pod",
+                           "an eviction beside another preemptor",
+                           "an eviction by a gang",
+                           "an eviction for GPUs",
+                           "an eviction for a gang's port or peer",
+                           "an eviction for a lowered maximum",
+                           "an eviction for a parent's maximum",
+                           "an eviction for a port or peer",
+                           "an eviction for a required node",
+                           "an eviction of a gang",
+                           "an eviction of several pods",
+                           "an eviction was called off",
+                           "an eviction within a queue",
                            "asks-for-no-useless-node",
                            "asks-for-node",
                            "evicted-whole",
                            "eviction-has-cause",
+                           "evictions-stop",
+                           "evicts-for-guarantee",
+                           "evicts-for-required-node",
+                           "evicts-within-queue",
                            "fallback-warning",
                            "has-condition",
                            "no-placeholder-left",
                            "node-fits",
                            "nomination-ends",
+                           "notice-is-called-off",
+                           "notice-is-given",
+                           "notice-outlasts-restart",
                            "placeholder-is-needed",
+                           "plan-is-kept",
+                           "plan-is-kept-across-restart",
+                           "plan-will-work",
                            "pod-group-status",
+                           "preemptor-is-nominated",
                            "preferred-topology",
                            "progress",
                            "quota",
@@ -36,6 +66,7 @@ TEST_CASE("system: the quick seeds pass, and put every rule to the test") {
                            "rejection-has-cause",
                            "rejection-is-cheap",
                            "repair-timeout",
+                           "reservation-gives-way",
                            "restart-changes-nothing",
                            "start",
                            "start-across-restart",
@@ -44,7 +75,13 @@ TEST_CASE("system: the quick seeds pass, and put every rule to the test") {
                            "start-of-later-run",
                            "timeout-not-early",
                            "timeout-not-late",
-                           "topology"}) {
+                           "topology",
+                           "victim-does-not-evict-back",
+                           "victim-goes",
+                           "victim-is-told",
+                           "victims-are-lawful",
+                           "victims-are-needed",
+                           "victims-are-needed-across-restart"}) {
     CHECK_MESSAGE(coverage[rule] > 0, std::string(rule));
   }
 }

@@ -19,6 +19,12 @@ void Trace::observe(const Pod& pod, PodEvent event) {
   if (event == PodEvent::Created) note(pod.name + " is created");
   if (event == PodEvent::Ungated) note(pod.name + " loses its gate");
   if (event == PodEvent::Bound) note(pod.name + " is bound to " + pod.node);
+  if (event == PodEvent::Nominated) note(fmt::format("{} is nominated for '{}'", pod.name, pod.nominated_node));
+  if (event == PodEvent::Noticed)
+    note(fmt::format("{} is to be evicted in {:.3f} s", pod.name,
+                     std::chrono::duration<double>(pod.evict_at - world_.now()).count()));
+  if (event == PodEvent::Spared) note(pod.name + " is spared");
+  if (event == PodEvent::Marked) note(pod.name + " is a victim: " + pod.victim_message);
   if (event == PodEvent::Left)
     note(fmt::format("{} {} {}", pod.name, endings.at(static_cast<std::size_t>(pod.ending)), pod.failure));
   if (event == PodEvent::Freed && pod.left < pod.freed) note(pod.name + " has terminated");

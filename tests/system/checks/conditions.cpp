@@ -18,7 +18,9 @@ class Conditions final : public Check {
                 pod.name, "waits without saying why");
       }
       if (!pod.nominated_node.empty()) {
-        require(pod.waits() && any_pod([](const Pod& each) { return each.holds_room() && !each.active(); }),
+        require(pod.waits() && any_pod([](const Pod& each) {
+                  return each.holds_room() && (!each.active() || each.evict_at != never);
+                }),
                 "nomination-ends", pod.name, "has a nominated node, but waits for no victim");
       }
     }

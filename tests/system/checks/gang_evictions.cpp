@@ -29,7 +29,7 @@ class GangEvictions final : public Check {
       const auto is_collected = [job = job, time = time](const Pod& pod) {
         return GangRuns::is_placeholder_of(pod, *job) && pod.ending == Ending::Deleted && pod.left >= time;
       };
-      if (!gangs.judges(*job) || world.last_kill() >= time || any_pod(is_collected)) continue;
+      if (!gangs.judges(*job) || any_pod(is_collected)) continue;
       const GangRun run = gangs.run_of(*job);
       const auto lacking = std::ssize(gangs.shortfall_of(*job).demands());
       require(run.started > time || !run.is_bound || lacking <= gangs.bound_placeholders(*job), "evicted-whole",

@@ -83,9 +83,14 @@ class GangRepairs final : public Check {
 
   bool may_be_preempted(const Pod& victim) const {
     const Time known = world.faults().known_before();
-    return !victim.job->max_runtime.empty() || any_pod([&](const Pod& pod) {
-      return pod.job != victim.job && pod.bound >= known && pod.left >= known && gangs.may_preempt(pod);
-    });
+    const auto preempts_for_quota = [](const Queues& queues) {
+      return std::ranges::any_of(queues.by_path,
+                                 [](const auto& entry) { return entry.second.quota_delay > Duration(); });
+    };
+    return !victim.job->max_runtime.empty() || world.any_queues_since(victim.bound, preempts_for_quota) ||
+           any_pod([&](const Pod& pod) {
+             return pod.job != victim.job && pod.bound >= known && pod.left >= known && gangs.may_preempt(pod);
+           });
   }
 
   bool may_be_given_up(const Pod& victim) const {

@@ -1,6 +1,7 @@
 #include "tests/system/facts/forgetting.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace troupe::system_simulation {
 namespace {
@@ -27,7 +28,21 @@ bool may_forget_since_when_first(const Job& gang, const World& world, const Gang
 
 }  // namespace
 
+bool restart_may_forget_preemptor(const World& world) {
+  const Time kill = world.last_kill();
+  return std::ranges::any_of(world.pods(), [&](const Pod& victim) {
+    if (victim.chosen > kill || victim.chosen + nomination_delay < kill) return false;
+    std::set<const Job*> waiting;
+    for (const Pod& pod : world.pods()) {
+      const bool has_waited = pod.created <= world.process().started() && std::min(pod.bound, pod.left) >= kill;
+      if (has_waited && pod.ours() && pod.job != victim.job) waiting.insert(pod.job);
+    }
+    return waiting.size() > 1;
+  });
+}
+
 bool restart_may_forget(const World& world, const Charges& charges, const GangRuns& gangs) {
+  if (restart_may_forget_preemptor(world)) return true;
   return std::ranges::any_of(world.pods(), [&](const Pod& pod) {
     if (!pod.waits()) return false;
     const Job& job = *pod.job;

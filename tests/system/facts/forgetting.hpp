@@ -8,4 +8,10 @@ namespace troupe::system_simulation {
 // docs/reference/reliability.md lists these things.
 bool restart_may_forget(const World& world, const Charges& charges, const GangRuns& gangs);
 
+// A preemptor's nomination is written with its reason for waiting, up to this long after its victims are chosen.
+inline constexpr Duration nomination_delay = std::chrono::milliseconds(1400);
+
+// Whether the last kill came within that time, while several jobs waited that could take the victims' room.
+bool restart_may_forget_preemptor(const World& world);
+
 }  // namespace troupe::system_simulation

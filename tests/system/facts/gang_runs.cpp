@@ -137,7 +137,8 @@ bool GangRuns::may_preempt(const Pod& pod) const {
   const std::optional<Charge> charge = charges_.of(pod);
   const auto has_guarantee = [&](const Queues& queues) {
     return std::ranges::any_of(queues.by_path, [&](const auto& entry) {
-      return entry.second.guaranteed > 0 && (!charge || charge->queue == entry.first);
+      const bool allows = entry.second.guaranteed != Amount() || entry.second.preempts_within;
+      return allows && (!charge || is_within(charge->queue, entry.first));
     });
   };
   return pod.job->owner == Owner::DaemonSet || world_.any_queues_since(pod.job->created, has_guarantee);
@@ -146,7 +147,7 @@ bool GangRuns::may_preempt(const Pod& pod) const {
 bool GangRuns::is_overtaken_since(const Job& job, Time since) const {
   return std::ranges::any_of(world_.pods(), [&](const Pod& pod) {
     if (pod.job == &job || pod.bound < since || pod.left < since) return false;
-    return (pod.job->urgent && !job.urgent) || may_preempt(pod);
+    return pod.job->priority > job.priority || may_preempt(pod);
   });
 }
 

@@ -9,6 +9,11 @@ bool may_use(const Needs& needs, const Node& node) {
          (needs.node.empty() || needs.node == node.name) && (needs.tolerates || (!node.tainted && !node.cordoned));
 }
 
+bool repel(const Demand& one, const Demand& other) {
+  return (one.job == other.job && one.needs.apart && other.needs.apart) || (one.needs.port && other.needs.port) ||
+         one.needs.avoids == other.job->name || other.needs.avoids == one.job->name;
+}
+
 Room::Room(const ApiServer& api, const std::function<bool(const Pod&)>& counts) {
   for (const auto& [name, node] : api.nodes()) {
     FreeNode& free = nodes_.emplace_back(FreeNode{&node, node.capacity});
@@ -16,14 +21,14 @@ Room::Room(const ApiServer& api, const std::function<bool(const Pod&)>& counts) 
       const bool is_nominated = !pod.ours() && pod.waits() && pod.nominated_node == name;
       if (!(is_nominated || (pod.holds_room() && pod.node == name)) || !counts(pod)) continue;
       free.free -= pod.size;
-      if (pod.needs.apart) free.repels.push_back(pod.job);
+      free.pods.push_back(Demand::of(pod));
     }
   }
 }
 
 bool Room::FreeNode::takes(const Demand& demand) const {
   return may_use(demand.needs, *node) && demand.size.fits_in(free) &&
-         (!demand.needs.apart || std::ranges::count(repels, demand.job) == 0);
+         std::ranges::none_of(pods, [&](const Demand& other) { return repel(demand, other); });
 }
 
 bool Room::fits_on(const Demand& demand, const std::string& node) const {
@@ -46,9 +51,9 @@ bool Room::pack(std::span<const Demand> demands, const std::string& zone,  // NO
     FreeNode& node = nodes_[index];
     if (!node.takes(demand) || (!zone.empty() && zone != node.node->zone)) continue;
     node.free -= demand.size;
-    node.repels.push_back(demand.needs.apart ? demand.job : nullptr);
+    node.pods.push_back(demand);
     const bool packed = pack(demands.subspan(1), zone, next_is_equal ? index : 0);
-    node.repels.pop_back();
+    node.pods.pop_back();
     node.free += demand.size;
     if (packed) return true;
   }

@@ -21,7 +21,11 @@ struct Demand {
 // Whether the node's labels, taints and cordon allow it.
 bool may_use(const Needs& needs, const Node& node);
 
-// The room that some of the pods leave on the nodes. It tries every way to pack, so its answers are exact.
+// Whether a host port or anti-affinity keeps the two from sharing a node.
+bool repel(const Demand& one, const Demand& other);
+
+// The room that some of the pods leave on the nodes. It tries every way to pack, so its answers are exact, but
+// it ignores affinity.
 class Room {
  public:
   // A pod of another scheduler takes room on its nominated node too.
@@ -34,7 +38,7 @@ class Room {
   struct FreeNode {
     const Node* node;
     Amount free;
-    std::vector<const Job*> repels;
+    std::vector<Demand> pods;
 
     bool takes(const Demand& demand) const;
   };

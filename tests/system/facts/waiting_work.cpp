@@ -79,19 +79,20 @@ class WorkLister {
     const auto fits_beside = [&](const std::function<bool(const Pod&)>& counts) {
       return Room(world_.api(), counts).fits(demands, one_zone);
     };
-    // A single pod may reserve any node that is large enough, whatever runs there.
+    // A single pod may wait for another scheduler's pod to end.
     const auto never_ends = [&](const Pod& pod) {
-      return work.is_gang && (!pod.ours() || pod.job->owner == Owner::DaemonSet);
+      return pod.active() && (pod.job->never_ends() || (work.is_gang && !pod.ours()));
     };
     const auto is_own = [&](const Pod& pod) { return GangRuns::is_placeholder_of(pod, job); };
     // Troupe may miss a way to choose or pack members of different sizes. A gang that runs is tied to its zone.
-    const bool is_exact = (!work.is_gang || job.leader.value_or(job.size) == job.size) &&
+    const bool is_exact = job.needs.near.empty() && (!work.is_gang || job.leader.value_or(job.size) == job.size) &&
                           std::ranges::count(demands, demands.front()) == std::ssize(demands) &&
                           (!job.one_zone || (work.is_gang && gangs_.running(job) == 0));
     if (!fits_beside(never_ends)) work.could_ever_run = Answer::No;
     if (!fits_beside(
             [&](const Pod& pod) { return pod.active() && (!is_own(pod) || work.pods.front()->placeholder); })) {
-      work.has_room = Answer::No;
+      // A new node has no peers.
+      if (job.needs.near.empty()) work.has_room = Answer::No;
     } else if (is_exact && fits_beside([&](const Pod& pod) { return !work.is_gang || !is_own(pod); })) {
       work.has_room = Answer::Yes;
     }

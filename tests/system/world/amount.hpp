@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 
 namespace troupe::system_simulation {
@@ -31,5 +32,8 @@ struct Amount {
   Amount& operator+=(Amount other) { return *this = *this + other; }
   Amount& operator-=(Amount other) { return *this = *this - other; }
 };
+
+using ResourceType = int Amount::*;
+inline constexpr std::array<ResourceType, 2> resource_types{&Amount::cpu, &Amount::gpu};
 
 }  // namespace troupe::system_simulation

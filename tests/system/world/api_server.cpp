@@ -17,6 +17,13 @@ std::string timestamp_of(Time time) {
   return absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixNanos(unix_nanos(time)), absl::UTCTimeZone());
 }
 
+Time time_of(const std::string& timestamp) {
+  absl::Time time;
+  if (!absl::ParseTime(absl::RFC3339_full, timestamp, &time, nullptr))
+    throw std::runtime_error(timestamp + " is no time");
+  return Time(std::chrono::nanoseconds(absl::ToUnixNanos(time)));
+}
+
 // Whether `given` names another UID or version than the object has.
 bool differs_in(const char* key, const Json& given, const Json& object) {
   return given.contains(key) && given.at(key) != object.at("metadata").at(key);
@@ -91,12 +98,22 @@ bool ApiServer::has_refused_placeholder_of(const Job& job) const {
 void ApiServer::publish(const Pod& pod) {
   Json& manifest = manifests_[pod.index];
   manifest["metadata"]["resourceVersion"] = std::to_string(++serial_);
+  last_pod_write_ = agenda_.now();
   announce(Kind::Pod, manifest, pod.exists());
 }
 
 void ApiServer::publish(const Pod& pod, PodEvent event) {
   last_change_ = agenda_.now();
   publish(pod);
+  notify(pod, event);
+}
+
+void ApiServer::notify(const Pod& pod, PodEvent event) {
+  if (event == PodEvent::Marked || event == PodEvent::Noticed) {
+    last_victim_ = agenda_.now();
+    if (event == PodEvent::Noticed || pod.chosen == never) pods_[pod.index].chosen = last_victim_;
+  }
+  if (event == PodEvent::Spared) pods_[pod.index].chosen = never;
   for (Observer* observer : observers_) observer->observe(pod, event);
 }
 
@@ -115,7 +132,7 @@ const Pod* ApiServer::create(Pod pod, Json manifest) {
   manifest["metadata"]["creationTimestamp"] = timestamp_of(pod.created);
   manifest["status"]["phase"] = "Pending";
   Json& spec = manifest["spec"];
-  spec["priority"] = spec.value("priorityClassName", "") == urgent_class ? urgent_priority : 0;
+  spec["priority"] = priority_of(spec);
   const bool gated = spec.contains("schedulingGates");
   if (!gated) pod.ungated = pod.created;
   manifests_.push_back(std::move(manifest));
@@ -146,7 +163,11 @@ void ApiServer::set_condition(const Pod& pod, const Json& condition) {
                                   [&](const Json& each) { return each.at("type") == condition.at("type"); });
   Json& merged = found == conditions.end() ? conditions.emplace_back() : *found;
   merged.merge_patch(condition);
-  if (merged.at("type") == "DisruptionTarget") pods_[pod.index].marked_as_victim = true;
+  if (merged.at("type") == "DisruptionTarget") {
+    pods_[pod.index].marked_as_victim = merged.at("status") == "True";
+    pods_[pod.index].victim_message = merged.value("message", "");
+    if (pod.marked_as_victim) notify(pod, PodEvent::Marked);
+  }
   if (merged.at("type") != "PodScheduled") return;
   pods_[pod.index].condition = merged.value("reason", "");
   pods_[pod.index].message = merged.value("message", "");
@@ -175,13 +196,13 @@ void ApiServer::leave(Pod& pod, Ending ending) {
   if (!pod.active()) return;
   pod.left = agenda_.now();
   pod.ending = ending;
-  for (Observer* observer : observers_) observer->observe(pod, PodEvent::Left);
+  notify(pod, PodEvent::Left);
 }
 
 void ApiServer::free(Pod& pod) {
   if (pod.freed != never) return;
   pod.freed = agenda_.now();
-  for (Observer* observer : observers_) observer->observe(pod, PodEvent::Freed);
+  notify(pod, PodEvent::Freed);
 }
 
 void ApiServer::finish(const Pod& pod, Ending ending) {
@@ -245,9 +266,16 @@ int ApiServer::patch_pod_group(const std::vector<std::string>& path, Json patch)
 
 void ApiServer::handle_event(const std::string& body) {
   // Most calls are events, and only few of those are worth parsing.
-  if (body.find(R"("Warning")") == std::string::npos || body.find(R"("GangScheduling")") == std::string::npos) return;
-  const std::string uid = Json::parse(body).at("regarding").at("uid");
-  for (Pod& pod : pods_) pod.warned |= pod.uid == uid;
+  const auto has = [&](const char* text) { return body.find(text) != std::string::npos; };
+  const bool warns_gang = has(R"("Warning")") && has(R"("GangScheduling")");
+  const bool tells_victim = has(R"("reason":"Preempt)") || has(R"("reason":"Evict)");
+  if (!warns_gang && !tells_victim) return;
+  const Json event = Json::parse(body);
+  const auto pod = std::ranges::find(pods_, event.at("regarding").at("uid").get<std::string>(), &Pod::uid);
+  if (pod == pods_.end()) return;
+  pod->warned |= warns_gang;
+  if (tells_victim) pod->victim_event = event.at("note");
+  last_pod_write_ = agenda_.now();
 }
 
 int ApiServer::create_placeholder(const std::string& ns, Json manifest) {
@@ -289,17 +317,28 @@ int ApiServer::handle_binding(const Pod& pod, const Json& binding) {
   return 201;
 }
 
+void ApiServer::read_notice(Pod& pod) {
+  const std::string text = manifests_[pod.index]["metadata"]["annotations"].value("troupe/evictAt", "");
+  const Time evict_at = text.empty() ? never : time_of(text);
+  if (std::exchange(pod.evict_at, evict_at) == evict_at) return;
+  pod.noticed = text.empty() ? never : agenda_.now();
+  last_change_ = agenda_.now();
+  notify(pod, text.empty() ? PodEvent::Spared : PodEvent::Noticed);
+}
+
 // Both the pod and its status take changes of metadata, but only the status takes those of the status.
 int ApiServer::handle_patch(Pod& pod, Json patch, bool of_status) {
   Json& manifest = manifests_[pod.index];
   if (differs_in("uid", patch["metadata"], manifest)) return 422;
   if (differs_in("resourceVersion", patch["metadata"], manifest)) return 409;
   if (!patch["metadata"].is_null()) manifest["metadata"].merge_patch(patch["metadata"]);
+  read_notice(pod);
   if (Json& status = patch["status"]; of_status && !status.is_null()) {
     for (const Json& condition : status["conditions"]) set_condition(pod, condition);
     status.erase("conditions");
     manifest["status"].merge_patch(status);
-    pod.nominated_node = manifest["status"].value("nominatedNodeName", "");
+    const std::string nominated = manifest["status"].value("nominatedNodeName", "");
+    if (std::exchange(pod.nominated_node, nominated) != nominated) notify(pod, PodEvent::Nominated);
     pod.failure = manifest["status"].value("reason", "");
     if (pod.active() && status.value("phase", "") == "Failed") {
       finish(pod, Ending::FailedByTroupe);

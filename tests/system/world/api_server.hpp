@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <functional>
 #include <map>
@@ -56,8 +57,12 @@ class ApiServer {
   const Json* find(kube::Kind kind, const std::string& ns, const std::string& name) const;
   Amount used_on(const std::string& node) const;
   bool has_refused_placeholder_of(const Job& job) const;
-  // Of anything but a pod's conditions and annotations.
+  // Of anything but a pod's conditions, nominated node and annotations. A notice of eviction counts.
   Time last_change() const { return last_change_; }
+  // When a pod was last marked as a victim, or given notice.
+  Time last_victim() const { return last_victim_; }
+  // Of anything.
+  Time last_write() const { return std::max(last_change_, last_pod_write_); }
 
  private:
   using ObjectName = std::tuple<kube::Kind, std::string, std::string>;
@@ -65,6 +70,8 @@ class ApiServer {
   void announce(kube::Kind kind, const Json& object, bool exists = true) const;
   void publish(const Pod& pod);
   void publish(const Pod& pod, PodEvent event);
+  void notify(const Pod& pod, PodEvent event);
+  void read_notice(Pod& pod);
   void leave(Pod& pod, Ending ending);
   void free(Pod& pod);
   void set_condition(const Pod& pod, const Json& condition);
@@ -87,6 +94,8 @@ class ApiServer {
   std::vector<const Job*> refused_gangs_;
   int serial_ = 0;
   Time last_change_{};
+  Time last_pod_write_{};
+  Time last_victim_{};
 };
 
 }  // namespace troupe::system_simulation

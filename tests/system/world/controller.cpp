@@ -11,7 +11,7 @@ Controller::Controller(Job job, Agenda& agenda, ApiServer& api)
       agenda_(agenda),
       api_(api),
       completions_left_(job_.completions - job_.pods),
-      replacements_left_(2 * job_.pods + 1) {
+      replacements_left_(job_.retries) {
   api_.add_observer(*this);
   if (job_.has_budget) api_.put(kube::Kind::DisruptionBudget, budget_manifest(job_));
   if (const auto kind = job_.pod_group_kind()) {
@@ -78,11 +78,15 @@ void Controller::create(std::size_t slot) {
   slots_[slot].pod = created;
   slots_[slot].due = never;
   if (gated) agenda_.after(job_.gate, [this, created] { api_.ungate(*created); });
-  if (job_.owner == Owner::Foreign) schedule_foreign(*created);
+  if (!job_.ours()) schedule_foreign(*created);
 }
 
 // The other scheduler takes the first node with room. If the job has a delay, it nominates the node for that long.
 void Controller::schedule_foreign(const Pod& pod) {
+  if (const auto node = api_.nodes().find(job_.node); node != api_.nodes().end() && node->second.exists) {
+    api_.bind(pod, job_.node);
+    return;
+  }
   const auto has_room = [this, &pod](const Node& node) {
     return node.exists && pod.size.fits_in(node.capacity - api_.used_on(node.name));
   };

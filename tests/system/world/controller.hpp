@@ -42,8 +42,8 @@ class Controller final : public Observer {
   ApiServer& api_;
   std::vector<Slot> slots_;
   int created_ = 0;
-  int completions_left_;   // beyond the first pods
-  int replacements_left_;  // a bound, so that every world comes to rest
+  int completions_left_;  // beyond the first pods
+  int replacements_left_;
   bool deleted_ = false;
 };
 

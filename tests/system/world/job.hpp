@@ -18,6 +18,7 @@ enum class Owner : std::uint8_t {
   DaemonSet,    // one pod for each node
   Nobody,       // bare pods
   Foreign,      // bare pods of another scheduler
+  Static,       // pods that a kubelet runs by itself
 };
 
 enum class GangKind : std::uint8_t {
@@ -40,6 +41,9 @@ struct Needs {
   std::string node;
   bool tolerates = false;
   bool apart = false;  // anti-affinity to the job's other pods, by host
+  bool port = false;   // takes the one host port that there is
+  std::string near;    // affinity to the pods of this job, by host
+  std::string avoids;  // anti-affinity to them
 
   bool operator==(const Needs&) const = default;
 };
@@ -55,7 +59,9 @@ struct Job {
   bool has_role_minimums() const { return leader && (has_task_groups() || gang == GangKind::Volcano); }
   bool indivisible() const;
   bool restarts_always() const { return owner == Owner::StatefulSet || owner == Owner::DaemonSet; }
-  bool has_controller() const { return owner != Owner::Nobody && owner != Owner::Foreign; }
+  bool ours() const { return owner != Owner::Foreign && owner != Owner::Static; }
+  bool never_ends() const { return owner == Owner::DaemonSet || owner == Owner::Static; }
+  bool has_controller() const { return owner != Owner::Nobody && ours(); }
   Amount size_of(Role role) const { return role == Role::Leader ? *leader : size; }
   Amount size_of_minimum() const { return size * (minimum - 1) + leader.value_or(size); }
 
@@ -71,7 +77,9 @@ struct Job {
   Amount size;
   std::optional<Amount> leader;  // the size of the first pod, if it has a role of its own
   Needs needs;
-  bool urgent;      // has a higher priority
+  std::string node;  // where another scheduler or a kubelet puts its pods, whether or not there is room
+  int priority;
+  bool never_preempts;
   bool has_budget;  // a PodDisruptionBudget allows no eviction
 
   GangKind gang;
@@ -86,6 +94,8 @@ struct Job {
 
   Duration run_time;  // zero: until the script ends it
   Duration grace_period;
+  Duration stuck;    // for how long a terminating pod outstays its grace period
+  int retries;       // how many pods are replaced before the job is given up, so that every world comes to rest
   Duration delay;    // before a replacement or an executor is created
   Duration stagger;  // between the first pods
   Duration gate;     // for how long the last of the first pods has a scheduling gate

@@ -19,7 +19,7 @@ void Kubelets::observe(const Pod& pod, PodEvent event) {
   } else if (event == PodEvent::Started && !pod.placeholder && pod.job->run_time > Duration()) {
     agenda_.after(pod.job->run_time, [this, &pod] { api_.finish(pod, Ending::Succeeded); });
   } else if (event == PodEvent::Left && (pod.ending == Ending::Deleted || pod.ending == Ending::DeletedByTroupe)) {
-    agenda_.after(pod.job->grace_period, [this, &pod] { api_.delete_at_once(pod); });
+    agenda_.after(pod.job->grace_period + pod.job->stuck, [this, &pod] { api_.delete_at_once(pod); });
   } else if (event == PodEvent::Gone) {
     agenda_.after(owner_collection_delay, [this, &pod] { collect_dependants_of(pod.uid); });
   } else if (event == PodEvent::Created && !pod.owner_pod.empty()) {

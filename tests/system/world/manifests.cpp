@@ -7,6 +7,7 @@ namespace {
 
 constexpr const char* host_label = "kubernetes.io/hostname";
 constexpr const char* required_terms = "requiredDuringSchedulingIgnoredDuringExecution";
+constexpr const char* class_prefix = "priority-";
 constexpr const char* task_group_key = "yunikorn.apache.org/task-group-name";
 
 std::int64_t whole_seconds(Duration duration) { return duration / std::chrono::seconds(1); }
@@ -23,11 +24,14 @@ Json quantities_of(Amount amount) {
 void add_needs(const Needs& needs, const Job& job, Json& spec) {
   if (!needs.zone.empty()) spec["nodeSelector"]["zone"] = needs.zone;
   if (needs.tolerates) spec["tolerations"][0] = {{"operator", "Exists"}};
-  if (needs.apart) {
-    Json& term = spec["affinity"]["podAntiAffinity"][required_terms][0];
+  const auto add_term = [&](const char* kind, const std::string& peer) {
+    Json& term = spec["affinity"][kind][required_terms].emplace_back();
     term["topologyKey"] = host_label;
-    term["labelSelector"]["matchLabels"]["job"] = job.name;
-  }
+    term["labelSelector"]["matchLabels"]["job"] = peer;
+  };
+  if (needs.apart) add_term("podAntiAffinity", job.name);
+  if (!needs.avoids.empty()) add_term("podAntiAffinity", needs.avoids);
+  if (!needs.near.empty()) add_term("podAffinity", needs.near);
   if (!needs.node.empty()) {
     spec["affinity"]["nodeAffinity"][required_terms]["nodeSelectorTerms"][0]["matchFields"][0] = {
         {"key", "metadata.name"}, {"operator", "In"}, {"values", Json::array({needs.node})}};
@@ -90,6 +94,7 @@ Json controller_of(const Pod& pod) {
   if (job.owner == Owner::Job) return reference("Job", name, "owner-" + name);
   if (job.owner == Owner::StatefulSet) return reference("StatefulSet", name, "owner-" + name);
   if (job.owner == Owner::DaemonSet) return reference("DaemonSet", name, "owner-" + name);
+  if (job.owner == Owner::Static) return reference("Node", job.node, "node-" + job.node);
   return nullptr;
 }
 
@@ -124,10 +129,21 @@ Json pod_manifest(const Pod& pod) {
   spec["restartPolicy"] = job.restarts_always() ? "Always" : "Never";
   spec["terminationGracePeriodSeconds"] = whole_seconds(job.grace_period);
   spec["containers"][0]["resources"]["requests"] = quantities_of(pod.size);
-  if (job.urgent) spec["priorityClassName"] = urgent_class;
+  if (pod.needs.port) spec["containers"][0]["ports"][0] = {{"containerPort", 80}, {"hostPort", 80}};
+  if (job.priority != 0) spec["priorityClassName"] = class_prefix + std::to_string(job.priority);
+  if (job.never_preempts) spec["preemptionPolicy"] = "Never";
   add_needs(pod.needs, job, spec);
   if (job.gang != GangKind::None) add_gang(pod, manifest);
   return manifest;
+}
+
+Json priority_class_manifest(int priority) {
+  return {{"metadata", {{"name", class_prefix + std::to_string(priority)}}}, {"value", priority}};
+}
+
+int priority_of(const Json& spec) {
+  const std::string name = spec.value("priorityClassName", "");
+  return name.empty() ? 0 : std::stoi(name.substr(name.find('-') + 1));
 }
 
 Json budget_manifest(const Job& job) {

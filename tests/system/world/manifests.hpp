@@ -11,14 +11,14 @@ namespace troupe::system_simulation {
 
 using Json = nlohmann::json;
 
-inline constexpr const char* urgent_class = "urgent";
-inline constexpr int urgent_priority = 100;
-
 Json node_manifest(const Node& node);
 Json pod_manifest(const Pod& pod);
+Json priority_class_manifest(int priority);
 Json budget_manifest(const Job& job);
 Json pod_group_manifest(const Job& job);
 
+// By the name of its PriorityClass.
+int priority_of(const Json& spec);
 // The size, needs, role and owner of a pod that Troupe has posted.
 Pod read_placeholder(const Json& manifest);
 

@@ -30,7 +30,7 @@ enum class Ending : std::uint8_t {
 
 // What the API server holds about a pod, and since when. It is kept after the pod has gone.
 struct Pod {
-  bool ours() const { return job->owner != Owner::Foreign; }
+  bool ours() const { return job->ours(); }
   bool exists() const { return gone == never; }
   // Neither terminating nor finished.
   bool active() const { return left == never; }
@@ -55,17 +55,34 @@ struct Pod {
   std::string failure;    // status.reason
   Ending ending = Ending::None;
   bool marked_as_victim = false;
-  bool warned = false;  // has had a Warning event about its gang
+  std::string victim_message;  // of the condition DisruptionTarget
+  std::string victim_event;    // the note of the last event about its eviction
+  bool warned = false;         // has had a Warning event about its gang
 
   Time created = never;
   Time ungated = never;
   Time bound = never;
-  Time left = never;   // it began to terminate, or finished
-  Time freed = never;  // it finished, or went
+  Time chosen = never;    // it became a victim, with or without notice
+  Time noticed = never;   // it got the annotation troupe/evictAt that it has now
+  Time evict_at = never;  // by that annotation
+  Time left = never;      // it began to terminate, or finished
+  Time freed = never;     // it finished, or went
   Time gone = never;
 };
 
-enum class PodEvent : std::uint8_t { Created, Ungated, Bound, Started, Left, Freed, Gone };
+enum class PodEvent : std::uint8_t {
+  Created,
+  Ungated,
+  Bound,
+  Started,
+  Nominated,
+  Noticed,
+  Spared,
+  Marked,
+  Left,
+  Freed,
+  Gone
+};
 
 // Sees each change in the API server just after it is made. It must not change anything there before it returns.
 class Observer {

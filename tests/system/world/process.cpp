@@ -9,6 +9,7 @@ namespace troupe::system_simulation {
 namespace {
 
 constexpr Duration call_latency = std::chrono::milliseconds(2);
+constexpr std::size_t max_messages = 20'000;  // in one moment
 constexpr const char* shim_name = "simulation";
 
 const char* channel_of(kube::Kind kind) {
@@ -136,7 +137,7 @@ void Process::work() {
     }
     for (kube::NumberedCall& call : effects.calls) send(std::move(call));
   }
-  core_.run();
+  if (core_.run_some(max_messages)) throw std::runtime_error("the actors never go quiet");
   if (!failure_.empty()) throw std::runtime_error("an actor has failed: " + failure_);
 }
 

@@ -9,7 +9,7 @@ namespace troupe::system_simulation {
 World::World(const ProcessOptions& options) : process_(options, agenda_, api_, faults_) {
   api_.add_observer(kubelets_);
   for (const char* name : {"ns", "other"}) api_.put(kube::Kind::Namespace, {{"metadata", {{"name", name}}}});
-  api_.put(kube::Kind::PriorityClass, {{"metadata", {{"name", urgent_class}}}, {"value", urgent_priority}});
+  for (const int priority : {50, 100}) api_.put(kube::Kind::PriorityClass, priority_class_manifest(priority));
   configurations_.emplace_back();
   process_.configure(queues().yaml());
 }
@@ -34,7 +34,9 @@ void World::play(const CaseStep& step) {
 }
 
 bool World::play_on_node(const CaseStep& step) {
-  if (step.verb != "node" && step.verb != "cordon" && step.verb != "lose") return false;
+  if (step.verb != "node" && step.verb != "cordon" && step.verb != "lose" && step.verb != "taint" &&
+      step.verb != "resize")
+    return false;
   const auto found = api_.nodes().find(step.words.at(0));
   const bool exists = found != api_.nodes().end() && found->second.exists;
   if (step.verb == "node") {
@@ -46,8 +48,10 @@ bool World::play_on_node(const CaseStep& step) {
     api_.put_node(std::move(node));
   } else if (exists) {
     Node node = found->second;
-    node.cordoned = true;
-    node.exists = step.verb == "cordon";
+    node.cordoned |= step.verb == "cordon";
+    node.tainted |= step.verb == "taint";
+    node.exists = step.verb != "lose";
+    if (step.verb == "resize") node.capacity = Amount::of(step.option("size", "2"));
     api_.put_node(std::move(node));
   }
   return true;
@@ -117,7 +121,7 @@ bool World::end_running_work() {
   for (Controller& controller : controllers_) {
     const Job& job = controller.job();
     const auto runs = [&](const Pod& pod) { return pod.job == &job && pod.runs() && !pod.placeholder; };
-    if (job.owner == Owner::DaemonSet || job.owner == Owner::Foreign || std::ranges::none_of(pods(), runs)) continue;
+    if (job.never_ends() || !job.ours() || std::ranges::none_of(pods(), runs)) continue;
     finish(controller);
     any = true;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <functional>
 #include <string>
@@ -36,6 +37,7 @@ class World {
   const Faults& faults() const { return faults_; }
   Process& process() { return process_; }
   const Process& process() const { return process_; }
+  Time last_step() const { return last_step_; }
   Time last_kill() const { return process_.last_kill(); }
 
   const Queues& queues() const { return configurations_.back().second; }
@@ -45,6 +47,8 @@ class World {
 
   // Since when nothing has changed, no fault has had an effect and Troupe has been up. It may lie in the future.
   Time quiet_since() const;
+  // The same for faults and kills alone. It is `never` while Troupe is down.
+  Time undisturbed_since() const { return std::max(faults_.over(), process_.started()); }
 
  private:
   bool play_on_node(const CaseStep& step);
