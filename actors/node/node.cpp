@@ -19,7 +19,10 @@ NodeReport Node::apply(NodeWork work) {
           if (ask.traits) report.traits_changes.push_back({ask.id});
         }
       },
-      [&](to_node::Occupy& event) { occupy(std::move(event.allocation), report); },
+      [&](to_node::Occupy& event) {
+        room_.unreserve(event.allocation.ask->id);
+        occupy(std::move(event.allocation), report);
+      },
       [&](to_node::Vacate& event) { vacate(event.ask, report); },
       [&](to_node::Reserve& event) { room_.reserve(std::move(event.reservation)); },
       [&](to_node::Unreserve& event) { room_.unreserve(event.ask); },

@@ -7,12 +7,13 @@
 // A node's coming room is what is free or leaving. Its firm reservations share that, the oldest first.
 namespace troupe {
 
-// What the reservations before the ask's own, or all if it has none, leave of the coming room.
+// What the asks that counted on the coming room before this one leave of it.
 inline Resources coming_room_for(const Ask& ask, const NodeRoom& room) {
   Resources coming = room.free + room.leaving;
   for (const Reservation& reservation : room.reservations) {
+    if (!reservation.awaits_victims) continue;
     if (reservation.ask->id == ask.id) break;
-    if (reservation.is_firm() && reservation.ask->size().fits_in(coming)) coming -= reservation.ask->size();
+    if (reservation.ask->size().fits_in(coming)) coming -= reservation.ask->size();
   }
   return coming;
 }
