@@ -73,7 +73,11 @@ class Victims final : public Check {
 
   void check_message(const Pod& victim, const Scene& before) {
     const std::string queue = before.state_of(victim).queue;
-    const auto preempts_for_quota = [&](const Queues& queues) { return queues.effective(queue).quota_delay > Duration(); };
+    const auto preempts_for_quota = [&](const Queues& queues) {
+      return queues.effective(queue).quota_delay > Duration();
+    };
+    // Faults make for long pauses between looks, in which a gang's repair may time out.
+    if (victim.job->indivisible() && world.faults().has_struck_since(before.time)) return;
     if (queue.empty() || world.any_queues_since(before.time, preempts_for_quota)) return;
     const auto names_an_ask = [&](const std::string& text) {
       return any_pod([&](const Pod& pod) {
@@ -96,6 +100,14 @@ class Victims final : public Check {
       ++outcome.coverage["victims were too many to judge"];
       return;
     }
+    const auto has_lost_to_another = [&](const PodState& state) {
+      const auto is_named_by = [&](const Pod* victim) {
+        return names(victim->last_word(), *state.pod->job, state.queue);
+      };
+      return state.stage == Stage::Waiting && std::ranges::any_of(victims, is_named_by) &&
+             may_have_been_evicted(state, before, after);
+    };
+    if (explanation.verdict != Sound && std::ranges::any_of(after.pods, has_lost_to_another)) return;
     const bool has_restarted = world.last_kill() >= before.time;
     if (explanation.verdict != Sound && has_restarted && restart_may_forget_preemptor(world)) return;
     require(explanation.verdict != Needless, has_restarted ? "victims-are-needed-across-restart" : "victims-are-needed",
@@ -139,7 +151,13 @@ class Victims final : public Check {
         const bool is_needed = (pod.job == &job && job.gang != GangKind::None) || pod.job->name == job.needs.near;
         return (is_needed || &pod == state.pod) && !pod.active() && pod.freed >= before.time - patience;
       };
-      if (state.stage != Stage::Nominated || any_pod(is_lost) || may_have_been_evicted(state, before, after)) continue;
+      // A lost member's room is held for its gang as soon as it is free.
+      const auto is_lost_member = [&](const PodState& each) {
+        return each.stage == Stage::Leaving && each.node == state.node && before.is_degraded(*each.pod->job);
+      };
+      if (state.stage != Stage::Nominated || std::ranges::any_of(before.pods, is_lost_member) || any_pod(is_lost) ||
+          may_have_been_evicted(state, before, after))
+        continue;
       const auto count_in = [&](const Scene& scene) {
         return scene
             .pods_that([&](const PodState& each) {
@@ -156,8 +174,13 @@ class Victims final : public Check {
   // A victim that is placed but not yet bound only waits again.
   static bool may_have_been_evicted(const PodState& loser, const Scene& before, const Scene& after) {
     return std::ranges::any_of(after.pods, [&](const PodState& state) {
-      if (state.stage == Stage::Waiting || state.pod->job == loser.pod->job || before.state_of(*state.pod).stage > Stage::Nominated) return false;
-      const Scene unplanned = after.with(after.pods_that([&](const PodState& each) { return each.pod->job == state.pod->job && before.state_of(*each.pod).stage <= Stage::Nominated; }), Stage::Waiting);
+      if (state.stage == Stage::Waiting || state.pod->job == loser.pod->job ||
+          before.state_of(*state.pod).stage > Stage::Nominated)
+        return false;
+      const Scene unplanned = after.with(after.pods_that([&](const PodState& each) {
+        return each.pod->job == state.pod->job && before.state_of(*each.pod).stage <= Stage::Nominated;
+      }),
+                                         Stage::Waiting);
       const Preemptor preemptor(unplanned, {state.pod}, Certainty::Possibly);
       return preemptor.may_evict() && preemptor.shield_of(loser) == nullptr;
     });

@@ -35,8 +35,9 @@ class OrderSearch {
       return true;
     if (has_given_up() || !seen_.insert(key_of(scene)).second) return false;
     return std::ranges::any_of(asks_in(scene), [&](const Pods& ask) { return try_ask(scene, ask); }) ||
-           try_maximums(scene) ||
-           std::ranges::any_of(scene.pods, [&](const PodState& state) { return try_failed_plan(scene, state) || try_change(scene, state); });
+           try_maximums(scene) || std::ranges::any_of(scene.pods, [&](const PodState& state) {
+             return try_failed_plan(scene, state) || try_change(scene, state);
+           });
   }
 
  private:
@@ -71,7 +72,7 @@ class OrderSearch {
   bool may_go_for(const Scene& scene, const Pod& victim, const Pod& ask) const {
     const auto is_named = [&](const PodState& state) {
       return !state.queue.empty() && state.pod->job != victim.job &&
-             names(victim.marked_as_victim ? victim.victim_message : victim.victim_event, *state.pod->job, state.queue);
+             names(victim.last_word(), *state.pod->job, state.queue);
     };
     return is_victim(&victim) && victim.job != ask.job &&
            (is_named(scene.state_of(ask)) || std::ranges::none_of(scene.pods, is_named));
@@ -152,7 +153,8 @@ class OrderSearch {
         after_.state_of(*state.pod).node == state.node)
       return false;
     const Job& job = *state.pod->job;
-    const Pods members = scene.pods_that([&](const PodState& each) { return each.pod->job == &job && each.stage == Stage::Nominated; });
+    const Pods members =
+        scene.pods_that([&](const PodState& each) { return each.pod->job == &job && each.stage == Stage::Nominated; });
     return explains_rest(scene.with({state.pod}, Stage::Waiting)) ||
            (job.gang != GangKind::None && explains_rest(scene.with(members, Stage::Waiting)));
   }

@@ -30,7 +30,8 @@ class WorkLister {
     const std::vector<const Pod*> members = waiting_pods(job, false);
     const std::vector<const Pod*> placeholders = waiting_pods(job, true);
     if (members.empty() && placeholders.empty()) return;
-    if (members.empty() || shares_with_gang(job) || (job.has_task_groups() && gangs_.has_gated_member(job))) {
+    if (members.empty() || shares_with_gang(job) || is_going_whole(job) ||
+        (job.has_task_groups() && gangs_.has_gated_member(job))) {
       work_.push_back({&job});
       return;
     }
@@ -149,6 +150,12 @@ class WorkLister {
     }
     if (maybe_running.size() < allowed) return Answer::Yes;
     return surely_running.size() >= allowed && !has_started ? Answer::No : Answer::Open;
+  }
+
+  bool is_going_whole(const Job& job) const {
+    const auto is_noticed = [&](const Pod& pod) { return pod.job == &job && pod.runs() && pod.chosen != never; };
+    return job.indivisible() && std::ranges::any_of(world_.pods(), is_noticed) &&
+           !gangs_.shortfall_of(job, [](const Pod& pod) { return pod.runs() && pod.chosen == never; }).empty();
   }
 
   bool shares_with_gang(const Job& job) const {

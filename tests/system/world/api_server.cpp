@@ -268,7 +268,7 @@ void ApiServer::handle_event(const std::string& body) {
   // Most calls are events, and only few of those are worth parsing.
   const auto has = [&](const char* text) { return body.find(text) != std::string::npos; };
   const bool warns_gang = has(R"("Warning")") && has(R"("GangScheduling")");
-  const bool tells_victim = has(R"("reason":"Preempt)") || has(R"("reason":"Evict)");
+  const bool tells_victim = has(R"("Preempted")") || has(R"("EvictionNotice")");
   if (!warns_gang && !tells_victim) return;
   const Json event = Json::parse(body);
   const auto pod = std::ranges::find(pods_, event.at("regarding").at("uid").get<std::string>(), &Pod::uid);

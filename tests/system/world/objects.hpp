@@ -37,6 +37,8 @@ struct Pod {
   bool waits() const { return active() && node.empty(); }
   bool runs() const { return active() && !node.empty(); }
   bool holds_room() const { return !node.empty() && freed == never; }
+  // What it was last told about its eviction.
+  const std::string& last_word() const { return marked_as_victim ? victim_message : victim_event; }
 
   std::string name;
   const Job* job = nullptr;  // for a placeholder, that of the pod that owns it
