@@ -35,8 +35,10 @@ class EvictionNotices final : public Check {
                                  [&](Time time) { return time != never && time >= world.last_kill() - patience; });
     };
     if (world.last_kill() < noticed || gangs.has_cluster_changed_since(noticed) || any_pod(has_moved)) return;
-    const bool was_cut_short = world.last_kill() <= noticed + nomination_delay && (pod.job->indivisible() || restart_may_forget_preemptor(world));
-    require(was_cut_short || world.faults().has_struck_since(noticed), "notice-outlasts-restart", pod.name, "gets another time of eviction");
+    const bool was_cut_short = world.last_kill() <= noticed + nomination_delay &&
+                               (pod.job->indivisible() || restart_may_forget_preemptor(world));
+    require(was_cut_short || world.faults().has_struck_since(noticed), "notice-outlasts-restart", pod.name,
+            "gets another time of eviction");
   }
 
   void check_deletion(const Pod& pod) {
@@ -49,7 +51,8 @@ class EvictionNotices final : public Check {
     if (notice == Duration() || world.any_queues_since(pod.bound, differs)) return;
     // A new process has the time only in whole seconds, and a fault may delay the annotation.
     const Duration slack = std::chrono::milliseconds(world.last_kill() >= pod.noticed ? 1500 : 500);
-    const bool is_in_full = pod.noticed != never && (world.now() - pod.noticed >= notice - slack || world.faults().has_struck_since(pod.noticed - notice));
+    const bool is_in_full = pod.noticed != never && (world.now() - pod.noticed >= notice - slack ||
+                                                     world.faults().has_struck_since(pod.noticed - notice));
     if (world.last_kill() >= pod.noticed) ++outcome.coverage["notice-outlasts-restart"];
     require(pod.evict_at <= world.now() && is_in_full, "notice-is-given", pod.name,
             "is deleted without its full notice");
