@@ -87,6 +87,32 @@ void preempt_for(const WaitingGang& waiting, ApplicationDraft& application, cons
     preemption.carry_out(application, *result);
 }
 
+bool preempts_only_with_its_gang(const Ask& ask, const ApplicationDraft& application) {
+  const GangOffer* life = application.offer().gang.life.get();
+  return ask.placeholder && life != nullptr && !life->started() && application.entry().spec->hard;
+}
+
+bool preempt_for_placeholders(ApplicationDraft& application, const Rival* first_gang, QueuePreemption& preemption,
+                              Draft& draft) {
+  if (!application.offer().gang.asked_in_full || !has_any_claim(draft, application.leaf())) return false;
+  std::vector<const WaitingAsk*> members;
+  for (const auto& chunk : application.offer().asks[Step::Ordinary]) {
+    for (const WaitingAsk& each : chunk->items) {
+      if (each.ask->placeholder && !each.reservation.awaits_victims) members.push_back(&each);
+    }
+  }
+  const FailedPreemptions::Key key = key_of(*members.front()->ask, members.size());
+  if (preemption.has_failed(key)) return false;
+  const Gang gang(application.entry(), members);
+  const Ask whole = gang.as_one_ask();
+  if (!application.within_limits(gang.total)) return false;
+  const auto result = find_for(gang, Claim(draft, application.leaf(), whole), key, first_gang, preemption, draft);
+  if (!result) return false;
+  preemption.carry_out(application, *result);
+  draft.stop();  // the walk still lists them without their reservations
+  return true;
+}
+
 Time preempt_for_repairs(QueuePreemption& preemption, Draft& draft) {
   const ApplicationIndex& applications = draft.model().applications;
   for (const ApplicationId id : applications.urgent_gangs()) {

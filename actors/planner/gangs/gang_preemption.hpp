@@ -15,6 +15,12 @@ bool may_preempt_for(const WaitingGang& waiting, const ApplicationDraft& applica
 void preempt_for(const WaitingGang& waiting, ApplicationDraft& application, const Protection* protection,
                  QueuePreemption& preemption, Draft& draft);
 
+// Whether the ask is a placeholder that is placed by itself, but is of no use unless all of its gang's are.
+bool preempts_only_with_its_gang(const Ask& ask, const ApplicationDraft& application);
+// For all such placeholders of the application. Returns whether room is now being freed.
+bool preempt_for_placeholders(ApplicationDraft& application, const Rival* first_gang, QueuePreemption& preemption,
+                              Draft& draft);
+
 // For the replacements of the degraded gangs. Returns when time alone may change the outcome.
 Time preempt_for_repairs(QueuePreemption& preemption, Draft& draft);
 

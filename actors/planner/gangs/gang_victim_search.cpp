@@ -25,8 +25,8 @@ class SparingPolicy : public VictimPolicy {
   // With no budgets, it forbids only last resorts.
   SparingPolicy(const VictimPolicy& policy, const DisruptionBudgets* budgets) : policy_(policy), budgets_(budgets) {}
 
-  Verdict judge(const Victim& victim, const Resources& lack) const override {
-    const Verdict verdict = policy_.judge(victim, lack);
+  Verdict judge(const Victim& victim, const Resources& lack, const VictimSet& earlier) const override {
+    const Verdict verdict = policy_.judge(victim, lack, earlier);
     met_a_last_resort_ |= verdict == Verdict::LastResort;
     const bool permitted =
         verdict == Verdict::Permitted && (budgets_ == nullptr || breaches_of(victim, *budgets_) == 0);
@@ -45,7 +45,9 @@ class SparingPolicy : public VictimPolicy {
 
 class NoVictims : public VictimPolicy {
  public:
-  Verdict judge(const Victim& /*victim*/, const Resources& /*lack*/) const override { return Verdict::Forbidden; }
+  Verdict judge(const Victim& /*victim*/, const Resources& /*lack*/, const VictimSet& /*earlier*/) const override {
+    return Verdict::Forbidden;
+  }
   void sort(std::span<Evictable*> /*candidates*/) const override {}
 };
 

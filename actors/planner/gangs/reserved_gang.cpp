@@ -32,7 +32,8 @@ std::optional<NodeSlot> node_for_member(const WaitingAsk& member, const GangDoma
   return node;
 }
 
-std::optional<Packing> pack_on_reservations(const Gang& gang, MemberList rest, Draft& draft) {
+// The members that have room now.
+Packing pack_on_reservations(const Gang& gang, MemberList rest, Draft& draft) {
   const GangDomain domain = domain_of_reservation(gang, draft.nodes()[rest.front()->reservation.node->slot]);
   const Trial trial(draft);
   Packing packing;
@@ -48,7 +49,14 @@ std::optional<Packing> pack_on_reservations(const Gang& gang, MemberList rest, D
     while (std::erase_if(rest, place) > 0) {
     }
   }
-  return rest.empty() ? std::optional(std::move(packing)) : std::nullopt;
+  return packing;
+}
+
+// A member that has found free room no longer needs its victims, so their notices can be called off.
+void move_reservations(const Packing& packing, ApplicationDraft& application, Draft& draft) {
+  for (const auto& [member, node] : packing) {
+    if (node != member->reservation.node->slot) draft.reserve(application, *member, node, true);
+  }
 }
 
 }  // namespace
@@ -68,10 +76,16 @@ ReservedGang place_reserved_gang(ApplicationDraft& application, Draft& draft) {
     may_have_room &= member->ask->size().fits_in(room.free) || draft.nodes().may_have_room(member->ask->size());
     any_leaving |= !room.leaving.empty();
   }
-  if (!may_have_room || !application.fits_quotas(gang.total, gang.total)) return ReservedGang::Waits;
-  const std::optional<Packing> packing = pack_on_reservations(gang, std::move(members), draft);
-  if (!packing) return any_leaving ? ReservedGang::Waits : ReservedGang::Failed;
-  for (const auto& [member, node] : *packing) draft.grant(application, *member, node);
+  const bool may_start = may_have_room && application.fits_quotas(gang.total, gang.total);
+  const bool may_spare_victims = !draft.model().applications.under_notice().empty();
+  if (!may_start && !may_spare_victims) return ReservedGang::Waits;
+  const Packing packing = pack_on_reservations(gang, members, draft);
+  if (!may_start || packing.size() < members.size()) {
+    if (may_start && !any_leaving) return ReservedGang::Failed;
+    if (may_spare_victims) move_reservations(packing, application, draft);
+    return ReservedGang::Waits;
+  }
+  for (const auto& [member, node] : packing) draft.grant(application, *member, node);
   return ReservedGang::Placed;
 }
 

@@ -6,17 +6,37 @@
 #include "actors/planner/preemption/borrowing.hpp"
 
 namespace troupe {
+namespace {
+
+Shield lasting_shield(const QueueDraft& leaf, std::int32_t priority, const QueueDraft& holder,
+                      std::int32_t held_priority) {
+  using enum Shield;
+  const bool is_own = &holder == &leaf;
+  if (is_own && !leaf.policy().preempts_within_queue) return SameQueue;
+  if (!is_own && !holder.is_at_or_below(fence_of(leaf))) return Fence;
+  if (holder.policy().preemption_disabled) return Disabled;
+  return (is_own ? held_priority < priority : outranks(leaf, priority, holder, held_priority)) ? None : Priority;
+}
+
+}  // namespace
 
 bool has_any_claim(const Draft& draft, const QueueDraft& leaf) {
   return draft.model().config->queue_preemption &&
          (leaf.policy().preempts_within_queue || guarantor_of(leaf) != nullptr);
 }
 
+bool may_count_on(const Ask& ask, const Ask& victim, Draft& draft) {
+  if (!ask.required_node.empty()) return victim.priority <= ask.priority;
+  const QueueDraft& leaf = draft.queue(ask.queue);
+  return draft.model().config->queue_preemption && (victim.queue == ask.queue || guarantor_of(leaf) != nullptr) &&
+         lasting_shield(leaf, ask.priority, draft.queue(victim.queue), victim.priority) == Shield::None;
+}
+
 Claim::Claim(Draft& draft, const QueueDraft& leaf, const Ask& ask)
     : draft_(draft),
       leaf_(leaf),
       ask_(ask),
-      fence_(fence_of(leaf)),
+
       is_within_guarantee_(fits_guarantee(leaf, ask.size())) {
   if (const auto first = excess()) full_queue_ = first->queue;
 }
@@ -31,24 +51,23 @@ PreemptionBar Claim::bar() const {
 }
 
 Shield Claim::shield_of(const QueueDraft& holder, std::int32_t priority) const {
-  using enum Shield;
-  const bool is_own = &holder == &leaf_;
-  if (is_own && !leaf_.policy().preempts_within_queue) return SameQueue;
-  if (!is_own && (!is_within_guarantee_ || !holder.is_at_or_below(fence_))) return Fence;
-  if (holder.policy().preemption_disabled) return Disabled;
-  return (is_own ? priority < ask_.priority : outranks(leaf_, ask_.priority, holder, priority)) ? None : Priority;
+  if (&holder != &leaf_ && !is_within_guarantee_) return Shield::Fence;
+  return lasting_shield(leaf_, ask_.priority, holder, priority);
 }
 
-Shield Claim::shield_of(const Victim& victim, const Resources& lack) const {
+Shield Claim::shield_of(const Victim& victim, const Resources& lack, const VictimSet& earlier) const {
   using enum Shield;
   const QueueDraft& holder = draft_.queue(victim.ask().queue);
   if (const Shield lasting = shield_of(holder, victim.priority()); lasting != None) return lasting;
   if (&holder == &leaf_) {
     const bool is_in_a_gang = victim.gang != nullptr || !victim.ask().task_group.empty();
     if (is_in_a_gang && victim.ask().owner == ask_.owner) return SameQueue;
-  } else if (!borrows(leaf_, holder, victim.size(), lack)) {
+  } else if (!is_borrowed(holder, victim, lack)) {
     return NotBorrowed;
-  } else if (could_evict_back(holder, victim, lack)) {
+  } else if (could_evict_back(victim, lack, victim) ||
+             (falls_below_guarantee(leaf_, holder, victim.size(), ask_.size()) &&
+              std::ranges::any_of(earlier.victims,
+                                  [&](const Victim& each) { return could_evict_back(each, lack, victim); }))) {
     return CouldEvictBack;
   }
   const Time end = end_of_min_runtime(victim);
@@ -57,18 +76,28 @@ Shield Claim::shield_of(const Victim& victim, const Resources& lack) const {
   return MinRuntime;
 }
 
+// An ask that uses nothing of its own guarantee has no claim that could outweigh another queue's.
+bool Claim::is_borrowed(const QueueDraft& holder, const Victim& victim, const Resources& lack) const {
+  return borrows(leaf_, holder, victim.size(), lack) && (ask_.size().overlaps(guarantor_of(leaf_)->guaranteed()) ||
+                                                         !falls_below_guarantee(leaf_, holder, victim.size(), lack));
+}
+
 Time Claim::end_of_min_runtime(const Victim& victim) const {
   const Duration least = draft_.queue(victim.ask().queue).policy().min_runtime;
   return least == Duration() || (victim.ask().vacancy && !victim.whole) ? Time() : later(victim.started(), least);
 }
 
 // Whether the victim, coming back once the ask runs, could evict it. It can then lack only what the ask lacks now. A
-// minimum running time would just slow such a loop down, so it does not count.
-bool Claim::could_evict_back(const QueueDraft& holder, const Victim& victim, const Resources& lack) const {
+// minimum running time would just slow such a loop down, so it does not count. `latest` is the one victim that is not
+// counted as gone yet, and may be what leaves the others room in their guarantee.
+bool Claim::could_evict_back(const Victim& victim, const Resources& lack, const Victim& latest) const {
+  const QueueDraft& holder = draft_.queue(victim.ask().queue);
+  const QueueDraft* guarantor = guarantor_of(holder);
+  if (guarantor == nullptr || &holder == &leaf_ || !draft_.queue(latest.ask().queue).is_at_or_below(*guarantor))
+    return false;
   const Resources& returning = victim.whole ? victim.gang->smallest_size() : victim.size();
-  if (!victim.ask().may_preempt || leaf_.policy().preemption_disabled ||
-      !fits_guarantee(holder, returning, victim.size()) || !leaf_.is_at_or_below(fence_of(holder)) ||
-      !outranks(holder, victim.priority(), leaf_, ask_.priority)) {
+  if (!victim.ask().may_preempt || !fits_guarantee(holder, returning, latest.size()) ||
+      lasting_shield(holder, victim.priority(), leaf_, ask_.priority) != Shield::None) {
     return false;
   }
   Resources contested = lack;
@@ -76,8 +105,8 @@ bool Claim::could_evict_back(const QueueDraft& holder, const Victim& victim, con
   return borrows(holder, leaf_, ask_.size(), contested, ask_.size());
 }
 
-VictimPolicy::Verdict Claim::judge(const Victim& victim, const Resources& lack) const {
-  if (shield_of(victim, lack) != Shield::None) return Verdict::Forbidden;
+VictimPolicy::Verdict Claim::judge(const Victim& victim, const Resources& lack, const VictimSet& earlier) const {
+  if (shield_of(victim, lack, earlier) != Shield::None) return Verdict::Forbidden;
   const QueueDraft& holder = draft_.queue(victim.ask().queue);
   const bool is_last_resort =
       &holder == &leaf_ ? is_within_guarantee_ : falls_below_guarantee(leaf_, holder, victim.size(), lack);

@@ -20,6 +20,9 @@ struct Rival {
 // Whether any ask of the leaf could ever preempt. It is cheaper than a Claim.
 bool has_any_claim(const Draft& draft, const QueueDraft& leaf);
 
+// Whether the ask, which awaits victims already, may have this allocation as one. Usage and time are not checked.
+bool may_count_on(const Ask& ask, const Ask& victim, Draft& draft);
+
 // What one ask, or a gang as one ask, may evict in queue preemption: borrowers if it is within its guarantee, and lower
 // priorities in its own leaf if that leaf allows it. It reads the draft on each call, so every victim counted there
 // narrows what it permits.
@@ -41,14 +44,14 @@ class Claim : public VictimPolicy {
   bool is_within_guarantee() const { return is_within_guarantee_; }
 
   // What protects the victim, if it is wanted for the types of `lack`.
-  Shield shield_of(const Victim& victim, const Resources& lack) const;
+  Shield shield_of(const Victim& victim, const Resources& lack, const VictimSet& earlier = {}) const;
   // The part of that which depends on neither usage nor time.
   Shield shield_of(const QueueDraft& holder, std::int32_t priority) const;
   Time end_of_min_runtime(const Victim& victim) const;
   // The first such end among the victims that it has shielded so far.
   Time next_unshielded() const { return next_unshielded_; }
 
-  Verdict judge(const Victim& victim, const Resources& lack) const override;
+  Verdict judge(const Victim& victim, const Resources& lack, const VictimSet& earlier) const override;
   void sort(std::span<Evictable*> candidates) const override;
   std::int32_t rank_of(const Victim& victim) const override;
 
@@ -58,12 +61,12 @@ class Claim : public VictimPolicy {
   bool goes_before(const Rival& rival) const;
 
  private:
-  bool could_evict_back(const QueueDraft& holder, const Victim& victim, const Resources& lack) const;
+  bool is_borrowed(const QueueDraft& holder, const Victim& victim, const Resources& lack) const;
+  bool could_evict_back(const Victim& victim, const Resources& lack, const Victim& latest) const;
 
   Draft& draft_;
   const QueueDraft& leaf_;
   const Ask& ask_;
-  const QueueDraft& fence_;
   bool is_within_guarantee_;
   const QueueDraft* full_queue_ = nullptr;  // that of the first `excess`
   mutable Time next_unshielded_ = never;

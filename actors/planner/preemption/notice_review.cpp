@@ -6,6 +6,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
+#include "actors/planner/preemption/claim.hpp"
 #include "actors/planner/preemption/evictions.hpp"
 
 namespace troupe {
@@ -73,7 +74,8 @@ class NoticeNeeds {
       if (!each.awaits_victims && !(each.is_firm() && each.ask->size().fits_in(to_come))) continue;
       to_come -= each.ask->size();
       const auto is_short = [&](ResourceType type) { return each.ask->size()[type] > 0 && to_come[type] < 0; };
-      if (each.awaits_victims && holds_a_type(*victim.ask, is_short)) return &each.ask;
+      if (each.awaits_victims && holds_a_type(*victim.ask, is_short) && may_count_on(*each.ask, *victim.ask, draft_))
+        return &each.ask;
     }
     return nullptr;
   }
@@ -87,7 +89,9 @@ class NoticeNeeds {
       if (each->leaving && !spared_.contains(each->ask)) gone.push_back(each->ask);
     }
     for (const Reservation& each : draft_.nodes()[node].room.reservations) {
-      if (each.awaits_victims && draft_.filter_for(*each.ask).first_unmet(node, {.asks = gone})) return &each.ask;
+      if (each.awaits_victims && may_count_on(*each.ask, *victim.ask, draft_) &&
+          draft_.filter_for(*each.ask).first_unmet(node, {.asks = gone}))
+        return &each.ask;
     }
     return nullptr;
   }
@@ -105,9 +109,19 @@ class NoticeNeeds {
         const Amount staying = offer.resources.allocated[type] - offer.resources.leaving[type] + in_queue_[queue][type];
         return most && (enforced || awaited > 0) && staying + awaited > *most;
       };
-      if (holds_a_type(*victim.ask, is_short)) return true;
+      if (holds_a_type(*victim.ask, is_short) && (enforced || any_counts_on(victim, *queue))) return true;
     }
     return false;
+  }
+
+  // Whether an ask below the queue awaits victims, and may have this one.
+  bool any_counts_on(const NoticedAllocation& victim, const QueueDraft& queue) {
+    return std::ranges::any_of(draft_.nodes().firmly_reserved(), [&](NodeSlot node) {
+      return std::ranges::any_of(draft_.nodes()[node].room.reservations, [&](const Reservation& each) {
+        return each.awaits_victims && draft_.queue(each.ask->queue).is_at_or_below(queue) &&
+               may_count_on(*each.ask, *victim.ask, draft_);
+      });
+    });
   }
 
   Draft& draft_;

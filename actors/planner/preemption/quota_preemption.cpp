@@ -36,7 +36,9 @@ class QuotaPolicy : public VictimPolicy {
  public:
   explicit QuotaPolicy(const Resources& excess) : excess_(excess) {}
 
-  Verdict judge(const Victim& /*victim*/, const Resources& /*lack*/) const override { return Verdict::Permitted; }
+  Verdict judge(const Victim& /*victim*/, const Resources& /*lack*/, const VictimSet& /*earlier*/) const override {
+    return Verdict::Permitted;
+  }
 
   void sort(std::span<Evictable*> candidates) const override {
     std::ranges::sort(candidates, {}, [this](const Evictable* candidate) {

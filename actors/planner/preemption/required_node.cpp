@@ -13,7 +13,7 @@ class RequiredNodePolicy : public VictimPolicy {
  public:
   explicit RequiredNodePolicy(const Ask& ask) : priority_(ask.priority) {}
 
-  Verdict judge(const Victim& victim, const Resources& /*lack*/) const override {
+  Verdict judge(const Victim& victim, const Resources& /*lack*/, const VictimSet& /*earlier*/) const override {
     return victim.priority() <= priority_ ? Verdict::Permitted : Verdict::Forbidden;
   }
 

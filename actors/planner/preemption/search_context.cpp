@@ -11,7 +11,9 @@ bool SearchContext::must_yield(NodeSlot node) {
   if (reservations.empty() || reservations.front().is_firm())
     return first_gang != nullptr && !claim.goes_before(*first_gang);
   const Ask& holder = *reservations.front().ask;
-  if (holder.id == claim.ask().id || claim.goes_before({holder.queue, holder.priority, holder.size()})) return false;
+  if (holder.id == claim.ask().id || (holder.placeholder && holder.owner == claim.ask().owner) ||
+      claim.goes_before({holder.queue, holder.priority, holder.size()}))
+    return false;
   if (holder.priority >= claim.ask().priority) return true;
   const Time expiry = later(holder.created, reservation_timeout);
   if (expiry > draft.now()) outdated = std::min(outdated, expiry);

@@ -84,7 +84,7 @@ std::optional<Victim> VictimChooser::appraise(Evictable& candidate, const Resour
   Victim victim = victim_for(candidate, draft_);
   if (victim.gang != nullptr && victim.gang->is_gone()) return std::nullopt;
   if ((victim.whole && victim.gang->is_pinned()) || !helps(victim)) return std::nullopt;
-  const VictimPolicy::Verdict verdict = policy_.judge(victim, lack);
+  const VictimPolicy::Verdict verdict = policy_.judge(victim, lack, chosen_);
   const auto is_needed = [&](const auto& ask) { return !keeps_peers(ask.first, ask.second, &victim); };
   if (verdict == VictimPolicy::Verdict::Forbidden || std::ranges::any_of(needing_peers_, is_needed))
     return std::nullopt;

@@ -22,9 +22,9 @@ class VictimPolicy {
   VictimPolicy& operator=(const VictimPolicy&) = delete;
   virtual ~VictimPolicy() = default;
 
-  // It is asked anew for each candidate, after the earlier victims have been counted in the draft. `lack` is what was
+  // It is asked anew for each candidate, after the `earlier` victims have been counted in the draft. `lack` is what was
   // lacking before the first of them.
-  virtual Verdict judge(const Victim& victim, const Resources& lack) const = 0;
+  virtual Verdict judge(const Victim& victim, const Resources& lack, const VictimSet& earlier) const = 0;
   // The best victim first, and vacancies before all others.
   virtual void sort(std::span<Evictable*> candidates) const = 0;
   // Of two sets of victims, the one whose highest rank is lower goes.

@@ -71,7 +71,7 @@ StepHandler::Verdict OrdinaryStep::decide(ApplicationDraft& application, const W
   const auto access = protection_ == nullptr ? Full : protection_->access_for(application, ask, ask.size());
   const Rival* first_gang = protection_ == nullptr ? nullptr : protection_->rival_for(access);
   if (!application.leaf().has_headroom(ask.size())) {
-    preemption_.attempt(application, waiting, filter, first_gang);
+    preempt(application, waiting, filter, first_gang);
     return Verdict::Passed;
   }
   const bool reserved = waiting.reservation.node != nullptr;  // if so, the Reserved step has just found it no node
@@ -84,12 +84,20 @@ StepHandler::Verdict OrdinaryStep::decide(ApplicationDraft& application, const W
     }
   }
   // Preemption is tried before a plain reservation, as it would only move that reservation in the next decision.
-  if (preemption_.attempt(application, waiting, filter, first_gang) || draft_.stopped()) return Verdict::Passed;
+  if (preempt(application, waiting, filter, first_gang) || draft_.stopped()) return Verdict::Passed;
   if (!reserved && reservations_ && access == Full && draft_.nodes().any_large_enough(ask.shape, filter) &&
       old_enough_to_reserve(ask.created)) {
     draft_.reserve(application, waiting, picker_.pick(ask.shape, filter));
   }
   return Verdict::Unplaced;
+}
+
+bool OrdinaryStep::preempt(ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter,
+                           const Rival* first_gang) {
+  if (!preempts_only_with_its_gang(*waiting.ask, application))
+    return preemption_.attempt(application, waiting, filter, first_gang);
+  return gangs_tried_.insert(application.id()).second &&
+         preempt_for_placeholders(application, first_gang, preemption_, draft_);
 }
 
 bool OrdinaryStep::rules_out(QueueDraft& leaf, const DemandSummary& asks) {

@@ -33,6 +33,8 @@ class OrdinaryStep : public StepHandler {
 
  private:
   Verdict decide(ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter);
+  bool preempt(ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter,
+               const Rival* first_gang);
   bool old_enough_to_reserve(Time created);
 
   Draft& draft_;
@@ -41,6 +43,7 @@ class OrdinaryStep : public StepHandler {
   ReservationPicker picker_;
   bool reservations_;
   Protection* protection_;
+  absl::flat_hash_set<ApplicationId> gangs_tried_;
   bool first_gang_placed_ = false;
 };
 

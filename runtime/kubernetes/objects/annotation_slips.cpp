@@ -23,7 +23,8 @@ bool is_one_of_users(std::string_view key) {
 void warn_of_unknown_annotation(const Field& annotations, Pod& pod) {
   for (const Field& each : annotations.members()) {
     const std::string_view key = each.name();
-    if (!key.starts_with("troupe/") || is_one_of_users(key) || key == keys::workload || key == keys::admission_record)
+    if (!key.starts_with("troupe/") || is_one_of_users(key) || key == keys::workload || key == keys::admission_record ||
+        key == keys::evict_at)
       continue;
     pod.warnings.push_back(fmt::format("The annotation {} is unknown, and has no effect; Troupe's are {}", excerpt(key),
                                        fmt::join(users_annotations, ", ")));
