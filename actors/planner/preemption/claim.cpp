@@ -96,7 +96,8 @@ bool Claim::could_evict_back(const Victim& victim, const Resources& lack, const 
   if (guarantor == nullptr || &holder == &leaf_ || !draft_.queue(latest.ask().queue).is_at_or_below(*guarantor))
     return false;
   const Resources& returning = victim.whole ? victim.gang->smallest_size() : victim.size();
-  if (!victim.ask().may_preempt || !fits_guarantee(holder, returning, latest.size()) ||
+  const Resources freed = leaf_.is_at_or_below(*guarantor) ? latest.size() - ask_.size() : latest.size();
+  if (!victim.ask().may_preempt || !fits_guarantee(holder, returning, freed) ||
       lasting_shield(holder, victim.priority(), leaf_, ask_.priority) != Shield::None) {
     return false;
   }

@@ -140,6 +140,7 @@ bool VictimChooser::clear(NodeSlot node, const Resources& size, const Resources&
   const std::size_t earlier = chosen_.victims.size();
   const std::size_t needed_peers = needing_peers_.size();
   spare_peers(node, filter);
+  spare_awaited_peers(node);
   Resources lack = size.positive();
   lack.use_up(room);
   bool enough = filter.passes_all() || meet_constraints(node, size, filter);
@@ -232,6 +233,15 @@ bool VictimChooser::passes(NodeSlot node, const NodeFilter& filter) const {
 void VictimChooser::spare_peers(NodeSlot node, const NodeFilter& filter) {
   const auto is_known = [&](const auto& each) { return each.first == node && each.second.kind() == filter.kind(); };
   if (filter.needs_peers() && std::ranges::none_of(needing_peers_, is_known)) needing_peers_.emplace_back(node, filter);
+}
+
+// An ask that waits there for its victims would have evicted them in vain, and they could come back and do it again.
+void VictimChooser::spare_awaited_peers(NodeSlot node) {
+  for (const Reservation& reservation : draft_.nodes()[node].room.reservations) {
+    if (!reservation.awaits_victims || !reservation.ask->traits) continue;
+    const NodeFilter filter = draft_.filter_for(*reservation.ask);
+    if (keeps_peers(node, filter, nullptr)) spare_peers(node, filter);
+  }
 }
 
 // Whether the ask still has its peers there without the victims, on whichever nodes they are.

@@ -79,6 +79,7 @@ class VictimChooser {
   bool meet_constraints(NodeSlot node, const Resources& size, const NodeFilter& filter);
   bool reach(const Goal& goal, std::span<Evictable* const> candidates);
   Attempt attempt(const Goal& goal, std::span<Evictable* const> first, std::span<Evictable* const> then);
+  void spare_awaited_peers(NodeSlot node);
   bool keeps_peers(NodeSlot node, const NodeFilter& filter, const Victim* also) const;
 
   Draft& draft_;
