@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "tests/system/script_writer.hpp"
 #include "tests/system/world/amount.hpp"
@@ -211,10 +212,12 @@ class ContentionGenerator : ScriptWriter {
 
   void add_job(const std::string& queue, int pods, Amount size, int chance_of_priority) {
     const bool is_gang = has_.gangs && pods > 1 && dice_.percent(60);
-    const std::string peer = any_job();
+    std::string peer = any_job();
+    if (with_placeholders_.contains(peer)) peer = "nobody";  // they lack their job's label
     line("job j{} queue={} pods={} size={},{} retries=40", ++jobs_, queue, pods, size.cpu, size.gpu);
     maybe(30, "owner", {"statefulset", "statefulset", "nobody"});
     const bool has_task_groups = is_gang && maybe(15, "gang=hard timeout=100000");
+    if (has_task_groups) with_placeholders_.insert(fmt::format("j{}", jobs_));
     if (is_gang && !has_task_groups) maybe(100, "gang", {"min", "min", "min", "plugins", "volcano", "native"});
     if (is_gang) maybe(12, "disruption=pod");
     if (is_gang && pods > 2) maybe(30, "spare=1");
@@ -259,6 +262,7 @@ class ContentionGenerator : ScriptWriter {
   ContentionFeatures has_;
   Amount capacity_;
   std::map<std::string, Amount> guarantees_;
+  std::set<std::string> with_placeholders_;
   std::string options_of_a_;
   int nodes_ = 0;
   int jobs_ = 0;

@@ -104,8 +104,9 @@ class Guarantees final : public Check {
     return std::ranges::any_of(scene.pods, [&](const PodState& state) {
       const Job& other = *state.pod->job;
       if (&other == own.pod->job) return false;
+      if (state.stage == Stage::Nominated) return own.stage == Stage::Nominated;
       if (state.stage != Stage::Waiting) return scene.is_degraded(other);
-      return !preemptor.outranks(state);
+      return own.stage == Stage::Nominated || !preemptor.outranks(state);
     });
   }
 

@@ -45,6 +45,7 @@ class Victims final : public Check {
     check_plans(before, after);
     if (first_victim == never) return;
     Pods victims = victims_between(before, after, world);
+    if (std::ranges::any_of(victims, [&](const Pod* pod) { return has_just_lost_member(*pod->job, before); })) return;
     std::erase_if(victims, [&](const Pod* pod) { return may_go_without_an_ask(*pod, before); });
     if (victims.empty() || !before.is_clear || !after.is_clear) return;
     for (const Pod* pod : victims) check_message(*pod, before);
@@ -55,6 +56,15 @@ class Victims final : public Check {
                           !has_hidden_room(before) && !has_hidden_room(after) &&
                           std::ranges::none_of(victims, is_unseen);
     if (is_plain) check_choice(before, after, victims);
+  }
+
+  // Its gang is then degraded, and holds room, though no scene shows that.
+  bool has_just_lost_member(const Job& job, const Scene& before) const {
+    return job.indivisible() && any_pod([&](const Pod& pod) {
+             if (!is_member_of(pod, job) || before.state_of(pod).stage != Stage::Running) return false;
+             return (!pod.active() && pod.ending != Ending::DeletedByTroupe) ||
+                    world.api().nodes().at(pod.node).lost >= pod.bound;
+           });
   }
 
   // The gang rules judge these.

@@ -149,7 +149,7 @@ class OrderSearch {
   // A pod may plan anew, even for the same node, once its room is not coming any more. A gang does so as one.
   bool try_failed_plan(const Scene& scene, const PodState& state) {
     if (state.stage != Stage::Nominated) return false;
-    if (scene.with({state.pod}, Stage::Waiting).fits({state.pod}, {state.node}, Certainty::Possibly) &&
+    if (scene.with({state.pod}, Stage::Waiting).fits({state.pod}, {state.node}, Certainty::Surely) &&
         after_.state_of(*state.pod).node == state.node)
       return false;
     const Job& job = *state.pod->job;

@@ -181,6 +181,11 @@ bool Preemptor::frees_borrowed(const Scene& turn, const Pods& victim, const Plac
   return std::ranges::any_of(victim, [&](const Pod* pod) {
     const PodState state = scene_.state_of(*pod);
     const Amount lack = lack_near(state, placement);
+    // For a port or a peer, an ask lacks all its types, and no guarantee here names the type `pods`.
+    const auto is_repelled = [&](const Pod* each) { return repel(Demand::of(*each), Demand::of(*pod)); };
+    if (certainty_ == Certainty::Possibly && std::ranges::any_of(ask_, is_repelled) &&
+        !is_within(own_.queue, guarantor_of(turn, state.queue)) && !is_covered(turn, state.queue, size_of(victim)))
+      return true;
     return std::ranges::any_of(resource_types, [&](ResourceType type) {
       if (lack.*type == 0 || (pod->size.*type == 0 && certainty_ == Certainty::Surely)) return false;
       return requires_node() || state.queue == own_.queue ||
@@ -226,8 +231,11 @@ Pods Preemptor::candidates_for(const Placement& placement) const {
   const auto is_open = [this](const PodState& state) {
     const Job& job = *state.pod->job;
     const auto is_placeholder = [&](const PodState& each) { return each.pod->placeholder && each.pod->job == &job; };
-    return state.stage == Stage::Running && shield_of(state) == nullptr && !scene_.is_degraded(job) &&
-           std::ranges::none_of(scene_.pods, is_placeholder);
+    const auto needs_it = [&](const PodState& each) {
+      return each.stage == Stage::Nominated && each.pod->needs.near == job.name;
+    };
+    return state.stage == Stage::Running && std::ranges::none_of(scene_.pods, needs_it) &&
+           shield_of(state) == nullptr && !scene_.is_degraded(job) && std::ranges::none_of(scene_.pods, is_placeholder);
   };
   const Pods open = scene_.pods_that(is_open);
   Pods candidates;
