@@ -39,10 +39,13 @@ bool fits_guarantee(const Scene& scene, const std::string& leaf, Amount size) {
   return is_within_guarantee(scene, leaf, size, size);
 }
 
+bool shares_type(Amount one, Amount other) {
+  return std::ranges::any_of(resource_types, [&](ResourceType type) { return one.*type > 0 && other.*type > 0; });
+}
+
 bool is_covered(const Scene& scene, const std::string& leaf, Amount size) {
-  const Amount guarantee = guarantee_of(scene, guarantor_of(scene, leaf));
-  const auto both_name = [&](ResourceType type) { return guarantee.*type > 0 && size.*type > 0; };
-  return std::ranges::any_of(resource_types, both_name) && is_within_guarantee(scene, leaf, size, {});
+  return shares_type(guarantee_of(scene, guarantor_of(scene, leaf)), size) &&
+         is_within_guarantee(scene, leaf, size, {});
 }
 
 // Whether the leaf of a victim of that size borrows the type, as an ask in another leaf sees it.
@@ -204,6 +207,19 @@ bool Preemptor::could_evict_back(const Scene& after, const Pods& victim) const {
          });
 }
 
+// An ask that shares no type with its guarantee takes no queue below its own.
+bool Preemptor::lacks_claim_to_last_resort(const Scene& after, const Pods& victim) const {
+  const std::string leaf = scene_.state_of(*victim.front()).queue;
+  if (requires_node() || shares_type(guarantee_of(after, guarantor_of(after, own_.queue)), size_of(ask_))) return false;
+  for (std::string queue = leaf; !is_within(own_.queue, queue); queue = parent_of(queue)) {
+    const auto is_below = [&](ResourceType type) {
+      return size_of(victim).*type > 0 && after.usage_of(queue).*type < guarantee_of(after, queue).*type;
+    };
+    if (std::ranges::any_of(resource_types, is_below)) return true;
+  }
+  return false;
+}
+
 // A victim that is lawful as the last leaves the others no worse off, so the order is found from its end.
 bool Preemptor::may_take(const Pods& pods, const Placement& placement) const {
   std::optional<std::vector<Pods>> victims = as_victims(scene_, pods);
@@ -212,8 +228,10 @@ bool Preemptor::may_take(const Pods& pods, const Placement& placement) const {
   Scene turn = scene_.with(pods, Stage::Leaving);
   if (certainty_ == Certainty::Surely) {
     const Scene after = turn.with_placed(ask_, placement);
-    if (std::ranges::any_of(*victims, [&](const Pods& victim) { return could_evict_back(after, victim); }))
-      return false;
+    const auto is_forbidden = [&](const Pods& victim) {
+      return could_evict_back(after, victim) || lacks_claim_to_last_resort(turn, victim);
+    };
+    if (std::ranges::any_of(*victims, is_forbidden)) return false;
   }
   while (!victims->empty()) {
     const auto last = std::ranges::find_if(*victims, [&](const Pods& victim) {

@@ -42,6 +42,7 @@ class Preemptor {
   Amount lack_near(const PodState& victim, const Placement& placement) const;
   bool frees_borrowed(const Scene& turn, const Pods& victim, const Placement& placement) const;
   bool could_evict_back(const Scene& after, const Pods& victim) const;
+  bool lacks_claim_to_last_resort(const Scene& after, const Pods& victim) const;
   Pods candidates_for(const Placement& placement) const;
 
   const Scene& scene_;
