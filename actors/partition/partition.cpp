@@ -155,6 +155,7 @@ void Partition::take_reload(const Reload& config) {
     if (std::exchange(model_.applications.at(each->id).suspended, cut_off) == cut_off) continue;
     outgoing_.post(each->id, to_application::Suspend{cut_off});
   }
+  model_.comebacks.clear();
   planner_memory_.note_reload();
 }
 

@@ -85,9 +85,11 @@ class Replay final : private NoticeSink {
     }
   }
 
-  void submit(std::uint32_t index) {
+  void submit(std::uint32_t index) { submit(index, std::to_string(++submissions_)); }
+
+  void submit(std::uint32_t index, std::string name) {
     const Job& job = jobs_[index];
-    ApplicationSpec spec{.name = std::to_string(++submissions_),
+    ApplicationSpec spec{.name = std::move(name),
                          .queue = job.queue.empty() ? policy_.default_queue : job.queue,
                          .user = job.user,
                          .tags = job.tags,
@@ -128,16 +130,19 @@ class Replay final : private NoticeSink {
     if (!submission.has_sent_pods) send_asks(name, submission, jobs_[submission.job].pods, false);
   }
 
-  // Does what a job's controller would: it creates the lost pods again. With no pod left, that is a new application.
+  // Does what a job's controller would: it creates the lost pods again. With no pod left, that is a new application
+  // under the same ID. A job that was stopped gets a new ID, as its old pods are still being released.
   void recover(const std::string& name) {
     Submission& submission = live_.at(name);
     const std::uint32_t lost = std::exchange(submission.lost, 0);
-    if (submission.is_stopped || lost == jobs_[submission.job].pods) {
+    if (submission.is_stopped) {
       submit(remove(name));
-      return;
+    } else if (lost == jobs_[submission.job].pods) {
+      submit(remove(name), name);
+    } else {
+      end_run(name, submission);
+      send_asks(name, submission, lost, false);
     }
-    end_run(name, submission);
-    send_asks(name, submission, lost, false);
   }
 
   void end_run(const std::string& name, Submission& submission) {

@@ -279,6 +279,15 @@ void Draft::note_gang_evicted(const Evictable& part) {
   if (!gang->offer().priorities.empty() || !gang->offer().resources.off_nodes.empty()) stop();
 }
 
+void Draft::note_comebacks(const Ask& preemptor, std::span<Evictable* const> victims) {
+  for (const Evictable* victim : victims) {
+    const QueuePolicy& policy = queue(victim->ask->queue).policy();
+    const Duration slack = std::max({policy.preemption_delay, policy.min_runtime, policy.notice});
+    model_.comebacks.note_eviction(victim->ask->application, now_, slack);
+  }
+  if (!victims.empty()) model_.comebacks.note_preemption(preemptor.application, now_);
+}
+
 void Draft::set_first_gang(FirstGang first) {
   save(model_.first_gang);
   model_.first_gang = std::move(first);

@@ -101,6 +101,8 @@ class Draft {
   void tell(ApplicationId application, ApplicationEvent event) {
     plan_.decisions.push_back({application, std::move(event)});
   }
+  // Not for use after a checkpoint.
+  void note_comebacks(const Ask& preemptor, std::span<Evictable* const> victims);
   void set_first_gang(FirstGang first);
   void note_quota_enforced(EnforcedQuota quota) { plan_.quotas_enforced.push_back(std::move(quota)); }
   void note_victim_search(Duration took) { plan_.victim_searches.push_back(took); }

@@ -40,7 +40,8 @@ Gang::Gang(const ApplicationEntry& application, std::span<const WaitingAsk* cons
 
 Ask Gang::as_one_ask() const {
   const Ask& first = *runs.front().front()->ask;
-  Ask whole{.shape = std::make_shared<const Resources>(total),
+  Ask whole{.application = first.application,
+            .shape = std::make_shared<const Resources>(total),
             .traits = first.traits,
             .priority = first.priority,
             .may_preempt = true,

@@ -6,6 +6,7 @@
 
 #include "actors/planner/model/allocation_lists.hpp"
 #include "actors/planner/model/application_index.hpp"
+#include "actors/planner/model/comebacks.hpp"
 #include "actors/planner/model/constraints/constraint_index.hpp"
 #include "actors/planner/model/disruption_budgets.hpp"
 #include "actors/planner/model/node_index.hpp"
@@ -37,6 +38,7 @@ struct ClusterModel {
   ApplicationIndex applications;
   FirstGang first_gang;
   DisruptionBudgets disruption_budgets;
+  Comebacks comebacks;
 
   const QueueEntry& queue_of(const ApplicationEntry& application) const { return queues.at(application.queue); }
 

@@ -95,4 +95,9 @@ bool falls_below_guarantee(const QueueDraft& claimant, const QueueDraft& holder,
   return false;
 }
 
+bool is_plain_surplus(const QueueDraft& claimant, const QueueDraft& holder, const Resources& held) {
+  const QueueDraft* own = guarantor_of(holder, &common_ancestor(claimant, holder));
+  return own == nullptr || (held.overlaps(own->guaranteed()) && !falls_below_guarantee(claimant, holder, held, held));
+}
+
 }  // namespace troupe

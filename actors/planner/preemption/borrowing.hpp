@@ -40,4 +40,8 @@ bool borrows(const QueueDraft& claimant, const QueueDraft& holder, const Resourc
 bool falls_below_guarantee(const QueueDraft& claimant, const QueueDraft& holder, const Resources& held,
                            const Resources& lack);
 
+// Whether the holder has no guarantee, or loses nothing of it with `held`, in any type. Such evictions only ever add to
+// the guarantees that are met, so they cannot go round in a ring.
+bool is_plain_surplus(const QueueDraft& claimant, const QueueDraft& holder, const Resources& held);
+
 }  // namespace troupe

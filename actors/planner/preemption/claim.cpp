@@ -37,7 +37,8 @@ Claim::Claim(Draft& draft, const QueueDraft& leaf, const Ask& ask)
       leaf_(leaf),
       ask_(ask),
 
-      is_within_guarantee_(fits_guarantee(leaf, ask.size())) {
+      is_within_guarantee_(fits_guarantee(leaf, ask.size())),
+      is_looping_(draft.model().comebacks.is_looping(ask.application, ask.created)) {
   if (const auto first = excess()) full_queue_ = first->queue;
 }
 
@@ -65,9 +66,11 @@ Shield Claim::shield_of(const Victim& victim, const Resources& lack, const Victi
   } else if (!is_borrowed(holder, victim, lack)) {
     return NotBorrowed;
   } else if (could_evict_back(victim, lack, victim) ||
+             (is_looping_ && !is_plain_surplus(leaf_, holder, victim.size())) ||
              (falls_below_guarantee(leaf_, holder, victim.size(), ask_.size()) &&
-              std::ranges::any_of(earlier.victims,
-                                  [&](const Victim& each) { return could_evict_back(each, lack, victim); }))) {
+              std::ranges::any_of(earlier.victims, [&](const Victim& each) {
+                return could_evict_back(each, each.wanted_for, victim);
+              }))) {
     return CouldEvictBack;
   }
   const Time end = end_of_min_runtime(victim);

@@ -68,6 +68,7 @@ class Claim : public VictimPolicy {
   const QueueDraft& leaf_;
   const Ask& ask_;
   bool is_within_guarantee_;
+  bool is_looping_;
   const QueueDraft* full_queue_ = nullptr;  // that of the first `excess`
   mutable Time next_unshielded_ = never;
 };

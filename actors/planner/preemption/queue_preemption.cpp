@@ -37,8 +37,9 @@ bool QueuePreemption::attempt(ApplicationDraft& application, const WaitingAsk& w
   const Ask& ask = *waiting.ask;
   if (!ask.may_preempt || !ask.required_node.empty() || !has_any_claim(draft_, application.leaf())) return false;
   const NodeRef& own = waiting.reservation.node;
+  const bool is_special = own || draft_.model().comebacks.is_looping(ask.application, ask.created);
   const FailedPreemptions::Key key{ask.queue, ask.shape, ask.priority,
-                                   2 * filter.kind() + (first_gang != nullptr ? 1 : 0), own ? ask.id : AskId{}};
+                                   2 * filter.kind() + (first_gang != nullptr ? 1 : 0), is_special ? ask.id : AskId{}};
   if (has_failed(key)) return false;
   const auto search = [&](SearchContext& context) -> std::optional<Result> {
     const NodeFilter with_reserved = draft_.filter_for(ask);
@@ -79,7 +80,9 @@ std::optional<QueuePreemption::Result> QueuePreemption::find(const Claim& claim,
 
 void QueuePreemption::carry_out(ApplicationDraft& application, const Result& result) {
   const AskPtr& preemptor = result.places.front().first->ask;
-  for (Evictable* victim : result.victims.allocations()) {
+  const std::vector<Evictable*> victims = result.victims.allocations();
+  draft_.note_comebacks(*preemptor, victims);
+  for (Evictable* victim : victims) {
     const bool is_own = victim->ask->queue == preemptor->queue;
     draft_.evict(*victim, is_own ? "its queue has work of a higher priority" : "a queue wins back its guarantee",
                  preemptor);

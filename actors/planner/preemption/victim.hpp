@@ -14,7 +14,8 @@ struct Victim {
   RunningGang* gang = nullptr;      // the gang that the allocation is part of, if any
   bool whole = false;
 
-  // What it cost when it was chosen.
+  Resources wanted_for;  // what was lacking where it was chosen
+  // What it cost then.
   bool last_resort = false;
   bool opted_out = false;
   std::size_t breaches = 0;  // of disruption budgets

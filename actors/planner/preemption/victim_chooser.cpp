@@ -88,6 +88,7 @@ std::optional<Victim> VictimChooser::appraise(Evictable& candidate, const Resour
   const auto is_needed = [&](const auto& ask) { return !keeps_peers(ask.first, ask.second, &victim); };
   if (verdict == VictimPolicy::Verdict::Forbidden || std::ranges::any_of(needing_peers_, is_needed))
     return std::nullopt;
+  victim.wanted_for = lack;
   victim.rank = policy_.rank_of(victim);
   victim.share = share_of(victim.size(), draft_.nodes().capacity());
   victim.last_resort = verdict == VictimPolicy::Verdict::LastResort;

@@ -157,6 +157,29 @@ TEST_CASE_FIXTURE(Trial, "a simulated victim gets its notice, and is spared if r
   check(R"({"preemptions": 0, "max_wait_s": 50, "makespan_s": 1001})");
 }
 
+TEST_CASE_FIXTURE(Trial, "evictions stop among guarantees of different types") {
+  const auto preemptions_of = [&](const std::string& jobs) {
+    give_tables("name,cpu_milli,memory_mib,gpu\nn,8000,8192,8\n",
+                "name,queue,submit_s,run_s,cpu_milli,memory_mib,gpu,priority\n" + jobs);
+    return figures()["preemptions"].get<int>();
+  };
+  give_queues(
+      "queues: [{name: plain}, {name: cpus, resources: {guaranteed: {vcore: 1}}}, "
+      "{name: gpus, resources: {guaranteed: {nvidia.com/gpu: 2, memory: 2Gi}}, "
+      "properties: {preemption.withinQueue: lowerPriority, priority.policy: fence}}]");
+  SUBCASE("the smaller of two victims could evict back once both have gone") {
+    CHECK(preemptions_of("four,root.gpus,0,5000,1000,1,4,0\ntwo,root.gpus,1,5000,1000,1,2,0\n"
+                         "whole,root.cpus,2,5000,1000,1,8,0\n") == 0);
+  }
+  SUBCASE("three jobs evict each other in a ring, for a few rounds") {
+    const int preemptions = preemptions_of(
+        "a,root.gpus,0,20000,5000,4096,1,1\nb,root.plain,13,20000,3000,4096,0,0\n"
+        "c,root.gpus,211,5000,1000,2048,1,0\nd,root.cpus,266,5000,1000,2048,8,0\n");
+    CHECK(preemptions > 3);
+    CHECK(preemptions < 30);
+  }
+}
+
 TEST_CASE_FIXTURE(Trial, "the simulator reads Alibaba's columns, with shared GPUs, models and quotas of whole GPUs") {
   give_tables(
       "sn,cpu_milli,memory_mib,gpu,model\na,9000,900,2,T4\nb,9000,900,1,V100\n",

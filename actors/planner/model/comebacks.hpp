@@ -1,0 +1,68 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <string>
+#include <utility>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "messages/time.hpp"
+
+namespace troupe {
+
+// Counts how often an application has been evicted after it had preempted. With guarantees of different types, three or
+// more can evict each other in a ring, which no look at two of them shows. It goes by name, as an application that
+// loses all its pods may end and start anew.
+class Comebacks {
+ public:
+  void note_preemption(const std::string& application, Time now) {
+    sweep(now);
+    Record& record = records_[application];
+    record.has_preempted = true;
+    record.touched = now;
+  }
+
+  // `slack` is how much its queue's settings slow a ring down.
+  void note_eviction(const std::string& application, Time now, Duration slack) {
+    const auto known = records_.find(application);
+    if (known == records_.end() || !std::exchange(known->second.has_preempted, false)) return;
+    Record& record = known->second;
+    record.rounds = now <= record.until ? record.rounds + 1 : 1;
+    record.until = later(later(now, window), slack);
+    record.touched = now;
+  }
+
+  // Whether an ask that was created then is one that keeps coming back.
+  bool is_looping(const std::string& application, Time created) const {
+    const auto known = records_.find(application);
+    return known != records_.end() && known->second.rounds >= most_rounds && created <= known->second.until;
+  }
+
+  void clear() { records_.clear(); }
+
+ private:
+  static constexpr int most_rounds = 3;
+  static constexpr Duration window = std::chrono::hours(1);
+  static constexpr Duration kept_for = std::chrono::hours(24 * 7);
+
+  struct Record {
+    bool has_preempted = false;  // since it was last evicted
+    int rounds = 0;
+    Time until;  // an eviction by then is a further round
+    Time touched;
+  };
+
+  void sweep(Time now) {
+    if (records_.size() < next_sweep_) return;
+    absl::erase_if(records_, [&](const auto& each) {
+      return later(each.second.touched, each.second.rounds > 0 ? kept_for : 24 * window) < now;
+    });
+    next_sweep_ = 2 * records_.size() + 256;
+  }
+
+  absl::flat_hash_map<std::string, Record> records_;
+  std::size_t next_sweep_ = 0;
+};
+
+}  // namespace troupe
