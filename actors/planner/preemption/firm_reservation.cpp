@@ -9,7 +9,7 @@ bool will_get_its_room(const WaitingAsk& waiting, const ApplicationDraft& applic
   const NodeSlot node = waiting.reservation.node->slot;
   const NodeRoom& room = draft.nodes()[node].room;
   if (!room.open_to(ask) || !ask.size().fits_in(coming_room_for(ask, room)) ||
-      draft.filter_for(ask).first_unmet(node, {.leaving = true}).value_or(NodeRule::HostPort) < NodeRule::HostPort) {
+      draft.filter_for(ask).first_unmet(node, {.leaving = true}).value_or(NodeRule::Affinity) <= NodeRule::HostPort) {
     return false;
   }
   for (const QueueDraft* queue = &application.leaf(); queue->parent() != nullptr; queue = queue->parent()) {

@@ -85,6 +85,7 @@ std::optional<Victim> VictimChooser::appraise(Evictable& candidate, const Resour
   if (victim.gang != nullptr && victim.gang->is_gone()) return std::nullopt;
   if ((victim.whole && victim.gang->is_pinned()) || !helps(victim)) return std::nullopt;
   const VictimPolicy::Verdict verdict = policy_.judge(victim, lack, chosen_);
+  victim.visit_allocations([this](const Evictable* each) { spare_awaited_peers(each->node); });
   const auto is_needed = [&](const auto& ask) { return !keeps_peers(ask.first, ask.second, &victim); };
   if (verdict == VictimPolicy::Verdict::Forbidden || std::ranges::any_of(needing_peers_, is_needed))
     return std::nullopt;
@@ -141,7 +142,6 @@ bool VictimChooser::clear(NodeSlot node, const Resources& size, const Resources&
   const std::size_t earlier = chosen_.victims.size();
   const std::size_t needed_peers = needing_peers_.size();
   spare_peers(node, filter);
-  spare_awaited_peers(node);
   Resources lack = size.positive();
   lack.use_up(room);
   bool enough = filter.passes_all() || meet_constraints(node, size, filter);
