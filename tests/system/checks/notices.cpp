@@ -72,11 +72,12 @@ class EvictionNotices final : public Check {
     for (const PodState& state : scene.pods) {
       if (state.stage != Stage::Noticed) continue;
       const Pod& pod = *state.pod;
+      // A new process gives the asks 5 s to claim the room.
+      if (!pod.marked_as_victim && scene.time < world.process().started() + short_rest) continue;
       require_soon(!pod.marked_as_victim && pod.evict_at > scene.time, "victim-goes", pod,
                    "is a victim, but is not deleted");
-      // A new process gives the asks 5 s to claim the room.
-      if (!scene.is_clear || scene.time < world.process().started() + short_rest) continue;
-      if (!pod.placeholder && pod.evict_at != never && !(pod.job->indivisible() && has_lost_member(*pod.job)))
+      if (scene.is_clear && !pod.placeholder && pod.evict_at != never &&
+          !(pod.job->indivisible() && has_lost_member(*pod.job)))
         require_soon(is_needed(scene, state), "notice-is-called-off", pod,
                      "is to be evicted, but nobody needs its room");
     }

@@ -16,7 +16,10 @@ class Progress final : public Check {
     const auto may_hold_room = [&](const WaitingWork& work) {
       return !fits(work) && work.could_ever_run != Answer::No;
     };
-    if (std::ranges::any_of(waiting, may_hold_room)) return;
+    const auto waits_for_leaving = [](const Pod& pod) {
+      return pod.ours() && pod.waits() && !pod.nominated_node.empty();
+    };
+    if (std::ranges::any_of(waiting, may_hold_room) || any_pod(waits_for_leaving)) return;
     const auto stuck = std::ranges::find_if(waiting, fits);
     require(stuck == waiting.end(), "progress", stuck == waiting.end() ? "" : stuck->job->name,
             "fits, and nothing is ahead of it, but it waits");

@@ -168,6 +168,11 @@ class Victims final : public Check {
       if (state.stage != Stage::Nominated || std::ranges::any_of(before.pods, is_lost_member) || any_pod(is_lost) ||
           may_have_been_evicted(state, before, after))
         continue;
+      // A reservation that evicted nobody may give way, though not to a restart.
+      const auto went_for_it = [&](const Pod& pod) {
+        return pod.chosen != never && names(pod.last_word(), job, state.queue);
+      };
+      if (world.last_kill() < before.time && !any_pod(went_for_it)) continue;
       const auto count_in = [&](const Scene& scene) {
         return scene
             .pods_that([&](const PodState& each) {

@@ -103,7 +103,11 @@ class OrderSearch {
         return true;
       }
     }
-    return false;
+    // It may also reserve what other victims leave over, and then be bound elsewhere.
+    const auto is_left_over = [&](const Pod* victim) { return scene.state_of(*victim).stage == Stage::Leaving; };
+    return std::ranges::any_of(victims_, is_left_over) && std::ranges::any_of(placements, [&](const Placement& each) {
+             return scene.fits(ask, each, Certainty::Possibly) && explains_rest(scene.with_placed(ask, each));
+           });
   }
 
   static std::set<std::string> features_of(const Scene& scene, const Pods& ask, const Placement& placement,

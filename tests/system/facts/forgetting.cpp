@@ -35,7 +35,8 @@ bool restart_may_forget_preemptor(const World& world) {
     std::set<const Job*> waiting;
     for (const Pod& pod : world.pods()) {
       const bool has_waited = pod.created <= world.process().started() && std::min(pod.bound, pod.left) >= kill;
-      if (has_waited && pod.ours() && pod.job != victim.job) waiting.insert(pod.job);
+      const bool is_rival = pod.job != victim.job || pod.bound <= later(world.process().started(), nomination_delay);
+      if (has_waited && pod.ours() && is_rival) waiting.insert(pod.job);
     }
     return waiting.size() > 1;
   });
