@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "actors/planner/gangs/gang.hpp"
 #include "actors/planner/gangs/node_space.hpp"
 #include "actors/planner/preemption/firm_reservation.hpp"
 

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "actors/planner/gangs/gang.hpp"
+#include <cstdint>
+
+#include "actors/planner/draft/draft.hpp"
 
 namespace troupe {
 

@@ -59,20 +59,26 @@ bool place_on_required_node(Draft& draft, ApplicationDraft& application, const W
   const NodeSlot node = entry->node->slot;
   const NodeRoom& room = entry->room;
   const bool passes = filter.passes(node);
-  // The ask cannot run here even after the releases under way, so reserving the node would help nobody.
-  if (!room.could_ever_take(ask.size()) || (!passes && filter.first_unmet(node, {.leaving = true}))) return false;
+  const std::optional<NodeRule> unmet = passes ? std::nullopt : filter.first_unmet(node, {.leaving = true});
+  if (!room.could_ever_take(ask.size()) || (unmet && *unmet < NodeRule::HostPort)) return false;
+  const auto has_coming_room = [&] { return ask.size().fits_in(coming_room_for(ask, room)); };
+  const bool fits_now = passes && ask.size().fits_in(room.free);
+  std::vector<Evictable*> victims;
+  if (!fits_now && (unmet || !has_coming_room())) {
+    if (!knows_victims_on(draft, node)) {
+      draft.stop_for_allocation_lists();
+      return false;
+    }
+    victims = choose_victims(draft, ask, node, filter);
+  }
+  // Another allocation keeps the ask off the node and may not be evicted, so reserving it would help nobody.
+  if (unmet && victims.empty()) return false;
   draft.open_to(ask, node);
-  if (passes && room.has_room_for(ask)) {
+  if (fits_now) {
     draft.grant(application, waiting, node);
     return true;
   }
-  const auto has_coming_room = [&] { return ask.size().fits_in(coming_room_for(ask, room)); };
-  if (!has_coming_room() && !knows_victims_on(draft, node)) {
-    draft.stop_for_allocation_lists();
-  } else if (!has_coming_room()) {
-    for (Evictable* victim : choose_victims(draft, ask, node, filter))
-      draft.evict(*victim, "an ask requires this node", waiting.ask);
-  }
+  for (Evictable* victim : victims) draft.evict(*victim, "an ask requires this node", waiting.ask);
   if (!waiting.reservation.node || has_coming_room()) draft.reserve(application, waiting, node, has_coming_room());
   return false;
 }

@@ -84,6 +84,20 @@ TEST_CASE_FIXTURE(ContestedCluster, "a gang evicts for a host port, though it ha
   CHECK(all_run_after_the_evictions());
 }
 
+TEST_CASE_FIXTURE(ContestedCluster, "an ask that requires its node evicts for a host port, but no higher priority") {
+  const Constraints listens{.ports = {{.number = 80}}};
+  add_host("n1", 9);
+  Ask server = pod("squatter", "server", listens);
+  Ask agent = pod("job", "agent", listens);
+  agent.required_node = "n1";
+  server.priority = 1;
+  SUBCASE("an equal one") { agent.priority = 1; }
+  SUBCASE("a higher one") { agent.priority = 0; }
+  put(server, "n1");
+  put(agent);
+  CHECK(victims() == (agent.priority == 1 ? Keys{"server"} : Keys()));
+}
+
 TEST_CASE_FIXTURE(ContestedCluster, "a gang evicts the peer that it must avoid, and spares the one that it needs") {
   add_host("n1", 4);
   for (const char* key : {"noisy", "other1", "other2", "cache"}) put(pod("squatter", key), "n1");

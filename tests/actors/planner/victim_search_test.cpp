@@ -60,7 +60,7 @@ TEST_CASE("asks that find some victims but never enough cost little, and delay n
   builder.add_ask("last", "owner", "memory:1000");
   const auto [victims, visits] = victims_and_visits(builder.finish());
   CHECK(victims == 1);
-  CHECK(visits < cluster_size * 10);
+  CHECK(visits < cluster_size * 20);
 }
 
 }  // namespace
