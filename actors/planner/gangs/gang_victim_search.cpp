@@ -132,10 +132,24 @@ std::optional<GangVictimSearch::Result> GangVictimSearch::find_among(const Space
   }
   if (auto result = without_victims(unkept)) return result;
   if (auto result = any_kept ? without_victims(spaces) : std::nullopt)
-    return with_victims(unkept) ? result : std::nullopt;
+    return could_evict_on(unkept) ? result : std::nullopt;
   std::optional<Result> result = with_victims(spaces);
   if (result) spare_the_needless(*result, spaces);
   return result;
+}
+
+// Whether victims could make room for some member.
+bool GangVictimSearch::could_evict_on(const Spaces& spaces) {
+  return std::ranges::any_of(gang_.runs, [&](const Gang::Run& run) {
+    const Ask& member = *run.front()->ask;
+    const NodeFilter filter = draft_.filter_for(member);
+    return std::ranges::any_of(spaces, [&](const NodeSpace& space) {
+      ++visits_;
+      const Trial trial(draft_);
+      return admits(draft_.nodes()[space.node], member) &&
+             VictimChooser(draft_, context_.claim).clear(space.node, member.size(), {}, filter);
+    });
+  });
 }
 
 // `gone` are victims that have been chosen already.

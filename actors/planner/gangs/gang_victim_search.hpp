@@ -26,6 +26,7 @@ class GangVictimSearch {
   Spaces promising_spaces() const;
   bool could_be_enough(const Spaces& spaces) const;
   std::optional<Result> find_among(const Spaces& spaces);
+  bool could_evict_on(const Spaces& spaces);
   std::optional<Result> without_victims(Spaces spaces, const VictimSet& gone = {});
   std::optional<Result> with_victims(const Spaces& spaces);
   std::optional<Result> under(const VictimPolicy& policy, const Spaces& spaces);

@@ -65,12 +65,7 @@ Shield Claim::shield_of(const Victim& victim, const Resources& lack, const Victi
     if (is_in_a_gang && victim.ask().owner == ask_.owner) return SameQueue;
   } else if (!is_borrowed(holder, victim, lack)) {
     return NotBorrowed;
-  } else if (could_evict_back(victim, lack, victim) ||
-             (is_looping_ && !is_plain_surplus(leaf_, holder, victim.size())) ||
-             (falls_below_guarantee(leaf_, holder, victim.size(), ask_.size()) &&
-              std::ranges::any_of(earlier.victims, [&](const Victim& each) {
-                return could_evict_back(each, each.wanted_for, victim);
-              }))) {
+  } else if (would_start_a_loop(holder, victim, lack, earlier)) {
     return CouldEvictBack;
   }
   const Time end = end_of_min_runtime(victim);
@@ -83,6 +78,21 @@ Shield Claim::shield_of(const Victim& victim, const Resources& lack, const Victi
 bool Claim::is_borrowed(const QueueDraft& holder, const Victim& victim, const Resources& lack) const {
   return borrows(leaf_, holder, victim.size(), lack) && (ask_.size().overlaps(guarantor_of(leaf_)->guaranteed()) ||
                                                          !falls_below_guarantee(leaf_, holder, victim.size(), lack));
+}
+
+bool Claim::would_start_a_loop(const QueueDraft& holder, const Victim& victim, const Resources& lack,
+                               const VictimSet& earlier) const {
+  if (could_evict_back(victim, lack, victim) || (is_looping_ && !is_plain_surplus(leaf_, holder, victim.size())))
+    return true;
+  // A member of a gang that goes whole cannot come back alone.
+  const auto goes_with_its_gang = [&](const Victim& member) {
+    const auto takes_it_along = [&](const Victim& other) { return other.whole && other.gang == member.gang; };
+    return !member.whole && (takes_it_along(victim) || std::ranges::any_of(earlier.victims, takes_it_along));
+  };
+  return falls_below_guarantee(leaf_, holder, victim.size(), ask_.size()) &&
+         std::ranges::any_of(earlier.victims, [&](const Victim& each) {
+           return could_evict_back(each, each.wanted_for, victim) && !goes_with_its_gang(each);
+         });
 }
 
 Time Claim::end_of_min_runtime(const Victim& victim) const {

@@ -106,7 +106,7 @@ std::optional<Victim> VictimChooser::appraise(Evictable& candidate, const Resour
 
 // `left` is what is still lacking of the goal.
 std::optional<Victim> VictimChooser::appraise(Evictable& candidate, const Goal& goal, const Resources& left) {
-  return appraise(candidate, goal.lack, [&](const Victim& victim) {
+  return appraise(candidate, goal.at_first != nullptr ? *goal.at_first : goal.lack, [&](const Victim& victim) {
     return victim.ask().size().overlaps(left) && (!goal.at_most || victim.size().within(left));
   });
 }
@@ -137,25 +137,50 @@ bool VictimChooser::add_until(std::span<Evictable* const> candidates,
   return false;
 }
 
+// The victims for a constraint go first, unless they would end their queue's borrowing before there is room.
 bool VictimChooser::clear(NodeSlot node, const Resources& size, const Resources& room, const NodeFilter& filter) {
+  const std::size_t earlier = chosen_.victims.size();
+  const auto lack_beside_victims = [&] {
+    Resources lack = size.positive();
+    lack.use_up(room);
+    for (const Victim& victim : std::span(chosen_.victims).subspan(earlier)) lack.use_up(victim.room_on(node));
+    return lack;
+  };
+  const Resources at_first = lack_beside_victims();
+  std::optional<Resources> lack_after_constraints;
+  const auto constraints_first = [&] {
+    if (!filter.passes_all() && !meet_constraints(node, size, filter)) return false;
+    if (chosen_.victims.size() == earlier) return free_room(node, at_first);
+    lack_after_constraints = lack_beside_victims();
+    return !lack_after_constraints->any_positive() ||
+           reach({*lack_after_constraints, node, &at_first}, candidates_on(node));
+  };
+  const auto room_first = [&] {
+    Candidates others = candidates_on(node);
+    const auto rule = filter.first_unmet(node, {.leaving = true}).value_or(NodeRule::HostPort);
+    const auto is_in_the_way = [&](const Evictable* each) {
+      return filter.is_in_the_way(node, each->ask->id, rule, {.leaving = true});
+    };
+    others.erase(std::remove_if(others.begin(), others.end(), is_in_the_way), others.end());
+    return reach({*lack_after_constraints, node, &at_first}, others) && meet_constraints(node, size, filter) &&
+           !lack_beside_victims().any_positive();
+  };
+  return all_or_none(node, filter, constraints_first) ||
+         (lack_after_constraints && all_or_none(node, filter, room_first));
+}
+
+bool VictimChooser::all_or_none(NodeSlot node, const NodeFilter& filter, absl::FunctionRef<bool()> add_victims) {
   Trial trial(draft_);
   const std::size_t earlier = chosen_.victims.size();
   const std::size_t needed_peers = needing_peers_.size();
   spare_peers(node, filter);
-  Resources lack = size.positive();
-  lack.use_up(room);
-  bool enough = filter.passes_all() || meet_constraints(node, size, filter);
-  if (enough) {
-    for (const Victim& victim : std::span(chosen_.victims).subspan(earlier)) lack.use_up(victim.room_on(node));
-    enough = free_room(node, std::move(lack));
-  }
-  if (enough) {
+  if (add_victims()) {
     trial.keep();
-  } else {
-    chosen_.victims.resize(earlier);
-    needing_peers_.resize(needed_peers);
+    return true;
   }
-  return enough;
+  chosen_.victims.resize(earlier);
+  needing_peers_.resize(needed_peers);
+  return false;
 }
 
 bool VictimChooser::meet_constraints(NodeSlot node, const Resources& size, const NodeFilter& filter) {

@@ -52,8 +52,9 @@ class VictimChooser {
   // What victims are to free.
   struct Goal {
     Resources lack;
-    std::optional<NodeSlot> node;  // if it is room, and not quota
-    bool at_most = false;          // no victim may free more than is lacking, and less than all will do
+    std::optional<NodeSlot> node;         // if it is room, and not quota
+    const Resources* at_first = nullptr;  // what was lacking before a constraint's victims, if there were any
+    bool at_most = false;                 // no victim may free more than is lacking, and less than all will do
 
     Resources freed_by(const Victim& victim) const {
       return node && victim.whole ? victim.room_on(*node) : victim.size();
@@ -76,6 +77,7 @@ class VictimChooser {
   // Adds each victim that `appraisal` gives, and calls `is_done` after each. Returns whether `is_done` became true.
   bool add_until(std::span<Evictable* const> candidates, absl::FunctionRef<std::optional<Victim>(Evictable&)> appraisal,
                  Test is_done);
+  bool all_or_none(NodeSlot node, const NodeFilter& filter, absl::FunctionRef<bool()> add_victims);
   bool meet_constraints(NodeSlot node, const Resources& size, const NodeFilter& filter);
   bool reach(const Goal& goal, std::span<Evictable* const> candidates);
   Attempt attempt(const Goal& goal, std::span<Evictable* const> first, std::span<Evictable* const> then);

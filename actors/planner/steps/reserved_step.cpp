@@ -22,6 +22,12 @@ StepHandler::Verdict ReservedStep::consider(ApplicationDraft& application, const
   const Time expiry = later(waiting.reservation.since, reservation_timeout);
   const NodeFilter filter = draft_.filter_for(ask);
   const bool passes = filter.passes(reserved);
+  if (has_only_lost_room(waiting, filter)) {
+    // The room that its victims have freed stays its own, or their replacements would take it and be evicted in turn.
+    draft_.reserve(application, waiting, reserved);
+    draft_.stop();
+    return Verdict::Passed;
+  }
   if (is_of_no_use(application, waiting, filter) ||
       (!fits && !waiting.reservation.awaits_victims && expiry <= draft_.now())) {
     end(waiting);
@@ -88,6 +94,16 @@ bool ReservedStep::is_of_no_use(const ApplicationDraft& application, const Waiti
   const auto is_too_small = [&](const SharedQuota& quota) { return !ask.size().within(quota.max); };
   return !application.fits_quotas(ask.size()) &&
          std::ranges::any_of(shared_quotas_of(application.entry(), draft_.model()), is_too_small);
+}
+
+// Whether a firm reservation has too little room coming, but would still be a sound ordinary one.
+bool ReservedStep::has_only_lost_room(const WaitingAsk& waiting, const NodeFilter& filter) const {
+  if (!waiting.reservation.awaits_victims) return false;
+  const Ask& ask = *waiting.ask;
+  const NodeSlot node = waiting.reservation.node->slot;
+  const NodeRoom& room = draft_.nodes()[node].room;
+  return room.reservations.size() == 1 && !room.drained && !ask.size().fits_in(room.free + room.leaving) &&
+         room.could_ever_take(ask.size()) && !filter.first_unmet(node, {.leaving = true});
 }
 
 void ReservedStep::end(const WaitingAsk& waiting) {

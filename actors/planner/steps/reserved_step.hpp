@@ -18,6 +18,7 @@ class ReservedStep : public StepHandler {
  private:
   Verdict consider_member(ApplicationDraft& application, const WaitingAsk& waiting);
   bool is_of_no_use(const ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter);
+  bool has_only_lost_room(const WaitingAsk& waiting, const NodeFilter& filter) const;
   void end(const WaitingAsk& waiting);
 
   Draft& draft_;
