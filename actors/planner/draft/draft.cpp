@@ -288,9 +288,9 @@ void Draft::note_comebacks(const Ask& preemptor, std::span<Evictable* const> vic
   if (!victims.empty()) model_.comebacks.note_preemption(preemptor.application, now_);
 }
 
-void Draft::set_first_gang(FirstGang first) {
+void Draft::set_first_gang(const FirstGang& first) {
   save(model_.first_gang);
-  model_.first_gang = std::move(first);
+  model_.first_gang = first;
 }
 
 Plan Draft::finish(Time deadline) {

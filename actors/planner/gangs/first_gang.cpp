@@ -19,7 +19,7 @@ std::optional<Protection> FirstGangStep::find(Time& deadline) {
   deadline = std::min(deadline, consider_urgent_gangs(hopeless));
   if (!protection_ && !draft_.stopped())
     deadline = std::min(deadline, Walk(draft_, Step::WholeGang, *this, hopeless).run());
-  if (protection_ || !draft_.stopped()) draft_.set_first_gang(std::move(found_));
+  if (protection_ || !draft_.stopped()) draft_.set_first_gang(found_);
   return std::move(protection_);
 }
 

@@ -10,6 +10,10 @@
 namespace troupe {
 
 struct Packer::Attempt {
+  bool passes(NodeSlot node, const NodeFilter& filter) const {
+    return chooser != nullptr ? chooser->passes(node, filter) : filter.passes(node);
+  }
+
   std::vector<NodeSpace> spaces;
   Preference preference;
   VictimChooser* chooser = nullptr;
@@ -137,9 +141,7 @@ void Packer::place_run(Attempt& attempt, Members& rest) {
     NodeSpace* chosen = nullptr;
     for (; chosen == nullptr && !heap.empty(); heap.pop_back()) {
       std::pop_heap(heap.begin(), heap.end(), later);
-      const NodeSlot node = heap.back().second->node;
-      if (attempt.chooser != nullptr ? attempt.chooser->passes(node, filter) : filter.passes(node))
-        chosen = heap.back().second;
+      if (attempt.passes(heap.back().second->node, filter)) chosen = heap.back().second;
     }
     if (chosen == nullptr && attempt.chooser != nullptr) {
       chosen = clear_a_space(attempt, ask, filter, stuck);

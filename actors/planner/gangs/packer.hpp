@@ -51,7 +51,7 @@ class Packer {
                                        std::vector<Members>& runs);
   void place_run(Attempt& attempt, Members& rest);
   NodeSpace* clear_a_space(Attempt& attempt, const Ask& ask, const NodeFilter& filter, std::size_t& next);
-  bool make_room(Attempt& attempt, const Ask& ask, const NodeFilter& filter, NodeSpace& space);
+  static bool make_room(Attempt& attempt, const Ask& ask, const NodeFilter& filter, NodeSpace& space);
   bool admits(const Ask& ask, NodeSlot node) const;
   double cost_of(const NodeSpace& space, const Resources& size, Preference preference) const;
 

@@ -15,7 +15,8 @@ Shield lasting_shield(const QueueDraft& leaf, std::int32_t priority, const Queue
   if (is_own && !leaf.policy().preempts_within_queue) return SameQueue;
   if (!is_own && !holder.is_at_or_below(fence_of(leaf))) return Fence;
   if (holder.policy().preemption_disabled) return Disabled;
-  return (is_own ? held_priority < priority : outranks(leaf, priority, holder, held_priority)) ? None : Priority;
+  const bool is_outranked = is_own ? held_priority < priority : outranks(leaf, priority, holder, held_priority);
+  return is_outranked ? None : Priority;
 }
 
 }  // namespace
@@ -103,15 +104,15 @@ Time Claim::end_of_min_runtime(const Victim& victim) const {
 // Whether the victim, coming back once the ask runs, could evict it. It can then lack only what the ask lacks now. A
 // minimum running time would just slow such a loop down, so it does not count. `latest` is the one victim that is not
 // counted as gone yet, and may be what leaves the others room in their guarantee.
-bool Claim::could_evict_back(const Victim& victim, const Resources& lack, const Victim& latest) const {
-  const QueueDraft& holder = draft_.queue(victim.ask().queue);
+bool Claim::could_evict_back(const Victim& evicted, const Resources& lack, const Victim& latest) const {
+  const QueueDraft& holder = draft_.queue(evicted.ask().queue);
   const QueueDraft* guarantor = guarantor_of(holder);
   if (guarantor == nullptr || &holder == &leaf_ || !draft_.queue(latest.ask().queue).is_at_or_below(*guarantor))
     return false;
-  const Resources& returning = victim.whole ? victim.gang->smallest_size() : victim.size();
+  const Resources& returning = evicted.whole ? evicted.gang->smallest_size() : evicted.size();
   const Resources freed = leaf_.is_at_or_below(*guarantor) ? latest.size() - ask_.size() : latest.size();
-  if (!victim.ask().may_preempt || !fits_guarantee(holder, returning, freed) ||
-      lasting_shield(holder, victim.priority(), leaf_, ask_.priority) != Shield::None) {
+  if (!evicted.ask().may_preempt || !fits_guarantee(holder, returning, freed) ||
+      lasting_shield(holder, evicted.priority(), leaf_, ask_.priority) != Shield::None) {
     return false;
   }
   Resources contested = lack;

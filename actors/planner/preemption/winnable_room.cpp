@@ -99,7 +99,8 @@ void WinnableRoom::refresh(NodeSlot slot, Draft& draft) {
   }
   if (known.grows != never) growing_.emplace(known.grows, slot);
   known.most = *coming + tally.total();
-  const double score = (sources_.empty() ? room.leaving.empty() : tally.has_vacancy()) ? 0 : 1;
+  const bool goes_first = sources_.empty() ? room.leaving.empty() : tally.has_vacancy();
+  const double score = goes_first ? 0 : 1;
   with_any_.set_name(slot, node->name);
   with_any_.insert(slot, score, known.most, all_domains);
   if (tally.largest_ordinary().empty()) return;

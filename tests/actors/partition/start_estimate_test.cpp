@@ -112,6 +112,17 @@ std::string random_queues(simulation::Dice& dice) {
   return fmt::format("properties: {{backfill: {}}}, queues: [{}, {}]", backfill, first, leaf("b"));
 }
 
+void submit_random_job(PunctualCluster& world, const std::string& name, simulation::Dice& dice) {
+  world.submit({.name = name,
+                .queue = dice.one_of({"root.a", "root.b"}),
+                .user = dice.one_of({"ann", "bo"}),
+                .size = dice.between(1, 3),
+                .pods = dice.percent(30) ? dice.between(2, 3) : 1,
+                .priority = dice.percent(15) ? 1 : 0,
+                .limit = dice.between(1, 9) * 100s,
+                .rules = dice.percent(15) ? Constraints{.ports = {{"TCP", "", 80}}} : Constraints()});
+}
+
 }  // namespace
 
 TEST_CASE("estimate: it is the true start, if all jobs run to their limits") {
@@ -123,14 +134,7 @@ TEST_CASE("estimate: it is the true start, if all jobs run to their limits") {
     for (int node = dice.between(1, 4); node > 0; --node) world.add_node(fmt::format("n{}", node), dice.between(2, 4));
     std::vector<std::string> jobs;
     for (int count = dice.between(4, 14); count > 0; --count) {
-      world.submit({.name = jobs.emplace_back(fmt::format("j{}", jobs.size())),
-                    .queue = dice.one_of({"root.a", "root.b"}),
-                    .user = dice.one_of({"ann", "bo"}),
-                    .size = dice.between(1, 3),
-                    .pods = dice.percent(30) ? dice.between(2, 3) : 1,
-                    .priority = dice.percent(15) ? 1 : 0,
-                    .limit = dice.between(1, 9) * 100s,
-                    .rules = dice.percent(15) ? Constraints{.ports = {{"TCP", "", 80}}} : Constraints()});
+      submit_random_job(world, jobs.emplace_back(fmt::format("j{}", jobs.size())), dice);
       world.cluster.run(3s);
     }
     std::map<std::string, Time> told;

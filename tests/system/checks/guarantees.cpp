@@ -86,7 +86,7 @@ class Guarantees final : public Check {
   }
 
   // By what the API server does not show: an application count, or quota and room that are held for a gang.
-  bool may_be_held_back(const Scene& scene, const PodState& own, const Preemptor& preemptor) const {
+  static bool may_be_held_back(const Scene& scene, const PodState& own, const Preemptor& preemptor) {
     const Job& job = *own.pod->job;
     if (scene.queues->effective(own.queue).max_applications > 0) return true;
     const bool is_exempt = preemptor.is_entitled() || preemptor.requires_node();

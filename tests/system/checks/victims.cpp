@@ -68,7 +68,7 @@ class Victims final : public Check {
   }
 
   // The gang rules judge these.
-  bool may_go_without_an_ask(const Pod& pod, const Scene& before) const {
+  static bool may_go_without_an_ask(const Pod& pod, const Scene& before) {
     return !pod.job->max_runtime.empty() || before.is_degraded(*pod.job);
   }
 

@@ -130,6 +130,19 @@ std::vector<Placement> Scene::placements_of(const Pods& ask) const {
   return placements;
 }
 
+namespace {
+
+// Whether the pod waits, requires the node, and is not `other`.
+bool requires_node(const PodState& state, const std::string& node, const Pod& other) {
+  return state.stage == Stage::Waiting && state.pod->needs.node == node && &*state.pod != &other;
+}
+
+bool is_peer(const PodState& state, const Demand& demand, bool must_run) {
+  return state.pod->job->name == demand.needs.near && (state.stage == Stage::Running || !must_run);
+}
+
+}  // namespace
+
 bool Scene::fits_nodes(const Pods& ask, const Placement& placement, Certainty certainty) const {
   for (std::size_t index = 0; index < ask.size(); ++index) {
     const Demand demand = Demand::of(*ask[index]);
@@ -143,12 +156,10 @@ bool Scene::fits_nodes(const Pods& ask, const Placement& placement, Certainty ce
     for (const PodState& state : pods) {
       const bool is_surely = certainty == Certainty::Surely;
       // A pod that requires a node may reserve all of it.
-      if (is_surely && state.stage == Stage::Waiting && state.pod->needs.node == placement[index] &&
-          state.pod != ask[index])
-        return false;
+      if (is_surely && requires_node(state, placement[index], *ask[index])) return false;
       if (!state.stays() || state.node != placement[index]) continue;
       if (repel(demand, Demand::of(*state.pod))) return false;
-      has_peer |= state.pod->job->name == demand.needs.near && (state.stage == Stage::Running || !is_surely);
+      has_peer |= is_peer(state, demand, is_surely);
     }
     if (!has_peer || !demand.size.fits_in(room)) return false;
   }
