@@ -16,6 +16,9 @@ void narrow(Amounts& headroom, const Amounts& bound, const Amounts& used) {
   }
 }
 
+// A maximum with only zeros still forbids GPUs.
+Amounts in_force(const Amounts& max) { return any_positive(max) ? max : Amounts{unnamed, unnamed, max[2]}; }
+
 const Limit* entry_for(const Queue& queue, bool for_group, const std::string& name) {
   for (const Limit& limit : queue.limits) {
     if (limit.for_group == for_group && limit.name == name) return &limit;
@@ -139,7 +142,7 @@ double Recount::share_of(std::size_t queue) const {
 }
 
 Amounts Recount::max_of(std::size_t queue) const {
-  if (queues_[queue].parent) return unless_all_zero(queues_[queue].max);
+  if (queues_[queue].parent) return in_force(queues_[queue].max);
   Amounts max = capacity_;
   std::replace(max.begin(), max.end(), std::int64_t{0}, unnamed);
   return max;

@@ -208,6 +208,14 @@ void Draft::commit(const AskPtr& ask, NodeSlot node, Allocation::Stage stage) {
   save_room(node);
   model_.nodes.take_room(node, ask->size());
   model_.allocations.set_fresh(node, false);
+  if (ask->permanent) {
+    model_.nodes.count_permanent(node, ask->size());
+    // A reservation that can now never be met must end before anything else is placed.
+    const NodeRoom& room = nodes()[node].room;
+    if (std::ranges::any_of(room.reservations,
+                            [&](const Reservation& each) { return !room.could_ever_take(each.ask->size()); }))
+      stop();
+  }
   put_traits(node, {ask->id, ask->traits});
   if (const ApplicationEntry* gang = gang_with_topology(*ask); gang != nullptr && anchor_of(*gang) == nullptr) {
     save(anchors_[gang->id]);

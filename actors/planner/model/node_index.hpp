@@ -69,6 +69,7 @@ class NodeIndex {
   // Returns whether the node may now take or hold something that it could not before.
   bool update(NodeSlot slot, NodeRoom room);
   void take_room(NodeSlot slot, const Resources& size);
+  void count_permanent(NodeSlot slot, const Resources& size) { entries_[slot].room.permanent += size; }
   void count_leaving(NodeSlot slot, const Resources& size);
   void reserve(NodeSlot slot, Reservation reservation);
   void unreserve(NodeSlot slot, AskId ask);
