@@ -104,15 +104,15 @@ Time Claim::end_of_min_runtime(const Victim& victim) const {
 // Whether the victim, coming back once the ask runs, could evict it. It can then lack only what the ask lacks now. A
 // minimum running time would just slow such a loop down, so it does not count. `latest` is the one victim that is not
 // counted as gone yet, and may be what leaves the others room in their guarantee.
-bool Claim::could_evict_back(const Victim& evicted, const Resources& lack, const Victim& latest) const {
-  const QueueDraft& holder = draft_.queue(evicted.ask().queue);
+bool Claim::could_evict_back(const Victim& gone, const Resources& lack, const Victim& latest) const {
+  const QueueDraft& holder = draft_.queue(gone.ask().queue);
   const QueueDraft* guarantor = guarantor_of(holder);
   if (guarantor == nullptr || &holder == &leaf_ || !draft_.queue(latest.ask().queue).is_at_or_below(*guarantor))
     return false;
-  const Resources& returning = evicted.whole ? evicted.gang->smallest_size() : evicted.size();
+  const Resources& returning = gone.whole ? gone.gang->smallest_size() : gone.size();
   const Resources freed = leaf_.is_at_or_below(*guarantor) ? latest.size() - ask_.size() : latest.size();
-  if (!evicted.ask().may_preempt || !fits_guarantee(holder, returning, freed) ||
-      lasting_shield(holder, evicted.priority(), leaf_, ask_.priority) != Shield::None) {
+  if (!gone.ask().may_preempt || !fits_guarantee(holder, returning, freed) ||
+      lasting_shield(holder, gone.priority(), leaf_, ask_.priority) != Shield::None) {
     return false;
   }
   Resources contested = lack;

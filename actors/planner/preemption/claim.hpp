@@ -64,7 +64,7 @@ class Claim : public VictimPolicy {
   bool is_borrowed(const QueueDraft& holder, const Victim& victim, const Resources& lack) const;
   bool would_start_a_loop(const QueueDraft& holder, const Victim& victim, const Resources& lack,
                           const VictimSet& earlier) const;
-  bool could_evict_back(const Victim& evicted, const Resources& lack, const Victim& latest) const;
+  bool could_evict_back(const Victim& gone, const Resources& lack, const Victim& latest) const;
 
   Draft& draft_;
   const QueueDraft& leaf_;
