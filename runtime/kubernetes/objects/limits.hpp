@@ -11,7 +11,5 @@ inline constexpr std::size_t max_types_from_users = 2048;  // in all those toget
 inline constexpr std::size_t max_task_groups = 256;
 inline constexpr std::int64_t max_gang_members = 100'000;  // in all its groups
 inline constexpr std::size_t max_annotation_depth = 32;
-inline constexpr std::size_t max_quantity_bytes = 256;
-inline constexpr int max_quantity_exponent = 100;
 
 }  // namespace troupe::kube
