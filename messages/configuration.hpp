@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "messages/acl.hpp"
@@ -78,10 +80,22 @@ struct PlacementRule {
   std::shared_ptr<const PlacementRule> parent;
 };
 
-// The `nodesortpolicy`: whether the emptiest or the fullest node is tried first, and each type's weight in that.
+enum class NodePolicy : std::uint8_t {
+  Fair,        // the emptiest node first
+  Binpacking,  // the fullest node first
+  Compact,     // accelerators are packed, and kept usable; other nodes as for Fair
+};
+
+// As the configuration writes them, in the order of NodePolicy.
+inline constexpr auto node_policy_names = std::to_array<std::string_view>({"fair", "binpacking", "compact"});
+
+inline std::string_view name_of(NodePolicy policy) { return node_policy_names.at(static_cast<std::size_t>(policy)); }
+
+// The `nodesortpolicy`, with each type's weight in a node's usage.
 struct NodeOrder {
-  bool binpacking = false;
+  NodePolicy policy = NodePolicy::Fair;
   std::map<ResourceType, double> weights{{ResourceType::Vcore, 1}, {ResourceType::Memory, 1}};
+  std::optional<std::vector<ResourceType>> accelerators;  // none: the types whose names are those of accelerators
 
   bool operator==(const NodeOrder&) const = default;
 };

@@ -10,7 +10,7 @@
 #include "messages/runtime_limit.hpp"
 #include "messages/selector.hpp"
 
-// The constraints on where an ask may run, apart from free resources. All are required; none is a preference.
+// The constraints on where an ask may run, apart from free resources, and its preferences among those nodes.
 // NOLINTBEGIN(readability-identifier-naming): AbslHashValue
 namespace troupe {
 
@@ -129,8 +129,46 @@ struct Spread {
   }
 };
 
+struct PreferredNodes {
+  std::int32_t weight = 0;
+  Selector selector;
+
+  bool operator==(const PreferredNodes&) const = default;
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const PreferredNodes& self) {
+    return Hash::combine(std::move(hash), self.weight, self.selector);
+  }
+};
+
+// Each peer adds the weight to the nodes of its domain. Once the ask runs, it draws or repels new peers in the same
+// way.
+struct PreferredPeers {
+  std::int32_t weight = 0;  // negative for anti-affinity
+  PeerTerm term;
+
+  bool operator==(const PreferredPeers&) const = default;
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const PreferredPeers& self) {
+    return Hash::combine(std::move(hash), self.weight, self.term);
+  }
+};
+
+// What makes one node better than another. It never rules a node out.
+struct Preferences {
+  std::vector<PreferredNodes> nodes;
+  std::vector<PreferredPeers> peers;
+  std::vector<Spread> spreads;  // `min_domains` means nothing here
+
+  bool operator==(const Preferences&) const = default;
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const Preferences& self) {
+    return Hash::combine(std::move(hash), self.nodes, self.peers, self.spreads);
+  }
+};
+
 struct Constraints {
   NodeNeeds node;
+  Preferences preferred;
   std::vector<HostPort> ports;
   std::vector<PeerTerm> affinity;  // each term's domain must hold a peer that matches all the terms
   std::vector<PeerTerm> anti_affinity;
@@ -139,7 +177,8 @@ struct Constraints {
   bool operator==(const Constraints&) const = default;
   template <class Hash>
   friend Hash AbslHashValue(Hash hash, const Constraints& self) {
-    return Hash::combine(std::move(hash), self.node, self.ports, self.affinity, self.anti_affinity, self.spreads);
+    return Hash::combine(std::move(hash), self.node, self.preferred, self.ports, self.affinity, self.anti_affinity,
+                         self.spreads);
   }
 };
 
@@ -194,6 +233,7 @@ struct NodeTraits {
   std::vector<Taint> taints;
   bool cordoned = false;
   std::vector<AttachLimit> attach_limits;
+  std::vector<Taint> soft_taints;  // an ask that does not tolerate one only prefers other nodes
 
   bool operator==(const NodeTraits&) const = default;
 };

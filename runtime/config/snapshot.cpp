@@ -60,7 +60,7 @@ PartitionConfig to_partition(const WrittenPartition& written) {
   if (partition.rules.empty()) partition.rules.push_back({.kind = PlacementRule::Kind::Provided});
 
   NodeOrder& order = partition.node_order;
-  order.binpacking = written.node_sort_policy == "binpacking";
+  if (written.node_sort_policy == "binpacking") order.policy = NodePolicy::Binpacking;
   if (!written.weights.empty()) order.weights.clear();
   for (const auto& [type, weight] : written.weights) order.weights[intern_resource_type(type).value()] = weight;
   return partition;

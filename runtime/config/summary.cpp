@@ -114,8 +114,7 @@ void print_partition(std::ostream& out, const PartitionConfig& partition, const 
   for (const auto& [type, weight] : partition.node_order.weights) weights[name_of(type)] = fmt::to_string(weight);
 
   out << "partition " << printable(partition.name) << '\n';
-  out << fmt::format("  node order: {}, weights {}\n", partition.node_order.binpacking ? "binpacking" : "fair",
-                     assignments(weights));
+  out << fmt::format("  node order: {}, weights {}\n", name_of(partition.node_order.policy), assignments(weights));
   out << fmt::format("  preemption: {}; quota preemption: {}\n", on_or_off(partition.queue_preemption),
                      on_or_off(partition.quota_preemption));
   out << "  placement rules:\n";

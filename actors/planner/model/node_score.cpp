@@ -12,7 +12,7 @@ double node_score(const NodeOrder& order, const Resources& capacity, const Resou
     weights += weight;
   }
   const double usage = weights == 0 ? 0 : used / weights;
-  return order.binpacking ? -usage : usage;
+  return order.policy == NodePolicy::Binpacking ? -usage : usage;
 }
 
 }  // namespace troupe

@@ -63,7 +63,7 @@ void write_partition(JsonWriter& json, const PartitionView& partition, const Reg
       json.put("utilization", percentages(partition.allocated, partition.capacity));
     });
     json.key("nodeSortingPolicy").object([&] {
-      json.field("type", config.node_order.binpacking ? "binpacking" : "fair");
+      json.field("type", name_of(config.node_order.policy));
       std::map<std::string_view, double> weights;
       for (const auto& [type, weight] : config.node_order.weights) weights[name_of(type)] = weight;
       json.put("resourceWeights", weights);

@@ -35,7 +35,7 @@ TEST_CASE("a partition's settings replace the defaults") {
   CHECK(set.name == "East");
   CHECK_FALSE(set.queue_preemption);
   CHECK(set.quota_preemption);
-  CHECK(set.node_order == NodeOrder{true, {{ResourceType::Vcore, 2.5}}});
+  CHECK(set.node_order == NodeOrder{NodePolicy::Binpacking, {{ResourceType::Vcore, 2.5}}});
   check_refused(partition("queues: [], nodesortpolicy: {type: Fair}"), "node sort policy");
   for (const std::string weight : {"-1", ".nan", "nan", ".inf", "inf", "1e300", "heavy"}) {
     check_refused(partition("queues: [], nodesortpolicy: {resourceweights: {vcore: " + weight + "}}"), "weight");
