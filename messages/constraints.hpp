@@ -14,6 +14,10 @@
 // NOLINTBEGIN(readability-identifier-naming): AbslHashValue
 namespace troupe {
 
+struct DeviceNeeds;
+struct DeviceClaims;
+struct DevicePicks;
+
 // The kinds of constraint that a node can fail, in the order in which they are checked.
 enum class NodeRule : std::uint8_t {
   Cordon,
@@ -21,9 +25,13 @@ enum class NodeRule : std::uint8_t {
   NodeSelector,
   NodeAffinity,
   Volume,
-  GangDomain,  // the node is outside the topology domain of the members that its gang has placed
+  ClaimReach,   // it does not reach the devices that a claim has already
+  DeviceError,  // a selector fails on some device, which keeps the ask off every node
+  NoDevices,    // its devices would not do even if all were free
+  GangDomain,   // the node is outside the topology domain of the members that its gang has placed
   HostPort,
   AttachLimit,
+  DevicesHeld,
   Spread,
   Affinity,
   AntiAffinity,
@@ -60,7 +68,7 @@ struct Toleration {
 
 // A node must match at least one of the selectors.
 struct NodeChoice {
-  NodeRule rule = NodeRule::NodeSelector;  // or NodeAffinity, or Volume
+  NodeRule rule = NodeRule::NodeSelector;  // or NodeAffinity, Volume or ClaimReach
   std::vector<Selector> any_of;
 
   bool operator==(const NodeChoice&) const = default;
@@ -173,12 +181,13 @@ struct Constraints {
   std::vector<PeerTerm> affinity;  // each term's domain must hold a peer that matches all the terms
   std::vector<PeerTerm> anti_affinity;
   std::vector<Spread> spreads;
+  std::shared_ptr<const DeviceNeeds> devices;  // null if it has no claim without devices
 
   bool operator==(const Constraints&) const = default;
   template <class Hash>
   friend Hash AbslHashValue(Hash hash, const Constraints& self) {
     return Hash::combine(std::move(hash), self.node, self.preferred, self.ports, self.affinity, self.anti_affinity,
-                         self.spreads);
+                         self.spreads, self.devices);
   }
 };
 
@@ -208,6 +217,8 @@ struct Traits {
   std::vector<Attachment> attachments;
   std::vector<std::string> disruption_budgets;  // the budgets that its eviction would count against
   Duration deadline = no_limit;                 // its node stops it once it has run for this long
+  std::shared_ptr<const DeviceClaims> claims;   // null if it uses none
+  std::shared_ptr<const DevicePicks> picks;     // set by the scheduler as it places an ask that needs devices
 
   bool operator==(const Traits&) const = default;
 };

@@ -11,6 +11,8 @@
 
 namespace troupe {
 
+struct NodeDevices;
+
 // A node's slot is its index in the partition's tables. A removed node's slot is given to a later node.
 using NodeSlot = std::uint32_t;
 
@@ -108,6 +110,7 @@ struct NodeRoom {
   bool drained = false;
   std::vector<Reservation> reservations;  // oldest first
   NodeTraitsPtr traits;
+  std::shared_ptr<const NodeDevices> devices;  // null if it reaches none
 
   bool operator==(const NodeRoom&) const = default;
 

@@ -9,6 +9,7 @@
 
 #include "messages/ask.hpp"
 #include "messages/configuration.hpp"
+#include "messages/devices/device_inputs.hpp"
 #include "messages/gang.hpp"
 #include "messages/notices.hpp"
 #include "messages/user.hpp"
@@ -116,8 +117,9 @@ struct Unreadable {
   Notice refusal;
 };
 
-using Input = std::variant<PutAllocation, ReleaseAllocation, AddApplication, RemoveApplication, AddNode, ResizeNode,
-                           RelabelNode, DrainNode, RemoveNode, SetDisruptionBudget, SetGangRules, Unreadable>;
+using Input =
+    std::variant<PutAllocation, ReleaseAllocation, AddApplication, RemoveApplication, AddNode, ResizeNode, RelabelNode,
+                 DrainNode, RemoveNode, SetDisruptionBudget, SetGangRules, PutDevicePool, SetDeviceClasses, Unreadable>;
 
 // The part of one request that concerns one partition. It is applied in one round.
 struct Request {

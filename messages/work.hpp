@@ -8,6 +8,7 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include "messages/devices/device_inputs.hpp"
 #include "messages/notices.hpp"
 #include "messages/offers.hpp"
 #include "messages/views.hpp"
@@ -15,6 +16,8 @@
 // Work is the batch of events that one actor gets in a round, and a report is its answer. Node work goes straight to
 // the node; application work travels down the queue tree.
 namespace troupe {
+
+struct DeviceCatalog;
 
 namespace to_node {
 
@@ -26,6 +29,12 @@ struct SetDrained {
 };
 struct SetTraits {
   NodeTraitsPtr traits;
+};
+struct SetDeviceCatalog {
+  std::shared_ptr<const DeviceCatalog> catalog;
+};
+struct PutPool {
+  std::shared_ptr<const PutDevicePool> input;
 };
 // A planned placement, which the node may refuse.
 struct Commit {
@@ -49,7 +58,8 @@ struct Remove {};
 }  // namespace to_node
 
 using NodeEvent = std::variant<to_node::Commit, to_node::Occupy, to_node::Vacate, to_node::Reserve, to_node::Unreserve,
-                               to_node::SetCapacity, to_node::SetDrained, to_node::SetTraits, to_node::Remove>;
+                               to_node::SetCapacity, to_node::SetDrained, to_node::SetTraits, to_node::SetDeviceCatalog,
+                               to_node::PutPool, to_node::Remove>;
 
 struct NodeWork {
   NodeSlot node = 0;
@@ -93,7 +103,7 @@ struct LoseNode {
   NodeRef node;
 };
 struct RunTimers {};
-// Allocates an ask. The node has committed the allocation already.
+// Allocates an ask, in the form that it has on that node. The node has committed the allocation already.
 struct Grant {
   AskPtr ask;
   NodeRef node;

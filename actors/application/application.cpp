@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "messages/placed_ask.hpp"
 #include "messages/support/prefetch.hpp"
 
 namespace troupe {
@@ -127,7 +128,9 @@ void Application::handle(to_application::Put& event) {
   if (event.eviction) restore_eviction(event.ask->key, event.eviction);
 }
 
-void Application::update(AllocationEntry& entry, const Ask& ask, NodeRef running_on) {
+void Application::update(AllocationEntry& entry, const Ask& given, NodeRef running_on) {
+  const std::optional<Ask> placed = placed_like(given, entry.ask());
+  const Ask& ask = placed ? *placed : given;
   if (entry.ask().size() != ask.size()) resize(entry, ask.shape);
   if (entry.ask().traits != ask.traits) relabel(entry, ask.traits);
   if (running_on && entry.phase != Phase::Allocated) {
@@ -279,10 +282,13 @@ void Application::lose_node(const to_application::LoseNode& event) {
 void Application::handle(to_application::Grant& event) {
   AllocationEntry& entry = entry_of(event.ask);
   if (event.relocation) {
-    begin_relocation(entry, std::move(event.node), event.placeholder);
+    begin_relocation(entry, std::move(event.ask), std::move(event.node), event.placeholder);
     return;
   }
-  holdings_.change_locally(entry, [&](AllocationEntry& placed) { run_on(placed, std::move(event.node)); });
+  holdings_.change_locally(entry, [&](AllocationEntry& placed) {
+    placed.waiting.ask = std::move(event.ask);
+    run_on(placed, std::move(event.node));
+  });
   note_allocated(entry);
   update_state();
 }

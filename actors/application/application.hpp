@@ -52,7 +52,7 @@ class Application {
   void handle(to_application::EndPlanning& event);
   Run& current_run() { return run_.over ? run_ = {} : run_; }
   void add(WaitingAsk waiting, NodeRef running_on);
-  void update(AllocationEntry& entry, const Ask& ask, NodeRef running_on);
+  void update(AllocationEntry& entry, const Ask& given, NodeRef running_on);
   void resize(AllocationEntry& entry, Shape shape);
   void relabel(AllocationEntry& entry, TraitsPtr traits);
   void lose_node(const to_application::LoseNode& event);
@@ -79,8 +79,8 @@ class Application {
   void handle(to_application::Replace& event);
   void match_placeholders();
   void match(TaskGroup& group, AllocationEntry& real);
-  void begin_replacement(AllocationEntry& placeholder, AllocationEntry& real, NodeRef other_node);
-  void begin_relocation(AllocationEntry& real, NodeRef node, AskId chosen);
+  void begin_replacement(AllocationEntry& placeholder, AllocationEntry& real, AskPtr placed, NodeRef other_node);
+  void begin_relocation(AllocationEntry& real, AskPtr placed, NodeRef node, AskId chosen);
   void finish_replacement(AllocationEntry& placeholder, Kind how);
   void cancel_replacement(AllocationEntry& either);
   void name_successor(AllocationEntry& placeholder);

@@ -1,5 +1,7 @@
 #include "actors/application/holdings.hpp"
 
+#include "messages/placed_ask.hpp"
+
 namespace troupe {
 namespace {
 
@@ -79,6 +81,7 @@ void Holdings::keep_roll() {
 }
 
 void Holdings::enter(AllocationEntry& entry) {
+  if (entry.waits()) entry.waiting.ask = waiting_form_of(std::move(entry.waiting.ask));
   const Ask& ask = entry.ask();
   if (entry.waits()) {
     const bool held = !ask.placeholder && !ask.task_group.empty() && group_of(entry).holding;

@@ -110,7 +110,7 @@ class Holdings {
     bool operator()(const auto& left, const auto& right) const { return key(left) == key(right); }
   };
 
-  // Sets a waiting entry's phase to held or pending, and adds the entry to the totals.
+  // Gives a waiting entry its waiting form and its phase, held or pending, and adds the entry to the totals.
   void enter(AllocationEntry& entry);
   // Adds the entry to every total and list (`sign` 1), or takes it out of them (-1).
   void account(AllocationEntry& entry, int sign);

@@ -16,7 +16,7 @@ bool may_use_node_of(const AllocationEntry& real, const AllocationEntry& placeho
 }  // namespace
 
 void Application::handle(to_application::Replace& event) {
-  begin_replacement(entry_of(event.placeholder), entry_of(event.ask), nullptr);
+  begin_replacement(entry_of(event.placeholder), entry_of(event.ask), event.ask, nullptr);
 }
 
 void Application::match_placeholders() {
@@ -36,7 +36,7 @@ void Application::match(TaskGroup& group, AllocationEntry& real) {
     if (!fits_in_place_of(real, *placeholder)) continue;
     if (real.ask().traits) return;  // only the planner can tell where its constraints hold
     if (may_use_node_of(real, *placeholder)) {
-      begin_replacement(*placeholder, real, nullptr);
+      begin_replacement(*placeholder, real, real.waiting.ask, nullptr);
       return;
     }
     fits_any = true;
@@ -53,8 +53,10 @@ void Application::match(TaskGroup& group, AllocationEntry& real) {
   }
 }
 
-void Application::begin_replacement(AllocationEntry& placeholder, AllocationEntry& real, NodeRef other_node) {
+void Application::begin_replacement(AllocationEntry& placeholder, AllocationEntry& real, AskPtr placed,
+                                    NodeRef other_node) {
   holdings_.change_locally(real, [&](AllocationEntry& entry) {
+    entry.waiting.ask = std::move(placed);
     entry.phase = AllocationEntry::Phase::InFlight;
     entry.stage = other_node ? Allocation::Stage::Incoming : Allocation::Stage::Running;
     entry.node = std::move(other_node);
@@ -74,11 +76,11 @@ void Application::name_successor(AllocationEntry& placeholder) {
     holdings_.change(placeholder, [&](AllocationEntry& entry) { entry.successor = traits; });
 }
 
-void Application::begin_relocation(AllocationEntry& real, NodeRef node, AskId chosen) {
+void Application::begin_relocation(AllocationEntry& real, AskPtr placed, NodeRef node, AskId chosen) {
   const auto& idle = holdings_.group_of(real).idle;
   for (auto next = idle.lower_bound(chosen); next != idle.end(); ++next) {
     if (fits_in_place_of(real, *next->second)) {
-      begin_replacement(*next->second, real, std::move(node));
+      begin_replacement(*next->second, real, std::move(placed), std::move(node));
       return;
     }
   }

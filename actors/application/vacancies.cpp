@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "messages/placed_ask.hpp"
+
 namespace troupe {
 namespace {
 
@@ -30,7 +32,8 @@ Vacancy& Vacancies::add(const AskPtr& model, std::string group, Time now) {
                                              .id = vacancy_id(model->owner, opened_),
                                              .owner = model->owner,
                                              .queue = model->queue});
-  return vacancies_.emplace_back(Vacancy{.ask = std::move(ask), .model = model, .until = later(now, vacancy_lifetime)});
+  return vacancies_.emplace_back(
+      Vacancy{.ask = std::move(ask), .model = waiting_form_of(model), .until = later(now, vacancy_lifetime)});
 }
 
 void Vacancies::open(const AskPtr& lost, NodeRef node, Time now) {

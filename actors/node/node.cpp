@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "messages/placed_ask.hpp"
 #include "messages/support/overloaded.hpp"
 
 namespace troupe {
@@ -11,7 +12,7 @@ NodeReport Node::apply(NodeWork work) {
   const Overloaded handle{
       [&](to_node::Commit& commit) {
         const Ask& ask = *commit.allocation.ask;
-        if (room_.has_room_for(ask)) {
+        if (room_.has_room_for(ask) && has_devices_for(ask)) {
           room_.unreserve(ask.id);
           occupy(std::move(commit.allocation), report);
         } else {
@@ -27,20 +28,52 @@ NodeReport Node::apply(NodeWork work) {
       [&](to_node::Reserve& event) { room_.reserve(std::move(event.reservation)); },
       [&](to_node::Unreserve& event) { room_.unreserve(event.ask); },
       [&](to_node::SetCapacity& event) {
-        room_.free -= room_.capacity;
-        room_.capacity = event.capacity->positive();
-        room_.free += room_.capacity;
+        advertised_ = event.capacity->positive();
+        set_capacity(advertised_);
+        if (devices_) devices_->note_change();
       },
       [&](to_node::SetDrained& event) { room_.drained = event.drained; },
-      [&](to_node::SetTraits& event) { room_.traits = std::move(event.traits); },
+      [&](to_node::SetTraits& event) {
+        room_.traits = std::move(event.traits);
+        if (devices_) devices_->note_change();
+      },
+      [&](to_node::SetDeviceCatalog& event) { devices().set_catalog(std::move(event.catalog)); },
+      [&](to_node::PutPool& event) { devices().put(*event.input); },
       [&](to_node::Remove&) {
         report.removed = identity_;
         report.lost = everything_held();
       },
   };
   for (NodeEvent& event : work.events) std::visit(handle, event);
+  review_devices();
   report.room = room_;
   return report;
+}
+
+bool Node::has_devices_for(const Ask& ask) const {
+  if (!needs_devices(ask)) return true;
+  if (!ask.traits->picks) return false;
+  if (!devices_) return ask.traits->picks->devices.empty();
+  std::vector<const DevicePicks*> others;
+  for (const auto& [id, allocation] : allocations_) {
+    const TraitsPtr& traits = allocation.traits();
+    if (traits && traits->picks) others.push_back(traits->picks.get());
+  }
+  return devices_->can_give(*ask.traits->picks, others);
+}
+
+DeviceKeeper& Node::devices() { return devices_ ? *devices_ : devices_.emplace(); }
+
+void Node::review_devices() {
+  if (!devices_ || !devices_->catch_up(identity_->name, room_.traits, advertised_)) return;
+  room_.devices = devices_->devices();
+  set_capacity(devices_->capacity());
+}
+
+void Node::set_capacity(const Resources& capacity) {
+  room_.free -= room_.capacity;
+  room_.capacity = capacity;
+  room_.free += room_.capacity;
 }
 
 NodeView Node::view() const {

@@ -1,12 +1,16 @@
 #pragma once
 
+#include <optional>
+
 #include <absl/container/btree_map.h>
 
+#include "actors/node/device_keeper.hpp"
 #include "messages/work.hpp"
 
 namespace troupe {
 
-// One node's capacity, allocations and reservations. It refuses a planned placement that does not fit.
+// One node's capacity, devices, allocations and reservations. It refuses a planned placement that does not fit, or
+// whose devices are not free.
 class Node {
  public:
   explicit Node(NodeRef identity) : identity_(std::move(identity)) {}
@@ -16,6 +20,10 @@ class Node {
   Occupants occupants() const;
 
  private:
+  bool has_devices_for(const Ask& ask) const;
+  DeviceKeeper& devices();
+  void review_devices();
+  void set_capacity(const Resources& capacity);
   void occupy(Allocation allocation, NodeReport& report);
   void count(const Allocation& allocation, int sign);
   void vacate(AskId ask, NodeReport& report);
@@ -23,6 +31,8 @@ class Node {
 
   NodeRef identity_;
   NodeRoom room_;
+  Resources advertised_;
+  std::optional<DeviceKeeper> devices_;  // none until it hears of any
   absl::btree_map<AskId, Allocation> allocations_;
 };
 

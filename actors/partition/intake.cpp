@@ -62,6 +62,7 @@ void Intake::handle(AddNode& input) {
     outgoing_.post(node->slot, to_node::SetCapacity{std::move(input.capacity)});
     if (input.traits) outgoing_.post(node->slot, to_node::SetTraits{std::move(input.traits)});
     if (input.drained) outgoing_.post(node->slot, to_node::SetDrained{true});
+    devices_.note_node(node->slot);
   }
   notices_.emplace_back(std::move(verdict));
 }
@@ -98,12 +99,14 @@ void Intake::handle(RemoveNode& input) {
   record_node(EventRecord::Kind::NodeRemoved, node);
   outgoing_.post(node->slot, to_node::Remove{});
   model_.nodes.remove(node);
+  devices_.forget_node(node->slot);
   removed_a_node_ = true;
 }
 
 Intake::ExpectedNode& Intake::expected(const NodeIndex::Entry& entry) {
-  return expected_nodes_.try_emplace(entry.node->slot, ExpectedNode{entry.room.capacity, entry.room.drained})
-      .first->second;
+  const NodeRoom& room = entry.room;
+  const Resources& advertised = room.devices ? room.devices->advertised : room.capacity;
+  return expected_nodes_.try_emplace(entry.node->slot, ExpectedNode{advertised, room.drained}).first->second;
 }
 
 void Intake::record_node(EventRecord::Kind kind, const NodeRef& node, const Ask* foreign) {
@@ -197,6 +200,7 @@ void Intake::handle(PutAllocation& input) {
   } else if (application != nullptr) {
     ask.owner = application->id;
     ask.queue = application->queue;
+    devices_.note_ask(ask);
     if (input.eviction) {
       input.eviction = restored_eviction(*input.eviction, model_.queue_of(*application).settings->policy, now_);
     }

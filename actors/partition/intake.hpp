@@ -6,6 +6,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
+#include "actors/partition/device_desk.hpp"
 #include "actors/partition/history.hpp"
 #include "actors/partition/outgoing_work.hpp"
 #include "actors/partition/round_recorder.hpp"
@@ -24,6 +25,7 @@ class Intake {
   void begin_round(Time now);
   // Returns false, and leaves the request untouched, if it depends on this round's outcome and must wait for the next.
   bool take(Request& request);
+  void end_round() { devices_.flush(); }
   void forget_foreign(const Ask& ask) { foreign_.erase(ask.key); }
 
  private:
@@ -45,6 +47,8 @@ class Intake {
   void handle(DrainNode& input);
   void handle(RemoveNode& input);
   void handle(SetDisruptionBudget& input);
+  void handle(PutDevicePool& input) { devices_.take(std::move(input)); }
+  void handle(SetDeviceClasses& input) { devices_.take(input); }
   void handle(AddApplication& input);
   void handle(SetGangRules& input);
   void handle(RemoveApplication& input);
@@ -63,6 +67,7 @@ class Intake {
   RoundRecorder& recorder_;
   History& rejected_;
   std::vector<Notice>& notices_;
+  DeviceDesk devices_{model_, outgoing_};
   IdSource<AskId> ask_ids_;
   absl::flat_hash_map<std::string, Foreign> foreign_;  // foreign allocations by key; their nodes keep the totals
 

@@ -133,6 +133,7 @@ void Partition::take_inputs() {
     if (request == nullptr || !intake_.take(*request)) break;
     inputs_taken_ += request->inputs.size();
   }
+  intake_.end_round();
 }
 
 void Partition::take_reload(const Reload& config) {

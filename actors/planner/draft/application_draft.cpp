@@ -44,16 +44,33 @@ void ApplicationDraft::count_awaiting(const Resources& size, int sign) {
   for (LimitDraft* limit : limits_) limit->headroom.use_up(sign > 0 ? size : Resources() - size);
 }
 
-void ApplicationDraft::allocate(const WaitingAsk& waiting) {
+Resources ApplicationDraft::quota_left(const Resources& held) const {
+  Resources left = leaf_->quota_left();
+  for (const LimitDraft* limit : limits_) left.limit_to(limit->headroom);
+  left.use_up(Resources() - held);
+  return left;
+}
+
+bool ApplicationDraft::has_quota_set_aside(const Ask& ask) {
+  if (!ask.placeholder && has_idle_placeholder(ask)) return true;
+  if (offer().resources.awaiting.empty()) return false;
+  return std::ranges::any_of(offer().asks[Step::Reserved], [&](const auto& chunk) {
+    return std::ranges::any_of(chunk->items, [&](const WaitingAsk& each) {
+      return each.ask->id == ask.id && each.reservation.awaits_victims;
+    });
+  });
+}
+
+void ApplicationDraft::allocate(const WaitingAsk& waiting, const Resources& size) {
   const Ask& ask = *waiting.ask;
-  use_headroom(ask.size());
+  use_headroom(size);
   stop_waiting(ask);
   if (waiting.reservation.awaits_victims) count_awaiting(ask.size(), -1);
   count_as_running();
   if (ask.placeholder) {
     foresee_replacement(ask);
   } else if (leaf_->policy().fair) {
-    granted_ += ask.size();
+    granted_ += size;
     rank_.usage = usage_ratios(offer().real + granted_, leaf_->guaranteed());
   }
 }

@@ -53,8 +53,13 @@ class ApplicationDraft {
     return within_limits(size, held) && leaf_->has_headroom(size, held);
   }
 
-  // Charges the ask to the application, its queues, its user and its group.
-  void allocate(const WaitingAsk& waiting);
+  // The least that any of those quotas has left of each type that it limits.
+  Resources quota_left(const Resources& held) const;
+  // Whether the ask awaits victims, or a placeholder has used its quota for it.
+  bool has_quota_set_aside(const Ask& ask);
+
+  // Charges the ask, at the size that it has on its node, to the application, its queues, its user and its group.
+  void allocate(const WaitingAsk& waiting, const Resources& size);
   // Charges only the queues, the user and the group. The ask still counts as waiting.
   void use_headroom(const Resources& size);
   // Holds quota for an ask that awaits victims (`sign` 1), or gives it back (-1).

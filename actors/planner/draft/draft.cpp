@@ -107,16 +107,28 @@ void Draft::take_back(undo::Entry& entry) {
              entry);
 }
 
-void Draft::suppose_placed(const Ask& ask, NodeSlot node) {
-  if (!ask.traits) return;
-  save_traits(node, ask.id);
-  model_.constraints.put_quietly(node, {ask.id, ask.traits});
-}
+void Draft::suppose_placed(const Ask& ask, NodeSlot node, const AssumedGone& gone) { suppose_form(ask, node, gone); }
 
 void Draft::suppose_granted(const Ask& ask, NodeSlot node) {
-  undo_log_.emplace_back(undo::Taken{node, &ask.size()});
-  model_.nodes.take_room(node, ask.size());
-  suppose_placed(ask, node);
+  AskPtr placed = suppose_form(ask, node, {});
+  const Resources& size = placed ? placed->size() : ask.size();
+  undo_log_.emplace_back(undo::Taken{node, &size, std::move(placed)});
+  model_.nodes.take_room(node, size);
+}
+
+AskPtr Draft::suppose_form(const Ask& ask, NodeSlot node, const AssumedGone& gone) {
+  AskPtr placed = placed_form(ask, node, gone);
+  if (placed) {
+    undo::Supposed& supposed = supposed_[ask.owner];
+    save(supposed);
+    supposed.total += placed->size();
+    supposed.any_grew |= !placed->size().fits_in(ask.size());
+  }
+  if (const TraitsPtr& traits = placed ? placed->traits : ask.traits) {
+    save_traits(node, ask.id);
+    model_.constraints.put_quietly(node, {ask.id, traits});
+  }
+  return placed;
 }
 
 void Draft::suppose_evicted(Evictable& victim) {
@@ -149,26 +161,31 @@ void Draft::grant(ApplicationDraft& application, const WaitingAsk& waiting, Node
     // The commit itself ends that reservation, and needs it to pass the node's other ones.
     if (reserved->slot == node) plan_.node_changes.pop_back();
   }
+  AskPtr placed = as_placed(waiting.ask, node);
   save_with_queues(application);
-  application.allocate(waiting);
-  commit(waiting.ask, node, Allocation::Stage::Running);
-  tell(application.id(), to_application::Grant{waiting.ask, nodes()[node].node});
+  application.allocate(waiting, placed->size());
+  commit(placed, node, Allocation::Stage::Running);
+  tell(application.id(), to_application::Grant{std::move(placed), nodes()[node].node});
 }
 
 void Draft::relocate(ApplicationDraft& application, const AskPtr& ask, NodeSlot node) {
+  const AskPtr placed = as_placed(ask, node);
   save_with_queues(application);
   const IdlePlaceholder* named = application.find_placeholder(*ask, [](const IdlePlaceholder&) { return true; });
   application.take_placeholder(*ask, named);
-  commit(ask, node, Allocation::Stage::Incoming);
+  if (placed != ask) application.use_headroom((placed->size() - ask->size()).positive());
+  commit(placed, node, Allocation::Stage::Incoming);
   tell(application.id(),
-       to_application::Grant{ask, nodes()[node].node, true, named == nullptr ? AskId{} : named->ask->id});
+       to_application::Grant{placed, nodes()[node].node, true, named == nullptr ? AskId{} : named->ask->id});
 }
 
 void Draft::replace(ApplicationDraft& application, const AskPtr& ask, const IdlePlaceholder& placeholder) {
+  const AskPtr placed = as_placed(ask, placeholder.node->slot, {.asks = {&placeholder.ask->id, 1}});
   save_with_queues(application);
   application.take_placeholder(*ask, &placeholder);
-  put_traits(placeholder.node->slot, {placeholder.ask->id, ask->traits});
-  tell(application.id(), to_application::Replace{ask, placeholder.ask});
+  if (placed != ask) application.use_headroom((placed->size() - placeholder.ask->size()).positive());
+  put_traits(placeholder.node->slot, {placeholder.ask->id, placed->traits});
+  tell(application.id(), to_application::Replace{placed, placeholder.ask});
 }
 
 // The vacancy's room and quota come back only with the application's report, so this plan counts them twice.

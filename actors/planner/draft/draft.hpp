@@ -36,9 +36,12 @@ class Draft {
   const NodeIndex& nodes() const { return model_.nodes; }
   // It keeps a member of a gang to the gang's required domain.
   NodeFilter filter_for(const Ask& ask);
-  NodeFilter filter_within(GangDomain domain, const Ask& ask) {
-    return model_.constraints.filter_within(std::move(domain), ask);
-  }
+  NodeFilter filter_within(GangDomain domain, const Ask& ask);
+  // What the ask's queues and limits still allow, with the quota that is held for it not counted as used. A type that
+  // is absent has no limit. Asks of its application that are supposed placed in a form of their own count as used.
+  Resources quota_left(const Ask& ask);
+  // The ask as it would be on the node. Null if that is the ask as it is.
+  AskPtr placed_form(const Ask& ask, NodeSlot node, const AssumedGone& gone = {});
   // The ask's application, if that has a topology and the ask is a member of its gang. Otherwise null.
   const ApplicationEntry* gang_with_topology(const Ask& ask) const;
   // The node of a member that is placed, by this plan or before. Null if there is none.
@@ -71,7 +74,7 @@ class Draft {
   void keep();
   // Lets the constraints of other asks see this one on the node. Only for use after a checkpoint that will be rolled
   // back.
-  void suppose_placed(const Ask& ask, NodeSlot node);
+  void suppose_placed(const Ask& ask, NodeSlot node, const AssumedGone& gone = {});
   // The same, and it takes the room too.
   void suppose_granted(const Ask& ask, NodeSlot node);
   // Counts the victim as gone in its queues and disruption budgets. Only for use after such a checkpoint, too.
@@ -137,6 +140,11 @@ class Draft {
   Plan finish(Time deadline);
 
  private:
+  NodeFilter with_devices(NodeFilter filter, const Ask& ask);
+  Resources device_limit(const Ask& ask);
+  AskPtr as_placed(const AskPtr& ask, NodeSlot node, const AssumedGone& gone = {});
+  // Returns the placed form, or null.
+  AskPtr suppose_form(const Ask& ask, NodeSlot node, const AssumedGone& gone);
   void commit(const AskPtr& ask, NodeSlot node, Allocation::Stage stage);
   void put_traits(NodeSlot node, AllocationTraits allocation);
   void open(NodeSlot node, AskId ask);
@@ -158,6 +166,7 @@ class Draft {
   absl::node_hash_map<LimitId, LimitDraft> limits_;
   absl::node_hash_map<ApplicationId, RunningGang> running_gangs_;  // all are gathered when one is first needed
   absl::node_hash_map<ApplicationId, NodeRef> anchors_;            // of the gangs that had none before this plan
+  absl::node_hash_map<ApplicationId, undo::Supposed> supposed_;
   Plan plan_;
   std::vector<undo::Entry> undo_log_;
   std::size_t open_checkpoints_ = 0;

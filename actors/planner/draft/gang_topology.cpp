@@ -3,11 +3,6 @@
 
 namespace troupe {
 
-NodeFilter Draft::filter_for(const Ask& ask) {
-  const ApplicationEntry* gang = gang_with_topology(ask);
-  return gang == nullptr ? model_.constraints.filter_for(ask) : filter_within(required_domain(*gang), ask);
-}
-
 const ApplicationEntry* Draft::gang_with_topology(const Ask& ask) const {
   const ApplicationEntry* owner =
       model_.applications.any_has_topology() ? model_.applications.find(ask.owner) : nullptr;

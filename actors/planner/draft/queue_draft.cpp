@@ -28,6 +28,15 @@ bool QueueDraft::has_quota(const Resources& size) const {
   return parent_ == nullptr || (has_own_headroom(size, {}) && parent_->has_quota(size));
 }
 
+Resources QueueDraft::quota_left() const {
+  if (parent_ == nullptr) return {};
+  Resources left = parent_->quota_left();
+  left.limit_to(headroom_);
+  if (resources_.awaiting.empty()) return left;
+  for (const auto& limit : max()) left.limit_to({{limit.type(), limit.amount() - projected_usage(limit.type())}});
+  return left;
+}
+
 bool QueueDraft::has_own_headroom(const Resources& size, const Resources& held) const {
   return size.within(headroom_) && (resources_.awaiting.empty() || projected_excess_with(size, held).empty());
 }

@@ -24,6 +24,8 @@ class QueueDraft {
   bool has_headroom(const Resources& size, const Resources& held = {}) const;
   // The same without the root, whose headroom is only the nodes' room.
   bool has_quota(const Resources& size) const;
+  // The least that it or an ancestor below the root has left of each type that it limits.
+  Resources quota_left() const;
   bool has_application_slot() const;
 
   // The usage once the evictions under way are done and the asks that await them run. Preemption judges by this.

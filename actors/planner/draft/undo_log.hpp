@@ -26,6 +26,13 @@ struct Room {
 struct Taken {
   NodeSlot node = 0;
   const Resources* size;
+  AskPtr placed_form;  // owns the size, if the ask has such a form
+};
+
+// The placed forms of one application's asks that a trial supposes.
+struct Supposed {
+  Resources total;
+  bool any_grew = false;
 };
 
 struct Constraints {
@@ -43,6 +50,6 @@ struct WholeGang {
 };
 
 using Entry = std::variant<Victim, WholeGang, Constraints, Room, Saved<QueueDraft>, Saved<LimitDraft>,
-                           Saved<ApplicationDraft>, Saved<FirstGang>, Saved<NodeRef>, Taken>;
+                           Saved<ApplicationDraft>, Saved<FirstGang>, Saved<NodeRef>, Saved<Supposed>, Taken>;
 
 }  // namespace troupe::undo

@@ -13,6 +13,7 @@ bool ClusterModel::update_node(NodeReport& report) {
   if (const auto& [node, known] = nodes[slot]; known.traits != report.room.traits) {
     constraints.put_node(node, report.room.traits);
   }
+  constraints.put_devices(slot, report.room.devices);
   for (AllocationTraits& allocation : report.traits_changes) constraints.put(slot, std::move(allocation));
   allocations.discard(slot);
   return nodes.update(slot, std::move(report.room));

@@ -1,12 +1,17 @@
 #include "actors/planner/model/node_index.hpp"
 
 #include "actors/planner/model/node_score.hpp"
+#include "messages/devices/node_devices.hpp"
 
 namespace troupe {
 namespace {
 
 constexpr std::size_t max_remembered_shapes = 1U << 16U;
 constexpr std::size_t max_domain_indexes = 32;
+
+Resources own_capacity(const NodeRoom& room) {
+  return room.devices ? room.capacity - room.devices->shared : room.capacity;
+}
 
 }  // namespace
 
@@ -41,7 +46,7 @@ void NodeIndex::remove(const NodeRef& node) {
   changes_.add(node->slot);
   open_.erase(node->slot);
   by_name_.erase(node->name);
-  capacity_ -= entries_[node->slot].room.capacity;
+  capacity_ -= own_capacity(entries_[node->slot].room);
   largest_capacity_.reset();
   count(node->slot, -1);
   entries_[node->slot] = {};
@@ -61,11 +66,10 @@ bool NodeIndex::update(NodeSlot slot, NodeRoom room) {
   const bool resized = room.capacity != known.capacity;
   const bool grew = resized || !room.free.fits_in(known.free) || room.drained != known.drained ||
                     room.reservations != known.reservations || room.traits != known.traits ||
-                    room.permanent != known.permanent;
+                    room.permanent != known.permanent || room.devices != known.devices;
+  if (resized || room.devices != known.devices) capacity_ += own_capacity(room) - own_capacity(known);
   if (resized) {
     ++resizes_;
-    capacity_ += room.capacity;
-    capacity_ -= known.capacity;
     if (!known.capacity.fits_in(room.capacity)) largest_capacity_.reset();
     if (largest_capacity_) largest_capacity_->raise_to(room.capacity);
   }
@@ -75,6 +79,11 @@ bool NodeIndex::update(NodeSlot slot, NodeRoom room) {
   relist(slot);
   if (grew) note_growth(slot);
   return grew;
+}
+
+void NodeIndex::set_shared_capacity(Resources devices) {
+  capacity_ += devices - shared_capacity_;
+  shared_capacity_ = std::move(devices);
 }
 
 void NodeIndex::take_room(NodeSlot slot, const Resources& size) {

@@ -68,6 +68,8 @@ class NodeIndex {
 
   // Returns whether the node may now take or hold something that it could not before.
   bool update(NodeSlot slot, NodeRoom room);
+  // The devices of the pools that several nodes reach. They count once in `capacity`, not once for each node.
+  void set_shared_capacity(Resources devices);
   void take_room(NodeSlot slot, const Resources& size);
   void count_permanent(NodeSlot slot, const Resources& size) { entries_[slot].room.permanent += size; }
   void count_leaving(NodeSlot slot, const Resources& size);
@@ -124,6 +126,7 @@ class NodeIndex {
   std::vector<NodeSlot> unused_slots_;
   absl::flat_hash_map<std::string_view, NodeSlot> by_name_;
   Resources capacity_;
+  Resources shared_capacity_;
   Resources overcommit_;
   absl::btree_set<NodeSlot> firmly_reserved_;
   std::int64_t repelling_ = 0;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "actors/planner/model/devices/device_filter.hpp"
+
 namespace troupe {
 namespace {
 
@@ -13,8 +15,11 @@ bool takes_a_place(const Traits& traits) { return !traits.constraints->ports.emp
 // Filter kinds and mask versions continue from the original's, as the copied node index has cached by them.
 ConstraintIndex::ConstraintIndex(const ConstraintIndex& other)
     : nodes_(other.nodes_.size()), counters_(nodes_, other.counters_.masks_version()), last_kind_(other.last_kind_) {
+  devices_.take_over(other.devices_);
   for (const ConstraintNode& each : other.nodes_) {
-    if (each.node) put_node(each.node, each.traits);
+    if (!each.node) continue;
+    put_node(each.node, each.traits);
+    put_devices(each.node->slot, each.devices);
   }
   for (const ConstraintNode& each : other.nodes_) {
     for (const auto& allocation : each.allocations)
@@ -32,7 +37,24 @@ void ConstraintIndex::put_node(const NodeRef& node, const NodeTraitsPtr& traits)
 void ConstraintIndex::remove_node(NodeSlot slot) {
   if (slot >= nodes_.size()) return;
   while (!nodes_[slot].allocations.empty()) put(slot, {nodes_[slot].allocations.back()->ask});
+  put_devices(slot, nullptr);
   change_node(slot, nullptr, nullptr);
+}
+
+void ConstraintIndex::put_devices(NodeSlot slot, const std::shared_ptr<const NodeDevices>& devices) {
+  std::shared_ptr<const NodeDevices>& known = nodes_[slot].devices;
+  if (known == devices) return;
+  devices_.note_node(slot, known.get(), devices.get());
+  known = devices;
+}
+
+void ConstraintIndex::put_shared_pool(const PutDevicePool& input) {
+  if (input.pool) {
+    devices_.add_shared_pool(input.key, input.holds);
+  } else {
+    devices_.remove_shared_pool(input.key);
+  }
+  retry_due_ = true;
 }
 
 void ConstraintIndex::change_node(NodeSlot slot, NodeRef node, NodeTraitsPtr traits) {
@@ -59,11 +81,15 @@ void ConstraintIndex::put(NodeSlot slot, AllocationTraits allocation) {
       retry_due_ = true;
     }
     retry_due_ |= counters_.remove(*known);
+    const std::uint64_t releases = devices_.shared_releases();
+    devices_.remove(*known);
+    retry_due_ |= devices_.shared_releases() != releases;
     std::erase_if(entry.allocations, [&](const auto& each) { return each.get() == known; });
   }
   if (!allocation.traits) return;
   auto added = std::make_unique<IndexedAllocation>(IndexedAllocation{std::move(allocation), slot});
   retry_due_ |= counters_.add(*added);
+  devices_.add(*added);
   entry.allocations.push_back(std::move(added));
 }
 
@@ -116,6 +142,17 @@ NodeFilter ConstraintIndex::filter_within(GangDomain domain, const Ask& ask) {
   return filter;
 }
 
+void ConstraintIndex::check_devices(NodeFilter& filter, const Traits& traits, Resources limit,
+                                    absl::FunctionRef<bool(NodeSlot)> has_room) {
+  auto devices = std::make_shared<DeviceFilter>(traits, devices_, nodes_, std::move(limit));
+  devices->look_for_errors([&](NodeSlot node) { return has_room(node) && filter.passes(node); });
+  std::vector<std::uint64_t> parts{filter.kind_};
+  devices->describe(parts);
+  filter.kind_ = kind_of(std::move(parts));
+  filter.version_ += devices_.shared_releases();
+  filter.devices_ = std::move(devices);
+}
+
 std::size_t ConstraintIndex::places_taken_on(NodeSlot slot) const {
   return static_cast<std::size_t>(
       std::ranges::count_if(nodes_[slot].allocations, [](const auto& each) { return takes_a_place(*each->traits); }));
@@ -148,6 +185,10 @@ std::uint64_t ConstraintIndex::kind_of(const Prepared& prepared, const NodeFilte
   for (const NodeFilter::Check& check : filter.checks_)
     parts.push_back(2 * check.counter->id() + (check.matches_itself ? 1 : 0));
   for (const Attachment& each : filter.attachments_) parts.push_back(absl::Hash<Attachment>()(each));
+  return kind_of(std::move(parts));
+}
+
+std::uint64_t ConstraintIndex::kind_of(std::vector<std::uint64_t> parts) {
   if (kinds_.size() >= max_remembered_kinds) kinds_.clear();
   std::uint64_t& kind = kinds_[std::move(parts)];
   if (kind == 0) kind = ++last_kind_;

@@ -8,6 +8,8 @@
 
 #include "actors/planner/model/constraints/node_filter.hpp"
 #include "actors/planner/model/constraints/peer_counters.hpp"
+#include "actors/planner/model/devices/device_index.hpp"
+#include "messages/devices/device_inputs.hpp"
 
 namespace troupe {
 
@@ -23,6 +25,8 @@ class ConstraintIndex {
 
   void put_node(const NodeRef& node, const NodeTraitsPtr& traits);
   void remove_node(NodeSlot slot);
+  void put_devices(NodeSlot slot, const std::shared_ptr<const NodeDevices>& devices);
+  void put_shared_pool(const PutDevicePool& input);
   // Adds or updates an allocation. One with no traits is removed.
   void put(NodeSlot slot, AllocationTraits allocation);
   // Like `put`, for a trial or a rollback. Does not retry the asks that wait for a peer.
@@ -31,8 +35,13 @@ class ConstraintIndex {
   AllocationTraits find(NodeSlot slot, AskId ask) const;
 
   const ConstraintNode& operator[](NodeSlot slot) const { return nodes_[slot]; }
+  const DeviceIndex& devices() const { return devices_; }
+  // It does not check devices until `check_devices` has been called on it.
   NodeFilter filter_for(const Ask& ask) { return ask.traits ? filter_for(*ask.traits) : NodeFilter(); }
   NodeFilter filter_within(GangDomain domain, const Ask& ask);
+  // No picks may count as more than `limit`. A selector's failure counts only on a node that `has_room` takes.
+  void check_devices(NodeFilter& filter, const Traits& traits, Resources limit,
+                     absl::FunctionRef<bool(NodeSlot)> has_room);
   // How many allocations on the node use a host port or a volume attachment.
   std::size_t places_taken_on(NodeSlot slot) const;
 
@@ -57,10 +66,12 @@ class ConstraintIndex {
   const Prepared& prepare(const ConstraintsPtr& constraints);
   std::shared_ptr<NodeAnswers> answers_for(const NodeNeeds& needs);
   std::uint64_t kind_of(const Prepared& prepared, const NodeFilter& filter);
+  std::uint64_t kind_of(std::vector<std::uint64_t> parts);
   void change_node(NodeSlot slot, NodeRef node, NodeTraitsPtr traits);
 
   ConstraintNodes nodes_;
   PeerCounters counters_{nodes_};
+  DeviceIndex devices_;
   absl::flat_hash_map<const Constraints*, Prepared> prepared_;
   std::size_t next_sweep_ = 0;
   absl::flat_hash_map<NodeNeeds, std::shared_ptr<NodeAnswers>> answers_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "messages/node.hpp"
@@ -16,10 +17,23 @@ struct IndexedAllocation : AllocationTraits {
   std::vector<std::shared_ptr<PeerCounter>> repels;  // one for each of its anti-affinity terms
 };
 
+// The allocations on a node that a check is to treat as gone. For the devices of shared pools, those on other nodes
+// count too.
+struct AssumedGone {
+  bool leaving = false;  // those whose release has begun
+  std::span<const AskId> asks;
+};
+
+inline bool is_gone(const IndexedAllocation& allocation, const AssumedGone& gone) {
+  return (gone.leaving && allocation.leaving) ||
+         std::find(gone.asks.begin(), gone.asks.end(), allocation.ask) != gone.asks.end();
+}
+
 // A node in the ConstraintIndex, with those of its allocations that have traits.
 struct ConstraintNode {
   NodeRef node;  // null in an unused slot
   NodeTraitsPtr traits;
+  std::shared_ptr<const NodeDevices> devices;
   std::vector<std::unique_ptr<IndexedAllocation>> allocations;
 
   IndexedAllocation* find(AskId ask) const {

@@ -5,6 +5,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "actors/planner/model/constraints/peer_counter.hpp"
+#include "actors/planner/model/devices/device_filter.hpp"
 
 namespace troupe {
 namespace {
@@ -17,11 +18,6 @@ int counted_among(const Allocations& allocations, const PeerCounter& counter, co
     const Domain own = counter.domain_of(each->node);
     return own != nullptr && (domain == nullptr || own == domain) && counter.counts(*each, nodes[each->node]);
   }));
-}
-
-bool is_gone(const IndexedAllocation& allocation, const AssumedGone& gone) {
-  return (gone.leaving && allocation.leaving) ||
-         std::find(gone.asks.begin(), gone.asks.end(), allocation.ask) != gone.asks.end();
 }
 
 using Volumes = absl::flat_hash_set<std::string_view>;
@@ -53,6 +49,9 @@ std::optional<NodeRule> NodeFilter::judge(NodeSlot node, const AssumedGone& gone
     if (!answer.known) answer = {true, troupe::first_unmet(constraints_->node, *entry.traits, entry.node->name)};
     if (answer.unmet) return answer.unmet;
   }
+  const std::optional<NodeRule> device_rule =
+      devices_ ? devices_->first_unmet(node, devices_are_free_ ? nullptr : &gone) : std::nullopt;
+  if (device_rule && *device_rule != NodeRule::DevicesHeld) return device_rule;
   if (!is_in_domain(domain_, *entry.node, entry.traits)) return NodeRule::GangDomain;
   if (constraints_ == nullptr) return std::nullopt;
 
@@ -67,6 +66,7 @@ std::optional<NodeRule> NodeFilter::judge(NodeSlot node, const AssumedGone& gone
     }
   }
   if (!attachments_.empty() && exceeded_limit(entry, gone) != nullptr) return NodeRule::AttachLimit;
+  if (device_rule) return device_rule;
   for (const Check& check : checks_) {
     if (holds(check, check.counter->domain_of(node), absent)) continue;
     failed_for_peers_ = true;
@@ -84,6 +84,8 @@ std::vector<NodeRule> NodeFilter::unmet_among_allocations(NodeSlot node) const {
     rules.push_back(NodeRule::HostPort);
   }
   if (exceeded_limit(entry, {}) != nullptr) rules.push_back(NodeRule::AttachLimit);
+  if (const AssumedGone none; const auto rule = devices_ ? devices_->first_unmet(node, &none) : std::nullopt)
+    rules.push_back(*rule);
   for (const Check& check : checks_) {
     if (!holds(check, check.counter->domain_of(node), {})) rules.push_back(check.counter->rule());
   }
@@ -170,6 +172,8 @@ bool NodeFilter::is_in_the_way(NodeSlot node, AskId other, NodeRule rule, const 
   const IndexedAllocation* allocation = entry.find(other);
   if (allocation == nullptr || rule == NodeRule::Affinity) return false;
   if (rule == NodeRule::HostPort) return clashes_with(*allocation);
+  if (rule == NodeRule::DevicesHeld)
+    return std::ranges::count(devices_->holders_in_the_way(node, gone), allocation) > 0;
   if (rule == NodeRule::AttachLimit) {
     const AttachLimit* limit = exceeded_limit(entry, gone);
     const std::vector<Attachment>& taken = allocation->traits->attachments;
@@ -182,6 +186,19 @@ bool NodeFilter::is_in_the_way(NodeSlot node, AskId other, NodeRule rule, const 
     return check.counter->rule() == rule && !holds(check, check.counter->domain_of(node), {}) &&
            check.counter->counts(*allocation, entry);
   });
+}
+
+// Kinds are counted up from 1, so the top bit is free.
+NodeFilter NodeFilter::with_devices_free() const {
+  NodeFilter filter = *this;
+  filter.devices_are_free_ = true;
+  if (devices_) filter.kind_ |= std::uint64_t{1} << 63U;
+  return filter;
+}
+
+std::shared_ptr<const DevicePicks> NodeFilter::pick_devices(NodeSlot node, const AssumedGone& gone) const {
+  std::optional<DevicePicks> picks = devices_ ? devices_->pick(node, gone) : std::nullopt;
+  return picks ? std::make_shared<const DevicePicks>(std::move(*picks)) : nullptr;
 }
 
 std::uint64_t NodeFilter::peer_changes() const {

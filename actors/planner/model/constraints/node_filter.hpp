@@ -14,18 +14,14 @@
 
 namespace troupe {
 
+class DeviceFilter;
+
 // Whether a node meets one NodeNeeds, cached at the first check.
 struct NodeAnswer {
   bool known = false;
   std::optional<NodeRule> unmet;
 };
 using NodeAnswers = std::vector<NodeAnswer>;
-
-// The allocations on a node that a check is to treat as gone.
-struct AssumedGone {
-  bool leaving = false;  // those whose release has begun
-  std::span<const AskId> asks;
-};
 
 // Checks nodes against one ask's constraints and the anti-affinity of others. It is valid until the next decision.
 class NodeFilter {
@@ -37,7 +33,8 @@ class NodeFilter {
   bool passes_all() const { return constraints_ == nullptr && domain_.empty(); }
   // Whether an allocation that comes or goes can change an answer.
   bool depends_on_allocations() const {
-    return constraints_ != nullptr && (!checks_.empty() || !constraints_->ports.empty() || !attachments_.empty());
+    return constraints_ != nullptr &&
+           (!checks_.empty() || !constraints_->ports.empty() || !attachments_.empty() || sees_held_devices());
   }
   bool needs_peers() const { return constraints_ != nullptr && !constraints_->affinity.empty(); }
   // Whether its affinity holds on the node without these allocations, and without those that are leaving there.
@@ -50,6 +47,14 @@ class NodeFilter {
   bool needs_peer_within(std::string_view topology) const;
   // Whether the allocation `other` is one of those that make the node fail the rule.
   bool is_in_the_way(NodeSlot node, AskId other, NodeRule rule, const AssumedGone& gone) const;
+
+  // Null if the ask needs no devices.
+  const DeviceFilter* devices() const { return devices_.get(); }
+  bool sees_held_devices() const { return devices_ && !devices_are_free_; }
+  // The same filter, but to it every device is free. It says where the ask could run once others have ended.
+  NodeFilter with_devices_free() const;
+  // The devices that the ask would get on the node. Null if it needs none, or cannot have them.
+  std::shared_ptr<const DevicePicks> pick_devices(NodeSlot node, const AssumedGone& gone = {}) const;
 
   // A node can pass only if its mask in node_masks() shares a bit with this one. With no node masks, all bits are set.
   DomainMask mask() const;
@@ -89,6 +94,8 @@ class NodeFilter {
   const NodeMasks* node_masks_ = nullptr;
   std::shared_ptr<NodeAnswers> answers_;
   absl::InlinedVector<Check, 2> checks_;
+  std::shared_ptr<const DeviceFilter> devices_;
+  bool devices_are_free_ = false;
   std::uint64_t kind_ = 0;
   std::uint64_t version_ = 0;
   mutable bool failed_for_peers_ = false;
