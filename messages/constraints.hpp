@@ -32,6 +32,7 @@ enum class NodeRule : std::uint8_t {
   HostPort,
   AttachLimit,
   DevicesHeld,
+  DeviceQuota,  // the devices that it would get there count as more than its quotas allow
   Spread,
   Affinity,
   AntiAffinity,

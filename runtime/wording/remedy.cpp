@@ -30,6 +30,7 @@ constexpr auto rule_remedies = std::to_array<std::string_view>({
     "free its host port or disk on {}",
     "end pods that have volumes attached to {}",
     "free the devices that it asks for on {}",
+    "raise its quota of devices to cover those that it would get on {}",
     "loosen its topology spread to allow {}",
     "start a peer that it needs in the domain of {}",
     "move the peers that it avoids out of the domain of {}",

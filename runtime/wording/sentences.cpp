@@ -39,6 +39,7 @@ constexpr auto rule_words = std::to_array<ObstacleWords>({
     {"host-port", "with its host port or disk in use"},
     {"attach-limit", "at its limit of attached volumes"},
     {"devices-held", "with the devices that it asks for in use"},
+    {"device-quota", "where the devices that it would get exceed a quota"},
     {"spread", "against its topology spread"},
     {"affinity", "without a peer that it needs"},
     {"anti-affinity", "with a peer that it avoids"},
@@ -175,6 +176,7 @@ std::string sentence_of(const Reason& reason) {
     case Code::NoRoom:
       return room_sentence(reason);
     case Code::Constraints:
+      if (!reason.device_error.empty()) return fmt::format("Its devices cannot be chosen: {}.", reason.device_error);
       return "It may use no node that is large enough." + node_counts(reason);
     case Code::GangIncomplete:
       return gang_sentence(reason);

@@ -116,12 +116,22 @@ void Draft::suppose_granted(const Ask& ask, NodeSlot node) {
   model_.nodes.take_room(node, size);
 }
 
+void Draft::suppose_devices_free() {
+  save(device_view_);
+  device_view_.holders_before = model_.constraints.next_serial();
+}
+
+void Draft::suppose_device_ceiling(Resources ceiling) {
+  save(device_view_);
+  device_view_.ceiling = std::move(ceiling);
+}
+
 AskPtr Draft::suppose_form(const Ask& ask, NodeSlot node, const AssumedGone& gone) {
   AskPtr placed = placed_form(ask, node, gone);
   if (placed) {
     undo::Supposed& supposed = supposed_[ask.owner];
     save(supposed);
-    supposed.total += placed->size();
+    supposed.total += has_quota_set_aside(ask) ? placed->size() - ask.size() : placed->size();
     supposed.any_grew |= !placed->size().fits_in(ask.size());
   }
   if (const TraitsPtr& traits = placed ? placed->traits : ask.traits) {
@@ -252,6 +262,7 @@ void Draft::reserve(ApplicationDraft& application, const WaitingAsk& waiting, No
   if (awaits_victims) application.count_as_running();
   save_room(node);
   model_.nodes.reserve(node, {waiting.ask, awaits_victims});
+  kept_devices_.reset();
   tell(application.id(), to_application::Reserve{waiting.ask, nodes()[node].node, awaits_victims});
 }
 

@@ -77,6 +77,11 @@ class Draft {
   void suppose_placed(const Ask& ask, NodeSlot node, const AssumedGone& gone = {});
   // The same, and it takes the room too.
   void suppose_granted(const Ask& ask, NodeSlot node);
+  // Makes filters see as free the devices of all allocations so far, for a look at the future. Only after such a
+  // checkpoint, or on a draft that decides nothing.
+  void suppose_devices_free();
+  // Lets no ask's picks grow beyond its size to more than this. Only after such a checkpoint.
+  void suppose_device_ceiling(Resources ceiling);
   // Counts the victim as gone in its queues and disruption budgets. Only for use after such a checkpoint, too.
   void suppose_evicted(Evictable& victim);
   void suppose_evicted(RunningGang& gang, QueueId leaf);
@@ -141,7 +146,9 @@ class Draft {
 
  private:
   NodeFilter with_devices(NodeFilter filter, const Ask& ask);
+  bool has_quota_set_aside(const Ask& ask);
   Resources device_limit(const Ask& ask);
+  const KeptDevices& kept_devices();
   AskPtr as_placed(const AskPtr& ask, NodeSlot node, const AssumedGone& gone = {});
   // Returns the placed form, or null.
   AskPtr suppose_form(const Ask& ask, NodeSlot node, const AssumedGone& gone);
@@ -167,6 +174,8 @@ class Draft {
   absl::node_hash_map<ApplicationId, RunningGang> running_gangs_;  // all are gathered when one is first needed
   absl::node_hash_map<ApplicationId, NodeRef> anchors_;            // of the gangs that had none before this plan
   absl::node_hash_map<ApplicationId, undo::Supposed> supposed_;
+  undo::DeviceView device_view_;
+  std::optional<KeptDevices> kept_devices_;  // worked out when first needed
   Plan plan_;
   std::vector<undo::Entry> undo_log_;
   std::size_t open_checkpoints_ = 0;

@@ -49,7 +49,14 @@ struct WholeGang {
   QueueId queue;
 };
 
-using Entry = std::variant<Victim, WholeGang, Constraints, Room, Saved<QueueDraft>, Saved<LimitDraft>,
-                           Saved<ApplicationDraft>, Saved<FirstGang>, Saved<NodeRef>, Saved<Supposed>, Taken>;
+// How a trial has changed the devices that filters allow.
+struct DeviceView {
+  std::uint64_t holders_before = 0;
+  Resources ceiling;
+};
+
+using Entry =
+    std::variant<Victim, WholeGang, Constraints, Room, Saved<QueueDraft>, Saved<LimitDraft>, Saved<ApplicationDraft>,
+                 Saved<FirstGang>, Saved<NodeRef>, Saved<Supposed>, Saved<DeviceView>, Taken>;
 
 }  // namespace troupe::undo

@@ -41,6 +41,11 @@ std::optional<NodeAdvice> changes_on(const NodeIndex::Entry& entry, const Ask& a
     if (possible > room.free[type]) advice.to_free.set(type, possible - room.free[type]);
   }
   advice.rules = filter.unmet_among_allocations(entry.node->slot);
+  // Where the count of devices is lacking too, the advice names that already.
+  if (filter.devices() != nullptr) {
+    if (advice.to_free.overlaps(ask.traits->claims->counted)) std::erase(advice.rules, NodeRule::DevicesHeld);
+    if (advice.at_most.overlaps(ask.traits->claims->counted)) std::erase(advice.rules, NodeRule::NoDevices);
+  }
   if (!is_in_domain(filter.domain(), *entry.node, room.traits)) advice.rules.push_back(NodeRule::GangDomain);
   if (ask.traits) add_unmet_needs(ask.traits->constraints->node, room.traits ? *room.traits : no_traits, advice);
   std::sort(advice.rules.begin(), advice.rules.end());
@@ -51,6 +56,8 @@ std::optional<NodeAdvice> changes_on(const NodeIndex::Entry& entry, const Ask& a
 // Ranks advice; lower is easier. The last two parts are the shares of the ask that must be given up and freed.
 auto effort_of(const NodeAdvice& advice, const Resources& size) {
   const bool is_out_of_reach = std::ranges::binary_search(advice.rules, NodeRule::Volume) ||
+                               std::ranges::binary_search(advice.rules, NodeRule::ClaimReach) ||
+                               std::ranges::binary_search(advice.rules, NodeRule::NoDevices) ||
                                std::ranges::binary_search(advice.rules, NodeRule::GangDomain);
   double given_up = 0;
   double freed = 0;

@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "actors/planner/model/devices/device_filter.hpp"
+
 namespace troupe {
 namespace {
 
@@ -16,15 +18,18 @@ std::optional<Obstacle> obstacle_on(const NodeIndex::Entry& entry, const Ask& as
   const NodeRoom& room = entry.room;
   if (!ask.size().fits_in(room.capacity)) return NodeState::TooSmall;
   if (room.drained && ask.required_node.empty()) return NodeState::Drained;
-  if (const auto rule = filter.first_unmet(entry.node->slot)) return *rule;
-  if (!ask.size().fits_in(room.free)) return NodeState::Full;
+  const std::optional<NodeRule> rule = filter.first_unmet(entry.node->slot);
+  if (rule.value_or(NodeRule::DevicesHeld) == NodeRule::DevicesHeld && !ask.size().fits_in(room.free))
+    return NodeState::Full;
+  if (rule) return *rule;
   if (!room.open_to(ask) && ask.required_node.empty()) return NodeState::Reserved;
   return std::nullopt;
 }
 
 Code code_for(const Obstacle& obstacle) {
   if (obstacle == Obstacle(NodeState::TooSmall)) return Code::NeverFits;
-  const bool for_room = obstacle == Obstacle(NodeState::Full) || obstacle == Obstacle(NodeState::Reserved);
+  const bool for_room = obstacle == Obstacle(NodeState::Full) || obstacle == Obstacle(NodeState::Reserved) ||
+                        obstacle == Obstacle(NodeRule::DevicesHeld);
   return for_room ? Code::NoRoom : Code::Constraints;
 }
 
@@ -89,6 +94,10 @@ Code find_code(const NodeIndex& nodes, const Ask& ask, const NodeFilter& filter)
 }  // namespace
 
 Reason diagnose_nodes(const NodeIndex& nodes, const Ask& ask, const NodeFilter& filter, bool counted) {
+  if (const DeviceFilter* devices = filter.devices(); devices != nullptr && devices->error()) {
+    return {
+        .code = Code::Constraints, .nodes = {{NodeRule::DeviceError, nodes.size()}}, .device_error = *devices->error()};
+  }
   if (!ask.required_node.empty()) {
     const NodeIndex::Entry* entry = nodes.find(ask.required_node);
     Reason reason = count_obstacles({entry, entry == nullptr ? 0U : 1U}, ask, filter);

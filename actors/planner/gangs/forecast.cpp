@@ -27,6 +27,8 @@ Forecast::Forecast(std::shared_ptr<const WaitingGang> waiting, const Outlook& ou
 }
 
 bool Forecast::update(Draft& draft) {
+  const Trial future(draft);
+  draft.suppose_devices_free();
   quotas_ = shared_quotas_of(gang().entry, draft.model());
   const Time earliest_before = std::exchange(earliest_, backfill_ ? earliest_start(draft) : never);
   if (!packing_ || !amend(earliest_before, draft)) start_anew(draft);
@@ -166,6 +168,8 @@ void Forecast::hold(HeldRoom& held) {
 std::vector<ApplicationId> Forecast::overrunners_in_the_way(Draft& draft) {
   std::vector<const ApplicationEntry*> overdue = overdue_borrowers(draft, gang().entry);
   if (overdue.empty() || !overrunners_.is_due(draft)) return {};
+  const Trial future(draft);
+  draft.suppose_devices_free();
   return needed_among(overdue, gang(), spaces_at(horizon_, draft), quotas_, draft);
 }
 

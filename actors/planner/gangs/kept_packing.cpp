@@ -66,7 +66,9 @@ class KeptPacking::Amendment {
   }
 
  private:
-  static bool keeps_apart(const Constraints& rules) { return !rules.ports.empty() || !rules.anti_affinity.empty(); }
+  static bool keeps_apart(const Constraints& rules) {
+    return !rules.ports.empty() || !rules.anti_affinity.empty() || rules.devices;
+  }
 
   // What is left on the node, if that takes one more member of the run.
   std::optional<NodeSpace> space_for(std::size_t run, NodeSlot node) const {

@@ -33,7 +33,7 @@ const std::string* MemberCounter::domain_of(NodeSlot node) {
   const NodeIndex::Entry& entry = draft_.nodes()[node];
   if (!entry.node || entry.room.drained) return nullptr;
   if (const std::optional<NodeRule> rule = filter().first_unmet(node)) {
-    met_a_peer_ |= rule == NodeRule::AntiAffinity;
+    met_a_peer_ |= rule == NodeRule::AntiAffinity || rule == NodeRule::DeviceError;
     if (*rule <= NodeRule::HostPort || rule == NodeRule::AntiAffinity) return nullptr;
   }
   return kind_.topology.empty() ? &kind_.topology : topology_value(*entry.node, entry.room.traits, kind_.topology);

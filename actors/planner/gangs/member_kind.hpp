@@ -43,8 +43,8 @@ class MemberCounter {
   const std::string* domain_of(NodeSlot node);
   std::int64_t count(NodeSlot node, const Resources& room) const;
 
-  // Whether `domain_of` has ruled a node out for a peer that the members avoid. That can end with no change to the
-  // node.
+  // Whether `domain_of` has ruled a node out for a peer that the members avoid, or for a device error. Those can end
+  // with no change to the node.
   bool met_a_peer() const { return met_a_peer_; }
   const NodeFilter& filter();
 

@@ -3,8 +3,19 @@
 #include <algorithm>
 
 #include <absl/container/inlined_vector.h>
+#include <absl/hash/hash.h>
 
 namespace troupe {
+namespace {
+
+std::size_t lasting_devices_of(const NodeRoom& room) {
+  std::size_t hash = 0;
+  for (const NodePool& pool : room.devices ? std::span(room.devices->pools) : std::span<const NodePool>())
+    hash = absl::HashOf(hash, &pool.pool(), std::ranges::count(each_of(pool.holds), true, &DeviceHold::pinned));
+  return hash;
+}
+
+}  // namespace
 
 Time known_end(const ApplicationOffer& offer, Time now) {
   if (offer.allocations == 0 || (offer.ends < now && !offer.backfilled)) return never;
@@ -15,9 +26,10 @@ NodeOutlook NodeOutlook::of(NodeSlot slot, const ClusterModel& model, Time now, 
   const auto& [node, room] = model.nodes[slot];
   if (!node) return {};
   const AllocationLists::OfNode& list = model.allocations[slot];
-  NodeOutlook outlook{.lasting = {node, room.traits, room.drained, model.constraints.places_taken_on(slot)},
-                      .reserved = !room.reservations.empty(),
-                      .ready = room.free + room.leaving};
+  NodeOutlook outlook{
+      .lasting = {node, room.traits, room.drained, model.constraints.places_taken_on(slot), lasting_devices_of(room)},
+      .reserved = !room.reservations.empty(),
+      .ready = room.free + room.leaving};
   outlook.lasting.room = outlook.ready;
   absl::InlinedVector<std::pair<Time, const Ask*>, 16> ends;
   for (const AskPtr& allocation : list.may_end) {

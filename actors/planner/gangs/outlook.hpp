@@ -25,6 +25,7 @@ struct NodeOutlook {
     NodeTraitsPtr traits;
     bool drained = false;
     std::size_t places_taken = 0;  // host ports and attached volumes
+    std::size_t devices = 0;       // a hash of its pools, and of the holds in them that no end would free
     Resources room;                // once every allocation that can end has ended
 
     bool operator==(const Lasting&) const = default;

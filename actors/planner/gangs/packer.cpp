@@ -154,8 +154,12 @@ void Packer::place_run(Attempt& attempt, Members& rest) {
     chosen->room -= size;
     chosen->ready -= size;
     attempt.packing.emplace_back(rest.front(), chosen->node);
-    if (attempt.chooser != nullptr) attempt.chooser->spare_peers(chosen->node, filter);
-    draft_.suppose_placed(ask, chosen->node);
+    if (attempt.chooser != nullptr) {
+      attempt.chooser->spare_peers(chosen->node, filter);
+      attempt.chooser->suppose_placed(ask, chosen->node);
+    } else {
+      draft_.suppose_placed(ask, chosen->node);
+    }
     offer(*chosen);
   }
 }

@@ -75,7 +75,9 @@ ReservedGang place_reserved_gang(ApplicationDraft& application, Draft& draft) {
       return ReservedGang::Failed;
     const NodeRoom& room = draft.nodes()[member->reservation.node->slot].room;
     may_have_room &= member->ask->size().fits_in(room.free) || draft.nodes().may_have_room(member->ask->size());
-    any_leaving |= !room.leaving.empty();
+    // A victim's claim holds its devices for a moment after it has left.
+    any_leaving |=
+        !room.leaving.empty() || draft.filter_for(*member->ask).awaits_devices(member->reservation.node->slot);
   }
   const bool may_start = may_have_room && application.fits_quotas(gang.total, gang.total);
   const bool may_spare_victims = !draft.model().applications.under_notice().empty();

@@ -8,10 +8,9 @@ bool will_get_its_room(const WaitingAsk& waiting, const ApplicationDraft& applic
   const Ask& ask = *waiting.ask;
   const NodeSlot node = waiting.reservation.node->slot;
   const NodeRoom& room = draft.nodes()[node].room;
-  if (!room.open_to(ask) || !ask.size().fits_in(coming_room_for(ask, room)) ||
-      draft.filter_for(ask).first_unmet(node, {.leaving = true}).value_or(NodeRule::Affinity) <= NodeRule::HostPort) {
-    return false;
-  }
+  if (!room.open_to(ask) || !ask.size().fits_in(coming_room_for(ask, room))) return false;
+  const NodeRule unmet = draft.filter_for(ask).first_unmet(node, {.leaving = true}).value_or(NodeRule::Affinity);
+  if (unmet <= NodeRule::HostPort || unmet == NodeRule::DevicesHeld) return false;
   for (const QueueDraft* queue = &application.leaf(); queue->parent() != nullptr; queue = queue->parent()) {
     if (!queue->projected_excess_with(ask.size(), ask.size()).empty()) return false;
   }

@@ -6,8 +6,10 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
+#include "actors/planner/model/devices/device_filter.hpp"
 #include "actors/planner/preemption/claim.hpp"
 #include "actors/planner/preemption/evictions.hpp"
+#include "messages/placed_ask.hpp"
 
 namespace troupe {
 namespace {
@@ -54,6 +56,7 @@ class NoticeNeeds {
     spare(victim, 1);
     const AskPtr* heir = ask_short_of_room(victim);
     if (heir == nullptr) heir = ask_kept_off(victim);
+    if (heir == nullptr) heir = ask_short_of_shared_devices(victim);
     if (heir == nullptr && !is_a_queue_short(victim)) return true;
     if (heir != nullptr) heirs_[victim.ask->id] = *heir;
     spare(victim, -1);
@@ -94,6 +97,29 @@ class NoticeNeeds {
         return &each.ask;
     }
     return nullptr;
+  }
+
+  // An ask on any node that needs the victim's devices in a shared pool.
+  const AskPtr* ask_short_of_shared_devices(const NoticedAllocation& victim) {
+    if (!victim.ask->traits || !victim.ask->traits->claims || !draft_.model().constraints.devices().has_shared_pools())
+      return nullptr;
+    const Trial trial(draft_);
+    const AskPtr* found = nullptr;
+    for (const NodeSlot node : draft_.nodes().firmly_reserved()) {
+      for (const Reservation& each : draft_.nodes()[node].room.reservations) {
+        if (found != nullptr || !each.awaits_victims || !needs_devices(*each.ask)) continue;
+        const NodeFilter filter = draft_.filter_for(*each.ask);
+        std::vector<AskId> gone;
+        for (const IndexedAllocation* holder : filter.devices()->holders_in_the_way(node, {})) {
+          if (holder->leaving && !spared_.contains(holder->ask)) gone.push_back(holder->ask);
+        }
+        if (filter.first_unmet(node, {.asks = gone}) == NodeRule::DevicesHeld &&
+            may_count_on(*each.ask, *victim.ask, draft_))
+          found = &each.ask;
+        draft_.suppose_placed(*each.ask, node, {.asks = gone});
+      }
+    }
+    return found;
   }
 
   // The root's maximum is the nodes' room, which is judged node by node.

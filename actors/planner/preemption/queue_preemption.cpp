@@ -11,6 +11,15 @@ namespace {
 
 constexpr std::uint64_t any_filter = std::numeric_limits<std::uint64_t>::max();
 
+// An ask's size has only the least that its devices count as. It may not evict for more than its guarantee covers.
+Resources unused_guarantee(const QueueDraft& leaf) {
+  const QueueDraft& guarantor = *guarantor_of(leaf);
+  Resources unused;
+  for (const auto& promised : guarantor.guaranteed())
+    unused.set(promised.type(), promised.amount() - guarantor.projected_usage(promised.type()));
+  return unused;
+}
+
 }  // namespace
 
 bool QueuePreemption::may_gain(const QueueDraft& leaf, const DemandSummary& asks) {
@@ -66,6 +75,7 @@ std::optional<QueuePreemption::Result> QueuePreemption::find(const Claim& claim,
   if (headroom_.prepare(claim)) {
     const Trial trial(draft_);
     context.shares_nodes = !claim.ask().traits || suppose_reserved_placed(is_picky);
+    if (claim.is_within_guarantee()) draft_.suppose_device_ceiling(unused_guarantee(claim.leaf()));
     result = search(context);
   }
   if (stopwatch_) draft_.note_victim_search(stopwatch_() - began);
@@ -117,7 +127,7 @@ bool QueuePreemption::suppose_reserved_placed(bool all) {
   if (nodes.firmly_reserved().size() > most) return false;
   for (const NodeSlot node : nodes.firmly_reserved()) {
     for (const Reservation& each : nodes[node].room.reservations) {
-      if (each.ask->traits && (all || repels(*each.ask))) draft_.suppose_placed(*each.ask, node);
+      if (each.ask->traits && (all || repels(*each.ask))) draft_.suppose_placed(*each.ask, node, {.leaving = true});
     }
   }
   return true;

@@ -42,9 +42,11 @@ std::vector<Evictable*> choose_victims(Draft& draft, const Ask& ask, NodeSlot no
   return chooser.take().allocations();
 }
 
-// A gang's member may take members on other nodes with it, so their lists are needed too.
+// A gang's member may take members on other nodes with it, and any node may hold a shared pool's devices, so then all
+// lists are needed too.
 bool knows_victims_on(Draft& draft, NodeSlot node) {
   const AllocationLists& lists = draft.model().allocations;
+  if (draft.model().constraints.devices().has_shared_pools()) return lists.all_fresh();
   const auto is_in_gang = [&](const Evictable& candidate) { return draft.is_in_running_gang(*candidate.ask); };
   return lists.all_fresh() || (lists.fresh(node) && std::ranges::none_of(lists[node].candidates, is_in_gang));
 }

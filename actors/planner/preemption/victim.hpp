@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "actors/planner/draft/draft.hpp"
@@ -27,6 +28,9 @@ struct Victim {
   std::int32_t priority() const { return whole ? gang->highest_priority() : ask().priority; }
   const Resources& size() const { return whole ? gang->size() : ask().size(); }
   Time started() const { return whole ? gang->latest_start() : allocation->started; }
+  // How late it is taken. It is the least for an allocation that may go alone and breaks no budget.
+  using Reluctance = std::tuple<bool, bool, bool, std::size_t>;
+  Reluctance reluctance() const { return {last_resort, breaches > 0, whole && opted_out, whole ? pods : 0}; }
   // The room that it frees on one node.
   Resources room_on(NodeSlot node) const;
 

@@ -7,16 +7,10 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "actors/planner/preemption/victim_enumeration.hpp"
+#include "messages/placed_ask.hpp"
 
 namespace troupe {
 namespace {
-
-// How late a victim is taken. It is the least for an allocation that may go alone and breaks no budget.
-using Reluctance = std::tuple<bool, bool, bool, std::size_t>;
-
-Reluctance reluctance_for(const Victim& victim) {
-  return {victim.last_resort, victim.breaches > 0, victim.whole && victim.opted_out, victim.whole ? victim.pods : 0};
-}
 
 // Drops the victims that a later one has made needless. `freed` is what each frees, and `lack` is what is
 // lacking with all of them gone.
@@ -58,10 +52,20 @@ VictimChooser::Candidates VictimChooser::candidates_on(NodeSlot node) {
 
 std::vector<AskId> VictimChooser::gone_from(NodeSlot node) const {
   std::vector<AskId> gone;
+  const auto add = [&](const Evictable* each) { gone.push_back(each->ask->id); };
   for (const Victim& victim : chosen_.victims) {
-    victim.visit_allocations_on(node, [&](const Evictable* each) { gone.push_back(each->ask->id); });
+    if (draft_.model().constraints.devices().has_shared_pools()) {
+      victim.visit_allocations(add);
+    } else {
+      victim.visit_allocations_on(node, add);
+    }
   }
   return gone;
+}
+
+void VictimChooser::suppose_placed(const Ask& ask, NodeSlot node) {
+  const std::vector<AskId> gone = needs_devices(ask) ? gone_from(node) : std::vector<AskId>();
+  draft_.suppose_placed(ask, node, {true, gone});
 }
 
 void VictimChooser::resume(const VictimSet& earlier) {
@@ -113,13 +117,14 @@ std::optional<Victim> VictimChooser::appraise(Evictable& candidate, const Goal& 
 
 bool VictimChooser::add_until(std::span<Evictable* const> candidates,
                               absl::FunctionRef<std::optional<Victim>(Evictable&)> appraisal, Test is_done) {
+  using Reluctance = Victim::Reluctance;
   using Deferred = std::pair<Reluctance, std::size_t>;
   std::priority_queue<Deferred, std::vector<Deferred>, std::greater<>> deferred;
   // Takes the candidate if it is no worse than expected, and otherwise puts it off.
   const auto ends_it = [&](const Reluctance& expected, std::size_t index) {
     const std::optional<Victim> victim = appraisal(*candidates[index]);
     if (!victim) return false;
-    if (const Reluctance reluctance = reluctance_for(*victim); reluctance > expected) {
+    if (const Reluctance reluctance = victim->reluctance(); reluctance > expected) {
       deferred.emplace(reluctance, index);
       return false;
     }
@@ -147,6 +152,9 @@ bool VictimChooser::clear(NodeSlot node, const Resources& size, const Resources&
     return lack;
   };
   const Resources at_first = lack_beside_victims();
+  // Where a node's devices are all alike, the victims that free their count free the devices too.
+  const auto room_alone = [&] { return free_room(node, at_first) && passes(node, filter); };
+  if (filter.sees_held_devices() && at_first.any_positive() && all_or_none(node, filter, room_alone)) return true;
   std::optional<Resources> lack_after_constraints;
   const auto constraints_first = [&] {
     if (!filter.passes_all() && !meet_constraints(node, size, filter)) return false;
@@ -189,6 +197,10 @@ bool VictimChooser::meet_constraints(NodeSlot node, const Resources& size, const
     const std::optional<NodeRule> rule = filter.first_unmet(node, {true, gone});
     if (!rule) return keeps_peers(node, filter, nullptr);
     if (*rule < NodeRule::HostPort) return false;  // the node itself fails, so no eviction can help
+    if (*rule == NodeRule::DevicesHeld) {
+      if (!free_devices(node, filter)) return false;
+      continue;
+    }
     const auto is_in_the_way = [&](const Victim& victim) {
       return filter.is_in_the_way(node, victim.ask().id, *rule, {true, gone});
     };

@@ -28,8 +28,8 @@ class VictimChooser {
 
   // The next three add victims if they find enough, and return whether they did.
   //
-  // Clears the node for an ask: of the allocations whose port, volume or label makes it fail the filter, and of as many
-  // more as `size` needs beside `room`. From then on, the peers that the ask needs there are spared.
+  // Clears the node for an ask: of the allocations whose port, volume, device or label makes it fail the filter, and of
+  // as many more as `size` needs beside `room`. From then on, the peers that the ask needs there are spared.
   bool clear(NodeSlot node, const Resources& size, const Resources& room, const NodeFilter& filter);
   // Adds victims until they free `lack` on the node.
   bool free_room(NodeSlot node, Resources lack);
@@ -41,6 +41,8 @@ class VictimChooser {
   // Whether the node passes the filter once the victims, and all that is leaving there, have gone.
   bool passes(NodeSlot node, const NodeFilter& filter) const;
   void spare_peers(NodeSlot node, const NodeFilter& filter);
+  // Supposes the ask placed, with the devices that it would get once the victims have gone.
+  void suppose_placed(const Ask& ask, NodeSlot node);
 
   VictimSet take() { return std::move(chosen_); }
   const VictimSet& chosen() const { return chosen_; }
@@ -70,6 +72,7 @@ class VictimChooser {
   class Enumeration;
 
   Candidates candidates_on(NodeSlot node);
+  // The victims that a filter on the node can see.
   std::vector<AskId> gone_from(NodeSlot node) const;
   std::optional<Victim> appraise(Evictable& candidate, const Resources& lack, Test helps);
   std::optional<Victim> appraise(Evictable& candidate, const Goal& goal, const Resources& left);
@@ -79,6 +82,8 @@ class VictimChooser {
                  Test is_done);
   bool all_or_none(NodeSlot node, const NodeFilter& filter, absl::FunctionRef<bool()> add_victims);
   bool meet_constraints(NodeSlot node, const Resources& size, const NodeFilter& filter);
+  bool free_devices(NodeSlot node, const NodeFilter& filter);
+  std::vector<Victim> device_holders(NodeSlot node, const NodeFilter& filter, const Resources& lack);
   bool reach(const Goal& goal, std::span<Evictable* const> candidates);
   Attempt attempt(const Goal& goal, std::span<Evictable* const> first, std::span<Evictable* const> then);
   void spare_awaited_peers(NodeSlot node);

@@ -85,10 +85,12 @@ StepHandler::Verdict OrdinaryStep::decide(ApplicationDraft& application, const W
   }
   // Preemption is tried before a plain reservation, as it would only move that reservation in the next decision.
   if (preempt(application, waiting, filter, first_gang) || draft_.stopped()) return Verdict::Passed;
-  if (!reserved && reservations_ && access == Full && draft_.nodes().any_large_enough(ask.shape, filter) &&
-      old_enough_to_reserve(ask.created)) {
-    draft_.reserve(application, waiting, picker_.pick(ask.shape, filter));
-  }
+  if (reserved || !reservations_ || access != Full) return Verdict::Unplaced;
+  const std::optional<NodeFilter> relaxed = filter.devices() ? std::optional(filter.with_devices_free()) : std::nullopt;
+  const NodeFilter& lasting = relaxed ? *relaxed : filter;
+  if (draft_.nodes().any_large_enough(ask.shape, lasting) && old_enough_to_reserve(ask.created))
+    draft_.reserve(application, waiting, picker_.pick(ask.shape, lasting));
+  if (relaxed) relaxed->await();
   return Verdict::Unplaced;
 }
 

@@ -84,9 +84,15 @@ class Repair {
       draft_.open_to(ask, *node);
       draft_.grant(application_, member, *node);
       if (vacancy != nullptr) draft_.tell(application_.id(), to_application::EndVacancy{vacancy->ask->id});
-    } else if (vacancy != nullptr && (vacancy->node || (!vacancy->holds_quota && has_quota(*vacancy->ask, nullptr)))) {
+    } else if (vacancy != nullptr && !awaits_devices(ask, *vacancy) &&
+               (vacancy->node || (!vacancy->holds_quota && has_quota(*vacancy->ask, nullptr)))) {
       draft_.move(application_, *vacancy, std::nullopt);  // its room is of no use to the replacement
     }
+  }
+
+  // The lost member's claim holds its devices for a moment after it has gone.
+  bool awaits_devices(const Ask& ask, const Vacancy& vacancy) {
+    return vacancy.node && draft_.filter_for(ask).awaits_devices(vacancy.node->slot);
   }
 
   std::optional<NodeSlot> node_for(const WaitingAsk& member) {

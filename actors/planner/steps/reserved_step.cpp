@@ -87,10 +87,11 @@ bool ReservedStep::is_of_no_use(const ApplicationDraft& application, const Waiti
   const Ask& ask = *waiting.ask;
   const NodeSlot node = waiting.reservation.node->slot;
   if (!draft_.nodes()[node].room.could_ever_take(ask.size())) return true;
-  const bool will_pass = !filter.first_unmet(node, {.leaving = true});
-  if (waiting.reservation.awaits_victims) return !will_pass || !will_get_its_room(waiting, application, draft_);
+  if (waiting.reservation.awaits_victims)
+    return filter.first_unmet(node, {.leaving = true}) || !will_get_its_room(waiting, application, draft_);
   // While a needed peer is still leaving, the ask would only reserve the node again.
-  if (!will_pass && !filter.passes(node)) return true;
+  const NodeFilter lasting = filter.with_devices_free();
+  if (lasting.first_unmet(node, {.leaving = true}) && !lasting.passes(node)) return true;
   const auto is_too_small = [&](const SharedQuota& quota) { return !ask.size().within(quota.max); };
   return !application.fits_quotas(ask.size()) &&
          std::ranges::any_of(shared_quotas_of(application.entry(), draft_.model()), is_too_small);
@@ -102,8 +103,10 @@ bool ReservedStep::has_only_lost_room(const WaitingAsk& waiting, const NodeFilte
   const Ask& ask = *waiting.ask;
   const NodeSlot node = waiting.reservation.node->slot;
   const NodeRoom& room = draft_.nodes()[node].room;
-  return room.reservations.size() == 1 && !room.drained && !ask.size().fits_in(room.free + room.leaving) &&
-         room.could_ever_take(ask.size()) && !filter.first_unmet(node, {.leaving = true});
+  if (room.reservations.size() > 1 || room.drained || !room.could_ever_take(ask.size())) return false;
+  const std::optional<NodeRule> unmet = filter.first_unmet(node, {.leaving = true});
+  if (unmet == NodeRule::DevicesHeld) return !filter.with_devices_free().first_unmet(node, {.leaving = true});
+  return !unmet && !ask.size().fits_in(room.free + room.leaving);
 }
 
 void ReservedStep::end(const WaitingAsk& waiting) {

@@ -50,6 +50,7 @@ FutureCluster::FutureCluster(ClusterModel& model, Time now, Effort& effort)
       free_(model.nodes.slot_count()),
       lasting_(free_.size()),
       reservations_(free_.size()) {
+  draft_.suppose_devices_free();  // their counts are followed as room
   for (NodeSlot node = 0; node < free_.size(); ++node) {
     if (model.nodes[node].node) take_in(node);
   }

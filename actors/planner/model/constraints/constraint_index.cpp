@@ -87,7 +87,7 @@ void ConstraintIndex::put(NodeSlot slot, AllocationTraits allocation) {
     std::erase_if(entry.allocations, [&](const auto& each) { return each.get() == known; });
   }
   if (!allocation.traits) return;
-  auto added = std::make_unique<IndexedAllocation>(IndexedAllocation{std::move(allocation), slot});
+  auto added = std::make_unique<IndexedAllocation>(IndexedAllocation{std::move(allocation), slot, next_serial_++});
   retry_due_ |= counters_.add(*added);
   devices_.add(*added);
   entry.allocations.push_back(std::move(added));
@@ -142,9 +142,9 @@ NodeFilter ConstraintIndex::filter_within(GangDomain domain, const Ask& ask) {
   return filter;
 }
 
-void ConstraintIndex::check_devices(NodeFilter& filter, const Traits& traits, Resources limit,
+void ConstraintIndex::check_devices(NodeFilter& filter, const Traits& traits, DeviceTerms terms,
                                     absl::FunctionRef<bool(NodeSlot)> has_room) {
-  auto devices = std::make_shared<DeviceFilter>(traits, devices_, nodes_, std::move(limit));
+  auto devices = std::make_shared<DeviceFilter>(traits, devices_, nodes_, std::move(terms));
   devices->look_for_errors([&](NodeSlot node) { return has_room(node) && filter.passes(node); });
   std::vector<std::uint64_t> parts{filter.kind_};
   devices->describe(parts);

@@ -39,9 +39,10 @@ class ConstraintIndex {
   // It does not check devices until `check_devices` has been called on it.
   NodeFilter filter_for(const Ask& ask) { return ask.traits ? filter_for(*ask.traits) : NodeFilter(); }
   NodeFilter filter_within(GangDomain domain, const Ask& ask);
-  // No picks may count as more than `limit`. A selector's failure counts only on a node that `has_room` takes.
-  void check_devices(NodeFilter& filter, const Traits& traits, Resources limit,
+  // A selector's failure counts only on a node that `has_room` takes.
+  void check_devices(NodeFilter& filter, const Traits& traits, DeviceTerms terms,
                      absl::FunctionRef<bool(NodeSlot)> has_room);
+  std::uint64_t next_serial() const { return next_serial_; }
   // How many allocations on the node use a host port or a volume attachment.
   std::size_t places_taken_on(NodeSlot slot) const;
 
@@ -77,6 +78,7 @@ class ConstraintIndex {
   absl::flat_hash_map<NodeNeeds, std::shared_ptr<NodeAnswers>> answers_;
   absl::flat_hash_map<std::vector<std::uint64_t>, std::uint64_t> kinds_;
   absl::flat_hash_map<std::pair<std::uint64_t, GangDomain>, std::uint64_t> kinds_in_domains_;
+  std::uint64_t next_serial_ = 1;
   std::uint64_t last_kind_ = 0;
   std::uint64_t node_changes_ = 0;
   std::uint64_t places_freed_ = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
@@ -14,6 +15,7 @@ class PeerCounter;
 // An allocation in the ConstraintIndex.
 struct IndexedAllocation : AllocationTraits {
   NodeSlot node = 0;
+  std::uint64_t serial = 0;                          // in the order of arrival
   std::vector<std::shared_ptr<PeerCounter>> repels;  // one for each of its anti-affinity terms
 };
 
@@ -22,6 +24,7 @@ struct IndexedAllocation : AllocationTraits {
 struct AssumedGone {
   bool leaving = false;  // those whose release has begun
   std::span<const AskId> asks;
+  std::uint64_t holders_before = 0;  // for devices alone: every allocation with a lower serial
 };
 
 inline bool is_gone(const IndexedAllocation& allocation, const AssumedGone& gone) {

@@ -1,6 +1,7 @@
 #include "actors/planner/model/constraints/node_filter.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include <absl/container/flat_hash_set.h>
 
@@ -49,9 +50,8 @@ std::optional<NodeRule> NodeFilter::judge(NodeSlot node, const AssumedGone& gone
     if (!answer.known) answer = {true, troupe::first_unmet(constraints_->node, *entry.traits, entry.node->name)};
     if (answer.unmet) return answer.unmet;
   }
-  const std::optional<NodeRule> device_rule =
-      devices_ ? devices_->first_unmet(node, devices_are_free_ ? nullptr : &gone) : std::nullopt;
-  if (device_rule && *device_rule != NodeRule::DevicesHeld) return device_rule;
+  const std::optional<NodeRule> device_rule = unmet_device_rule(node, gone);
+  if (device_rule && *device_rule < NodeRule::GangDomain) return device_rule;
   if (!is_in_domain(domain_, *entry.node, entry.traits)) return NodeRule::GangDomain;
   if (constraints_ == nullptr) return std::nullopt;
 
@@ -75,6 +75,11 @@ std::optional<NodeRule> NodeFilter::judge(NodeSlot node, const AssumedGone& gone
   return std::nullopt;
 }
 
+std::optional<NodeRule> NodeFilter::unmet_device_rule(NodeSlot node, AssumedGone gone) const {
+  if (devices_are_free_) gone.holders_before = std::numeric_limits<std::uint64_t>::max();
+  return devices_ ? devices_->first_unmet(node, gone) : std::nullopt;
+}
+
 std::vector<NodeRule> NodeFilter::unmet_among_allocations(NodeSlot node) const {
   std::vector<NodeRule> rules;
   if (constraints_ == nullptr) return rules;
@@ -84,8 +89,7 @@ std::vector<NodeRule> NodeFilter::unmet_among_allocations(NodeSlot node) const {
     rules.push_back(NodeRule::HostPort);
   }
   if (exceeded_limit(entry, {}) != nullptr) rules.push_back(NodeRule::AttachLimit);
-  if (const AssumedGone none; const auto rule = devices_ ? devices_->first_unmet(node, &none) : std::nullopt)
-    rules.push_back(*rule);
+  if (const auto rule = unmet_device_rule(node, {})) rules.push_back(*rule);
   for (const Check& check : checks_) {
     if (!holds(check, check.counter->domain_of(node), {})) rules.push_back(check.counter->rule());
   }
@@ -170,7 +174,7 @@ bool NodeFilter::is_first_of_its_group(const Allocations& gone) const {
 bool NodeFilter::is_in_the_way(NodeSlot node, AskId other, NodeRule rule, const AssumedGone& gone) const {
   const ConstraintNode& entry = (*nodes_)[node];
   const IndexedAllocation* allocation = entry.find(other);
-  if (allocation == nullptr || rule == NodeRule::Affinity) return false;
+  if (allocation == nullptr || rule == NodeRule::Affinity || rule == NodeRule::DeviceQuota) return false;
   if (rule == NodeRule::HostPort) return clashes_with(*allocation);
   if (rule == NodeRule::DevicesHeld)
     return std::ranges::count(devices_->holders_in_the_way(node, gone), allocation) > 0;
@@ -202,7 +206,7 @@ std::shared_ptr<const DevicePicks> NodeFilter::pick_devices(NodeSlot node, const
 }
 
 std::uint64_t NodeFilter::peer_changes() const {
-  std::uint64_t changes = 0;
+  std::uint64_t changes = devices_ && devices_->error() ? 1 : 0;
   for (const Check& check : checks_) changes += (check.counter->id() << 32U) + check.counter->changes();
   return changes;
 }

@@ -51,8 +51,13 @@ class NodeFilter {
   // Null if the ask needs no devices.
   const DeviceFilter* devices() const { return devices_.get(); }
   bool sees_held_devices() const { return devices_ && !devices_are_free_; }
-  // The same filter, but to it every device is free. It says where the ask could run once others have ended.
+  // The same filter, but to it every device is free that can ever be. It says where the ask could run once others
+  // have ended.
   NodeFilter with_devices_free() const;
+  // Whether devices are all that the node lacks, and those are being released.
+  bool awaits_devices(NodeSlot node) const {
+    return devices_ && first_unmet(node) == NodeRule::DevicesHeld && !first_unmet(node, {.leaving = true});
+  }
   // The devices that the ask would get on the node. Null if it needs none, or cannot have them.
   std::shared_ptr<const DevicePicks> pick_devices(NodeSlot node, const AssumedGone& gone = {}) const;
 
@@ -64,7 +69,7 @@ class NodeFilter {
   // unless the node itself changes.
   std::uint64_t kind() const { return kind_; }
   std::uint64_t version() const { return version_; }
-  // Changes when a peer that it checks comes or goes, other than in a trial.
+  // Changes when a peer that it checks comes or goes, other than in a trial, and when a device error does.
   std::uint64_t peer_changes() const;
   // Call this when the ask has found no node. If peers were a cause, a change among them will retry the ask.
   void await() const;
@@ -81,6 +86,7 @@ class NodeFilter {
   using Allocations = absl::InlinedVector<const IndexedAllocation*, 2>;
 
   std::optional<NodeRule> judge(NodeSlot node, const AssumedGone& gone) const;
+  std::optional<NodeRule> unmet_device_rule(NodeSlot node, AssumedGone gone) const;
   bool clashes_with(const IndexedAllocation& allocation) const;
   // The limit that the ask's volumes would exceed, if any.
   const AttachLimit* exceeded_limit(const ConstraintNode& entry, const AssumedGone& gone) const;

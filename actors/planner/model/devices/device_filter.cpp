@@ -28,9 +28,9 @@ bool may_count_as_more(const Traits& traits) {
 }
 
 DeviceFilter::DeviceFilter(const Traits& traits, const DeviceIndex& index, const ConstraintNodes& nodes,
-                           Resources limit)
-    : index_(&index), nodes_(&nodes), limit_(std::move(limit)) {
-  const std::vector<ClaimNeeds>& claims = traits.constraints->devices->claims;
+                           DeviceTerms terms)
+    : index_(&index), nodes_(&nodes), needs_(traits.constraints->devices.get()), terms_(std::move(terms)) {
+  const std::vector<ClaimNeeds>& claims = needs_->claims;
   for (std::size_t place = 0; place < claims.size(); ++place) {
     const std::string& id = traits.claims->ids.at(place);
     const DeviceIndex::Claim* known = index.find(id);
@@ -49,7 +49,7 @@ void DeviceFilter::look_for_errors(absl::FunctionRef<bool(NodeSlot)> is_tried) {
     const absl::btree_set<NodeSlot>* nodes = index_->nodes_failing(query);
     return nodes != nullptr && std::any_of(nodes->begin(), nodes->end(), [&](NodeSlot node) {
              const AssumedGone none;
-             if (is_tried(node)) error_ = search(node, &none, false).error;
+             if (is_tried(node)) error_ = search(node, &none, {}).error;
              return error_ != nullptr;
            });
   };
@@ -58,28 +58,39 @@ void DeviceFilter::look_for_errors(absl::FunctionRef<bool(NodeSlot)> is_tried) {
   });
 }
 
-std::optional<NodeRule> DeviceFilter::first_unmet(NodeSlot node, const AssumedGone* gone) const {
+std::optional<NodeRule> DeviceFilter::first_unmet(NodeSlot node, const AssumedGone& gone) const {
   if (!reaches_given_devices((*nodes_)[node])) return NodeRule::ClaimReach;
   if (error_) return NodeRule::DeviceError;
-  const Picking picking = search(node, gone, false);
+  const Picking picking = search(node, &gone, terms_.limit);
   if (picking.picks) return std::nullopt;
   if (picking.error) return NodeRule::DeviceError;
-  return gone != nullptr && search(node, nullptr, false).picks ? NodeRule::DevicesHeld : NodeRule::NoDevices;
+  if (search(node, nullptr, terms_.limit).picks) return NodeRule::DevicesHeld;
+  return !terms_.limit.empty() && search(node, nullptr, {}).picks ? NodeRule::DeviceQuota : NodeRule::NoDevices;
 }
 
 std::optional<DevicePicks> DeviceFilter::pick(NodeSlot node, const AssumedGone& gone) const {
-  return reaches_given_devices((*nodes_)[node]) ? search(node, &gone, true).picks : std::nullopt;
+  return reaches_given_devices((*nodes_)[node]) ? search(node, &gone, terms_.limit, true).picks : std::nullopt;
 }
 
-Picking DeviceFilter::search(NodeSlot node, const AssumedGone* gone, bool names_devices) const {
+Picking DeviceFilter::search(NodeSlot node, const AssumedGone* gone, const Resources& limit, bool names_devices) const {
   const ConstraintNode& entry = (*nodes_)[node];
   absl::InlinedVector<PoolStock, 2> stock;
   for (const NodePool& pool : entry.devices ? std::span(entry.devices->pools) : std::span<const NodePool>()) {
     if (pool.pool().whole && !could_use(pool, std::nullopt)) continue;
-    PoolUse& use = stock.emplace_back(PoolStock{&pool, PoolUse(*pool.matched)}).use;
-    if (gone != nullptr) index_->visit_holds(entry, pool, *gone, [&](const DeviceHold& hold) { use.add(hold); });
+    stock.push_back({&pool, PoolUse(*pool.matched)});
+    if (gone != nullptr) add_holds(entry, *gone, stock.back());
   }
-  return pick_devices({wanted_, entry.devices ? &entry.devices->advertised : nullptr, limit_, names_devices}, stock);
+  return pick_devices({wanted_, entry.devices ? &entry.devices->advertised : nullptr, limit, names_devices}, stock);
+}
+
+void DeviceFilter::add_holds(const ConstraintNode& node, AssumedGone gone, PoolStock& stock) const {
+  gone.holders_before = std::max(gone.holders_before, terms_.holders_before);
+  index_->visit_holds(node, *stock.pool, gone, [&](const DeviceHold& hold) { stock.use.add(hold); });
+  if (!terms_.kept || gone.holders_before > 0) return;
+  for (const DevicePick& pick : *terms_.kept) {
+    // An ask that has been placed since holds its devices by itself.
+    if (pick.pool == stock.pool->pool().key && index_->find(pick.hold.claim) == nullptr) stock.use.add(pick.hold);
+  }
 }
 
 bool DeviceFilter::reaches_given_devices(const ConstraintNode& node) const {
@@ -117,8 +128,9 @@ std::vector<const IndexedAllocation*> DeviceFilter::holders_in_the_way(NodeSlot 
 }
 
 void DeviceFilter::describe(std::vector<std::uint64_t>& parts) const {
-  parts.push_back(error_ ? 1 : 0);
-  parts.push_back(absl::HashOf(limit_));
+  parts.push_back(absl::HashOf(error_ != nullptr, terms_.limit, terms_.holders_before));
+  for (const DevicePick& pick : terms_.kept ? std::span(*terms_.kept) : std::span<const DevicePick>())
+    parts.push_back(absl::HashOf(pick.hold.claim, pick.pool, pick.hold.device));
   for (const DevicePick* pick : given_) parts.push_back(absl::HashOf(pick->option, pick->pool, pick->hold.device));
 }
 

@@ -81,10 +81,13 @@ const DeviceIndex::Claim* DeviceIndex::find(const std::string& claim) const {
 
 // A hold that no allocation uses any more is about to be cleared, unless it is pinned.
 bool DeviceIndex::outlasts(const DeviceHold& hold, const AssumedGone& gone) const {
-  if (hold.pinned || (!gone.leaving && gone.asks.empty())) return true;
+  const bool looks_ahead = gone.leaving || gone.holders_before > 0;
+  if (hold.pinned || (!looks_ahead && gone.asks.empty())) return true;
   const Claim* claim = find(hold.claim);
-  if (claim == nullptr) return !gone.leaving;
-  return !std::ranges::all_of(claim->users, [&](const IndexedAllocation* each) { return is_gone(*each, gone); });
+  if (claim == nullptr) return !looks_ahead;
+  return std::ranges::any_of(claim->users, [&](const IndexedAllocation* each) {
+    return each->serial >= gone.holders_before && !is_gone(*each, gone);
+  });
 }
 
 void DeviceIndex::visit_holds(const ConstraintNode& node, const NodePool& pool, const AssumedGone& gone,

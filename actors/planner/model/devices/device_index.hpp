@@ -15,6 +15,15 @@
 
 namespace troupe {
 
+using KeptDevices = std::shared_ptr<const std::vector<DevicePick>>;
+
+// What a plan adds to an ask's needs.
+struct DeviceTerms {
+  Resources limit;                   // on what its picks may count as
+  std::uint64_t holders_before = 0;  // as in AssumedGone, for every check
+  KeptDevices kept;                  // in shared pools, for asks that await victims; null for none
+};
+
 // Which allocations use which claims, and so who holds each device and what would free it.
 //
 // A claim holds a device from the moment that it is picked until its last allocation has gone, and also while the shim
@@ -47,6 +56,7 @@ class DeviceIndex {
   // Grows whenever a device in a shared pool may have become free.
   std::uint64_t shared_releases() const { return shared_releases_; }
   bool has_shared_pools() const { return !shared_.empty(); }
+  bool is_shared(const std::string& pool) const { return shared_.contains(pool); }
 
  private:
   struct SharedPool {
