@@ -15,8 +15,9 @@ add_executable(troupe-fuzz targets.cpp seeds.cpp ${root}/tests/support/case_scri
   si/v1/si.pb.cc)
 set_target_properties(troupe-fuzz PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 # The layers that hold the parsers, and all that those use.
-foreach(folder messages runtime/base runtime/base/csv runtime/base/tls runtime/config runtime/submissions
-    runtime/grpc/codec runtime/kubernetes/api runtime/kubernetes/objects)
+foreach(folder messages messages/cel messages/cel/library messages/devices runtime/base runtime/base/csv
+    runtime/base/tls runtime/config runtime/submissions runtime/grpc/codec runtime/kubernetes/api
+    runtime/kubernetes/objects)
   file(GLOB sources CONFIGURE_DEPENDS ${root}/${folder}/*.cpp)
   cmake_path(GET folder FILENAME group)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})

@@ -70,6 +70,10 @@ void write_seeds(std::string_view target, const std::filesystem::path& folder) {
     const RE2 compiled(pattern);
     for (const std::string& text : texts) add_matches(text, compiled, seeds[name]);
   }
+  for (const std::string& text : texts_below("tests/messages/cel", ".txt")) {
+    add_matches(absl::StrReplaceAll(text, {{"GPU", "device.attributes['gpu.example.com']"}}),
+                RE2("(?m)^([^#\n].*?)(?: => .*)?$"), seeds["selector"]);
+  }
   for (const std::string& config : seeds["config"]) {
     seeds["manifest"].insert("kind: ConfigMap\ndata:\n  queues.yaml: |\n    " +
                              absl::StrReplaceAll(config, {{"\n", "\n    "}}));

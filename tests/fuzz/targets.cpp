@@ -7,6 +7,8 @@
 #include <simdjson.h>
 
 #include "messages/acl.hpp"
+#include "messages/cel/unicode.hpp"
+#include "messages/devices/device_selector.hpp"
 #include "messages/duration_text.hpp"
 #include "runtime/base/address.hpp"
 #include "runtime/base/csv/table.hpp"
@@ -21,6 +23,7 @@
 #include "runtime/kubernetes/objects/quantity.hpp"
 #include "runtime/kubernetes/objects/read.hpp"
 #include "tests/fuzz/seeds.hpp"
+#include "tests/messages/cel/sample_device.hpp"
 
 namespace troupe::fuzz {
 namespace {
@@ -153,13 +156,24 @@ void pod(std::string_view text) {
   }
 }
 
+void selector(std::string_view text) {
+  static const Device device = sample_device();
+  const DeviceSelector::Result result = DeviceSelector(std::string(text)).test(device);
+  require(result.error.size() < 1000 && cel::is_utf8(result.error), "an error fits into an event");
+  if (!result.error.empty()) return;
+  const DeviceSelector::Result opposite = DeviceSelector("!(" + std::string(text) + "\n)").test(device);
+  const bool at_a_limit = opposite.error.starts_with("it");
+  require(at_a_limit || (opposite.error.empty() && opposite.matches != result.matches), "`!` turns a result round");
+}
+
 void (*chosen)(std::string_view) = nullptr;
 
 void choose() {
   const std::map<std::string_view, void (*)(std::string_view)> targets{
       {"config", config_text}, {"manifest", manifest}, {"quantity", quantity},
       {"duration", duration},  {"acl", acl},           {"csv", csv_table},
-      {"address", address},    {"request", request},   {"pod", pod}};
+      {"address", address},    {"request", request},   {"pod", pod},
+      {"selector", selector}};
   // NOLINTBEGIN(concurrency-mt-unsafe): no thread runs yet
   const char* name = std::getenv("TROUPE_FUZZ_TARGET");
   require(name != nullptr && targets.contains(name), "TROUPE_FUZZ_TARGET names a target");

@@ -57,7 +57,8 @@ SHELL = re.compile(r"actors/.*_actor\.cpp")
 # These have no socket, I/O, wall clock, protobuf or lock. A library that is not listed here is refused.
 PURE_FOLDERS = ("messages/", "actors/")
 PURE_LIBRARIES = re.compile(r"absl/(container|functional|hash|numeric|strings|types)/.*|absl/time/time\.h"
-                            r"|caf/(?!io/|net/|openssl/).*|fmt/(core|format)\.h|re2/re2\.h")
+                            r"|caf/(?!io/|net/|openssl/).*|fmt/(core|format)\.h|re2/re2\.h"
+                            r"|arpa/inet\.h")  # for inet_pton and inet_ntop
 IMPURE_STANDARD_HEADERS = {
     "barrier", "condition_variable", "csignal", "cstdio", "ctime", "filesystem", "fstream", "future", "iostream",
     "latch", "mutex", "semaphore", "shared_mutex", "stop_token", "syncstream", "thread"}
