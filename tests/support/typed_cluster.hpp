@@ -19,6 +19,7 @@ class TypedCluster : private NoticeSink {
   struct Pod {
     Ask ask;
     std::string node;  // empty while it waits
+    AskPtr placed;     // the form in which the core placed it
   };
 
   explicit TypedCluster(const SchedulerOptions& options = {}, std::uint64_t seed = 1) : core(options, *this, seed) {
@@ -61,6 +62,7 @@ class TypedCluster : private NoticeSink {
     inputs_.emplace_back(ReleaseAllocation{pods.at(key).ask.application, key, type});
     pods.erase(key);
   }
+  void send(Input input) { inputs_.push_back(std::move(input)); }
   void confirm_releases() {
     for (const auto& [key, type] : std::exchange(released, {})) release(key, type);
   }
@@ -85,6 +87,7 @@ class TypedCluster : private NoticeSink {
         Pod& pod = pods.at(placed->ask->key);
         if (pod.node.empty() && before_placing) before_placing(pod.ask, placed->node->name);
         pod.node = placed->node->name;
+        pod.placed = placed->ask;
       } else if (const auto* release = std::get_if<Released>(&notice)) {
         if (release->type != Termination::StoppedByShim) released[release->ask->key] = release->type;
       } else if (const auto* wait = std::get_if<AskWaits>(&notice)) {

@@ -1,5 +1,6 @@
 #include "actors/node/node.hpp"
 
+#include "messages/devices/device_selector.hpp"
 #include "tests/support/asks.hpp"
 
 namespace troupe {
@@ -40,6 +41,34 @@ TEST_CASE("a node has the last word on a placement") {
     node.apply({.events = {to_node::Vacate{AskId{1}}}});
     CHECK_THROWS_AS(node.apply({.events = {to_node::Vacate{AskId{1}}}}), std::logic_error);
   }
+}
+
+TEST_CASE("a node counts its devices by class, and refuses picks that are not free") {
+  Node node(named_node("n1"));
+  const DeviceQuery query{1, {std::make_shared<const DeviceSelector>("device.driver == 'gpus'")}};
+  const DeviceClass gpus{std::make_shared<const DeviceQuery>(query), {intern_resource_type("gpu").value()}};
+  const DevicePool pool{"pool", {{"gpus", "g0"}, {"gpus", "g1"}, {"gpus", "g2"}, {"nics", "n0"}}};
+  const PutDevicePool input{"pool", "n1", std::make_shared<const DevicePool>(pool),
+                            std::make_shared<const std::vector<DeviceHold>>(1, DeviceHold{"stranger", "g0"})};
+  const auto catalog = std::make_shared<const DeviceCatalog>(DeviceCatalog{{gpus}, {{{1, query}}}});
+  const NodeReport report = node.apply(
+      {.events = {to_node::SetCapacity{shape_of("memory:4")},
+                  to_node::PutPool{std::make_shared<const PutDevicePool>(input)}, to_node::SetDeviceCatalog{catalog}}});
+  CHECK(report.room.capacity == amounts("memory:4,gpu:3"));
+
+  const auto commit = [&](std::uint64_t number, const std::string& device) {
+    const auto ask = numbered_ask(number, "gpu:1");
+    ask->traits = std::make_shared<const Traits>(
+        Traits{.constraints =
+                   std::make_shared<const Constraints>(Constraints{.devices = std::make_shared<const DeviceNeeds>()}),
+               .picks = std::make_shared<const DevicePicks>(DevicePicks{{{"r", "pool", {ask->key, device}}}})});
+    return node.apply({.events = {to_node::Commit{{ask}}}}).refused.empty();
+  };
+  CHECK_FALSE(commit(1, "g0"));
+  CHECK_FALSE(commit(2, "unknown"));
+  CHECK(commit(3, "g1"));
+  CHECK_FALSE(commit(4, "g1"));
+  CHECK(node.apply({.events = {to_node::SetCapacity{shape_of("gpu:1")}}}).room.capacity == amounts("gpu:1"));
 }
 
 }  // namespace troupe
