@@ -48,20 +48,26 @@ class DeviceWorld {
     return false;
   }
 
-  // A waiting pod of the owner that fits its guarantee, and would have its devices without the other queues' pods.
+  // A waiting pod of the owner that fits its guarantee, and lacks its devices on a node only for the other queues'
+  // pods. Free devices may be reserved for an older pod of its own queue.
   std::string pod_denied_its_guarantee() const {
-    std::size_t used = 0;
     std::set<std::string> kept;
+    std::set<std::string> held;
     for (const auto& [key, pod] : cluster_.pods) {
-      if (pod.ask.application != "owner" || !pod.placed) continue;
-      used += wishes_.at(key).count;
-      for (const DevicePick& pick : pod.placed->traits->picks->devices) kept.insert(pick.hold.device);
+      if (!pod.placed) continue;
+      for (const DevicePick& pick : pod.placed->traits->picks->devices) {
+        held.insert(pick.hold.device);
+        if (pod.ask.application == "owner") kept.insert(pick.hold.device);
+      }
     }
     for (const auto& [key, pod] : cluster_.pods) {
-      if (pod.ask.application != "owner" || pod.placed || used + wishes_.at(key).count > guarantee) continue;
+      if (pod.ask.application != "owner" || pod.placed || kept.size() + wishes_.at(key).count > guarantee) continue;
       for (const auto& [node, traits] : cluster_.nodes) {
         const Wish& wish = wishes_.at(key);
-        if (matching(node, wish, kept) + matching("fabric", wish, kept) >= wish.count) return key;
+        const auto fits_beside = [&, &node = node](const std::set<std::string>& taken) {
+          return matching(node, wish, taken) + matching("fabric", wish, taken) >= wish.count;
+        };
+        if (fits_beside(kept) && !fits_beside(held)) return key;
       }
     }
     return {};
