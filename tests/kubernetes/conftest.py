@@ -89,6 +89,7 @@ def pytest_runtest_makereport(item, call):
     fixtures = item.funcargs or {}
     if report.failed and "unstarted" in fixtures:
         report.sections.append(("Troupe's log", fixtures["unstarted"].log()[-20000:]))
-        report.sections.append(("The webhook's log", fixtures["webhook"].log()[-3000:]))
+        if "webhook" in fixtures:
+            report.sections.append(("The webhook's log", fixtures["webhook"].log()[-3000:]))
         pods = list(fixtures["kubelet"].pods.values())[:20]
         report.sections.append(("Pods", "\n".join(f"{name_of(pod)} {node_of(pod)} {pod['status']}" for pod in pods)))

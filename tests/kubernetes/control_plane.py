@@ -18,6 +18,9 @@ from processes import Daemon, free_port, spawn
 class ControlPlane:
     """A context manager for etcd and kube-apiserver, from PATH. `api` and `kubeconfig` are an administrator's."""
 
+    def __init__(self, *server_flags):
+        self._server_flags = server_flags
+
     def __enter__(self):
         self.folder = Path(tempfile.mkdtemp(prefix="troupe-control-plane-"))
         self._daemons = []
@@ -58,7 +61,7 @@ class ControlPlane:
             f"--service-account-issuer=https://127.0.0.1:{self._port}", f"--service-account-key-file={key}",
             f"--service-account-signing-key-file={key}", "--service-cluster-ip-range=10.0.0.0/24",
             "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
-            "--enable-admission-plugins=OwnerReferencesPermissionEnforcement")
+            "--enable-admission-plugins=OwnerReferencesPermissionEnforcement", *self._server_flags)
         self.api_server.until(self._is_ready, "the API server to be ready")
 
     def _start(self):

@@ -95,10 +95,10 @@ def test_the_higher_priority_gets_the_last_place(cluster, unstarted):
     cluster.wait(low, is_unschedulable)
 
 
-def test_a_pod_that_needs_devices_waits_and_says_why(cluster, troupe):
+def test_a_pod_whose_resource_claim_is_missing_waits_and_says_why(cluster, troupe):
     cluster.create(node("n1"))
     held = cluster.create(pod("held", resourceClaims=[{"name": "gpu", "resourceClaimName": "gpu"}]))
-    cluster.wait_event(held, "Warning", "resourceClaims")
+    cluster.wait_event(held, "Warning", "The ResourceClaim")
     cluster.settle()
     held = cluster.api.get(held)
     assert not node_of(held) and not is_unschedulable(held)

@@ -24,9 +24,14 @@ enum class Kind : std::uint8_t {
   VolumeAttachment,
   PluginsPodGroup,  // of scheduler-plugins
   VolcanoPodGroup,
-  PodGroup,          // Kubernetes' own
-  Workload,          // its forerunner
+  PodGroup,  // Kubernetes' own
+  Workload,  // its forerunner
+  DeviceClass,
+  ResourceSlice,
+  ResourceClaim,
+  DeviceTaintRule,
   AvailableStorage,  // not an object: anything that decides where an unbound claim can get a volume
+  DevicePool,        // nor this: the slices of one pool, and what claims hold in it
 };
 
 // Names an object, which need not exist: a pod by its UID, any other by `name` or `namespace/name`.

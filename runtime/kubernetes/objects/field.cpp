@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <absl/strings/match.h>
+#include <absl/time/time.h>
 #include <fmt/format.h>
 
 #include "messages/names.hpp"
@@ -76,10 +77,22 @@ Tags Field::tags() const {
 }
 
 std::int32_t Field::integer(std::int32_t absent) const {
-  if (!value_) return absent;
-  const auto wide = as<std::int64_t>("a whole number");
+  const std::int64_t wide = wide_integer(absent);
   if (!std::in_range<std::int32_t>(wide)) throw Malformed(excerpt(name_) + " must fit a signed 32-bit integer");
   return static_cast<std::int32_t>(wide);
+}
+
+std::int64_t Field::wide_integer(std::int64_t absent) const {
+  return value_ ? as<std::int64_t>("a whole number") : absent;
+}
+
+Time Field::time() const {
+  absl::Time time = absl::UnixEpoch();
+  if (value_ && !absl::ParseTime(absl::RFC3339_full, string(), &time, nullptr)) {
+    throw Malformed(excerpt(text()) + " is not a time");
+  }
+  // The conversion saturates, and the highest time means "never".
+  return Time(std::clamp(Duration(absl::ToUnixNanos(time)), Duration(0), Duration::max() - Duration(1)));
 }
 
 bool Field::flag() const { return value_ && as<bool>("true or false"); }

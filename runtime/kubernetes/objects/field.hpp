@@ -10,6 +10,7 @@
 #include <simdjson.h>
 
 #include "messages/tags.hpp"
+#include "messages/time.hpp"
 
 // Include it only where JSON is read, as simdjson is slow to compile.
 namespace troupe::kube {
@@ -40,6 +41,8 @@ class Field {
   std::vector<std::string> strings() const;
   Tags tags() const;
   std::int32_t integer(std::int32_t absent = 0) const;
+  std::int64_t wide_integer(std::int64_t absent = 0) const;
+  Time time() const;
   bool flag() const;
   std::string json() const;
 

@@ -14,7 +14,7 @@ std::size_t hash_of(const Parts&... parts) {
 
 std::size_t InternerHash::operator()(const Traits& traits) const {
   return hash_of(traits.constraints, traits.scope, traits.labels, traits.terminating, traits.overdue,
-                 traits.attachments, traits.deadline.count());
+                 traits.attachments, traits.deadline.count(), traits.claims);
 }
 
 std::size_t InternerHash::operator()(const ApplicationInfo& app_info) const {

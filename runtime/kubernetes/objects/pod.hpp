@@ -80,6 +80,26 @@ struct ClaimUse {
   bool operator==(const ClaimUse&) const = default;
 };
 
+enum class ContainerPhase : std::uint8_t { Init, Sidecar, Main };
+
+// A container's request for a resource that a DeviceClass may back.
+struct ExtendedRequest {
+  std::string container;
+  std::size_t position = 0;  // among all containers, the init containers first
+  ContainerPhase phase = ContainerPhase::Main;
+  std::string resource;
+  ResourceType type{};
+  std::int64_t count = 0;
+};
+
+// The ways in which a pod has, or may get, devices.
+struct DeviceUses {
+  std::vector<ClaimUse> claims;           // its ResourceClaims
+  std::string awaited;                    // an entry of `resourceClaims` whose template has not given a claim yet
+  std::vector<ExtendedRequest> extended;  // only of a placeholder, or one of our pods that has no node
+  std::string extended_claim;             // the name in its status
+};
+
 // The PodScheduled condition, while it is False.
 struct NotScheduled {
   std::string reason;
@@ -107,6 +127,7 @@ struct Pod {
   ConstraintsPtr constraints;                       // never null; a foreign pod has only ports and anti-affinity
   std::shared_ptr<const PodGroupRef> pod_group;     // null if it names none, or one that does not count; not shared
   std::vector<ClaimUse> claims;
+  std::shared_ptr<const DeviceUses> device_uses;  // null if it has none; not shared
   std::vector<Attachment> inline_attachments;
   std::string required_node;
   std::string owner;  // of one of our pods: its JobSet's attempt, else its controller's UID; empty if it is bare

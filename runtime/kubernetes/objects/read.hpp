@@ -38,5 +38,7 @@ ConfigMap read_config_map(const simdjson::dom::element& object);
 PodGroup read_pod_group(Kind kind, const simdjson::dom::element& object);
 // Whether this answer of discovery, an APIResourceList, has the resource.
 bool lists_resource(const std::string& resource_list, std::string_view plural);
+// Of an answer to `/version`. Zero if it has none.
+int minor_version_in(const std::string& version_info);
 
 }  // namespace troupe::kube

@@ -58,21 +58,6 @@ Selector read_peer_selector(const Field& term, const Tags& labels) {
   return selector;
 }
 
-std::vector<Toleration> read_tolerations(const Field& written) {
-  std::vector<Toleration> tolerations;
-  for (const Field& each : written.items()) {
-    Toleration toleration{.key = each["key"].string(), .effect = each["effect"].string()};
-    const std::string_view comparison = each["operator"].text();
-    if (comparison.empty() || comparison == "Equal") {
-      toleration.value = each["value"].string();
-    } else if (comparison != "Exists") {
-      continue;  // An unknown operator tolerates nothing, which is the safe choice.
-    }
-    tolerations.push_back(std::move(toleration));
-  }
-  return tolerations;
-}
-
 void add_container_ports(const Field& container, std::vector<HostPort>& ports) {
   for (const Field& port : container["ports"].items()) {
     const std::int32_t number = port["hostPort"].integer();
@@ -106,6 +91,21 @@ NodeChoice read_node_terms(const Field& required, NodeRule rule) {
     if (!selector.empty()) choice.any_of.push_back(std::move(selector));  // An empty term matches nothing.
   }
   return choice;
+}
+
+std::vector<Toleration> read_tolerations(const Field& written) {
+  std::vector<Toleration> tolerations;
+  for (const Field& each : written.items()) {
+    Toleration toleration{.key = each["key"].string(), .effect = each["effect"].string()};
+    const std::string_view comparison = each["operator"].text();
+    if (comparison.empty() || comparison == "Equal") {
+      toleration.value = each["value"].string();
+    } else if (comparison != "Exists") {
+      continue;  // An unknown operator tolerates nothing, which is the safe choice.
+    }
+    tolerations.push_back(std::move(toleration));
+  }
+  return tolerations;
 }
 
 NodeNeeds read_node_needs(const Field& spec) {

@@ -13,6 +13,7 @@ namespace troupe::kube {
 Selector read_label_selector(const Field& written);
 // `required` holds `nodeSelectorTerms`.
 NodeChoice read_node_terms(const Field& required, NodeRule rule);
+std::vector<Toleration> read_tolerations(const Field& written);
 NodeNeeds read_node_needs(const Field& spec);
 
 // The rules about other pods are relative to the pod's own namespace and labels.

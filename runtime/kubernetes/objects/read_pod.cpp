@@ -1,5 +1,3 @@
-#include <absl/time/time.h>
-
 #include "messages/names.hpp"
 #include "runtime/kubernetes/objects/admission_record.hpp"
 #include "runtime/kubernetes/objects/amounts.hpp"
@@ -9,18 +7,10 @@
 #include "runtime/kubernetes/objects/migrated_volumes.hpp"
 #include "runtime/kubernetes/objects/read.hpp"
 #include "runtime/kubernetes/objects/read_constraints.hpp"
+#include "runtime/kubernetes/objects/read_device_uses.hpp"
 
 namespace troupe::kube {
 namespace {
-
-Time read_timestamp(const Field& field) {
-  absl::Time time = absl::UnixEpoch();
-  if (field && !absl::ParseTime(absl::RFC3339_full, field.string(), &time, nullptr)) {
-    throw Malformed(excerpt(field.text()) + " is not a time");
-  }
-  // The conversion saturates, and the highest time means "never".
-  return Time(std::clamp(Duration(absl::ToUnixNanos(time)), Duration(0), Duration::max() - Duration(1)));
-}
 
 Phase phase_named(std::string_view name) {
   if (name.empty() || name == "Pending") return Phase::Pending;
@@ -45,13 +35,13 @@ EvictionPtr read_eviction(const Field& condition, const Field& metadata) {
     return nullptr;
   constexpr Duration rounding = std::chrono::seconds(1);
   Eviction eviction{.why = condition["message"].string(),
-                    .decided = later(read_timestamp(condition["lastTransitionTime"]), rounding),
+                    .decided = later(condition["lastTransitionTime"].time(), rounding),
                     .due = never,
                     .for_quota = for_quota,
                     .restored = true,
                     .begun = begun};
   problem_in("", [&] {
-    if (const Field due = metadata["annotations"][keys::evict_at]) eviction.due = later(read_timestamp(due), rounding);
+    if (const Field due = metadata["annotations"][keys::evict_at]) eviction.due = later(due.time(), rounding);
   });
   return std::make_shared<const Eviction>(std::move(eviction));
 }
@@ -72,7 +62,7 @@ void read_status(const Field& object, Interners& interners, Pod& pod) {
     if (condition["status"].text() == "False") {
       pod.not_scheduled = interners.conditions.share({condition["reason"].string(), condition["message"].string()});
     } else if (pod.ours()) {
-      pod.scheduled = read_timestamp(condition["lastTransitionTime"]);
+      pod.scheduled = condition["lastTransitionTime"].time();
     }
   }
 }
@@ -81,7 +71,7 @@ Time read_end(const Field& status) {
   Time end{};
   for (const char* list : {"initContainerStatuses", "containerStatuses"}) {
     for (const Field& each : status[list].items()) {
-      end = std::max(end, read_timestamp(each["state"]["terminated"]["finishedAt"]));
+      end = std::max(end, each["state"]["terminated"]["finishedAt"].time());
     }
   }
   return end;
@@ -160,11 +150,6 @@ Constraints read_constraints(const Field& object, Pod& pod) {
   read_or_block("the pod's affinity", pod, [&] { rules.affinity = peers("podAffinity"); });
   read_or_block("the pod's topology spread", pod,
                 [&] { rules.spreads = read_spreads(spec()["topologySpreadConstraints"], pod.ns, *pod.labels); });
-  read_or_block("the pod's resource claims", pod, [&] {
-    if (pod.blocked_reason.empty() && !spec()["resourceClaims"].items().empty()) {
-      pod.blocked_reason = "The pod has resourceClaims, and Troupe does not support dynamic resource allocation";
-    }
-  });
   return rules;
 }
 
@@ -179,11 +164,11 @@ Pod read_pod(const simdjson::dom::element& object, const PodOptions& options, In
   read_or_block("the pod's labels", pod, [&] { labels = root["metadata"]["labels"].tags(); });
   pod.labels = interners.labels.share(std::move(labels));
   read_or_warn("the pod's creation time", pod.warnings,
-               [&] { pod.created = read_timestamp(root["metadata"]["creationTimestamp"]); });
+               [&] { pod.created = root["metadata"]["creationTimestamp"].time(); });
   if (pod.terminating) {
     // The API server sets this time to the end of the grace period.
     read_or_warn("the pod's deletion time", pod.warnings,
-                 [&] { pod.grace_ends = read_timestamp(root["metadata"]["deletionTimestamp"]); });
+                 [&] { pod.grace_ends = root["metadata"]["deletionTimestamp"].time(); });
   }
   read_or_block("the pod's spec", pod, [&] {
     pod.node = root["spec"]["nodeName"].string();
@@ -208,6 +193,7 @@ Pod read_pod(const simdjson::dom::element& object, const PodOptions& options, In
     throw_if_problem(problem);
   });
   pod.constraints = interners.constraints.share(read_constraints(root, pod));
+  read_or_block("the pod's resource claims", pod, [&] { pod.device_uses = read_device_uses(root, pod); });
   read_or_warn("the pod's owners", pod.warnings, [&] { read_owners(root["metadata"], pod); });
   return pod;
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <charconv>
 
 #include <fmt/format.h>
 
@@ -108,6 +109,17 @@ bool lists_resource(const std::string& resource_list, std::string_view plural) {
     }
   });
   return found;
+}
+
+// Vendors add a suffix, as in `34+`.
+int minor_version_in(const std::string& version_info) {
+  simdjson::dom::parser parser;
+  int minor = 0;
+  problem_in("the version", [&] {
+    const std::string_view text = parse_annotation(version_info, parser)["minor"].text();
+    std::from_chars(text.data(), text.data() + text.size(), minor);
+  });
+  return minor;
 }
 
 }  // namespace troupe::kube

@@ -95,9 +95,11 @@ Call mark_not_scheduled(const Pod& pod, const NotScheduled& condition, std::stri
   return patch_status(pod, patch);
 }
 
-Call clear_nominated_node(PodRef pod) {
+Call clear_nominated_node(PodRef pod) { return set_pod_status(pod, R"({"nominatedNodeName": null})"); }
+
+Call set_pod_status(PodRef pod, const std::string& status_json) {
   Json patch = status_patch(pod);
-  patch["status"]["nominatedNodeName"] = nullptr;
+  patch["status"] = Json::parse(status_json);
   return patch_status(pod, patch);
 }
 

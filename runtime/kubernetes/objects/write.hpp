@@ -36,6 +36,7 @@ Call delete_pod(PodRef pod);
 Call mark_not_scheduled(const Pod& pod, const NotScheduled& condition, std::string_view nominated_node, Time now);
 // These get 422 if the name now belongs to another pod.
 Call clear_nominated_node(PodRef pod);
+Call set_pod_status(PodRef pod, const std::string& status_json);
 Call mark_notice(PodRef pod, const Eviction& eviction, Time now);
 Call mark_disruption_target(PodRef pod, std::string_view message, Time now);
 // Undoes a notice and, if `was_target`, the mark of an eviction too.

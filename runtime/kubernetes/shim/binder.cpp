@@ -32,7 +32,7 @@ void Binder::start(const TrackedPodPtr& tracked) {
   const Submission* submission = tracked->app != nullptr ? tracked->app->submission.get() : nullptr;
   if (submission != nullptr && submission->gang && submission->gang->roster.contains(*tracked)) {
     if (tracked->life.apply(BindEvent::HeldForGang)) context_.mark_dirty(tracked);
-  } else if (tracked->life.apply(BindEvent::VolumesBound)) {
+  } else if (tracked->life.apply(BindEvent::ClaimsReady)) {
     send({tracked, tracked->life.bind_serial()});
   }
 }

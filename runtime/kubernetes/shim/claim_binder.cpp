@@ -33,7 +33,7 @@ void ClaimBinder::start(const TrackedPodPtr& tracked, const std::string& node) {
     return;
   }
   if (bindings->empty()) {
-    binder_.start(tracked);
+    device_binder_.start(tracked);
     return;
   }
   const Duration timeout = context_.options.volume_bind_timeout;
@@ -84,7 +84,7 @@ void ClaimBinder::reconcile(const TrackedPodPtr& tracked, const PodStorage& stor
   }
   if (!storage.unbound_claims.empty() || !storage.blocked_reason.empty()) return;
   if (reaches_all(context_.store.node(tracked->life.target()), storage.volumes)) {
-    binder_.start(tracked);
+    device_binder_.start(tracked);
   } else {
     fail(tracked, "one of them is bound to a volume that is out of the node's reach");
   }

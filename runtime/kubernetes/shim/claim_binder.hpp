@@ -2,17 +2,20 @@
 
 #include <string>
 
-#include "runtime/kubernetes/shim/binder.hpp"
+#include "runtime/kubernetes/shim/device_binder.hpp"
 #include "runtime/kubernetes/volumes/pod_storage.hpp"
 
 namespace troupe::kube {
 
-// Gets volumes for a placed pod's unbound claims, and hands the pod to the Binder once all are bound. The pod keeps its
-// allocation meanwhile.
+// Gets volumes for a placed pod's unbound claims, and hands the pod to the DeviceBinder once all are bound. The pod
+// keeps its allocation meanwhile.
 class ClaimBinder {
  public:
-  ClaimBinder(Context& context, Binder& binder)
-      : context_(context), binder_(binder), storage_cache_(context.store.storage_cache()) {}
+  ClaimBinder(Context& context, Binder& binder, DeviceBinder& device_binder)
+      : context_(context),
+        binder_(binder),
+        device_binder_(device_binder),
+        storage_cache_(context.store.storage_cache()) {}
 
   // Starts the bind of a pod that the core has placed. If the node no longer suits the pod's volumes, the pod asks the
   // core again.
@@ -27,6 +30,7 @@ class ClaimBinder {
 
   Context& context_;
   Binder& binder_;
+  DeviceBinder& device_binder_;
   StorageCache& storage_cache_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <random>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,12 @@ struct Context {
     for (const TrackedPodPtr& tracked : app.placeholders) mark_dirty(tracked);
     for (const TrackedPodPtr& tracked : app.real) mark_dirty(tracked);
   }
+  // Of the devices that a ResourceClaim has.
+  void mark_pools_dirty(const std::string& key) {
+    const ResourceClaim* claim = store.device_cache().claim(key);
+    if (claim == nullptr || !claim->allocation) return;
+    for (const DevicePick& each : claim->allocation->devices) dirty_pools.insert(each.pool);
+  }
   // The next delay of a back-off that grows from one second to thirty.
   Duration back_off(std::optional<Backoff>& backoff) {
     using namespace std::chrono_literals;
@@ -53,6 +60,7 @@ struct Context {
   std::vector<Input> inputs;
   std::vector<TrackedPodPtr> dirty_pods;
   std::vector<TrackedApplicationPtr> dirty_applications;
+  std::set<std::string> dirty_pools;
 };
 
 }  // namespace troupe::kube

@@ -61,8 +61,8 @@ void GangBarrier::check_for_stall_soon(TrackedApplication& app) {
 void GangBarrier::give_back(TrackedApplication& app) {
   const TrackedGang& gang = *app.submission->gang;
   for (const TrackedPodPtr& tracked : app.real) {
-    const BindState state = tracked->life.bind_state();
-    if (tracked->bound() || (state != BindState::BindingVolumes && state != BindState::AwaitingGang)) continue;
+    const bool is_held = tracked->life.is_preparing() || tracked->life.bind_state() == BindState::AwaitingGang;
+    if (tracked->bound() || !is_held) continue;
     tracked->life.apply(CoreEvent::Invalidated);
     context_.mark_dirty(tracked);
   }

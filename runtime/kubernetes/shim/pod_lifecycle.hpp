@@ -30,6 +30,7 @@ struct PodTransition {
 enum class BindState : std::uint8_t {
   Waiting,             // for the core to choose a node
   BindingVolumes,      // it has a target node, and waits until all its claims are bound
+  BindingDevices,      // then it waits until its ResourceClaims are allocated and reserved, and its devices are ready
   AwaitingGang,        // its Binding waits until the other members of its gang are ready too
   BindQueued,          // its Binding waits in the WriteQueue, and can still be cancelled
   BindSent,            // the API server may have applied the Binding
@@ -41,7 +42,8 @@ enum class BindState : std::uint8_t {
 
 enum class BindEvent : std::uint8_t {
   Placed,               // ClaimBinder: the core chose a node, and the pod's volumes allow it
-  VolumesBound,         // ClaimBinder: no claim is unbound; for most pods this follows Placed at once
+  HeldForDevices,       // DeviceBinder: its volumes are bound, and it has ResourceClaims
+  ClaimsReady,          // Binder: it has its volumes and devices; for most pods this follows Placed at once
   HeldForGang,          // Binder: the same, for a gang's pod
   GangReady,            // GangBarrier: the gang may start, or has started
   Sent,                 // Binder: the Binding goes to the API server
@@ -60,10 +62,15 @@ inline constexpr auto bind_transitions = [] {
   return std::to_array<PodTransition<BindState, BindEvent>>({
       {Waiting, Placed, BindingVolumes},
       {Waiting, ApplicationRejected, Rejected},
-      {BindingVolumes, VolumesBound, BindQueued},
+      {BindingVolumes, ClaimsReady, BindQueued},
       {BindingVolumes, Failed, BackingOff},
       {BindingVolumes, Cancelled, Waiting},
       {BindingVolumes, HeldForGang, AwaitingGang},
+      {BindingVolumes, HeldForDevices, BindingDevices},
+      {BindingDevices, ClaimsReady, BindQueued},
+      {BindingDevices, Failed, BackingOff},
+      {BindingDevices, Cancelled, Waiting},
+      {BindingDevices, HeldForGang, AwaitingGang},
       {AwaitingGang, GangReady, BindQueued},
       {AwaitingGang, Cancelled, Waiting},
       {BindQueued, Sent, BindSent},
@@ -166,6 +173,8 @@ class PodLifecycle {
   // Changes whenever a bind starts or is given up, so that the writes and timers of an earlier one can tell.
   std::uint32_t bind_serial() const { return bind_serial_; }
 
+  // Whether it has a target node, and waits for its volumes or devices.
+  bool is_preparing() const { return bind_ == BindState::BindingVolumes || bind_ == BindState::BindingDevices; }
   bool backing_off() const { return bind_ == BindState::BackingOff || bind_ == BindState::RejectedBackingOff; }
   bool rejected() const { return bind_ == BindState::Rejected || bind_ == BindState::RejectedBackingOff; }
   // Whether the core's notices about the pod's allocation still count.

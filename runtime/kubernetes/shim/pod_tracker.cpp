@@ -106,7 +106,7 @@ void PodTracker::acknowledge(CoreAllocation& allocation) {
   if (std::exchange(allocation.awaits_ack, false) && --acks_awaited_[node] == 0) acks_awaited_.erase(node);
 }
 
-void PodTracker::sync(const TrackedPodPtr& tracked, const PodStorage& storage) {
+void PodTracker::sync(const TrackedPodPtr& tracked, const PodStorage& storage, const PodClaims& claims) {
   if (tracked->ended()) {
     if (tracked->allocation && tracked->pod->ours() && tracked->bound() && !tracked->placeholder) {
       context_.events.post(tracked->pod, normal("TaskCompleted", "The pod has ended, and its room is free"));
@@ -114,17 +114,23 @@ void PodTracker::sync(const TrackedPodPtr& tracked, const PodStorage& storage) {
     release(*tracked);
     set_dependencies(tracked, {});
     take_claims(*tracked, {});
+    demands_.forget(tracked);
     return;
   }
   const Pod& pod = *tracked->pod;
   std::vector<ObjectKey> dependencies{{Kind::Namespace, pod.ns}};
   dependencies.insert(dependencies.end(), storage.sources.begin(), storage.sources.end());
-  report_blocked(*tracked, blocked_reason_for(*tracked, storage));
+  report_blocked(*tracked, blocked_reason_for(*tracked, storage, claims));
   // A pod becomes a member when its PodGroup appears or gets a minimum. The core takes that only from a new ask.
   if (tracked->life.core_state() == CoreState::Present && tracked->allocation->outside_gang && is_in_roster(*tracked)) {
     tracked->life.apply(CoreEvent::Invalidated);
   }
   if (!tracked->life.in_core() || !may_be_placed(*tracked)) tracked->life.apply(BindEvent::Cancelled);
+  // The core may have picked devices for the old claims already, and a new ask makes that notice stale.
+  if (demands_.refresh(tracked, claims, dependencies) && tracked->node().empty() &&
+      tracked->life.core_state() == CoreState::Present) {
+    tracked->life.apply(CoreEvent::Invalidated);
+  }
 
   const std::optional<Assignment> assignment = assignment_for(*tracked);
   if (!tracked->life.in_core() || assignment != tracked->allocation->assignment) release(*tracked);
@@ -135,9 +141,10 @@ void PodTracker::sync(const TrackedPodPtr& tracked, const PodStorage& storage) {
       tracked->allocation = CoreAllocation{.assignment = *assignment, .serial = ++serials_, .awaits_ack = needs_ack};
       if (needs_ack) ++acks_awaited_[assignment->node];
     }
-    if (tracked->allocation->size != pod.size || tracked->allocation->traits != traits ||
+    Shape size = demands_.size_of(*tracked);
+    if (tracked->allocation->size != size || tracked->allocation->traits != traits ||
         has_eviction_to_report(*tracked)) {
-      tracked->allocation->size = pod.size;
+      tracked->allocation->size = std::move(size);
       tracked->allocation->traits = std::move(traits);
       put(*tracked);
     }
@@ -152,9 +159,11 @@ void PodTracker::sync(const TrackedPodPtr& tracked, const PodStorage& storage) {
   take_claims(*tracked, tracked->node().empty() ? std::vector<std::string>() : storage.constraints.exclusive_claims);
 }
 
-std::string PodTracker::blocked_reason_for(const TrackedPod& tracked, const PodStorage& storage) const {
+std::string PodTracker::blocked_reason_for(const TrackedPod& tracked, const PodStorage& storage,
+                                           const PodClaims& claims) const {
   const Pod& pod = *tracked.pod;
   if (!pod.blocked_reason.empty()) return pod.blocked_reason;
+  if (!claims.blocked_reason.empty()) return claims.blocked_reason;
   // The watch may show a bound claim before it shows the volume that was just provisioned for it.
   const bool awaits_volume = tracked.life.bind_state() == BindState::BindingVolumes && storage.lacks_only_a_volume;
   if (!storage.blocked_reason.empty() && !awaits_volume) return storage.blocked_reason;
@@ -179,7 +188,7 @@ TraitsPtr PodTracker::traits_for(const TrackedPodPtr& tracked, const PodStorage&
   }
   TraitsPtr traits = traits_of(pod, context_.store.find_namespace(pod.ns), volumes, context_.store.interners(),
                                pod.ours() ? context_.store.budgets_of(pod) : std::vector<std::string>());
-  return with_leaving(std::move(traits), tracked, context_);
+  return with_leaving(demands_.with_devices(std::move(traits), *tracked), tracked, context_);
 }
 
 void PodTracker::report_blocked(TrackedPod& tracked, std::string blocked_reason) {
@@ -219,6 +228,7 @@ void PodTracker::put(TrackedPod& tracked) {
       tracked.app_info ? context_.store.priority_class(tracked.app_info->priority_class) : nullptr;
   std::shared_ptr<Ask> ask = ask_of(
       *tracked.pod, allocation.assignment.parked ? parked(*allocation.traits) : allocation.traits, priority_class);
+  ask->shape = allocation.size;
   ask->serial = allocation.serial;
   ask->application = allocation.assignment.application;
   ask->foreign = ask->application.empty();

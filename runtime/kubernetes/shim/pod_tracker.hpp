@@ -9,6 +9,7 @@
 
 #include "runtime/kubernetes/objects/core_values.hpp"
 #include "runtime/kubernetes/shim/context.hpp"
+#include "runtime/kubernetes/shim/device_demands.hpp"
 #include "runtime/kubernetes/shim/node_tracker.hpp"
 #include "runtime/kubernetes/volumes/pod_storage.hpp"
 
@@ -17,7 +18,8 @@ namespace troupe::kube {
 // Keeps a TrackedPod for each pod of the store, and keeps the core's asks and allocations in step with them.
 class PodTracker {
  public:
-  PodTracker(Context& context, const NodeTracker& nodes) : context_(context), nodes_(nodes) {}
+  PodTracker(Context& context, const NodeTracker& nodes, DeviceDemands& demands)
+      : context_(context), nodes_(nodes), demands_(demands) {}
 
   // Takes the store's version of the pod, or notes that it is gone, and marks it dirty.
   void refresh(const std::string& uid);
@@ -34,11 +36,11 @@ class PodTracker {
   bool awaits_ack_on(const std::string& node) const { return acks_awaited_.contains(node); }
 
   // Adds, updates or releases the pod's ask or allocation, so that the core agrees with the pod's state.
-  void sync(const TrackedPodPtr& tracked, const PodStorage& storage);
+  void sync(const TrackedPodPtr& tracked, const PodStorage& storage, const PodClaims& claims);
 
  private:
   // Why the pod cannot be placed now. Empty if it can.
-  std::string blocked_reason_for(const TrackedPod& tracked, const PodStorage& storage) const;
+  std::string blocked_reason_for(const TrackedPod& tracked, const PodStorage& storage, const PodClaims& claims) const;
   TraitsPtr traits_for(const TrackedPodPtr& tracked, const PodStorage& storage,
                        std::vector<ObjectKey>& dependencies) const;
   void report_blocked(TrackedPod& tracked, std::string blocked_reason);
@@ -51,6 +53,7 @@ class PodTracker {
 
   Context& context_;
   const NodeTracker& nodes_;
+  DeviceDemands& demands_;
   absl::flat_hash_map<std::string, TrackedPodPtr> pods_;
   absl::flat_hash_map<ObjectKey, PodSet> dependants_;
   absl::flat_hash_map<std::string, int> claim_holders_;  // by ReadWriteOncePod claim: its pods with a node

@@ -7,6 +7,8 @@
 #include "runtime/kubernetes/shim/application_tracker.hpp"
 #include "runtime/kubernetes/shim/binder.hpp"
 #include "runtime/kubernetes/shim/claim_binder.hpp"
+#include "runtime/kubernetes/shim/claim_releaser.hpp"
+#include "runtime/kubernetes/shim/device_tracker.hpp"
 #include "runtime/kubernetes/shim/evictor.hpp"
 #include "runtime/kubernetes/shim/pod_group_writer.hpp"
 #include "runtime/kubernetes/shim/pod_tracker.hpp"
@@ -24,7 +26,9 @@ class Shim::Parts {
 
   Effects step(Time now) {
     if (context_.placer.use(context_.options.registration())) applications_.retry_rejected();
+    const bool is_first = context_.timers.start() == never;
     context_.timers.advance_to(now);
+    if (is_first) claim_writer_.fence_off_earlier_writes();
     handle_changes();
     for (const auto& [id, answer] : std::exchange(answers_, {})) context_.writes.answer(id, answer);
     for (const Notices& batch : std::exchange(notices_, {})) {
@@ -34,6 +38,7 @@ class Shim::Parts {
     handle_changes();  // those that the ClaimBinder has just assumed
     while (!context_.dirty_pods.empty() || !context_.dirty_applications.empty()) reconcile_dirty();
     applications_.send_removals();
+    devices_.send_changes();
 
     Effects effects{.calls = context_.writes.take_calls()};
     for (std::vector<Input>* inputs : {&context_.node_removals, &context_.inputs}) {
@@ -62,9 +67,13 @@ class Shim::Parts {
       pod_group_writer_.reconcile(object_key);
     } else if (kind != Kind::Node) {
       if (kind == Kind::Namespace) applications_.retry_rejected_in(key);
+      if (kind == Kind::DeviceClass) devices_.handle_class_change();
+      if (kind == Kind::DevicePool) context_.dirty_pools.insert(key);
+      if (kind == Kind::ResourceClaim) claim_writer_.handle_change(key);
       pods_.mark_dependants_dirty(object_key);
     } else if (nodes_.refresh(key)) {
       pods_.resync_pods_on(key);
+      devices_.resync_pools_on(key);
     }
   }
 
@@ -103,6 +112,7 @@ class Shim::Parts {
     if (!nodes_.is_current(placed.node->name) || pods_.awaits_ack_on(placed.node->name)) {
       tracked->life.apply(CoreEvent::Invalidated);
     } else if (tracked->node().empty()) {
+      device_binder_.note_placement(*tracked, *placed.ask);
       claim_binder_.start(tracked, placed.node->name);
     }
     context_.mark_dirty(tracked);
@@ -151,6 +161,8 @@ class Shim::Parts {
     const ReasonPtr before = std::exchange(allocation.reason, waits.reason);
     allocation.nominated = waits.nominated;
     allocation.wants_node = waits.wants_node;
+    // It may have to give up the devices that its claims have.
+    if (tracked->devices && tracked->devices->demand.has_devices()) context_.mark_dirty(tracked);
     status_writer_.reconcile(tracked);
     // Replacing a placeholder takes only a moment, so it gets no FailedScheduling event.
     if (waits.reason->code == Reason::Code::AwaitingRelease && waits.reason->node.empty()) return;
@@ -181,9 +193,12 @@ class Shim::Parts {
       tracked->to_sync = false;
       const PodStorage storage =
           tracked->ended() ? PodStorage() : storage_of(*tracked->pod, context_.store.storage_cache());
-      pods_.sync(tracked, storage);
+      pods_.sync(tracked, storage,
+                 tracked->ended() ? PodClaims() : claims_of(*tracked->pod, context_.store.device_cache()));
       evictor_.reconcile(tracked);
       claim_binder_.reconcile(tracked, storage);
+      device_binder_.reconcile(tracked);
+      claim_releaser_.reconcile(tracked);
       gangs_.handle_sync(tracked);
       status_writer_.reconcile(tracked);
     }
@@ -194,9 +209,15 @@ class Shim::Parts {
   PodTerminator terminator_{context_};
   Evictor evictor_{context_, terminator_};
   Binder binder_{context_};
-  ClaimBinder claim_binder_{context_, binder_};
+  ClaimUsers claim_users_{context_};
+  ClaimWriter claim_writer_{context_};
+  DeviceTracker devices_{context_, nodes_, claim_users_, claim_writer_};
+  DeviceDemands demands_{context_, claim_users_};
+  DeviceBinder device_binder_{context_, binder_, claim_users_, claim_writer_};
+  ClaimReleaser claim_releaser_{context_, claim_users_, claim_writer_};
+  ClaimBinder claim_binder_{context_, binder_, device_binder_};
   Gangs gangs_{context_, binder_, terminator_};
-  PodTracker pods_{context_, nodes_};
+  PodTracker pods_{context_, nodes_, demands_};
   ApplicationTracker applications_{context_, pods_, gangs_, terminator_};
   StatusWriter status_writer_{context_};
   PodGroupWriter pod_group_writer_{context_};

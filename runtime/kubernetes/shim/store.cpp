@@ -48,6 +48,12 @@ void Store::put(Kind kind, const simdjson::dom::element& object) {
     case Kind::Workload:
       pod_groups_.put(read_pod_group(kind, object));
       break;
+    case Kind::DeviceClass:
+    case Kind::ResourceSlice:
+    case Kind::ResourceClaim:
+    case Kind::DeviceTaintRule:
+      device_cache_.put(kind, object);
+      break;
     default:
       storage_cache_.put(kind, object);
   }
@@ -126,6 +132,12 @@ void Store::remove(Kind kind, const std::string& uid, const std::string& ns, con
     case Kind::PodGroup:
     case Kind::Workload:
       pod_groups_.remove({kind, key_in(ns, name)});
+      break;
+    case Kind::DeviceClass:
+    case Kind::ResourceSlice:
+    case Kind::ResourceClaim:
+    case Kind::DeviceTaintRule:
+      device_cache_.remove(kind, ns, name);
       break;
     default:
       storage_cache_.remove(kind, ns, name);

@@ -8,6 +8,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "runtime/kubernetes/devices/device_cache.hpp"
 #include "runtime/kubernetes/objects/read.hpp"
 #include "runtime/kubernetes/shim/pod_group_cache.hpp"
 #include "runtime/kubernetes/shim/succeeded_pods.hpp"
@@ -38,6 +39,7 @@ class Store {
   // The keys of the disruption budgets that cover the pod.
   std::vector<std::string> budgets_of(const Pod& pod) const;
   StorageCache& storage_cache() { return storage_cache_; }
+  DeviceCache& device_cache() { return device_cache_; }
   PodGroupCache& pod_groups() { return pod_groups_; }
   const PodGroupCache& pod_groups() const { return pod_groups_; }
 
@@ -68,6 +70,7 @@ class Store {
   std::map<std::string, DisruptionBudget> budgets_;  // in order, so that a namespace's are together
   ChangeLog changes_;
   StorageCache storage_cache_{changes_};
+  DeviceCache device_cache_{changes_, interners_.types};
   PodGroupCache pod_groups_{changes_, interners_, [this](Pod pod) { keep_pod(std::move(pod)); }};
 };
 

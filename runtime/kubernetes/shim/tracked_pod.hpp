@@ -10,6 +10,7 @@
 #include "messages/reasons.hpp"
 #include "runtime/kubernetes/api/backoff.hpp"
 #include "runtime/kubernetes/objects/admission_record.hpp"
+#include "runtime/kubernetes/shim/device_record.hpp"
 #include "runtime/kubernetes/shim/pod_lifecycle.hpp"
 #include "runtime/kubernetes/shim/store.hpp"
 
@@ -83,6 +84,8 @@ struct TrackedPod {
   std::string blocked_reason;                 // why it cannot be placed, as last reported
   std::vector<ObjectKey> dependencies;        // a change to one of these marks the pod dirty
   std::vector<std::string> exclusive_claims;  // the ReadWriteOncePod claims that it uses
+
+  std::unique_ptr<DeviceRecord> devices;  // null unless the pod has DeviceUses
 
   // These decide whether it is overdue; see leaving.hpp.
   Time refused_since = never;                // of the API server's refusals to delete it

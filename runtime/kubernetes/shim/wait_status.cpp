@@ -2,6 +2,7 @@
 
 #include <absl/hash/hash.h>
 
+#include "messages/names.hpp"
 #include "runtime/kubernetes/shim/gang_sentences.hpp"
 #include "runtime/wording/sentences.hpp"
 
@@ -9,6 +10,7 @@ namespace troupe::kube {
 namespace {
 
 constexpr std::string_view skipped = "SchedulingSkipped";
+constexpr std::string_view scheduler_error = "SchedulerError";
 
 // The status for a wait that the shim causes, not the core. `cause` is the sentence without its numbers.
 WaitStatus skipped_status(std::string sentence, std::string_view cause = {}) {
@@ -18,11 +20,27 @@ WaitStatus skipped_status(std::string sentence, std::string_view cause = {}) {
 
 WaitStatus status_from_core(const CoreAllocation& allocation) {
   const Reason& reason = *allocation.reason;
-  const bool wants_node = allocation.wants_node;
-  const auto cause = std::tuple(reason.code, reason.queue, reason.user, reason.group, reason.held_for, wants_node);
-  return {.condition = {std::string(wants_node ? unschedulable : skipped), sentence_of(reason)},
+  std::string_view verdict = allocation.wants_node ? unschedulable : skipped;
+  if (!reason.device_error.empty()) verdict = scheduler_error;
+  const auto cause = std::tuple(reason.code, reason.queue, reason.user, reason.group, reason.held_for, verdict);
+  return {.condition = {std::string(verdict), sentence_of(reason)},
           .nominated_node = allocation.nominated ? allocation.nominated->name : "",
           .cause = absl::Hash<decltype(cause)>()(cause)};
+}
+
+WaitStatus status_for_devices(const TrackedPod& tracked) {
+  const std::string& condition = tracked.devices->awaited_condition;
+  const std::string what = condition.empty() ? "to be reserved" : "to get the condition " + excerpt(condition);
+  WaitStatus status = skipped_status("It waits for its devices on " + tracked.life.target() + ' ' + what + '.');
+  status.nominated_node = tracked.life.target();
+  status.transient = condition.empty();
+  return status;
+}
+
+WaitStatus blocked_status(const TrackedPod& tracked) {
+  WaitStatus status = skipped_status(tracked.blocked_reason);
+  if (tracked.devices && tracked.devices->has_flaw) status.condition.reason = scheduler_error;
+  return status;
 }
 
 // The status of a real pod that has a submitted application, but no reason from the core.
@@ -45,11 +63,12 @@ std::optional<WaitStatus> own_status(const TrackedPod& tracked) {
     status.transient = false;
     return status;
   }
+  if (tracked.life.bind_state() == BindState::BindingDevices && tracked.devices) return status_for_devices(tracked);
   if (tracked.life.bind_state() == BindState::AwaitingGang) {
     return skipped_status("It has a node, and waits until the rest of its gang is ready.");
   }
   if (!tracked.life.target().empty()) return std::nullopt;
-  if (!tracked.blocked_reason.empty()) return skipped_status(tracked.blocked_reason);
+  if (!tracked.blocked_reason.empty()) return blocked_status(tracked);
   if (tracked.life.rejected() || tracked.life.backing_off() || tracked.life.core_state() == CoreState::Refused) {
     WaitStatus status = skipped_status(tracked.last_failure);
     status.transient = false;

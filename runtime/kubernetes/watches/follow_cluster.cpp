@@ -66,6 +66,43 @@ Watches::Discovered follow_pod_groups(const PodGroupApi& api, Watches& watches, 
                                   {handler_for(kind, store, changed), checking, listed, absent, unreadable});
 }
 
+// The three kinds without which no device can be allocated.
+constexpr auto device_collections = std::to_array<std::pair<Kind, std::string_view>>({
+    {Kind::DeviceClass, "deviceclasses"},
+    {Kind::ResourceSlice, "resourceslices"},
+    {Kind::ResourceClaim, "resourceclaims"},
+});
+
+void follow_devices(Watches& watches, Store& store, const ApiClient::Task& changed, std::vector<Relist>& relists) {
+  constexpr std::string_view group = "resource.k8s.io";
+  constexpr std::chrono::seconds period(60);
+  DeviceCache& cache = store.device_cache();
+  const ApiClient::Task nothing = [] {};
+  const auto take_version = [&cache, changed](int minor) {
+    cache.set_minor_version(minor);
+    changed();
+  };
+  for (const auto& [each, plural] : device_collections) {
+    const Kind kind = each;
+    // Slices are listed again when the watch is lost, as it is in an upgrade.
+    const auto listed = [&watches, &cache, kind, changed, take_version](std::string_view /*version*/) {
+      if (kind == Kind::ResourceSlice) watches.read_minor_version(take_version);
+      cache.set_readable(kind, true);
+      changed();
+    };
+    const auto missing = [&cache, kind, changed] {
+      cache.set_readable(kind, false);
+      changed();
+    };
+    const DiscoveredWatch::Handler handler{handler_for(kind, store, changed), nothing, listed, missing, missing};
+    relists.push_back(watches.follow_if_served({group, {"v1"}, plural, period}, handler).relist);
+  }
+  const DiscoveredWatch::Handler handler{handler_for(Kind::DeviceTaintRule, store, changed), nothing,
+                                         [](std::string_view /*version*/) {}, nothing, nothing};
+  relists.push_back(
+      watches.follow_if_served({group, {"v1", "v1beta2", "v1alpha3"}, "devicetaintrules", period}, handler).relist);
+}
+
 }  // namespace
 
 std::vector<Relist> follow_cluster(Watches& watches, Store& store, const ApiClient::Task& changed) {
@@ -86,6 +123,7 @@ std::vector<Relist> follow_cluster(Watches& watches, Store& store, const ApiClie
     relists.push_back(std::move(discovered.relist));
     checks->emplace(api.kind, std::move(discovered.check));
   }
+  follow_devices(watches, store, changed, relists);
   return relists;
 }
 

@@ -59,6 +59,13 @@ Watches::Discovered Watches::follow_if_served(DiscoveredWatch::Resource resource
   return {std::move(relist), [&watch] { watch.check(); }};
 }
 
+void Watches::read_minor_version(const std::function<void(int minor)>& take) {
+  client_.send({.path = "/version"}, [this, take](const Answer& answer) {
+    if (answer.ok()) take(minor_version_in(answer.body));
+    if (answer.transient()) client_.after(std::chrono::seconds(5), [this, take] { read_minor_version(take); });
+  });
+}
+
 void Watches::count_as_listed(const std::string& name) {
   if (unlisted_.erase(name) > 0 && unlisted_.empty() && when_listed_) std::exchange(when_listed_, nullptr)();
 }

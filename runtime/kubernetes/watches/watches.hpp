@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <list>
 #include <set>
 #include <string>
@@ -30,6 +31,8 @@ class Watches {
   };
   // Follows a resource that the cluster may lack. It also counts as listed when it proves absent or unreadable.
   Discovered follow_if_served(DiscoveredWatch::Resource resource, DiscoveredWatch::Handler handler);
+  // Asks for the minor version of Kubernetes, such as 34, until the API server has answered or refused.
+  void read_minor_version(const std::function<void(int minor)>& take);
   // Keeps `maps` as they are in the namespace.
   std::vector<Relist> follow_config_maps(const std::string& space, MapPair& maps, const ApiClient::Task& changed);
 

@@ -61,7 +61,7 @@ TEST_CASE_FIXTURE(Sketches, "kube pod states") {
   CHECK_FALSE(pod("", "", "'phase':'Unknown'").finished());
   const Pod marked = pod("", "", "'conditions':[{'type':'PodScheduled','status':'False','reason':'r','message':'m'}]");
   CHECK((*marked.not_scheduled == NotScheduled{"r", "m"}));
-  check_mentions(pod("", "'resourceClaims':[{'name':'gpu'}]").blocked_reason, "dynamic resource allocation");
+  check_mentions(pod("", "'resourceClaims':[{'resourceClaimName':7}]").blocked_reason, "resource claims");
   check_one_mentions(pod("'creationTimestamp':'noon'").warnings, "\"noon\" is not a time");
   options.scheduler_names = {{"troupe", "volcano"}};
   CHECK_FALSE(pod("'labels':{'applicationId':'a'}").ours());

@@ -64,6 +64,10 @@ std::string json_of(const FakePod& pod) {
     object["status"]["containerStatuses"][0]["state"]["terminated"]["finishedAt"] = timestamp(pod.ended);
   }
   if (!pod.nominated.empty()) object["status"]["nominatedNodeName"] = pod.nominated;
+  for (const std::string& claim : pod.claims) {
+    object["spec"]["resourceClaims"].push_back({{"name", claim}, {"resourceClaimName", claim}});
+  }
+  if (!pod.extended_status.empty()) object["status"]["extendedResourceClaimStatus"] = json::parse(pod.extended_status);
   if (!pod.extra.empty()) object.merge_patch(json::parse(pod.extra));
   return object.dump();
 }
@@ -145,6 +149,7 @@ Answer FakeApi::handle(const Call& call) {
     writes.push_back(fmt::format("event {} {}", text_at(event, "/regarding/name"), text_at(event, "/action")));
     return {201};
   }
+  if (path.at(1) == "resource.k8s.io") return {handle_claim(call, path)};
   if (path.back() == "pods") {
     const json object = json::parse(call.body);
     const std::string name = text_at(object, "/metadata/name");
@@ -200,6 +205,9 @@ int FakeApi::handle_pod(const Call& call, FakePod& pod) {
   if (const auto nominated = body["status"].find("nominatedNodeName"); nominated != body["status"].end()) {
     pod.nominated = nominated->is_null() ? "" : nominated->get<std::string>();
   }
+  if (const auto claim = body["status"].find("extendedResourceClaimStatus"); claim != body["status"].end()) {
+    pod.extended_status = claim->is_null() ? "" : claim->dump();
+  }
   if (body["status"].contains("phase")) {
     pod.phase = text_at(body, "/status/phase");
     reason = pod.reason = text_at(body, "/status/reason");
@@ -220,6 +228,7 @@ int FakeApi::bind(FakePod& pod, const std::string& node, const std::string& reco
   if (!pod.node.empty() || pod.terminating) return 409;
   pod.node = node;
   pod.scheduled = now;
+  check_claims_of(pod);
   if (!record.empty()) pod.record = record;
   pod.conditions.erase("PodScheduled");
   int used = 0;

@@ -26,6 +26,7 @@ struct FakePod {
   bool finalizer = false;
   std::string ns = "ns";  // names must differ across namespaces too
   std::string user;
+  std::vector<std::string> claims;  // ResourceClaims
 
   // The server's part.
   std::string uid;
@@ -43,6 +44,7 @@ struct FakePod {
   std::string evict_at;          // the annotation
   std::string eviction;          // the condition troupe/Eviction, as JSON
   std::string eviction_message;  // of that condition
+  std::string extended_status;   // its extendedResourceClaimStatus, as JSON
   bool terminating = false;
   Time grace_ends{};
 
@@ -67,6 +69,17 @@ class FakeApi {
   void changed(const std::string& name);
   void delete_pod(const std::string& name);
 
+  // A slice and pool named after the node, with the devices `d0` and so on. `patch` is merged into its spec.
+  void put_devices(const std::string& node, int count, const std::string& patch = "{}");
+  // With the request `r` for the class `gpu`. `request` is merged into that.
+  void put_resource_claim(const std::string& name, const std::string& request = "{}");
+  // A part of a ResourceClaim, with ' for a quote; empty if there is none.
+  std::string claim_json(const std::string& name, const char* pointer) const;
+  // Such as `n1/d0 n1/d1`.
+  std::string devices_of(const std::string& claim) const;
+  // As the controller manager does. It clears a claim with its last pod.
+  void unreserve_ended_pods();
+
   Answer handle(const Call& call);
 
   // Starts the watches anew, from all that exists.
@@ -89,6 +102,10 @@ class FakeApi {
   void announce(Kind kind, Change change) { watches_.at(static_cast<std::size_t>(kind)).push_back(std::move(change)); }
   int bind(FakePod& pod, const std::string& node, const std::string& record);
   int handle_pod(const Call& call, FakePod& pod);
+  int handle_claim(const Call& call, const std::vector<std::string>& path);
+  void check_free(const std::string& claim, const std::string& patch);
+  void check_unused(const std::string& claim);
+  void check_claims_of(const FakePod& pod);
 
   std::map<ObjectKey, Change> objects_;
   std::map<std::string, int> capacities_;  // of nodes, deleted ones too

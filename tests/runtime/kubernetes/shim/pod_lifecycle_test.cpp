@@ -45,7 +45,7 @@ std::map<State, PodLifecycle> explore_table(const std::array<PodTransition<State
 }
 
 TEST_CASE("pod lifecycle: every state is reachable, no rows compete, and an event without a row changes nothing") {
-  CHECK(explore_table(bind_transitions, &PodLifecycle::bind_state).size() == 9);
+  CHECK(explore_table(bind_transitions, &PodLifecycle::bind_state).size() == 10);
   CHECK(explore_table(core_transitions, &PodLifecycle::core_state).size() == 5);
   CHECK(explore_table(end_transitions, &PodLifecycle::end_state).size() == 5);
 }
@@ -53,10 +53,10 @@ TEST_CASE("pod lifecycle: every state is reachable, no rows compete, and an even
 TEST_CASE("pod lifecycle: a bind can be cancelled until the API server may have applied it") {
   using enum BindEvent;
   CHECK(life_after({Placed, Cancelled}).target().empty());
-  CHECK(life_after({Placed, VolumesBound, Cancelled}).target().empty());
-  CHECK(life_after({Placed, VolumesBound, Sent, TurnedAway, Cancelled}).bind_state() == BindState::Waiting);
+  CHECK(life_after({Placed, ClaimsReady, Cancelled}).target().empty());
+  CHECK(life_after({Placed, ClaimsReady, Sent, TurnedAway, Cancelled}).bind_state() == BindState::Waiting);
 
-  PodLifecycle life = life_after({Placed, VolumesBound, Sent});
+  PodLifecycle life = life_after({Placed, ClaimsReady, Sent});
   CHECK_FALSE(life.apply(Cancelled));
   CHECK(life.target() == "n1");
   CHECK(life.apply(Confirmed, "n2"));
@@ -68,7 +68,7 @@ TEST_CASE("pod lifecycle: a bind can be cancelled until the API server may have 
 TEST_CASE("pod lifecycle: the serial tells one bind from the next, and lasts through its retries") {
   using enum BindEvent;
   const std::uint32_t first = life_after({Placed}).bind_serial();
-  CHECK(life_after({Placed, VolumesBound, Sent, TurnedAway, Sent, Sent}).bind_serial() == first);
+  CHECK(life_after({Placed, ClaimsReady, Sent, TurnedAway, Sent, Sent}).bind_serial() == first);
   CHECK(life_after({Placed, Failed}).bind_serial() != first);
   CHECK(life_after({Placed, Cancelled}).bind_serial() != first);
   CHECK(life_after({Placed, Cancelled, Placed}).bind_serial() != first);
