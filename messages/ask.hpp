@@ -48,8 +48,12 @@ struct Ask {
   AskId id{};
   ApplicationId owner{};
   QueueId queue{};
+  // Its size with the flavored types of the node on which it runs or awaits victims. Null if there are none.
+  Shape flavored;
 
   const Resources& size() const { return *shape; }
+  // What quotas count it as. A node's room counts its size.
+  const Resources& charge() const { return flavored ? *flavored : *shape; }
   // A placeholder has none, as it stands for a pod that may have any.
   Duration deadline() const { return traits && !placeholder ? traits->deadline : no_limit; }
 };

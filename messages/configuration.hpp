@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "messages/acl.hpp"
+#include "messages/flavor.hpp"
 #include "messages/queue_policy.hpp"
 #include "messages/resources.hpp"
 
@@ -107,6 +108,7 @@ struct PartitionConfig {
   bool queue_preemption = true;
   bool quota_preemption = false;
   NodeOrder node_order;
+  std::vector<Flavor> flavors;
 };
 
 struct Configuration {

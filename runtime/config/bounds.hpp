@@ -19,6 +19,7 @@ inline constexpr std::size_t max_patterns = 1000;
 inline constexpr std::size_t max_pattern_bytes = std::size_t{64} << 10;  // all of them together
 inline constexpr std::size_t max_compiled_pattern_bytes = mebibyte;      // each
 inline constexpr std::size_t max_types = 256;
+inline constexpr std::size_t max_flavored_types = 512;  // of one partition
 inline constexpr std::size_t max_type_length = 512;
 inline constexpr std::size_t max_properties = 1000;  // on one queue; every descendant gets a copy
 inline constexpr double max_weight = 1e15;           // so that sums of weights stay finite

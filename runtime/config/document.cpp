@@ -8,6 +8,7 @@
 #include "messages/names.hpp"
 #include "runtime/config/bounds.hpp"
 #include "runtime/config/fields.hpp"
+#include "runtime/config/flavors.hpp"
 #include "runtime/config/quantity.hpp"
 #include "runtime/config/rule_reader.hpp"
 #include "runtime/config/yaml_scalar.hpp"
@@ -41,7 +42,7 @@ Lines lines_of(const YamlNode& map) {
 
 void check_complete(const WrittenLimit& limit, const Reporter& report) {
   const auto limits_something = [](const auto& entry) {
-    return entry.second.stored != 0 || (!entry.second.is_vcore && lone_zero_forbids(entry.first));
+    return entry.second.stored != 0 || lone_zero_forbids(entry.second.is_vcore ? as_vcore(entry.first) : entry.first);
   };
   if (limit.users.empty() && limit.groups.empty()) report(limit.line, "a limit needs users or groups");
   if (limit.max_resources.empty()) {
@@ -98,13 +99,15 @@ class DocumentReader {
   WrittenPartition read_partition(const YamlNode& node) {
     const Fields fields(
         node, "a partition",
-        {"name", "queues", "placementrules", "limits", "preemption", "nodesortpolicy", "usergroupresolver"}, report_);
+        {"name", "queues", "placementrules", "limits", "preemption", "nodesortpolicy", "usergroupresolver", "flavors"},
+        report_);
     WrittenPartition partition{.line = node.line, .name = fields.text("name")};
     if (partition.name.empty() || lower_case(partition.name) == default_partition) partition.name = default_partition;
 
     if (node.kind == YamlNode::Kind::Map && fields["queues"].is_null()) {
       report_(node.line, fmt::format("partition {} needs queues", excerpt(partition.name)));
     }
+    partition.flavors = read_flavors(fields);
     partition.root = read_root(fields);
     partition.limits = read_limits(fields);
     if (partition.root.limits.empty()) {
@@ -244,7 +247,8 @@ class DocumentReader {
     Quantities quantities;
     if (!used) return quantities;
     for (const auto& [type, value] : pairs) {
-      const bool is_vcore = platform_ != Platform::Grpc && type->text == "cpu" && fields[key]["vcore"].is_null();
+      const bool is_vcore =
+          platform_ != Platform::Grpc && plain_name(type->text) == "cpu" && fields[key][as_vcore(type->text)].is_null();
       const ParsedQuantity parsed = is_vcore ? parse_cpu(value->text) : parse_quantity(type->text, value->text);
       if (!parsed.problem.empty()) {
         fields.report()(type->line, fmt::format("{} of {}: the quantity {} {}", key, excerpt(type->text),

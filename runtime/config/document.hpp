@@ -21,7 +21,7 @@ struct Quantity {
   std::string text;
   std::int64_t stored = 0;
   int line = 0;
-  bool is_vcore = false;  // it is written as `cpu`, and stored in thousandths
+  bool is_vcore = false;  // it is written as `cpu` or `cpu@FLAVOR`, and stored in thousandths
 
   bool operator==(const Quantity& other) const { return stored == other.stored; }
 };
@@ -86,6 +86,12 @@ struct WrittenRule {
   std::unique_ptr<WrittenRule> parent;
 };
 
+struct WrittenFlavor {
+  int line = 0;
+  std::string name;
+  Properties node_selector;
+};
+
 struct WrittenPartition {
   int line = 0;
   std::string name;   // with the default filled in
@@ -100,6 +106,7 @@ struct WrittenPartition {
   Lines weight_lines;
   std::string resolver;
   int resolver_line = 0;
+  std::vector<WrittenFlavor> flavors;
 };
 
 struct Document {

@@ -8,6 +8,7 @@
 #include "messages/names.hpp"
 #include "runtime/config/checks.hpp"
 #include "runtime/config/document.hpp"
+#include "runtime/config/flavors.hpp"
 #include "runtime/config/readings.hpp"
 #include "runtime/config/snapshot.hpp"
 #include "runtime/config/warnings.hpp"
@@ -27,6 +28,7 @@ void check_document(const config::Document& document, Platform platform, config:
     check_queues(root, errors);
     check_limits(root, errors);
     check_fixed_paths(partition, errors);
+    check_flavors(partition, errors);
   }
   if (platform == Platform::Kubernetes && errors.count() == 0 && !names.contains(std::string(default_partition))) {
     errors.add(0, {}, "there is no partition named default, which is the one that pods go to");
@@ -61,6 +63,7 @@ config::Document read_and_check(std::string_view text, Platform platform, Loaded
     warn_of_placement(partition, platform, warnings);
     partition.root = as_troupe_reads(std::move(partition.root));
     warn_of_conflicts(partition.root, warnings);
+    warn_of_flavors(partition, platform, warnings);
   }
   found.warnings = warnings.sorted();
   return document;

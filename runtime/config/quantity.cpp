@@ -8,6 +8,8 @@
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
 
+#include "messages/flavor.hpp"
+
 namespace troupe::config {
 namespace {
 
@@ -32,7 +34,7 @@ constexpr std::array<Unit, 13> units{{
     {"Ei", 1LL << 60},
 }};
 
-Amount stored_per_one(std::string_view type) { return type == "vcore" ? 1000 : 1; }
+Amount stored_per_one(std::string_view type) { return plain_name(type) == "vcore" ? 1000 : 1; }
 
 }  // namespace
 

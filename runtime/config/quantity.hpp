@@ -19,6 +19,9 @@ ParsedQuantity parse_quantity(std::string_view type, std::string_view text);
 // `vcore: 0` and `memory: 0` for "no limit".
 inline bool lone_zero_forbids(std::string_view type) { return type != "vcore" && type != "memory"; }
 
+// `cpu` as `vcore`, and `cpu@FLAVOR` as `vcore@FLAVOR`.
+inline std::string as_vcore(std::string_view cpu) { return std::string("vcore").append(cpu.substr(3)); }
+
 // The shortest exact spelling of a stored amount: `3Gi`, `250M`, `1500m`.
 std::string format_quantity(std::string_view type, Amount stored);
 

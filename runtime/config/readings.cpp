@@ -6,11 +6,9 @@ namespace troupe::config {
 namespace {
 
 void rename_cpu(Quantities& quantities) {
-  const auto cpu = quantities.find("cpu");
-  if (cpu == quantities.end() || !cpu->second.is_vcore) return;
-  auto entry = quantities.extract(cpu);
-  entry.key() = "vcore";
-  quantities.insert(std::move(entry));
+  Quantities renamed;
+  for (auto& [type, quantity] : quantities) renamed[quantity.is_vcore ? as_vcore(type) : type] = std::move(quantity);
+  quantities = std::move(renamed);
 }
 
 void settle_max(Quantities& max) {

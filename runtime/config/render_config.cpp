@@ -17,8 +17,8 @@ namespace {
 using Tree = nlohmann::ordered_json;
 
 // The maps whose keys are the user's, and so keep their case.
-constexpr std::array<std::string_view, 6> free_maps{"Max",        "Guaranteed",      "MaxResources",
-                                                    "Properties", "ResourceWeights", "Extra"};
+constexpr auto free_maps = std::to_array<std::string_view>(
+    {"Max", "Guaranteed", "MaxResources", "Properties", "ResourceWeights", "NodeSelector", "Extra"});
 
 // An object without the fields that are not set.
 Tree object_of(std::initializer_list<std::pair<const char*, Tree>> fields) {
@@ -69,6 +69,10 @@ Tree to_tree(const WrittenRule& rule) {
                     {"Value", rule.value}});
 }
 
+Tree to_tree(const WrittenFlavor& flavor) {
+  return object_of({{"Name", flavor.name}, {"NodeSelector", if_set(flavor.node_selector)}});
+}
+
 Tree to_tree(const WrittenTemplate& child) {
   return object_of({{"MaxApplications", if_set(child.quota.max_applications.value_or(0))},
                     {"Properties", if_set(child.properties)},
@@ -98,6 +102,7 @@ Tree to_tree(const WrittenPartition& partition) {
   tree["Queues"].push_back(to_tree(partition.root));
   add_list(tree, "PlacementRules", partition.rules);
   add_list(tree, "Limits", partition.limits);
+  add_list(tree, "Flavors", partition.flavors);
   tree["Preemption"] = object_of({{"Enabled", if_given(partition.queue_preemption)},
                                   {"QuotaPreemptionEnabled", if_given(partition.quota_preemption)}});
   tree["NodeSortPolicy"] =
@@ -130,6 +135,9 @@ void emit_text(YAML::Emitter& out, const std::string& text) {
   out << text;
 }
 
+// Only a flavor's selector is spelt as in a pod.
+std::string yaml_key(const std::string& key) { return key == "NodeSelector" ? "nodeSelector" : lower_case(key); }
+
 bool is_blank(const Tree& tree) { return tree.is_object() && std::all_of(tree.begin(), tree.end(), is_blank); }
 
 void emit(YAML::Emitter& out, const Tree& tree, bool free_keys = false) {
@@ -137,7 +145,7 @@ void emit(YAML::Emitter& out, const Tree& tree, bool free_keys = false) {
     out << YAML::BeginMap;
     for (const auto& [key, value] : tree.get_ref<const Tree::object_t&>()) {
       if (is_blank(value)) continue;
-      emit_text(out, free_keys ? key : lower_case(key));
+      emit_text(out, free_keys ? key : yaml_key(key));
       emit(out, value, std::find(free_maps.begin(), free_maps.end(), key) != free_maps.end());
     }
     out << YAML::EndMap;

@@ -5,6 +5,8 @@
 #include "messages/names.hpp"
 #include "messages/resource_type.hpp"
 #include "runtime/config/checksum.hpp"
+#include "runtime/config/flavors.hpp"
+#include "runtime/config/quantity.hpp"
 
 namespace troupe::config {
 namespace {
@@ -51,11 +53,41 @@ PlacementRule to_rule(const WrittenRule& written) {
   return rule;
 }
 
+std::vector<Flavor> to_flavors(const WrittenPartition& partition) {
+  const std::vector<std::string> counted = types_counted_by_flavor(partition);
+  std::vector<Flavor> flavors;
+  for (const WrittenFlavor& written : partition.flavors) {
+    Flavor& flavor =
+        flavors.emplace_back(Flavor{written.name, {written.node_selector.begin(), written.node_selector.end()}});
+    for (const std::string& type : counted) {
+      flavor.types.push_back(
+          {intern_resource_type(type).value(), intern_resource_type(flavored_name(type, written.name)).value()});
+    }
+  }
+  return flavors;
+}
+
+bool intern_types_of(const Document& document) {
+  std::set<std::string, std::less<>> types = document.resource_types;
+  for (const WrittenPartition& partition : document.partitions) {
+    for (const std::string& type : types_counted_by_flavor(partition)) {
+      types.insert(type);
+      for (const WrittenFlavor& flavor : partition.flavors) types.insert(flavored_name(type, flavor.name));
+    }
+    if (types.size() > max_resource_types) return false;
+  }
+  for (const std::string& type : document.resource_types) {
+    if (plain_name(type) == "cpu") types.insert(as_vcore(type));
+  }
+  return intern_resource_types({types.begin(), types.end()});
+}
+
 PartitionConfig to_partition(const WrittenPartition& written) {
   PartitionConfig partition{.name = written.name,
                             .root = to_queue(written.root),
                             .queue_preemption = written.queue_preemption.value_or(true),
-                            .quota_preemption = written.quota_preemption.value_or(false)};
+                            .quota_preemption = written.quota_preemption.value_or(false),
+                            .flavors = to_flavors(written)};
   for (const WrittenRule& rule : written.rules) partition.rules.push_back(to_rule(rule));
   if (partition.rules.empty()) partition.rules.push_back({.kind = PlacementRule::Kind::Provided});
 
@@ -69,7 +101,7 @@ PartitionConfig to_partition(const WrittenPartition& written) {
 }  // namespace
 
 std::shared_ptr<const Configuration> make_snapshot(const Document& document) {
-  if (!intern_resource_types({document.resource_types.begin(), document.resource_types.end()})) return nullptr;
+  if (!intern_types_of(document)) return nullptr;
   Configuration configuration{.text = std::string(document.text), .checksum = checksum_of(document.text)};
   for (const WrittenPartition& partition : document.partitions)
     configuration.partitions.push_back(to_partition(partition));

@@ -117,6 +117,10 @@ void print_partition(std::ostream& out, const PartitionConfig& partition, const 
   out << fmt::format("  node order: {}, weights {}\n", name_of(partition.node_order.policy), assignments(weights));
   out << fmt::format("  preemption: {}; quota preemption: {}\n", on_or_off(partition.queue_preemption),
                      on_or_off(partition.quota_preemption));
+  for (const Flavor& flavor : partition.flavors) {
+    const Properties selector(flavor.node_selector.begin(), flavor.node_selector.end());
+    out << fmt::format("  flavor {}: {}\n", flavor.name, selector.empty() ? "every node" : assignments(selector));
+  }
   out << "  placement rules:\n";
   for (std::size_t at = 0; at < partition.rules.size(); ++at) {
     out << fmt::format("    {}. {}\n", at + 1, rule_text(partition.rules[at]));

@@ -99,9 +99,9 @@ void warn_of_amounts(const Quantities& quantities, std::string_view subject, Pla
                      const Reporter& report) {
   for (const auto& [type, quantity] : quantities) {
     if (quantity.is_vcore || report.full()) continue;
-    if (type == "cpu" && platform != Platform::Grpc) {
+    if (plain_name(type) == "cpu" && platform != Platform::Grpc) {
       report(quantity.line, fmt::format("{}: cpu has no effect beside vcore; keep one of them", subject));
-    } else if (const std::string doubt = unlikely_type_advice(type, platform); !doubt.empty()) {
+    } else if (const std::string doubt = unlikely_type_advice(plain_name(type), platform); !doubt.empty()) {
       report(quantity.line, fmt::format("{}: {}", subject, doubt));
     }
   }
@@ -112,7 +112,7 @@ void warn_of_max(const Quantities& max, std::string_view subject, Platform platf
   warn_of_amounts(max, subject, platform, report);
   if (!all_zero(max)) return;
   for (const auto& [type, quantity] : max) {
-    if (lone_zero_forbids(type) && !quantity.is_vcore) continue;
+    if (lone_zero_forbids(quantity.is_vcore ? as_vcore(type) : type)) continue;
     report(quantity.line,
            fmt::format("{0}: {1}: 0 sets no limit unless another amount is above zero; did you mean {2}, "
                        "which lets nothing run? For no limit, leave {1} out",

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "messages/flavor.hpp"
 #include "runtime/config/quantity.hpp"
 
 namespace troupe {
@@ -19,7 +20,8 @@ struct Spelling {
 };
 
 bool counts_bytes(std::string_view type) {
-  return type.ends_with("memory") || type.ends_with("storage") || type.starts_with("hugepages-");
+  const std::string_view plain = plain_name(type);
+  return plain.ends_with("memory") || plain.ends_with("storage") || plain.starts_with("hugepages-");
 }
 
 // `scaled / scale` without trailing zeros. The scale is a power of ten.
@@ -32,7 +34,7 @@ std::string decimal(Amount scaled, Amount scale) {
 
 std::string exact_spelling(std::string_view type, const RoundedAmount& each) {
   if (counts_bytes(type)) return config::format_quantity(type, each.amount);
-  if (type != "vcore") return fmt::format("{}", each.amount);
+  if (plain_name(type) != "vcore") return fmt::format("{}", each.amount);
   const bool is_advice = each.rounding != Rounding::Nearest;
   return is_advice && each.amount % 1000 != 0 ? config::format_quantity(type, each.amount) : decimal(each.amount, 1000);
 }
