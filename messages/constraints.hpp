@@ -29,6 +29,7 @@ enum class NodeRule : std::uint8_t {
   DeviceError,  // a selector fails on some device, which keeps the ask off every node
   NoDevices,    // its devices would not do even if all were free
   GangDomain,   // the node is outside the topology domain of the members that its gang has placed
+  Flavor,       // a quota on one of the node's flavors has too little left
   HostPort,
   AttachLimit,
   DevicesHeld,

@@ -46,7 +46,7 @@ struct ResourceTotals {
   Resources preempting;  // the part of `allocated` that is under notice or being evicted
   Resources leaving;     // the part of `allocated` that will soon be free, whoever ends it
   Resources awaiting;    // the part of `pending` that waits for its victims
-  Resources off_nodes;   // the part of `allocated` that vacancies with no node hold: quota, but no room
+  Resources off_nodes;   // the part of `allocated` that is quota but no room, as of vacancies with no node
 
   // Replaces `before`, which was added earlier, with `after`.
   void exchange(const ResourceTotals& before, const ResourceTotals& after);

@@ -45,6 +45,7 @@ struct PreemptionReport {
   // If the ask is beyond a guarantee. `limit` is the guarantee, and `used` counts evictions under way as done.
   std::string guarantor;
   std::optional<Reason::Gap> gap;
+  Resources guaranteed_flavors;  // in place of the gap, if the ask would be on none of them
   bool only_within_queue = false;
   std::map<Shield, Shielded> shielded;
   std::size_t victims = 0;       // the pods that it may evict, will evict or waits for

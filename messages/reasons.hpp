@@ -74,8 +74,9 @@ struct Reason {
   std::string group;
   std::string node;  // the node that the gap is measured on, or that the ask has reserved or requires
   std::optional<Gap> gap;
-  std::map<Obstacle, std::size_t> nodes;  // how many nodes have each obstacle as their first
-  std::string device_error;               // with NodeRule::DeviceError
+  std::map<Obstacle, std::size_t> nodes;    // how many nodes have each obstacle as their first
+  std::string device_error;                 // with NodeRule::DeviceError
+  std::vector<ResourceType> spent_flavors;  // with NodeRule::Flavor: the flavored types that have too little left
   std::optional<Gang> gang;
   std::string held_for;          // the gang for which the room that this ask could use is set aside
   Time estimated_start = never;  // of that gang, or of the ask's own gang

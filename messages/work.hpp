@@ -9,6 +9,7 @@
 #include <absl/container/inlined_vector.h>
 
 #include "messages/devices/device_inputs.hpp"
+#include "messages/flavor.hpp"
 #include "messages/notices.hpp"
 #include "messages/offers.hpp"
 #include "messages/views.hpp"
@@ -29,6 +30,9 @@ struct SetDrained {
 };
 struct SetTraits {
   NodeTraitsPtr traits;
+};
+struct SetFlavors {
+  FlavorsPtr flavors;
 };
 struct SetDeviceCatalog {
   std::shared_ptr<const DeviceCatalog> catalog;
@@ -58,8 +62,8 @@ struct Remove {};
 }  // namespace to_node
 
 using NodeEvent = std::variant<to_node::Commit, to_node::Occupy, to_node::Vacate, to_node::Reserve, to_node::Unreserve,
-                               to_node::SetCapacity, to_node::SetDrained, to_node::SetTraits, to_node::SetDeviceCatalog,
-                               to_node::PutPool, to_node::Remove>;
+                               to_node::SetCapacity, to_node::SetDrained, to_node::SetTraits, to_node::SetFlavors,
+                               to_node::SetDeviceCatalog, to_node::PutPool, to_node::Remove>;
 
 struct NodeWork {
   NodeSlot node = 0;
@@ -71,6 +75,7 @@ struct NodeReport {
   NodeSlot node = 0;
   NodeRoom room;
   std::vector<AskId> refused;
+  std::vector<AskPtr> mischarged;  // allocations and firm reservations that are not charged for its flavors
   std::vector<AllocationTraits> traits_changes;  // the allocations with traits that came, changed or went, in order
   NodeRef removed;                               // set if the node was removed
   std::vector<AskPtr> lost;                      // with a removal: everything that occupied or had reserved it
@@ -101,6 +106,12 @@ struct LosePartition {};
 struct LoseNode {
   AskPtr ask;
   NodeRef node;
+};
+// The node has found that the ask is not charged for its flavors.
+struct Recharge {
+  AskPtr ask;
+  NodeRef node;
+  FlavorsPtr flavors;
 };
 struct RunTimers {};
 // Allocates an ask, in the form that it has on that node. The node has committed the allocation already.
@@ -176,14 +187,13 @@ struct EndPlanning {};
 
 }  // namespace to_application
 
-using ApplicationEvent =
-    std::variant<to_application::Put, to_application::Grant, to_application::Release, to_application::Admit,
-                 to_application::Remove, to_application::LosePartition, to_application::LoseNode,
-                 to_application::RunTimers, to_application::Reserve, to_application::Evict, to_application::BackOff,
-                 to_application::Replace, to_application::Backfill, to_application::Overrun,
-                 to_application::WantScaleUp, to_application::Suspend, to_application::EndPlanning,
-                 to_application::SetGang, to_application::MoveVacancy, to_application::EndVacancy,
-                 to_application::SparePlaceholders, to_application::GiveUpRepair, to_application::CallOff>;
+using ApplicationEvent = std::variant<
+    to_application::Put, to_application::Grant, to_application::Release, to_application::Admit, to_application::Remove,
+    to_application::LosePartition, to_application::LoseNode, to_application::RunTimers, to_application::Reserve,
+    to_application::Evict, to_application::BackOff, to_application::Replace, to_application::Backfill,
+    to_application::Overrun, to_application::WantScaleUp, to_application::Suspend, to_application::EndPlanning,
+    to_application::SetGang, to_application::MoveVacancy, to_application::EndVacancy, to_application::SparePlaceholders,
+    to_application::GiveUpRepair, to_application::CallOff, to_application::Recharge>;
 
 struct ApplicationWork {
   ApplicationId id{};

@@ -300,6 +300,7 @@ void Application::handle(to_application::Reserve& event) {
         reservation.node == event.node && reservation.awaits_victims == event.evicts ? reservation.since : now_;
     reservation = {std::move(event.node), since, event.evicts};
     entry.waiting.caused_preemption |= event.evicts;
+    if (event.evicts) entry.waiting.ask = event.ask;  // it is charged for the node's flavors
   });
 }
 

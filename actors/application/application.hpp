@@ -75,6 +75,9 @@ class Application {
   void restore_eviction(std::string_view key, const EvictionPtr& eviction);
   void keep_gang_whole();
 
+  // recharging.cpp
+  void handle(to_application::Recharge& event);
+
   // replacement.cpp
   void handle(to_application::Replace& event);
   void match_placeholders();

@@ -98,7 +98,7 @@ void GangKeeper::offer_repair(GangOffer& gang, const ApplicationOffer& offer) co
   if (gang.members.empty() || !rules_->indivisible) return;
 
   for (std::size_t index = 0; index < std::min(gang.members.size(), gang.vacancies.size()); ++index) {
-    if (gang.vacancies[index].holds_quota) gang.credit += gang.vacancies[index].ask->size();
+    if (gang.vacancies[index].holds_quota) gang.credit += gang.vacancies[index].ask->charge();
   }
   for (const WaitingAsk& member : gang.members) {
     if (!member.ask->placeholder) gang.waiting_since = std::min(gang.waiting_since, member.ask->created);

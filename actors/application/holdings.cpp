@@ -81,16 +81,18 @@ void Holdings::keep_roll() {
 }
 
 void Holdings::enter(AllocationEntry& entry) {
-  if (entry.waits()) entry.waiting.ask = waiting_form_of(std::move(entry.waiting.ask));
-  const Ask& ask = entry.ask();
   if (entry.waits()) {
+    entry.waiting.ask = waiting_form_of(std::move(entry.waiting.ask));
+    const Ask& ask = entry.ask();
     const bool held = !ask.placeholder && !ask.task_group.empty() && group_of(entry).holding;
     entry.phase = held ? AllocationEntry::Phase::Held : AllocationEntry::Phase::Pending;
   }
   if (entry.phase != AllocationEntry::Phase::Pending) entry.waiting.reservation = {};
   if (entry.stage == Allocation::Stage::Running) entry.eviction = nullptr;
+  if (entry.ask().flavored && entry.waits() && !entry.waiting.reservation.awaits_victims)
+    entry.waiting.ask = charged_for(std::move(entry.waiting.ask), nullptr);
   account(entry, +1);
-  if (ask.placeholder) hold_or_free(group_of(entry));
+  if (entry.ask().placeholder) hold_or_free(group_of(entry));
 }
 
 void Holdings::account(AllocationEntry& entry, int sign) {
@@ -102,6 +104,7 @@ void Holdings::account(AllocationEntry& entry, int sign) {
     count(asks_, sign);
     if (entry.ask().placeholder) count(waiting_placeholders_, sign);
     if (entry.phase == AllocationEntry::Phase::InFlight) count(in_flight_, sign);
+    if (entry.node && entry.ask().flavored) list(changing_flavor_, entry, sign);
     if (entry.waits()) account_waiting(entry, group, sign);
   }
   if (group == nullptr) return;
@@ -118,23 +121,25 @@ void Holdings::account_waiting(AllocationEntry& entry, TaskGroup* group, int sig
   list(group != nullptr && entry.phase == AllocationEntry::Phase::Held ? group->held : pending_, entry.waiting, sign);
   if (group != nullptr && !ask.placeholder) list(group->asking, entry, sign);
   if (entry.waiting.reservation.node) list(reserved_, entry.waiting, sign);
-  if (entry.waiting.reservation.awaits_victims) resources_.awaiting.add(ask.size(), sign);
+  if (entry.waiting.reservation.awaits_victims) resources_.awaiting.add(ask.charge(), sign);
 }
 
 void Holdings::account_allocated(AllocationEntry& entry, TaskGroup* group, int sign) {
   const Ask& ask = entry.ask();
   Resources& total = ask.placeholder ? placeholder_total_ : real_total_;
-  total.add(ask.size(), sign);
+  total.add(ask.charge(), sign);
+  if (ask.placeholder) placeholder_size_.add(ask.size(), sign);
   if (sign > 0) peak_.raise_to(total);
   count(ask.placeholder ? placeholders_ : reals_, sign);
   if (entry.noticed()) list(noticed_, entry, sign);
-  if (entry.noticed() || entry.stage == Allocation::Stage::Evicting) resources_.preempting.add(ask.size(), sign);
+  if (entry.noticed() || entry.stage == Allocation::Stage::Evicting) resources_.preempting.add(ask.charge(), sign);
   const bool leaving = entry.allocation().leaving();
-  if (leaving) resources_.leaving.add(ask.size(), sign);
+  if (leaving) resources_.leaving.add(ask.charge(), sign);
   if (grouped_ && group != nullptr && !leaving) list(*grouped_, entry, sign);
   if (group == nullptr || !ask.placeholder || !entry.runs()) return;
   list(group->idle, entry, sign);
-  if (ask.traits || roll_) list(group->idle_for_planner, IdlePlaceholder{entry.waiting.ask, entry.node}, sign);
+  if (ask.traits || ask.flavored || roll_)
+    list(group->idle_for_planner, IdlePlaceholder{entry.waiting.ask, entry.node}, sign);
 }
 
 void Holdings::hold_or_free(TaskGroup& group) {
@@ -172,9 +177,21 @@ void Holdings::record_reservation(const Ask& ask, const NodeRef& before, const N
   if (after) record(ask, {.kind = EventRecord::Kind::Reserved, .place = after->name});
 }
 
+// Its placeholder's quota covers a real ask that moves to another node, but not for that node's other flavors.
+Resources Holdings::in_flight_charge() const {
+  Resources total;
+  for (const auto& [id, real] : changing_flavor_)
+    total += (real->ask().charge() - real->partner->ask().charge()).positive();
+  return total;
+}
+
 void Holdings::fill(ApplicationOffer& offer) {
   offer.resources = resources_;
   offer.resources.allocated = real_total_ + placeholder_total_;
+  if (!changing_flavor_.empty()) {
+    offer.resources.off_nodes = in_flight_charge();
+    offer.resources.allocated += offer.resources.off_nodes;
+  }
   offer.real = real_total_;
   offer.allocations = reals_ + placeholders_;
   offer.gang = {placeholders_, waiting_placeholders_, in_flight_};
@@ -198,6 +215,7 @@ void Holdings::fill(ApplicationView& view) const {
   view.real = real_total_;
   view.pending = resources_.pending;
   view.peak = peak_;
+  view.in_flight_charge = in_flight_charge();
   view.priority = priorities_.highest();
   for (const AllocationEntry* entry : all()) {
     if (entry->waits()) view.asks.push_back(entry->waiting);

@@ -95,7 +95,7 @@ class Holdings {
   LifecycleFacts facts() const { return {.asks = asks_, .real_allocations = reals_, .placeholders = placeholders_}; }
   bool any_noticed() const { return !noticed_.empty(); }
   bool any_in_flight() const { return in_flight_ > 0; }
-  const Resources& placeholder_total() const { return placeholder_total_; }
+  const Resources& placeholder_total() const { return placeholder_size_; }
   // The total of all placeholders, waiting or allocated, and of the real allocations in task groups.
   const Resources& gang_total() const { return gang_total_; }
   void fill(ApplicationOffer& offer);
@@ -118,6 +118,7 @@ class Holdings {
   void account_allocated(AllocationEntry& entry, TaskGroup* group, int sign);
   // Holds the group's real asks when its first placeholder comes, and frees them when its last one goes.
   void hold_or_free(TaskGroup& group);
+  Resources in_flight_charge() const;
   void tell_nodes(const AllocationEntry& before, const AllocationEntry& after);
   void record_reservation(const Ask& ask, const NodeRef& before, const NodeRef& after);
 
@@ -131,10 +132,12 @@ class Holdings {
   AskList reserved_{chunk_size_};
   std::optional<absl::btree_map<AskId, AllocationEntry*>> grouped_;  // the allocations that may be the anchor
   absl::btree_map<AskId, AllocationEntry*> noticed_;
+  absl::btree_map<AskId, AllocationEntry*> changing_flavor_;  // in flight to another node, which has flavors
   PriorityCounts priorities_;
   ResourceTotals resources_;
   Resources real_total_;
   Resources placeholder_total_;
+  Resources placeholder_size_;  // the same without flavored types
   Resources gang_total_;
   Resources peak_;
   std::size_t asks_ = 0;

@@ -19,7 +19,7 @@ void Roll::account(const AllocationEntry& entry, int sign) {
   } else if (entry.noticed()) {
     noticed.add(ask.task_group, sign);
   } else if (ask.placeholder) {
-    leaving_placeholders.add(ask.size(), sign);
+    leaving_placeholders.add(ask.charge(), sign);
   }
 }
 

@@ -41,7 +41,7 @@ void Application::forget(AllocationEntry& entry, Kind how) {
     record(how, entry);
     if (const auto seconds = (now_ - entry.allocated) / std::chrono::seconds(1); seconds > 0) {
       Resources& total = resource_history_[{held_as(entry), instance_type_of(*entry.node)}];
-      for (const auto& held : entry.ask().size().positive()) {
+      for (const auto& held : entry.ask().charge().positive()) {
         total.set(held.type(), total[held.type()] + held.amount() * seconds);
       }
     }

@@ -31,7 +31,8 @@ Vacancy& Vacancies::add(const AskPtr& model, std::string group, Time now) {
                                              .created = now,
                                              .id = vacancy_id(model->owner, opened_),
                                              .owner = model->owner,
-                                             .queue = model->queue});
+                                             .queue = model->queue,
+                                             .flavored = model->flavored});
   return vacancies_.emplace_back(
       Vacancy{.ask = std::move(ask), .model = waiting_form_of(model), .until = later(now, vacancy_lifetime)});
 }
@@ -51,6 +52,13 @@ void Vacancies::move(AskId vacancy, NodeRef node) {
   vacate(*found);
   found->node = std::move(node);
   found->holds_quota = true;
+}
+
+void Vacancies::recharge(AskId vacancy, const NodeRef& node, const FlavorsPtr& flavors) {
+  const auto found = std::ranges::find(vacancies_, vacancy, [](const Vacancy& each) { return each.ask->id; });
+  if (found == vacancies_.end() || found->node != node) return;
+  found->ask = charged_for(std::move(found->ask), flavors);
+  node_changes_.push_back({node, to_node::Occupy{found->allocation()}});
 }
 
 void Vacancies::end(AskId vacancy) {
@@ -77,8 +85,8 @@ void Vacancies::vacate(Vacancy& vacancy) {
 void Vacancies::add_to(ResourceTotals& totals) const {
   for (const Vacancy& vacancy : vacancies_) {
     if (!vacancy.holds_quota) continue;
-    totals.allocated += vacancy.ask->size();
-    if (!vacancy.node) totals.off_nodes += vacancy.ask->size();
+    totals.allocated += vacancy.ask->charge();
+    if (!vacancy.node) totals.off_nodes += vacancy.ask->charge();
   }
 }
 

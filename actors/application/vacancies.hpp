@@ -23,6 +23,7 @@ class Vacancies {
   void open_unseen(const AskPtr& model, std::string group, Time now);
   // The node has the vacancy's room already.
   void move(AskId vacancy, NodeRef node);
+  void recharge(AskId vacancy, const NodeRef& node, const FlavorsPtr& flavors);
   void end(AskId vacancy);
   // Ends those that have run out, and those that `lack` does not want. Returns what the others leave lacking.
   Shortfall trim(Shortfall lack, Time now);

@@ -25,7 +25,10 @@ NodeReport Node::apply(NodeWork work) {
         occupy(std::move(event.allocation), report);
       },
       [&](to_node::Vacate& event) { vacate(event.ask, report); },
-      [&](to_node::Reserve& event) { room_.reserve(std::move(event.reservation)); },
+      [&](to_node::Reserve& event) {
+        check_charge(event.reservation, report);
+        room_.reserve(std::move(event.reservation));
+      },
       [&](to_node::Unreserve& event) { room_.unreserve(event.ask); },
       [&](to_node::SetCapacity& event) {
         advertised_ = event.capacity->positive();
@@ -36,6 +39,11 @@ NodeReport Node::apply(NodeWork work) {
       [&](to_node::SetTraits& event) {
         room_.traits = std::move(event.traits);
         if (devices_) devices_->note_change();
+      },
+      [&](to_node::SetFlavors& event) {
+        flavors_ = std::move(event.flavors);
+        for (const auto& [id, allocation] : allocations_) check_charge(allocation.ask, report);
+        for (const Reservation& reservation : room_.reservations) check_charge(reservation, report);
       },
       [&](to_node::SetDeviceCatalog& event) { devices().set_catalog(std::move(event.catalog)); },
       [&](to_node::PutPool& event) { devices().put(*event.input); },
@@ -104,7 +112,16 @@ Occupants Node::occupants() const {
   return occupants;
 }
 
+void Node::check_charge(const AskPtr& ask, NodeReport& report) const {
+  if (!ask->foreign && !is_charged_for(*ask, flavors_)) report.mischarged.push_back(ask);
+}
+
+void Node::check_charge(const Reservation& reservation, NodeReport& report) const {
+  if (reservation.awaits_victims) check_charge(reservation.ask, report);
+}
+
 void Node::occupy(Allocation allocation, NodeReport& report) {
+  check_charge(allocation.ask, report);
   Allocation& known = allocations_[allocation.ask->id];
   if (allocation.traits() || (known.ask && known.traits())) {
     report.traits_changes.push_back({allocation.ask->id, allocation.traits(), allocation.leaving()});

@@ -24,6 +24,8 @@ class Node {
   DeviceKeeper& devices();
   void review_devices();
   void set_capacity(const Resources& capacity);
+  void check_charge(const AskPtr& ask, NodeReport& report) const;
+  void check_charge(const Reservation& reservation, NodeReport& report) const;
   void occupy(Allocation allocation, NodeReport& report);
   void count(const Allocation& allocation, int sign);
   void vacate(AskId ask, NodeReport& report);
@@ -31,6 +33,7 @@ class Node {
 
   NodeRef identity_;
   NodeRoom room_;
+  FlavorsPtr flavors_;
   Resources advertised_;
   std::optional<DeviceKeeper> devices_;  // none until it hears of any
   absl::btree_map<AskId, Allocation> allocations_;

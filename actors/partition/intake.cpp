@@ -60,6 +60,7 @@ void Intake::handle(AddNode& input) {
     outgoing_.work_for(node->slot).joins = node;
     expected_nodes_[node->slot] = {input.capacity->positive(), input.drained};
     outgoing_.post(node->slot, to_node::SetCapacity{std::move(input.capacity)});
+    match_flavors(*node, input.traits);
     if (input.traits) outgoing_.post(node->slot, to_node::SetTraits{std::move(input.traits)});
     if (input.drained) outgoing_.post(node->slot, to_node::SetDrained{true});
     devices_.note_node(node->slot);
@@ -79,7 +80,14 @@ void Intake::handle(ResizeNode& input) {
 
 void Intake::handle(RelabelNode& input) {
   const NodeIndex::Entry* entry = model_.nodes.find(input.node);
-  if (entry != nullptr) outgoing_.post(entry->node->slot, to_node::SetTraits{std::move(input.traits)});
+  if (entry == nullptr) return;
+  match_flavors(*entry->node, input.traits);
+  outgoing_.post(entry->node->slot, to_node::SetTraits{std::move(input.traits)});
+}
+
+void Intake::match_flavors(const NodeIdentity& node, const NodeTraitsPtr& traits) {
+  if (model_.flavors.put_node(node, traits))
+    outgoing_.post(node.slot, to_node::SetFlavors{model_.flavors.of(node.slot)});
 }
 
 void Intake::handle(DrainNode& input) {
@@ -200,6 +208,7 @@ void Intake::handle(PutAllocation& input) {
   } else if (application != nullptr) {
     ask.owner = application->id;
     ask.queue = application->queue;
+    if (node != nullptr) charge_for(ask, model_.flavors.of(node->node->slot));
     devices_.note_ask(ask);
     if (input.eviction) {
       input.eviction = restored_eviction(*input.eviction, model_.queue_of(*application).settings->policy, now_);

@@ -149,15 +149,25 @@ void Partition::take_reload(const Reload& config) {
     if (!queue->offer) recorder_.add(now_, {.kind = EventRecord::Kind::QueueAdded, .place = queue->settings->path});
   }
   for (const auto& [application, before] : model_.applications.charge_anew(model_.queues)) {
-    recorder_.note_regrouped(now_, before, *application);
+    recorder_.note_regrouped(now_, before, *application,
+                             model_.flavors.plain_part(application->offer->resources.allocated));
   }
   for (const ApplicationEntry* each : model_.applications.all()) {
     const bool cut_off = model_.queues.is_cut_off(model_.queue_of(*each));
     if (std::exchange(model_.applications.at(each->id).suspended, cut_off) == cut_off) continue;
     outgoing_.post(each->id, to_application::Suspend{cut_off});
   }
+  if (model_.flavors.configure(config->flavors)) match_flavors_anew();
   model_.comebacks.clear();
   planner_memory_.note_reload();
+}
+
+void Partition::match_flavors_anew() {
+  for (const auto& [node, room] : model_.nodes.slots()) {
+    if (!node) continue;
+    model_.flavors.put_node(*node, room.traits);
+    outgoing_.post(node->slot, to_node::SetFlavors{model_.flavors.of(node->slot)});
+  }
 }
 
 void Partition::make_plan() {
@@ -263,6 +273,7 @@ void Partition::take(NodeReport report) {
   reason_scanner_.note_change(now_);
   if (!report.removed) {
     refused_.insert(report.refused.begin(), report.refused.end());
+    recharge(report.mischarged, report.node);
     const bool grew = model_.update_node(report);
     planner_memory_.note_node(model_.nodes[report.node].room, grew);
     return;
@@ -276,6 +287,14 @@ void Partition::take(NodeReport report) {
       const ApplicationId owner = ask->owner;
       outgoing_.post(owner, to_application::LoseNode{std::move(ask), report.removed});
     }
+  }
+}
+
+// These follow the plan's decisions, which may be what puts the asks on the node.
+void Partition::recharge(const std::vector<AskPtr>& asks, NodeSlot node) {
+  for (const AskPtr& ask : asks) {
+    if (model_.applications.find(ask->owner) == nullptr) continue;
+    decisions_.push_back({ask->owner, to_application::Recharge{ask, model_.nodes[node].node, model_.flavors.of(node)}});
   }
 }
 

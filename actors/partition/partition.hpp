@@ -75,6 +75,8 @@ class Partition {
   void begin_apply();
   void take_inputs();
   void take_reload(const Reload& config);
+  void match_flavors_anew();
+  void recharge(const std::vector<AskPtr>& asks, NodeSlot node);
   void run_timers();
   void make_plan();
   void begin_commit(Plan plan);

@@ -20,12 +20,14 @@ bool has_traits(const ApplicationOffer& offer) {
 }
 
 // For asks without traits only limits and required nodes are reported, so most applications need no scan.
-bool needs_scan(const ApplicationEntry& application, const QueueIndex& queues) {
+bool needs_scan(const ApplicationEntry& application, const ClusterModel& model) {
+  const QueueIndex& queues = model.queues;
   const ApplicationOffer& offer = *application.offer;
   if (offer.priorities.empty()) return false;
   bool is_limited = !application.charges.limits.empty();
   for (const QueueEntry* queue = &queues.at(application.queue); queue != nullptr; queue = queues.parent_of(*queue)) {
-    is_limited |= queue->offer->quota.max_applications > 0 || !offer.resources.pending.within(queue->offer->headroom);
+    is_limited |= queue->offer->quota.max_applications > 0 || !offer.resources.pending.within(queue->offer->headroom) ||
+                  model.flavors.named_in(queue->offer->headroom, offer.resources.pending) != 0;
   }
   return is_limited || offer.summary.any_requires_node || has_traits(offer);
 }
@@ -103,7 +105,7 @@ void ReasonScanner::begin_pass(ClusterModel& model, Time now) {
   next_pass_ = never;
   bool any_has_traits = false;
   for (const auto& [id, application] : model.applications.by_id()) {
-    if (!needs_scan(application, model.queues) && !records_.contains(id)) continue;
+    if (!needs_scan(application, model) && !records_.contains(id)) continue;
     to_scan_.push_back(id);
     any_has_traits |= has_traits(*application.offer);
   }

@@ -82,9 +82,10 @@ void RoundRecorder::note_capacity(Time now, const Resources& capacity) {
   add(now, {.kind = Kind::MaxChanged, .place = root_queue}, std::make_shared<const Resources>(capacity));
 }
 
-void RoundRecorder::note_regrouped(Time now, const EventSubjectPtr& before, const ApplicationEntry& application) {
+void RoundRecorder::note_regrouped(Time now, const EventSubjectPtr& before, const ApplicationEntry& application,
+                                   Resources size) {
   if (!application.offer->holds_user_slot) return;
-  const Shape held = std::make_shared<const Resources>(application.offer->resources.allocated);
+  const Shape held = std::make_shared<const Resources>(std::move(size));
   if (!held->empty()) add(now, {Kind::GroupDischarged}, held, before);
   add(now, {Kind::Unlinked}, nullptr, before);
   add(now, {Kind::Linked}, nullptr, application.subject);

@@ -25,7 +25,7 @@ class RoundRecorder {
   void note_queue(Time now, const QueueOffer* before, const QueueOffer& after);
   void note_capacity(Time now, const Resources& capacity);
   // A reload has charged an application to another group.
-  void note_regrouped(Time now, const EventSubjectPtr& before, const ApplicationEntry& application);
+  void note_regrouped(Time now, const EventSubjectPtr& before, const ApplicationEntry& application, Resources size);
   // Records that an ask now waits for another reason. With a null `ask`, the reason is the whole application's.
   void note_reason(Time now, const EventSubjectPtr& subject, const Ask* ask, const ReasonPtr& before,
                    const ReasonPtr& after);

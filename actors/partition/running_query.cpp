@@ -4,6 +4,17 @@
 #include "actors/planner/explain/start/start_estimator.hpp"
 
 namespace troupe {
+namespace {
+
+Resources capacity_by_flavor(const ClusterModel& model) {
+  Resources capacity;
+  for (const auto& [node, room] : model.nodes.slots()) {
+    if (node) capacity += charge_of(room.capacity, model.flavors.of(node->slot));
+  }
+  return capacity;
+}
+
+}  // namespace
 
 RunningQuery::RunningQuery(const Query& query, ClusterModel& model, const EndedApplications& ended, Time now,
                            bool reservations)
@@ -13,6 +24,8 @@ RunningQuery::RunningQuery(const Query& query, ClusterModel& model, const EndedA
   if (query.applications.wanted) select_applications(query.applications, model.applications);
   if (query.node_summaries) summarise_nodes(model.nodes);
   if (query.application_summaries) summarise_applications(query, model, now);
+  if (!model.flavors.empty() && !query.audit && (query.totals || query.queues))
+    view_.capacity = capacity_by_flavor(model);
   if (query.totals) add_totals(model, ended);
   add_reasons(query, model, now, reservations);
   if (query.audit) add_own_totals(model);

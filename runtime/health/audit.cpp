@@ -112,23 +112,24 @@ class Auditor {
     for (const AllocationView& allocation : application.allocations) {
       const Ask& ask = *allocation.allocation.ask;
       claim_room(allocation);
-      resources.allocated += ask.size();
-      if (!ask.placeholder) real += ask.size();
+      resources.allocated += ask.charge();
+      if (!ask.placeholder) real += ask.charge();
       const Allocation::Stage stage = allocation.allocation.stage;
       if (stage == Allocation::Stage::Noticed || stage == Allocation::Stage::Evicting)
-        resources.preempting += ask.size();
-      if (allocation.allocation.leaving()) resources.leaving += ask.size();
+        resources.preempting += ask.charge();
+      if (allocation.allocation.leaving()) resources.leaving += ask.charge();
     }
     for (const Vacancy& vacancy : application.vacancies) {
-      if (vacancy.holds_quota && !vacancy.node) resources.allocated += vacancy.ask->size();
+      if (vacancy.holds_quota && !vacancy.node) resources.allocated += vacancy.ask->charge();
     }
+    resources.allocated += application.in_flight_charge;
     for (const AllocationView& incoming : application.in_flight) {
       if (incoming.node) claim_room(incoming);
     }
     for (const WaitingAsk& waiting : application.asks) {
       const ReservedNode& reservation = waiting.reservation;
       resources.pending += waiting.ask->size();
-      if (reservation.awaits_victims) resources.awaiting += waiting.ask->size();
+      if (reservation.awaits_victims) resources.awaiting += waiting.ask->charge();
       if (reservation.node && reservations_.erase(Claim(waiting.ask->id, reservation.node.get())) == 0) {
         note(OrphanInApplication, fmt::format("{} has a reservation that the node {} lacks",
                                               excerpt(display_name_of(*waiting.ask)), excerpt(reservation.node->name)));

@@ -76,10 +76,13 @@ Policy policy_of(std::string name, PartitionConfig partition, const Properties& 
 
   std::set<std::string> absent;
   visit_amounts(partition.root, [&](Resources& amounts) {
-    for (const auto& each : amounts) {
-      if (capacity[each.type()] == 0) absent.insert(excerpt(name_of(each.type())));
+    for (const auto& each : Resources(amounts)) {
+      const std::string& type = name_of(each.type());
+      const ResourceType plain =
+          partition.flavors.empty() ? each.type() : intern_resource_type(plain_name(type)).value();
+      if (capacity[plain] == 0) absent.insert(excerpt(type));
+      if (plain == gpu_type()) amounts.set(each.type(), each.amount() * whole_gpu);
     }
-    if (const auto gpus = amounts.find(gpu_type())) amounts.set(gpu_type(), *gpus * whole_gpu);
   });
   if (!absent.empty())
     policy.notes.push_back(fmt::format("The quotas name {}, which no node has.", fmt::join(absent, ", ")));

@@ -25,6 +25,10 @@ bool any_is_protected(const PreemptionReport& report) {
 
 std::string guarantee_clause(const PreemptionReport& report) {
   if (report.guarantor.empty()) return "neither its queue nor any above it has a guarantee";
+  if (!report.guaranteed_flavors.empty()) {
+    return fmt::format("the guarantee of {} is only on flavors that it cannot use ({})", report.guarantor,
+                       to_string(report.guaranteed_flavors));
+  }
   if (!report.gap) return fmt::format("the guarantee of {} names nothing that it asks for", report.guarantor);
   const Reason::Gap& gap = *report.gap;
   const std::string_view type = name_of(*gap.resource);

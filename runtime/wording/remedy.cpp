@@ -27,6 +27,7 @@ constexpr auto rule_remedies = std::to_array<std::string_view>({
     "mend its request for devices, so that it can be tried on {}",
     "give {} the devices that it asks for",
     "label {} to put it in the topology domain of its gang",
+    "raise its quota on the flavor of {}",
     "free its host port or disk on {}",
     "end pods that have volumes attached to {}",
     "free the devices that it asks for on {}",

@@ -36,6 +36,7 @@ constexpr auto rule_words = std::to_array<ObstacleWords>({
     {"device-error", "ruled out by an error in its request for devices"},
     {"no-devices", "without the devices that it asks for"},
     {"gang-domain", "outside the topology domain of its gang"},
+    {"flavor-quota", "of a flavor on which it has no quota left"},
     {"host-port", "with its host port or disk in use"},
     {"attach-limit", "at its limit of attached volumes"},
     {"devices-held", "with the devices that it asks for in use"},
@@ -62,6 +63,10 @@ std::string node_counts(const Reason& reason) {
   std::size_t total = 0;
   for (const auto& [obstacle, count] : reason.nodes) {
     parts.push_back(fmt::format("{} {}", count, words_for(obstacle).of_nodes));
+    if (obstacle == Obstacle(NodeRule::Flavor) && !reason.spent_flavors.empty()) {
+      const auto add_name = [](std::string* text, ResourceType type) { *text += name_of(type); };
+      parts.back() += fmt::format(" ({})", absl::StrJoin(reason.spent_flavors, ", ", add_name));
+    }
     total += count;
   }
   return fmt::format(" Of {} {}: {}.", total, total == 1 ? "node" : "nodes", absl::StrJoin(parts, ", "));

@@ -108,7 +108,10 @@ void EventReplica::compare(const PartitionView& view) const {
   }
   for (const UsageView& each : view.usage) {
     if (!each.group.empty()) ++things[{adds::link, each.group, each.spec->name}];
-    const Resources& held = each.offer->resources.allocated;
+    Resources held;  // events have only plain types
+    for (const auto& used : each.offer->resources.allocated) {
+      if (flavor_name(name_of(used.type())).empty()) held.set(used.type(), used.amount());
+    }
     if (held.empty()) continue;
     usage[{adds::user_usage, each.spec->user.name, each.queue->path}] += held;
     if (!each.group.empty()) usage[{adds::group_usage, each.group, each.queue->path}] += held;

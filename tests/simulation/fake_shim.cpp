@@ -137,7 +137,7 @@ void FakeShim::check() {
 
   const PartitionView view = scheduler_->core().query(audit_query("default"));
   if (ledger_.has_partition != (view.config != nullptr)) throw Violation("the partition exists in one ledger only");
-  Totals totals(ledger_);
+  Totals totals(ledger_, view);
   const Moment moment{ledger_, totals, totals_, view, scheduler_->core().now()};
   check_states(moment);
   event_replica_.read(scheduler_->core().events());
@@ -163,7 +163,11 @@ void FakeShim::check_waiting(const Moment& moment) {
   coverage_["room was lent"] += judged.loans;
   for (const Explanation& explanation : explanations) {
     check_reasons(moment, explanation);
-    for (const SharedReason& each : explanation.reasons) ++coverage_[std::string(name_of(each.reason->code))];
+    for (const SharedReason& each : explanation.reasons) {
+      const Reason& reason = *each.reason;
+      ++coverage_[std::string(name_of(reason.code))];
+      if (reason.is_quota() && !flavor_name(name_of(*reason.gap->resource)).empty()) ++coverage_["a flavor's quota"];
+    }
   }
 }
 
@@ -196,6 +200,7 @@ void FakeShim::load(const Ledger& before) {
   si::v1::AllocationRequest waiting;
   for (const auto& [name, machine] : before.nodes) {
     add_node(drained, name, si::v1::NodeInfo::CREATE_DRAIN, machine.capacity);
+    if (!machine.rack.empty()) (*drained.mutable_nodes()->rbegin()->mutable_attributes())["rack"] = machine.rack;
     if (!machine.drained) add_node(opened, name, si::v1::NodeInfo::DRAIN_TO_SCHEDULABLE, {});
     for (const auto& [key, size] : machine.foreign) {
       si::v1::Allocation& foreign = *running.add_allocations();

@@ -7,7 +7,7 @@ namespace troupe::simulation {
 Resources awaiting_in(const ApplicationView& application) {
   Resources total;
   for (const WaitingAsk& waiting : application.asks) {
-    if (waiting.reservation.awaits_victims) total += waiting.ask->size();
+    if (waiting.reservation.awaits_victims) total += waiting.ask->charge();
   }
   return total;
 }

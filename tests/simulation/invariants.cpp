@@ -112,7 +112,7 @@ void check_placement(const Moment& moment, const Pod& pod, const Job& job) {
     const Resources& usage = moment.totals.accounts.at(bound.account);
     const bool passed = may_be_a_replacement
                             ? grew_past(at_or_empty(moment.totals_before.accounts, bound.account), usage, *bound.max)
-                            : is_over(usage, *bound.max, pod.size);
+                            : is_over(usage, *bound.max, moment.ledger.charge_on(pod.node, pod.size));
     require(!passed, "{} was placed past the bound of {} {}", key, bound.account.first, bound.account.second);
   }
 }

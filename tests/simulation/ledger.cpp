@@ -49,6 +49,7 @@ void Ledger::configure(const Configuration& configuration) {
     rules.configured = false;
     rules.limits.clear();
   }
+  flavors = configuration.partitions.front().flavors;
   if (has_partition) {
     configure(configuration.partitions.front().root, "root");
     return;
@@ -78,6 +79,15 @@ bool Ledger::is_placed_whole(const Job& job) const {
          (job.request.tags().contains("troupe/topology") || (queue != queues.end() && queue->second.whole_gangs));
 }
 
+Resources Ledger::charge_on(const std::string& node, const Resources& size) const {
+  Resources charge = size;
+  for (const Flavor& flavor : flavors) {
+    if (!flavor.node_selector.empty() && flavor.node_selector != Tags{{"rack", nodes.at(node).rack}}) continue;
+    for (const FlavoredType& type : flavor.types) charge += {{type.flavored, size[type.plain]}};
+  }
+  return charge;
+}
+
 void Ledger::note_request(const WireRequest& request) {
   if (const auto* machines = std::get_if<si::v1::NodeRequest>(&request)) {
     for (const auto& node : machines->nodes()) note(node);
@@ -100,7 +110,9 @@ void Ledger::note(const si::v1::NodeInfo& node) {
   using Action = si::v1::NodeInfo;
   const Resources capacity = resources_of(node.schedulableresource());
   if (has_partition && (node.action() == Action::CREATE || node.action() == Action::CREATE_DRAIN)) {
-    nodes.try_emplace(node.nodeid(), Machine{capacity, node.action() == Action::CREATE_DRAIN});
+    const auto rack = node.attributes().find("rack");
+    nodes.try_emplace(node.nodeid(), Machine{capacity, node.action() == Action::CREATE_DRAIN,
+                                             rack == node.attributes().end() ? "" : rack->second});
   }
   const auto known = nodes.find(node.nodeid());
   if (known == nodes.end()) return;

@@ -75,6 +75,7 @@ struct Job {
 struct Machine {
   Resources capacity;
   bool drained = false;
+  std::string rack;
   std::map<std::string, Resources> foreign;
   bool disturbed = true;  // since the last quiet moment, by something that the scheduler does not check
 };
@@ -104,11 +105,14 @@ class Ledger {
   void start_window();
 
   bool is_placed_whole(const Job& job) const;
+  // The size, with the flavored types that it counts as on the node.
+  Resources charge_on(const std::string& node, const Resources& size) const;
 
   Time now;
   Time window_start;  // the last quiet moment
   bool has_partition = false;
   std::map<std::string, QueueRules> queues;  // dropped ones too, as they keep their quota while they drain
+  std::vector<Flavor> flavors;
   std::map<std::string, Machine> nodes;
   std::map<std::string, Job> jobs;
   std::map<PodName, Pod> pods;

@@ -55,11 +55,15 @@ bool has_room_for_all(const Moment& moment, const WaitingGang& gang) {
   const std::string& key = gang.application->spec->topology;
   const Resources& size = gang.members.front()->size;
   std::map<std::string, std::size_t> places;
+  std::map<std::string, Resources> charges;
   for (const NodeViewPtr& node : moment.view.nodes) {
     const std::string* domain = key.empty() ? &key : find_label(node->node->attributes, key);
     if (domain == nullptr || node->room.drained || !node->room.reservations.empty()) continue;
     if (!is_in_the_domain(moment, gang.application->spec->name, *node)) continue;
     for (Resources free = node->room.free; size.fits_in(free); free -= size) {
+      const Resources with_it = charges[*domain] + moment.ledger.charge_on(node->node->name, size);
+      if (!bounds_allow(moment, *gang.job, with_it)) break;
+      charges[*domain] = with_it;
       if (++places[*domain] == gang.members.size()) return true;
     }
   }
@@ -91,8 +95,10 @@ bool may_hold_back(const Moment& moment, const WaitingGang& gang, const Runnable
   const auto takes_both = [&](const NodeViewPtr& node) {
     return !node->room.drained && node->room.reservations.empty() && both.fits_in(node->room.free);
   };
-  return std::none_of(moment.view.nodes.begin(), moment.view.nodes.end(), takes_both) ||
-         !bounds_allow(moment, work.job, both);
+  const auto lacks_quota = [&](const NodeViewPtr& node) {
+    return !bounds_allow(moment, work.job, moment.ledger.charge_on(node->node->name, both));
+  };
+  return std::ranges::none_of(moment.view.nodes, takes_both) || std::ranges::any_of(moment.view.nodes, lacks_quota);
 }
 
 void require_held_back(const Moment& moment, const WaitingGangs& gangs, const Runnable& work, const std::string& name) {
@@ -104,7 +110,8 @@ void require_held_back(const Moment& moment, const WaitingGangs& gangs, const Ru
 void check_waiting_ask(const Moment& moment, const WaitingGangs& gangs, const Job& job, const WaitingAsk& waiting) {
   const Ask& ask = *waiting.ask;
   const auto takes_it = [&](const NodeViewPtr& node) {
-    return has_room(*node, ask) && (ask.task_group.empty() || is_in_the_domain(moment, ask.application, *node));
+    return has_room(*node, ask) && bounds_allow(moment, job, moment.ledger.charge_on(node->node->name, ask.size())) &&
+           (ask.task_group.empty() || is_in_the_domain(moment, ask.application, *node));
   };
   if (std::ranges::none_of(moment.view.nodes, takes_it)) return;
   const WaitingGangs none;

@@ -18,6 +18,30 @@ std::string tree_of(const std::string& partition_settings, const std::string& qu
       "]}");
 }
 
+// Such as `, memory@east: 2`.
+std::string flavored_amounts(Dice& dice, int most) {
+  std::string amounts;
+  for (const char* flavor : {"east", "west"}) {
+    if (dice.percent(50)) absl::StrAppend(&amounts, ", memory@", flavor, ": ", dice.between(0, most));
+  }
+  return amounts;
+}
+
+// Its maximum and its guarantee never name the same flavor, so that they cannot conflict.
+std::string flavored_quota(Dice& dice) {
+  if (dice.percent(50)) return ", resources: {max: {memory: 12" + flavored_amounts(dice, 6) + "}}";
+  const std::string plain = dice.one_of({"", "memory: 4, "});
+  return absl::StrCat(", resources: {guaranteed: {", plain, "memory@east: ", dice.between(1, 3), "}",
+                      dice.one_of({"", ", max: {memory@west: 2, gpu@west: 1}"}), "}");
+}
+
+std::string flavored_leaf(Dice& dice, const std::string& name) {
+  std::string leaf = "{name: " + name + flavored_quota(dice);
+  if (dice.percent(25)) leaf += ", limits: [{users: ['*'], maxresources: {memory: 8, vcore@east: 2}}]";
+  if (dice.percent(35)) leaf += ", properties: {gang.placement: whole" + dice.one_of({"}", ", backfill: enabled}"});
+  return leaf + "}";
+}
+
 std::string random_leaf(Dice& dice, const std::string& name) {
   std::string leaf = "{name: " + name;
   const int guaranteed = dice.percent(60) ? dice.between(2, 6) : 0;
@@ -53,6 +77,19 @@ std::string random_tree(Dice& dice) {
   return tree_of(settings, queues, group_limit,
                  dice.one_of({"", ", resources: {max: {memory: 12}}", ", properties: {preemption.policy: fence}"}),
                  children);
+}
+
+std::string flavored_tree(Dice& dice) {
+  std::string settings = dice.percent(60) ? "  preemption: {quotapreemptionenabled: true}\n" : "";
+  const std::string east = dice.one_of({"a", "a", "b"});
+  const std::string west = dice.one_of({"{rack: b}", "{rack: b}", "{}"});
+  absl::StrAppend(&settings, "  flavors: [{name: east, nodeSelector: {rack: ", east,
+                  "}}, {name: west, nodeSelector: ", west, "}]\n");
+  std::string queues = "    - " + flavored_leaf(dice, "a") + "\n";
+  queues += "    - " + flavored_leaf(dice, "b") + "\n";
+  std::string children = flavored_leaf(dice, "x");
+  children += ", " + random_leaf(dice, "y");
+  return tree_of(settings, queues, 12, dice.one_of({"", ", resources: {max: {memory@east: 6}}"}), children);
 }
 
 std::string batch_tree(Dice& dice) {

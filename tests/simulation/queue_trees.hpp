@@ -8,6 +8,8 @@
 namespace troupe::simulation {
 
 std::string random_tree(Dice& dice);
+// The same queues, with quotas on flavors that go by the nodes' racks. A node may have two.
+std::string flavored_tree(Dice& dice);
 // With whole gangs and backfill in `a`.
 std::string batch_tree(Dice& dice);
 // Without any limit on a configured queue.

@@ -31,6 +31,7 @@ TEST_CASE("simulation: the quick seeds pass, and reach every state, every kind o
                               "an estimated start was kept",
                               "work was let by a gang",
                               "room was lent",
+                              "a flavor's quota",
                               "queue-max",
                               "user-limit",
                               "group-limit",

@@ -17,6 +17,7 @@ CaseStep step_saying(std::string verb, std::vector<std::string> words = {}) {
 StepGenerator::StepGenerator(std::uint64_t seed)
     : dice_(seed),
       batch_(seed % 8 == 0),
+      has_flavors_(seed % 4 == 1),
       calm_(dice_.percent(30) || batch_ ? 20 : 0),
       habits_{{20, &StepGenerator::add_job},      {3, &StepGenerator::remove_job},      {30, &StepGenerator::ask},
               {36, &StepGenerator::ask_for_gang}, {6, &StepGenerator::send_again},      {20, &StepGenerator::stop},
@@ -201,7 +202,10 @@ CaseStep StepGenerator::deliver(const Ledger& /*ledger*/) {
   return step_saying("deliver", {std::to_string(dice_.between(1, dice_.percent(50) ? 10 : 80))});
 }
 
-std::string StepGenerator::tree() { return batch_ ? batch_tree(dice_) : random_tree(dice_); }
+std::string StepGenerator::tree() {
+  if (has_flavors_ && dice_.percent(85)) return flavored_tree(dice_);
+  return batch_ ? batch_tree(dice_) : random_tree(dice_);
+}
 
 std::string StepGenerator::any_node() { return absl::StrCat("n", dice_.between(1, 4)); }
 

@@ -54,6 +54,7 @@ class StepGenerator {
 
   Dice dice_;
   bool batch_;
+  bool has_flavors_;  // most of its configurations do
   int calm_;
   std::optional<CaseStep> follow_up_;
   std::vector<Habit> habits_;

@@ -31,12 +31,13 @@ std::vector<Bound> bounds_on(const Job& job, const Ledger& ledger) {
   }
 }
 
-Totals::Totals(const Ledger& ledger) {
+Totals::Totals(const Ledger& ledger, const PartitionView& view) {
   std::map<std::string, Resources> by_job;
+  for (const ApplicationViewPtr& each : view.applications) by_job[each->spec->name] = each->in_flight_charge;
   for (const auto& [name, pod] : ledger.pods) {
     if (!pod.allocated()) continue;
     nodes[pod.node] += pod.size;
-    by_job[name.first] += pod.size;
+    by_job[name.first] += ledger.charge_on(pod.node, pod.size);
   }
   for (const auto& [name, machine] : ledger.nodes) {
     for (const auto& [key, size] : machine.foreign) nodes[name] += size;

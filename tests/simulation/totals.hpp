@@ -5,6 +5,7 @@
 #include <tuple>
 #include <vector>
 
+#include "messages/views.hpp"
 #include "tests/simulation/ledger.hpp"
 
 namespace troupe::simulation {
@@ -24,7 +25,8 @@ std::vector<Bound> bounds_on(const Job& job, const Ledger& ledger);
 // The ledger's allocations, summed.
 struct Totals {
   Totals() = default;
-  explicit Totals(const Ledger& ledger);
+  // The view supplies the flavored quota of asks that move away from their placeholders, which the wire never shows.
+  Totals(const Ledger& ledger, const PartitionView& view);
 
   std::map<std::string, Resources> nodes;  // foreign ones too
   std::map<Bound::Account, Resources> accounts;

@@ -52,15 +52,16 @@ class Claim {
   }
 
   void check_asked() const {
-    const auto is_meant = [&](const Pod& pod) {
-      return !pod.allocated() && pod.size[*reason_.gap->resource] == reason_.gap->asked;
-    };
+    const ResourceType type = intern_resource_type(plain_name(name_of(*reason_.gap->resource))).value();
+    const Amount asked = reason_.gap->asked;
+    const auto is_meant = [&](const Pod& pod) { return !pod.allocated() && pod.size[type] == asked; };
     Amount whole_gang = 0;
     for (const auto& [name, pod] : moment_.ledger.pods) {
-      if (name.first == name_ && pod.is_placeholder() && !pod.allocated())
-        whole_gang += pod.size[*reason_.gap->resource];
+      if (name.first == name_ && pod.is_placeholder() && !pod.allocated()) whole_gang += pod.size[type];
     }
-    expect(count_pods(is_meant) > 0 || (moment_.ledger.is_placed_whole(job_) && whole_gang == reason_.gap->asked),
+    // A gang may need only some of its members on the flavor.
+    const bool is_of_gang = type == reason_.gap->resource ? whole_gang == asked : whole_gang >= asked;
+    expect(count_pods(is_meant) > 0 || (moment_.ledger.is_placed_whole(job_) && is_of_gang),
            "it asks for no such amount");
   }
 
@@ -120,11 +121,13 @@ class Claim {
     for (const Holder& holder : shared_.holders) {
       Amount held = 0;
       for (const auto& [name, pod] : moment_.ledger.pods) {
-        if (name.first == holder.application && pod.allocated()) held += pod.size[*reason_.gap->resource];
+        if (name.first == holder.application && pod.allocated())
+          held += moment_.ledger.charge_on(pod.node, pod.size)[*reason_.gap->resource];
       }
       for (const ApplicationViewPtr& application : moment_.view.applications) {
-        if (reason_.is_quota() && application->spec->name == holder.application)
-          held += awaiting_in(*application)[*reason_.gap->resource];
+        if (application->spec->name != holder.application) continue;
+        held += application->in_flight_charge[*reason_.gap->resource];
+        if (reason_.is_quota()) held += awaiting_in(*application)[*reason_.gap->resource];
       }
       expect(held == holder.amount && held <= shared_.holders.front().amount, "a holder has another amount");
     }

@@ -78,6 +78,7 @@ class TypedCluster : private NoticeSink {
   std::map<std::string, Pod> pods;
   std::map<std::string, Termination> released;  // by the core, and not yet confirmed
   std::vector<std::string> waits;               // the reasons that the shim was told, in words
+  std::set<std::string> want_nodes;             // the asks that, as last told, a new node would let run
   std::function<void(const Ask&, const std::string&)> before_placing;
 
  private:
@@ -92,6 +93,8 @@ class TypedCluster : private NoticeSink {
         if (release->type != Termination::StoppedByShim) released[release->ask->key] = release->type;
       } else if (const auto* wait = std::get_if<AskWaits>(&notice)) {
         waits.push_back(sentence_of(*wait->reason));
+        want_nodes.erase(wait->ask->key);
+        if (wait->wants_node) want_nodes.insert(wait->ask->key);
       } else if (const auto* refused = std::get_if<AskRefused>(&notice)) {
         failure_ = refused->reason;
       }

@@ -11,6 +11,8 @@ test('resources read in human units, the familiar ones first', () => {
     [{ vcore: 12_345_000, memory: 4 }, '12,345 CPU · 4 B'],
     [{ memory: 2 ** 63 }, '8 EiB'],
     [{ 'hugepages-2Mi': 2 ** 21, 'nvidia.com/gpu': 2 }, '2 GPU · 2 MiB hugepages-2Mi'],
+    [{ pods: 1, 'nvidia.com/gpu@h100': 2, 'nvidia.com/gpu': 3 }, '3 GPU · 2 GPU@h100 · 1 Pods'],
+    [{ 'memory@spot': 2 ** 30, 'vcore@spot': 500 }, '0.5 CPU@spot · 1 GiB Memory@spot'],
   ] as const) {
     assert.equal(formatResources(resources), text);
   }

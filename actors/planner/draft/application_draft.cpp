@@ -65,7 +65,7 @@ void ApplicationDraft::allocate(const WaitingAsk& waiting, const Resources& size
   const Ask& ask = *waiting.ask;
   use_headroom(size);
   stop_waiting(ask);
-  if (waiting.reservation.awaits_victims) count_awaiting(ask.size(), -1);
+  if (waiting.reservation.awaits_victims) count_awaiting(ask.charge(), -1);
   count_as_running();
   if (ask.placeholder) {
     foresee_replacement(ask);

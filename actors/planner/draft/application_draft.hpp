@@ -26,7 +26,7 @@ struct LimitDraft {
 // The quota that is held for the ask.
 inline const Resources& held_for(const WaitingAsk& waiting) {
   static const Resources nothing;
-  return waiting.reservation.awaits_victims ? waiting.ask->size() : nothing;
+  return waiting.reservation.awaits_victims ? waiting.ask->charge() : nothing;
 }
 
 // An application as it will be once the decisions of this plan so far are committed.

@@ -8,7 +8,7 @@ QueueDraft& Draft::queue(QueueId id) {
   if (const auto known = queues_.find(id); known != queues_.end()) return known->second;
   const QueueEntry& entry = model_.queues.at(id);
   QueueDraft* parent = entry.is_root() ? nullptr : &queue(entry.parent);
-  QueueDraft& added = queues_.try_emplace(id, *entry.offer, parent, model_.nodes).first->second;
+  QueueDraft& added = queues_.try_emplace(id, *entry.offer, parent, model_.nodes, model_.flavors).first->second;
   if (!holds_quota_) added.forget_awaiting();
   return added;
 }
@@ -161,7 +161,7 @@ void Draft::count_eviction(Evictable& victim, bool evicted) {
   const Ask& ask = *victim.ask;
   if (RunningGang* gang = running_gang_of(ask)) gang->count_eviction(ask, evicted ? 1 : -1);
   victim.evicted = evicted;
-  queue(ask.queue).count_eviction(ask.size(), evicted ? 1 : -1);
+  queue(ask.queue).count_eviction(ask.charge(), evicted ? 1 : -1);
   model_.disruption_budgets.count_eviction(ask, evicted ? 1 : -1);
 }
 
@@ -173,7 +173,7 @@ void Draft::grant(ApplicationDraft& application, const WaitingAsk& waiting, Node
   }
   AskPtr placed = as_placed(waiting.ask, node);
   save_with_queues(application);
-  application.allocate(waiting, placed->size());
+  application.allocate(waiting, placed->charge());
   commit(placed, node, Allocation::Stage::Running);
   tell(application.id(), to_application::Grant{std::move(placed), nodes()[node].node});
 }
@@ -183,7 +183,11 @@ void Draft::relocate(ApplicationDraft& application, const AskPtr& ask, NodeSlot 
   save_with_queues(application);
   const IdlePlaceholder* named = application.find_placeholder(*ask, [](const IdlePlaceholder&) { return true; });
   application.take_placeholder(*ask, named);
-  if (placed != ask) application.use_headroom((placed->size() - ask->size()).positive());
+  if (placed != ask) {
+    const Resources covered =
+        named == nullptr ? ask->size() : ask->size() + model_.flavors.flavored_part(named->ask->charge());
+    application.use_headroom((placed->charge() - covered).positive());
+  }
   commit(placed, node, Allocation::Stage::Incoming);
   tell(application.id(),
        to_application::Grant{placed, nodes()[node].node, true, named == nullptr ? AskId{} : named->ask->id});
@@ -193,7 +197,7 @@ void Draft::replace(ApplicationDraft& application, const AskPtr& ask, const Idle
   const AskPtr placed = as_placed(ask, placeholder.node->slot, {.asks = {&placeholder.ask->id, 1}});
   save_with_queues(application);
   application.take_placeholder(*ask, &placeholder);
-  if (placed != ask) application.use_headroom((placed->size() - placeholder.ask->size()).positive());
+  if (placed != ask) application.use_headroom((placed->charge() - placeholder.ask->charge()).positive());
   put_traits(placeholder.node->slot, {placeholder.ask->id, placed->traits});
   tell(application.id(), to_application::Replace{placed, placeholder.ask});
 }
@@ -208,7 +212,8 @@ void Draft::fill(ApplicationDraft& application, const WaitingAsk& waiting, const
 
 void Draft::move(ApplicationDraft& application, const Vacancy& vacancy, std::optional<NodeSlot> node) {
   save_with_queues(application);
-  if (!vacancy.holds_quota) application.use_headroom(vacancy.ask->size());
+  const Resources charge = node ? charge_on(*node, vacancy.ask->size()) : vacancy.ask->charge();
+  application.use_headroom(vacancy.holds_quota ? (charge - vacancy.ask->charge()).positive() : charge);
   if (node) {
     commit(vacancy.ask, *node, Allocation::Stage::Running);
     plan_.node_changes.back().event = to_node::Occupy{vacancy.allocation()};
@@ -258,12 +263,14 @@ void Draft::reserve(ApplicationDraft& application, const WaitingAsk& waiting, No
     stop();
   }
   save_with_queues(application);
-  if (awaits_victims != before.awaits_victims) application.count_awaiting(waiting.ask->size(), awaits_victims ? 1 : -1);
+  const AskPtr ask = charged_for(waiting.ask, awaits_victims ? model_.flavors.of(node) : nullptr);
+  if (before.awaits_victims) application.count_awaiting(waiting.ask->charge(), -1);
+  if (awaits_victims) application.count_awaiting(ask->charge(), 1);
   if (awaits_victims) application.count_as_running();
   save_room(node);
-  model_.nodes.reserve(node, {waiting.ask, awaits_victims});
+  model_.nodes.reserve(node, {ask, awaits_victims});
   kept_devices_.reset();
-  tell(application.id(), to_application::Reserve{waiting.ask, nodes()[node].node, awaits_victims});
+  tell(application.id(), to_application::Reserve{ask, nodes()[node].node, awaits_victims});
 }
 
 void Draft::end_reservation(const AskPtr& ask, NodeSlot node) {

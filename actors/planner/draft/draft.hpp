@@ -42,6 +42,11 @@ class Draft {
   Resources quota_left(const Ask& ask);
   // The ask as it would be on the node. Null if that is the ask as it is.
   AskPtr placed_form(const Ask& ask, NodeSlot node, const AssumedGone& gone = {});
+  // What quotas would count the size as on the node.
+  Resources charge_on(NodeSlot node, const Resources& size) const { return charge_of(size, model_.flavors.of(node)); }
+  void keep_to_flavors(NodeFilter& filter, const FlavorRule& rule, Resources for_devices) {
+    model_.constraints.keep_to_flavors(filter, model_.flavors, rule, std::move(for_devices));
+  }
   // The ask's application, if that has a topology and the ask is a member of its gang. Otherwise null.
   const ApplicationEntry* gang_with_topology(const Ask& ask) const;
   // The node of a member that is placed, by this plan or before. Null if there is none.

@@ -91,7 +91,7 @@ AskPtr Draft::placed_form(const Ask& ask, NodeSlot node, const AssumedGone& gone
 
 AskPtr Draft::as_placed(const AskPtr& ask, NodeSlot node, const AssumedGone& gone) {
   AskPtr placed = placed_form(*ask, node, gone);
-  return placed ? std::move(placed) : AskPtr(ask);
+  return charged_for(placed ? std::move(placed) : AskPtr(ask), model_.flavors.of(node));
 }
 
 }  // namespace troupe

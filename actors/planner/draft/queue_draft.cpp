@@ -2,9 +2,10 @@
 
 namespace troupe {
 
-QueueDraft::QueueDraft(const QueueOffer& offer, QueueDraft* parent, const NodeIndex& nodes)
+QueueDraft::QueueDraft(const QueueOffer& offer, QueueDraft* parent, const NodeIndex& nodes, const FlavorIndex& flavors)
     : offer_(&offer),
       parent_(parent),
+      flavors_(&flavors),
       max_(parent == nullptr ? &nodes.capacity() : &offer.quota.max),
       resources_(offer.resources),
       pending_(offer.resources.pending.sum()),

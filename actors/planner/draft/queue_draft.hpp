@@ -11,12 +11,15 @@ namespace troupe {
 class QueueDraft {
  public:
   // The root's maximum is the nodes' capacity.
-  QueueDraft(const QueueOffer& offer, QueueDraft* parent, const NodeIndex& nodes);
+  QueueDraft(const QueueOffer& offer, QueueDraft* parent, const NodeIndex& nodes, const FlavorIndex& flavors);
 
   const QueueOffer& offer() const { return *offer_; }
   const QueuePolicy& policy() const { return offer_->settings->policy; }
   const Resources& max() const { return *max_; }
   const Resources& guaranteed() const { return offer_->quota.guaranteed; }
+  // What is left under its own maximum, whatever is held for asks that await victims.
+  const Resources& headroom() const { return headroom_; }
+  const FlavorIndex& flavors() const { return *flavors_; }
   QueueDraft* parent() const { return parent_; }
   bool is_at_or_below(const QueueDraft& ancestor) const;
 
@@ -59,6 +62,7 @@ class QueueDraft {
 
   const QueueOffer* offer_;
   QueueDraft* parent_;
+  const FlavorIndex* flavors_;
   const Resources* max_;
   ResourceTotals resources_;  // its `pending` is not kept up; only the sum in `pending_` is
   Amount pending_;

@@ -60,7 +60,7 @@ void RunningGang::count_eviction(const Ask& part, int sign) {
 }
 
 void RunningGang::add_to_totals(const Ask& part, int sign) {
-  size_.add(part.size(), sign);
+  size_.add(part.charge(), sign);
   if (part.vacancy) return;
   pods_ += sign;
   if (!part.may_be_preempted) opted_out_ += sign;

@@ -37,7 +37,7 @@ class RunningGang {
   // The least that it would ask for, if it were evicted and came back.
   const Resources& smallest_size() const { return smallest_size_; }
 
-  // These are of the parts that are not evicted one by one.
+  // These are of the parts that are not evicted one by one. The size is what quotas count.
   const Resources& size() const { return size_; }
   // With the members that are taking a placeholder's place, which their application sends back to waiting.
   std::size_t pods() const { return static_cast<std::size_t>(pods_); }

@@ -27,24 +27,28 @@ void count_as_asked(const Resources& placed, std::vector<Reason>& limits) {
 
 }  // namespace
 
-Advice advise(const ApplicationDraft& application, const Ask& ask, Draft& draft) {
+Advice advise(const ApplicationDraft& application, const Ask& ask, Draft& draft, FlavorDemand& demand) {
   const ApplicationOffer& offer = application.offer();
   const ClusterModel& model = draft.model();
   Advice advice{.is_for_gang = offer.gang.with_members() != nullptr ? application.is_in_whole_gang(ask)
                                                                     : ask.placeholder && offer.gang.declared};
-  if (advice.is_for_gang) advice.gang = advise_on_gang(application, draft);
+  const Resources size = advice.is_for_gang ? gang_quota(offer) + demand.charge_of_gang(application)
+                                            : demand.charge_of(ask, FlavorQuota(application));
+  // If no flavor has quota for it, the advice is to raise that of some, and so it must be about their nodes.
+  FlavorQuota flavors = advice.is_for_gang ? flavor_quota_of_gang(application) : FlavorQuota(application);
+  flavors.raise_to(size);
+  if (advice.is_for_gang) advice.gang = advise_on_gang(application, flavors, draft);
   // A gang's last placeholder is advised like a single ask, so that the advice names a node.
   // That node could be one of a degraded gang's own, so a replacement is not.
   const bool is_last = advice.gang && offer.gang.with_members() == nullptr && advice.gang->waiting == 1 &&
                        advice.gang->fits_empty_nodes && !offer.gang.has_topology;
   if (!advice.is_for_gang || is_last) {
     advice.gang.reset();
-    advice.node = advise_on_nodes(draft.nodes(), ask, draft.filter_for(ask));
+    advice.node = advise_on_nodes(draft.nodes(), ask, flavors.filter_for(ask, draft));
     if (advice.node) advice.node->is_tied = is_tied_to_known_nodes(ask, draft);
   }
   if (is_held(ask, offer)) return advice;
 
-  const Resources size = advice.is_for_gang ? gang_quota(offer) : ask.size();
   advice.limits = binding_limits(application, size, model);
   if (advice.is_for_gang && offer.gang.with_members() == nullptr)
     count_as_asked(offer.resources.allocated - offer.real, advice.limits);

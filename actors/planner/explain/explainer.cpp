@@ -104,15 +104,17 @@ void Explainer::visit_asks(const ApplicationEntry& entry, Visit visit) {
     return says_more ? own : of_gang;
   });
   for (const GroupOffer& group : offer.groups) {
-    visit_runs(application, group.held, visit,
-               [&](const WaitingAsk& waiting) { return stopped ? stopped : held_reason(offer, group, *waiting.ask); });
+    visit_runs(application, group.held, visit, [&](const WaitingAsk& waiting) {
+      return stopped ? stopped : held_reason(application, group, *waiting.ask);
+    });
   }
 }
 
 // An ask that fits no node is told so first, as no change of quota would help it.
 ReasonPtr Explainer::pending_reason(const ApplicationDraft& application, const WaitingAsk& waiting) {
-  const Resources& size = waiting.ask->size();
-  ReasonPtr of_nodes = node_reason(*waiting.ask);
+  const FlavorQuota flavors(application);
+  const Resources size = demand_.charge_of(*waiting.ask, flavors);
+  ReasonPtr of_nodes = node_reason(*waiting.ask, flavors);
   if (of_nodes->code == Reason::Code::NeverFits) return of_nodes;
   if (waiting.reservation.awaits_victims)
     return shared({.code = Reason::Code::AwaitingRelease, .node = waiting.reservation.node->name});
@@ -148,7 +150,7 @@ ReasonPtr Explainer::whole_gang_reason(const ApplicationDraft& application) {
                    .until = repair_deadline(application)});
   }
   if (auto count = diagnose_counts(application, model_)) return shared(std::move(*count));
-  const Resources quota = gang_quota(offer);
+  const Resources quota = gang_quota(offer) + demand_.charge_of_gang(application);
   if (auto limit = diagnose_limits(application, quota, model_)) return shared(std::move(*limit));
   const FirstGang& first = model_.first_gang;
   auto max = diagnose_queues(application.leaf(), quota);
@@ -179,22 +181,34 @@ Reason Explainer::gang_reason(const ApplicationOffer& offer) const {
           .until = gang.deadline};
 }
 
-ReasonPtr Explainer::held_reason(const ApplicationOffer& offer, const GroupOffer& group, const Ask& ask) {
+ReasonPtr Explainer::held_reason(ApplicationDraft application, const GroupOffer& group, const Ask& ask) {
+  const ApplicationOffer& offer = application.offer();
   if (ask.parked) return shared({Reason::Code::BackOff});
   const GangOffer* life = offer.gang.life.get();
   if (life != nullptr && life->phase == GangOffer::Phase::Gathering) return shared(gang_reason(offer));
-  if (group.idle_placeholders > 0) return node_reason(ask);
+  if (group.idle_placeholders > 0) {
+    const FlavorQuota flavors = FlavorQuota::to_relocate(application, ask);
+    const Resources lack = model_.flavors.flavored_part(demand_.charge_of(ask, flavors));
+    if (lack.within(flavors.left())) return node_reason(ask, flavors);
+    auto limit = diagnose_limits(application, lack, model_);
+    return shared(limit ? std::move(*limit) : diagnose_queues(application.leaf(), lack).value());
+  }
   return shared(offer.gang.waiting > 0 ? gang_reason(offer) : Reason{Reason::Code::AwaitingRelease});
 }
 
-ReasonPtr Explainer::node_reason(const Ask& ask) {
-  const NodeFilter filter = draft_.filter_for(ask);
-  if (!ask.required_node.empty()) return shared(diagnose_nodes(draft_.nodes(), ask, filter, true));
+ReasonPtr Explainer::node_reason(const Ask& ask, const FlavorQuota& flavors) {
+  const NodeFilter filter = flavors.filter_for(ask, draft_);
+  const auto diagnose = [&](const Ask& judged, bool counted) {
+    Reason found = diagnose_nodes(draft_.nodes(), judged, filter, counted);
+    if (found.nodes.contains(NodeRule::Flavor)) found.spent_flavors = flavors.lacking_for(ask.size());
+    return shared(std::move(found));
+  };
+  if (!ask.required_node.empty()) return diagnose(ask, true);
   ReasonPtr& reason = node_reasons_[{ask.shape, filter.kind()}];
   if (reason) return reason;
   // The answer is cached for the whole class, so it must ignore this ask's own reservation.
   const Ask unreserved{.shape = ask.shape};
-  reason = shared(diagnose_nodes(draft_.nodes(), unreserved, filter, counts_left_ > 0));
+  reason = diagnose(unreserved, counts_left_ > 0);
   if (counts_left_ > 0) --counts_left_;
   return reason;
 }
@@ -221,7 +235,7 @@ Explanation Explainer::explain(const ApplicationEntry& entry) {
   for (SharedReason& each : explanation.reasons) {
     each.holders = largest_holders(*each.reason, model_);
     if (!takes_advice(*each.reason)) continue;
-    Advice advice = advise(draft_.application(entry), *each.ask, draft_);
+    Advice advice = advise(draft_.application(entry), *each.ask, draft_, demand_);
     advice.applications_ahead = std::max<std::size_t>(explanation.position, 1) - 1;
     if (advice.limits.empty() && advice.node && !advice.node->is_tied && is_limited(model_.queues, entry.queue) &&
         entry.offer->groups.empty()) {

@@ -4,7 +4,7 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/functional/function_ref.h>
 
-#include "actors/planner/draft/draft.hpp"
+#include "actors/planner/steps/flavor_demand.hpp"
 #include "actors/planner/steps/tied_asks.hpp"
 #include "messages/reasons.hpp"
 
@@ -38,11 +38,12 @@ class Explainer {
   ReasonPtr unless_room_is_held(const ApplicationEntry& entry, ReasonPtr reason) const;
   Time repair_deadline(const ApplicationDraft& application) const;
   Reason gang_reason(const ApplicationOffer& offer) const;
-  ReasonPtr held_reason(const ApplicationOffer& offer, const GroupOffer& group, const Ask& ask);
-  ReasonPtr node_reason(const Ask& ask);
+  ReasonPtr held_reason(ApplicationDraft application, const GroupOffer& group, const Ask& ask);
+  ReasonPtr node_reason(const Ask& ask, const FlavorQuota& flavors = {});
 
   ClusterModel& model_;
   Draft draft_;
+  FlavorDemand demand_{draft_};
   std::size_t counts_left_;
   std::optional<absl::flat_hash_set<AskId>> within_limits_;  // worked out when advice first needs it
   absl::flat_hash_map<std::pair<Shape, std::uint64_t>, ReasonPtr> node_reasons_;

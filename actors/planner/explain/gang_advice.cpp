@@ -55,10 +55,11 @@ std::size_t fill_spaces(std::vector<NodeSpace>& spaces, const Ask& ask, std::siz
 }
 
 // The packer sees only the waiting placeholders, but those that are placed keep their room too.
-bool has_room_with_the_placed(const Gang& gang, std::vector<NodeSpace> spaces, const NodeIndex& nodes) {
+bool has_room_with_the_placed(const Gang& gang, std::vector<NodeSpace> spaces, const ClusterModel& model) {
+  const NodeIndex& nodes = model.nodes;
   const ApplicationOffer& offer = *gang.entry.offer;
   if (offer.gang.with_members() != nullptr && offer.gang.placed == 0) return true;
-  const Resources placed = offer.resources.allocated - offer.real;
+  const Resources placed = model.flavors.plain_part(offer.resources.allocated - offer.real);
   if (!(gang.total + placed).fits_in(most_room_for(gang, nodes))) return false;
   const Ask& member = *gang.runs.front().front()->ask;
   Resources if_alike;
@@ -91,16 +92,17 @@ std::vector<GangAdvice::Unplaced> unplaced_of(const Gang& gang, const NodeIndex&
 
 }  // namespace
 
-std::optional<GangAdvice> advise_on_gang(const ApplicationDraft& application, Draft& draft) {
+std::optional<GangAdvice> advise_on_gang(const ApplicationDraft& application, const FlavorQuota& flavors,
+                                         Draft& draft) {
   const Gang gang = gang_of(application);
-  Packer packer(draft, gang);
+  Packer packer(draft, gang, flavors);
   if (packer.pack(free_spaces(draft.nodes()), Packer::Preference::NodeOrder)) return std::nullopt;
   const std::vector<NodeSpace> emptied = emptied_spaces(draft.nodes());
   const GangProgress& progress = application.offer().gang;
   return GangAdvice{.waiting = progress.with_members() != nullptr ? progress.life->members.size() : progress.waiting,
                     .unplaced = unplaced_of(gang, draft.nodes()),
                     .topology = gang.entry.spec->topology,
-                    .fits_empty_nodes = has_room_with_the_placed(gang, emptied, draft.nodes()) &&
+                    .fits_empty_nodes = has_room_with_the_placed(gang, emptied, draft.model()) &&
                                         packer.pack(emptied, Packer::Preference::NodeOrder)};
 }
 

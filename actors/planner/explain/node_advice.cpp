@@ -91,6 +91,7 @@ std::optional<NodeAdvice> advise_on_nodes(const NodeIndex& nodes, const Ask& ask
   for (const NodeIndex::Entry& entry : nodes.slots()) {
     if (!entry.node || (!ask.required_node.empty() && entry.node->name != ask.required_node)) continue;
     if (std::ranges::any_of(naming, [&](const NodeChoice* each) { return !allows(*each, entry); })) continue;
+    if (!filter.admits_flavors_of(entry.node->slot)) continue;
     std::optional<NodeAdvice> advice = changes_on(entry, ask, filter);
     if (!advice) continue;
     if (advice->is_ready()) return std::nullopt;

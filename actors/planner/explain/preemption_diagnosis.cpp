@@ -26,8 +26,9 @@ bool eviction_could_matter(const SharedReason& shared) {
 }
 
 // Names the type in which the ask is furthest beyond the guarantee.
-void add_guarantee(PreemptionReport& report, const QueueDraft& leaf, const Resources& size) {
-  const QueueDraft* guarantor = guarantor_of(leaf);
+void add_guarantee(PreemptionReport& report, const Claim& claim) {
+  const Resources& size = claim.charge();
+  const QueueDraft* guarantor = guarantor_of(claim.leaf());
   if (guarantor == nullptr) return;
   report.guarantor = guarantor->offer().settings->path;
   const auto weight = [](const Reason::Gap& gap) { return to_double(gap.missing()) / to_double(gap.asked); };
@@ -36,16 +37,18 @@ void add_guarantee(PreemptionReport& report, const QueueDraft& leaf, const Resou
     const Reason::Gap gap{type, promised.amount(), guarantor->projected_usage(type), size[type]};
     if (gap.asked > 0 && gap.missing() > 0 && (!report.gap || weight(gap) > weight(*report.gap))) report.gap = gap;
   }
+  // Its type is guaranteed only on other flavors.
+  if (!report.gap) report.guaranteed_flavors = guarantor->flavors().flavored_part(guarantor->guaranteed()).positive();
 }
 
 // Runs the planner's own search, with a memory of its own. `gang` is null for a single ask.
 std::optional<std::size_t> pods_to_evict(const Claim& claim, const Gang* gang, Draft& draft) {
   PreemptionMemory memory;
   const std::function<Time()> no_stopwatch;
-  const NodeFilter present = gang == nullptr ? draft.filter_for(claim.ask()) : NodeFilter();
+  const NodeFilter present = gang == nullptr ? claim.flavors().filter_for(claim.ask(), draft) : NodeFilter();
   const auto search = [&](SearchContext& context) -> std::optional<QueuePreemption::Result> {
     if (gang != nullptr) return GangVictimSearch(context, *gang).find();
-    const NodeFilter with_reserved = draft.filter_for(claim.ask());
+    const NodeFilter with_reserved = claim.flavors().filter_for(claim.ask(), draft);
     std::optional<Preemption> found = VictimSearch(context, with_reserved, present).find(std::nullopt);
     return found ? std::optional(QueuePreemption::Result{{}, std::move(found->victims)}) : std::nullopt;
   };
@@ -63,11 +66,50 @@ std::optional<Reason> limit_beyond_eviction(const ApplicationDraft& application,
 }
 
 // Empty if the ask needs no victim, and waits only for room that is leaving or is kept for other work.
+std::optional<PreemptionReport> diagnose_claim(const Claim& claim, const Gang* gang,
+                                               const ApplicationDraft& application, Draft& draft) {
+  const ClusterModel& model = draft.model();
+  PreemptionReport report{.bar = claim.bar(), .only_within_queue = !claim.is_within_guarantee()};
+  if (report.only_within_queue) add_guarantee(report, claim);
+  if (report.bar != PreemptionBar::None && report.bar != PreemptionBar::Delay) return report;
+  const Resources size =
+      gang != nullptr ? gang_quota(application.offer()) + model.flavors.flavored_part(claim.charge()) : claim.charge();
+  if (auto limit = limit_beyond_eviction(application, size, model))
+    return PreemptionReport{.verdict = Verdict::OverLimit, .limit = std::move(limit)};
+  if (report.bar == PreemptionBar::Delay) {
+    report.end_of_delay = claim.end_of_delay();
+    return report;
+  }
+  if (const std::optional<std::size_t> pods = pods_to_evict(claim, gang, draft)) {
+    return *pods == 0 ? std::nullopt : std::optional(PreemptionReport{.verdict = Verdict::WillEvict, .victims = *pods});
+  }
+  count_shields(report, claim, gang, draft);
+  report.verdict = report.victims == 0 ? Verdict::NoVictim : Verdict::NotEnough;
+  return report;
+}
+
+// Of the reports for several choices of flavors, the one that comes closest to an eviction tells the most.
+int closeness_of(const PreemptionReport& report) {
+  if (report.verdict == Verdict::WillEvict) return 5;
+  if (report.verdict == Verdict::NotEnough) return 4;
+  if (report.verdict == Verdict::NoVictim || report.bar == PreemptionBar::Delay) return 3;
+  if (report.verdict == Verdict::OverLimit) return 2;
+  return report.gap && report.gap->limit > 0 ? 1 : 0;
+}
+
+// Whether the choice leaves the ask some node that it could use if that were empty.
+bool leaves_a_node(const FlavorChoice& choice, const Ask& ask, Draft& draft) {
+  const NodeFilter filter = choice.quota.filter_for(ask, draft);
+  return std::ranges::any_of(draft.nodes().slots(), [&](const NodeIndex::Entry& entry) {
+    return entry.node && ask.size().fits_in(entry.room.capacity) &&
+           filter.first_unmet(entry.node->slot).value_or(NodeRule::HostPort) >= NodeRule::HostPort;
+  });
+}
+
 std::optional<PreemptionReport> diagnose_preemption(const Ask& single, const ApplicationEntry& entry,
                                                     ClusterModel& model, Time now) {
   Draft draft(model, now);
   const ApplicationDraft application = draft.application(entry);
-  const QueueDraft& leaf = application.leaf();
   std::optional<Gang> gang;
   if (application.is_in_whole_gang(single)) gang.emplace(gang_of(application));
   if (gang && gang->runs.empty()) return std::nullopt;
@@ -75,25 +117,21 @@ std::optional<PreemptionReport> diagnose_preemption(const Ask& single, const App
   // A degraded gang counts the quota that its vacancies hold as unused.
   if (const GangOffer* life = entry.offer->gang.with_members(); gang && life != nullptr)
     application.leaf().count_awaiting(life->credit, -1);
-  const Claim claim(draft, leaf, ask);
-  PreemptionReport report{.bar = claim.bar(), .only_within_queue = !claim.is_within_guarantee()};
-  if (report.only_within_queue) add_guarantee(report, leaf, ask.size());
-  if (report.bar != PreemptionBar::None && report.bar != PreemptionBar::Delay) return report;
-  if (auto limit = limit_beyond_eviction(application, gang ? gang_quota(*entry.offer) : ask.size(), model))
-    return PreemptionReport{.verdict = Verdict::OverLimit, .limit = std::move(limit)};
-  if (report.bar == PreemptionBar::Delay) {
-    std::optional<PreemptionReport> then = diagnose_preemption(single, entry, model, claim.end_of_delay());
-    if (then) report = std::move(*then);
-    report.bar = PreemptionBar::Delay;
-    report.end_of_delay = claim.end_of_delay();
-    return report;
+  const FlavorChoices choices = gang ? flavor_choices_of_gang(application, ask) : flavor_choices(application, ask);
+  std::optional<PreemptionReport> closest;
+  for (const FlavorChoice& choice : choices) {
+    if (choices.size() > 1 && !leaves_a_node(choice, gang ? *gang->runs.front().front()->ask : ask, draft)) continue;
+    auto report =
+        diagnose_claim(Claim(draft, application.leaf(), ask, choice), gang ? &*gang : nullptr, application, draft);
+    if (!report) return std::nullopt;
+    if (!closest || closeness_of(*report) > closeness_of(*closest)) closest = std::move(report);
   }
-  if (const std::optional<std::size_t> pods = pods_to_evict(claim, gang ? &*gang : nullptr, draft)) {
-    return *pods == 0 ? std::nullopt : std::optional(PreemptionReport{.verdict = Verdict::WillEvict, .victims = *pods});
-  }
-  count_shields(report, claim, gang ? &*gang : nullptr, draft);
-  report.verdict = report.victims == 0 ? Verdict::NoVictim : Verdict::NotEnough;
-  return report;
+  if (!closest || closest->bar != PreemptionBar::Delay) return closest;
+  const Time end_of_delay = closest->end_of_delay;
+  if (auto then = diagnose_preemption(single, entry, model, end_of_delay)) closest = std::move(then);
+  closest->bar = PreemptionBar::Delay;
+  closest->end_of_delay = end_of_delay;
+  return closest;
 }
 
 }  // namespace

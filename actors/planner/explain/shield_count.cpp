@@ -34,7 +34,7 @@ Shield telling_shield(const Victim& victim, const Resources& lack, const Claim& 
 void count_pod(PreemptionReport& report, Evictable& candidate, const Resources& lack, const Claim& claim,
                Draft& draft) {
   const Ask& ask = *candidate.ask;
-  if (ask.vacancy || !ask.size().overlaps(lack) || (!claim.is_within_guarantee() && ask.queue != claim.ask().queue))
+  if (ask.vacancy || !ask.charge().overlaps(lack) || (!claim.is_within_guarantee() && ask.queue != claim.ask().queue))
     return;
   const Victim victim = victim_for(candidate, draft);
   const Shield shield = telling_shield(victim, lack, claim, draft);
@@ -54,10 +54,10 @@ void count_pod(PreemptionReport& report, Evictable& candidate, const Resources& 
 void count_shields(PreemptionReport& report, const Claim& claim, const Gang* gang, Draft& draft) {
   constexpr std::size_t kinds_of_member = 8;
   std::vector<std::pair<const Ask*, NodeFilter>> kinds;
-  if (gang == nullptr) kinds.emplace_back(&claim.ask(), draft.filter_for(claim.ask()));
+  if (gang == nullptr) kinds.emplace_back(&claim.ask(), claim.flavors().filter_for(claim.ask(), draft));
   for (std::size_t run = 0; gang != nullptr && run < std::min(gang->runs.size(), kinds_of_member); ++run) {
     const Ask& member = *gang->runs[run].front()->ask;
-    kinds.emplace_back(&member, draft.filter_for(member));
+    kinds.emplace_back(&member, claim.flavors().filter_for(member, draft));
   }
   const std::optional<Claim::Excess> excess = claim.excess();
   for (NodeSlot node = 0; node < draft.nodes().slot_count(); ++node) {
@@ -65,7 +65,7 @@ void count_shields(PreemptionReport& report, const Claim& claim, const Gang* gan
     Resources lack;
     for (const auto& [ask, filter] : kinds) lack.raise_to(lack_on(node, *ask, filter, gang != nullptr, draft));
     for (Evictable& candidate : draft.evictable_on(node)) {
-      const bool frees_quota = excess && candidate.ask->size().overlaps(excess->lack) &&
+      const bool frees_quota = excess && candidate.ask->charge().overlaps(excess->lack) &&
                                draft.queue(candidate.ask->queue).is_at_or_below(*excess->queue);
       count_pod(report, candidate, frees_quota ? excess->lack : lack, claim, draft);
     }

@@ -103,7 +103,7 @@ void QuotaTimeline::count_early_ends(NodeSlot node, const NodeOutlook& outlook,
 
 void QuotaTimeline::bring_forward(const NodeOutlook::EarlyEnd& end, int sign) {
   Resources size;
-  size.add(end.allocation->size(), sign);
+  size.add(end.allocation->charge(), sign);
   freed_.add(end.time, size);
   if (end.end_of_application != never) freed_.remove(end.end_of_application, size);
 }

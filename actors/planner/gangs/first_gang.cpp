@@ -67,13 +67,16 @@ StepHandler::Verdict FirstGangStep::consider_gang(ApplicationDraft& application)
 }
 
 bool FirstGangStep::protect_if_it_fits(ApplicationDraft& application, const WaitingGang& waiting) {
-  const auto packing = application.fits_quotas(waiting.quota()) ? pack_now(draft_, waiting, nullptr) : std::nullopt;
+  const auto packing = application.fits_quotas(waiting.quota())
+                           ? pack_now(draft_, waiting, nullptr, flavor_quota_of_gang(application))
+                           : std::nullopt;
   if (!packing) return false;
   HeldRoom::Spares spares;
   for (const auto& [member, node] : *packing)
     spares.try_emplace(node, draft_.nodes()[node].room.free).first->second -= member->ask->size();
   memory_.held.replace(std::move(spares));
-  protect(application, {waiting.gang().total, shared_quotas_of(application.entry(), draft_.model()), draft_.now(),
+  protect(application, {charge_of(*packing, draft_.model().flavors),
+                        shared_quotas_of(application.entry(), draft_.model()), draft_.now(),
                         /*fits_now=*/true});
   return true;
 }
@@ -87,19 +90,18 @@ void FirstGangStep::look_ahead(ApplicationDraft& application, const std::shared_
     waiting->note_no_room_ever(draft_, outlook);
     return;
   }
-  const Gang& gang = waiting->gang();
   const Time start = forecast.start(draft_.now());
   if (start == draft_.now()) {
     for (const ApplicationId each : forecast.overrunners_in_the_way(draft_))
       draft_.tell(each, to_application::Overrun{});
   }
   // No nodes are set aside while a quota keeps the gang waiting for an unknown time, as they would idle for nothing.
-  if (fits_all(gang.total, forecast.quotas())) {
+  if (fits_all(forecast.charge(), forecast.quotas())) {
     forecast.hold(memory_.held);
   } else {
     memory_.held.replace({});
   }
-  protect(application, {gang.total, forecast.quotas(), start});
+  protect(application, {forecast.charge(), forecast.quotas(), start});
 }
 
 // Nothing records since when a gang was first before a restart, so that counts from its newest member's creation.

@@ -31,7 +31,9 @@ bool Forecast::update(Draft& draft) {
   draft.suppose_devices_free();
   quotas_ = shared_quotas_of(gang().entry, draft.model());
   const Time earliest_before = std::exchange(earliest_, backfill_ ? earliest_start(draft) : never);
-  if (!packing_ || !amend(earliest_before, draft)) start_anew(draft);
+  if (!packing_ || !amend(earliest_before, draft) || !is_still_on_its_flavors(draft)) start_anew(draft);
+  const FlavorIndex& flavors = draft.model().flavors;
+  if (packing_) charge_ = flavors.empty() ? gang().total : charge_of(packing_->packing(), flavors);
   if (horizon_ != never) {
     for (std::size_t index = 0; index < quotas_.size(); ++index)
       quotas_[index].give_back(quota_timelines_[index].freed_by(horizon_));
@@ -94,7 +96,33 @@ void Forecast::start_anew(Draft& draft) {
   is_held_ = false;
   packing_.reset();
   horizon_ = never;
+  flavors_ = flavor_quota(draft, false);
+  too_little_flavor_quota_.reset();
   if (earliest_ == never || !(pack_at(earliest_, draft) || pack_after(earliest_, draft))) pack_at(never, draft);
+  if (packing_ || flavors_.limits_nothing()) return;
+  too_little_flavor_quota_ = std::exchange(flavors_, flavor_quota(draft, true)).left();
+  pack_at(never, draft);
+}
+
+// Now, or once all other work has ended.
+FlavorQuota Forecast::flavor_quota(const Draft& draft, bool eventually) const {
+  FlavorQuota flavors(draft.model().flavors);
+  for (const SharedQuota& quota : quotas_) flavors.limit_to(eventually ? quota.max : quota.headroom);
+  if (!eventually) return flavors;
+  const ApplicationOffer& own = *gang().entry.offer;
+  const GangOffer* life = own.gang.with_members();
+  flavors.take(
+      (own.resources.allocated - own.resources.leaving - (life != nullptr ? life->credit : Resources())).positive());
+  return flavors;
+}
+
+// An amendment moves members whatever their nodes' flavors.
+bool Forecast::is_still_on_its_flavors(const Draft& draft) const {
+  if (flavors_.limits_nothing()) return true;
+  const FlavorQuota now = flavor_quota(draft, false);
+  if (too_little_flavor_quota_ && !now.left().within(*too_little_flavor_quota_)) return false;
+  return charge_of(packing_->packing(), draft.model().flavors)
+      .within((too_little_flavor_quota_ ? flavors_ : now).left());
 }
 
 // A binary search over the later times at which allocations end.
@@ -114,7 +142,7 @@ bool Forecast::pack_after(Time earliest, Draft& draft) {
 bool Forecast::pack_at(Time time, Draft& draft) {
   const auto preference = time == never ? Packer::Preference::ReadyRoom : Packer::Preference::LaterRoom;
   visited_ += outlook_.slots();
-  const std::optional<Packing> packing = Packer(draft, gang()).pack(spaces_at(time, draft), preference);
+  const std::optional<Packing> packing = Packer(draft, gang(), flavors_).pack(spaces_at(time, draft), preference);
   if (!packing) return false;
   horizon_ = time;
   packing_.emplace(draft, gang(), *packing, preference, [&](NodeSlot node) { return space_at(time, node, draft); });
@@ -170,7 +198,7 @@ std::vector<ApplicationId> Forecast::overrunners_in_the_way(Draft& draft) {
   if (overdue.empty() || !overrunners_.is_due(draft)) return {};
   const Trial future(draft);
   draft.suppose_devices_free();
-  return needed_among(overdue, gang(), spaces_at(horizon_, draft), quotas_, draft);
+  return needed_among(overdue, gang(), spaces_at(horizon_, draft), quotas_, flavors_, draft);
 }
 
 }  // namespace troupe

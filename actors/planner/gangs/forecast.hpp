@@ -38,6 +38,8 @@ class Forecast {
   Time start(Time now) const { return std::max(horizon_, now); }
   // With their headroom at the start or, if that is unknown, now.
   const std::vector<SharedQuota>& quotas() const { return quotas_; }
+  // What quotas will count the gang as.
+  const Resources& charge() const { return charge_; }
   Packing packing() const { return packing_->packing(); }
   // Sets aside the room that the gang will use.
   void hold(HeldRoom& held);
@@ -53,6 +55,8 @@ class Forecast {
   bool amend(Time earliest_before, Draft& draft);
   bool should_start_anew(Draft& draft);
   void start_anew(Draft& draft);
+  FlavorQuota flavor_quota(const Draft& draft, bool eventually) const;
+  bool is_still_on_its_flavors(const Draft& draft) const;
   bool pack_after(Time earliest, Draft& draft);
   bool pack_at(Time time, Draft& draft);
 
@@ -65,6 +69,10 @@ class Forecast {
   Time earliest_ = never;  // by the timelines; a gang of unequal members may fit only later
   Time horizon_ = never;   // the time for which it is packed
   std::optional<KeptPacking> packing_;
+  FlavorQuota flavors_;  // within which it is packed
+  // Set if it could be packed only with quota on a flavor that others use: what they left of that then.
+  std::optional<Resources> too_little_flavor_quota_;
+  Resources charge_;
   bool is_held_ = false;  // whether `hold` has seen this packing
   NodeOutlook without_own_;
 

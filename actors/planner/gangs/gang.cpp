@@ -84,4 +84,10 @@ Resources gang_quota(const ApplicationOffer& offer) {
   return gang != nullptr && !gang->credit.empty() ? (gang->total - gang->credit).positive() : gang_total(offer);
 }
 
+FlavorQuota flavor_quota_of_gang(const ApplicationDraft& application) {
+  FlavorQuota quota(application);
+  if (const GangOffer* gang = application.offer().gang.with_members()) quota.give_back(gang->credit);
+  return quota;
+}
+
 }  // namespace troupe

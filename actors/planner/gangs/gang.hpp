@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "actors/planner/draft/application_draft.hpp"
+#include "actors/planner/draft/flavor_quota.hpp"
 
 namespace troupe {
 
@@ -30,5 +30,7 @@ Gang gang_of(const ApplicationDraft& application);
 Resources gang_total(const ApplicationOffer& offer);
 // The part of that total for which it needs free quota.
 Resources gang_quota(const ApplicationOffer& offer);
+// What it may use of each flavor, with the quota that it holds already.
+FlavorQuota flavor_quota_of_gang(const ApplicationDraft& application);
 
 }  // namespace troupe

@@ -33,12 +33,22 @@ FailedPreemptions::Key key_of(const WaitingGang& waiting) {
   return key_of(waiting.as_one_ask(), members);
 }
 
-std::optional<QueuePreemption::Result> find_for(const Gang& gang, const Claim& claim, const FailedPreemptions::Key& key,
-                                                const Rival* first_gang, QueuePreemption& preemption, Draft& draft) {
+std::optional<QueuePreemption::Result> find_for(const Gang& gang, const Ask& whole, const ApplicationDraft& application,
+                                                const FailedPreemptions::Key& key, const Rival* first_gang,
+                                                QueuePreemption& preemption, Draft& draft) {
   const bool is_picky = std::ranges::any_of(
       gang.runs, [&](const Gang::Run& run) { return draft.filter_for(*run.front()->ask).depends_on_allocations(); });
-  return preemption.find(claim, key, first_gang, is_picky,
-                         [&](SearchContext& context) { return GangVictimSearch(context, gang).find(); });
+  const auto search = [&](SearchContext& context) { return GangVictimSearch(context, gang).find(); };
+  std::optional<QueuePreemption::Result> best;
+  FlavorChoices choices = flavor_choices_of_gang(application, whole);
+  FailedPreemptions::Key own_key = key;
+  for (FlavorChoice& choice : choices) {
+    if (choices.size() > 1) ++own_key.choice;
+    if (preemption.has_failed(own_key) || !application.within_limits(*choice.charge)) continue;
+    const Claim claim(draft, application.leaf(), whole, std::move(choice));
+    QueuePreemption::keep_cheaper(best, preemption.find(claim, own_key, first_gang, is_picky, search));
+  }
+  return best;
 }
 
 // The quota that the gang's vacancies hold is not asked for a second time.
@@ -58,7 +68,7 @@ void preempt_for_repair(const ApplicationEntry& entry, QueuePreemption& preempti
   ApplicationDraft application = draft.application(entry);
   std::optional<QueuePreemption::Result> result;
   if (const QuotaCredit credited(application, credit.positive()); application.within_limits(gang.total))
-    result = find_for(gang, Claim(draft, application.leaf(), whole), key, nullptr, preemption, draft);
+    result = find_for(gang, whole, application, key, nullptr, preemption, draft);
   if (!result) return;
   preemption.carry_out(application, *result);
   draft.stop();  // only its next offer has the credit
@@ -71,7 +81,10 @@ bool may_preempt_for(const WaitingGang& waiting, const ApplicationDraft& applica
   return waiting.can_start() && !waiting.awaits_victims() && has_any_claim(draft, application.leaf()) &&
          !preemption.has_failed(key_of(waiting)) && waiting.is_within_bounds(draft) &&
          application.within_limits(waiting.gang().total) &&
-         Claim(draft, application.leaf(), waiting.as_one_ask()).bar() == PreemptionBar::None;
+         std::ranges::any_of(
+             flavor_choices_of_gang(application, waiting.as_one_ask()), [&](const FlavorChoice& choice) {
+               return Claim(draft, application.leaf(), waiting.as_one_ask(), choice).bar() == PreemptionBar::None;
+             });
 }
 
 void preempt_for(const WaitingGang& waiting, ApplicationDraft& application, const Protection* protection,
@@ -82,8 +95,8 @@ void preempt_for(const WaitingGang& waiting, ApplicationDraft& application, cons
                                 ? nullptr
                                 : protection->rival_for(protection->access_for(application, waiting.spokesman(),
                                                                                gang.total, waiting.deadline()));
-  const Claim claim(draft, application.leaf(), waiting.as_one_ask());
-  if (const auto result = find_for(gang, claim, key_of(waiting), first_gang, preemption, draft))
+  if (const auto result =
+          find_for(gang, waiting.as_one_ask(), application, key_of(waiting), first_gang, preemption, draft))
     preemption.carry_out(application, *result);
 }
 
@@ -106,7 +119,7 @@ bool preempt_for_placeholders(ApplicationDraft& application, const Rival* first_
   const Gang gang(application.entry(), members);
   const Ask whole = gang.as_one_ask();
   if (!application.within_limits(gang.total)) return false;
-  const auto result = find_for(gang, Claim(draft, application.leaf(), whole), key, first_gang, preemption, draft);
+  const auto result = find_for(gang, whole, application, key, first_gang, preemption, draft);
   if (!result) return false;
   preemption.carry_out(application, *result);
   draft.stop();  // the walk still lists them without their reservations

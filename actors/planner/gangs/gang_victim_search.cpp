@@ -142,7 +142,7 @@ std::optional<GangVictimSearch::Result> GangVictimSearch::find_among(const Space
 bool GangVictimSearch::could_evict_on(const Spaces& spaces) {
   return std::ranges::any_of(gang_.runs, [&](const Gang::Run& run) {
     const Ask& member = *run.front()->ask;
-    const NodeFilter filter = draft_.filter_for(member);
+    const NodeFilter filter = context_.claim.flavors().filter_for(member, draft_);
     return std::ranges::any_of(spaces, [&](const NodeSpace& space) {
       ++visits_;
       const Trial trial(draft_);
@@ -165,7 +165,7 @@ std::optional<GangVictimSearch::Result> GangVictimSearch::without_victims(Spaces
   const auto has_quota = [&](VictimChooser& /*chooser*/) { return !context_.claim.excess(); };
   const Packer::Eviction eviction{policy, gone, has_quota};
   std::optional<Packing> packing =
-      Packer(draft_, gang_, &eviction).pack(std::move(spaces), Packer::Preference::BestFit);
+      Packer(draft_, gang_, context_.claim.flavors(), &eviction).pack(std::move(spaces), Packer::Preference::BestFit);
   return packing ? std::optional(Result{std::move(*packing), gone}) : std::nullopt;
 }
 
@@ -215,7 +215,7 @@ void GangVictimSearch::try_order(const VictimPolicy& policy, Spaces spaces, std:
     return context_.headroom.free_headroom(context_.claim, chooser);
   };
   const Packer::Eviction eviction{policy, none, free_headroom};
-  Packer packer(draft_, gang_, &eviction);
+  Packer packer(draft_, gang_, context_.claim.flavors(), &eviction);
   std::optional<Packing> packing = packer.pack(std::move(spaces), Packer::Preference::BestFit);
   if (!packing) return;
   Result found{std::move(*packing), packer.take_victims()};

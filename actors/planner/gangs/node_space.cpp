@@ -17,6 +17,12 @@ double sum_over(const Resources& size, const Resources& room, const Part& part) 
 
 }  // namespace
 
+Resources charge_of(const Packing& packing, const FlavorIndex& flavors) {
+  Resources total;
+  for (const auto& [member, node] : packing) total += charge_of(member->ask->size(), flavors.of(node));
+  return total;
+}
+
 double lack_in(const Resources& room, const Resources& size) {
   return sum_over(size, room, [](double wanted, double there) { return std::clamp(1 - there / wanted, 0.0, 1.0); });
 }

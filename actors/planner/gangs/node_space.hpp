@@ -18,6 +18,9 @@ struct NodeSpace {
 // Where each member of a gang goes.
 using Packing = std::vector<std::pair<const WaitingAsk*, NodeSlot>>;
 
+// What quotas would count the members as on their nodes.
+Resources charge_of(const Packing& packing, const FlavorIndex& flavors);
+
 // The shares of `size` that the room lacks, added up over its types.
 double lack_in(const Resources& room, const Resources& size);
 // How many times the room holds `size`, added up over its types.

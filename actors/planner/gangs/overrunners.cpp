@@ -20,7 +20,8 @@ std::vector<const ApplicationEntry*> overdue_borrowers(const Draft& draft, const
 }
 
 std::vector<ApplicationId> needed_among(const std::vector<const ApplicationEntry*>& overdue, const Gang& gang,
-                                        std::vector<NodeSpace> spaces, std::vector<SharedQuota> quotas, Draft& draft) {
+                                        std::vector<NodeSpace> spaces, std::vector<SharedQuota> quotas,
+                                        const FlavorQuota& flavors, Draft& draft) {
   absl::flat_hash_map<ApplicationId, std::vector<std::pair<NodeSpace*, const Ask*>>> allocations;
   for (const ApplicationEntry* each : overdue) allocations.try_emplace(each->id);
   for (NodeSpace& space : spaces) {
@@ -40,7 +41,8 @@ std::vector<ApplicationId> needed_among(const std::vector<const ApplicationEntry
   std::vector<ApplicationId> needed;
   for (const ApplicationEntry* each : overdue) {
     count_as_gone(*each, -1);
-    if (fits_all(gang.total, quotas) && Packer(draft, gang).pack(spaces, Packer::Preference::ReadyRoom)) continue;
+    if (fits_all(gang.total, quotas) && Packer(draft, gang, flavors).pack(spaces, Packer::Preference::ReadyRoom))
+      continue;
     count_as_gone(*each, 1);
     needed.push_back(each->id);
   }

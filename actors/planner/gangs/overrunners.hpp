@@ -14,6 +14,7 @@ std::vector<const ApplicationEntry*> overdue_borrowers(const Draft& draft, const
 // Spares in turn each of `overdue` that the gang can do without, and returns the rest. The spaces and quotas count all
 // of them as gone. It needs fresh allocation lists.
 std::vector<ApplicationId> needed_among(const std::vector<const ApplicationEntry*>& overdue, const Gang& gang,
-                                        std::vector<NodeSpace> spaces, std::vector<SharedQuota> quotas, Draft& draft);
+                                        std::vector<NodeSpace> spaces, std::vector<SharedQuota> quotas,
+                                        const FlavorQuota& flavors, Draft& draft);
 
 }  // namespace troupe

@@ -13,7 +13,8 @@ namespace {
 
 class FreeRoomPacker {
  public:
-  FreeRoomPacker(Draft& draft, const Gang& gang, const HeldRoom* held) : draft_(draft), gang_(gang), held_(held) {}
+  FreeRoomPacker(Draft& draft, const Gang& gang, const HeldRoom* held, const FlavorQuota& flavors)
+      : draft_(draft), gang_(gang), held_(held), flavors_(flavors) {}
 
   std::optional<Packing> pack() {
     const ApplicationSpec& spec = *gang_.entry.spec;
@@ -57,12 +58,13 @@ class FreeRoomPacker {
     Packing packing;
     if (place_in_node_order(domain, packing)) return packing;
     if (gang_.runs.size() == 1 || packing.empty()) return std::nullopt;
-    return Packer(draft_, gang_).pack(spaces_in(domain), Packer::Preference::BestFit);
+    return Packer(draft_, gang_, flavors_).pack(spaces_in(domain), Packer::Preference::BestFit);
   }
 
   bool place_in_node_order(const GangDomain& domain, Packing& packing) {
     const Trial trial(draft_);
     taken_.clear();
+    flavors_left_ = flavors_;
     std::vector<std::span<const WaitingAsk* const>> rest(gang_.runs.begin(), gang_.runs.end());
     // Repeats while members get placed: each may be the peer that another lacked, or may even out a spread.
     for (bool goes_on = true; goes_on;) {
@@ -78,7 +80,7 @@ class FreeRoomPacker {
 
   bool place(const WaitingAsk& member, const GangDomain& domain, Packing& packing) {
     const Ask& ask = *member.ask;
-    const NodeFilter filter = draft_.filter_for(ask);
+    const NodeFilter filter = flavors_left_.filter_for(ask, draft_);
     const auto is_spare = [&](NodeSlot node) {
       const Resources* spare = held_ == nullptr ? nullptr : held_->spare_on(node);
       return spare == nullptr || (ask.size().fits_in(*spare) && ask.size().fits_in(*spare - taken_[node]));
@@ -94,6 +96,7 @@ class FreeRoomPacker {
       return false;
     }
     packing.emplace_back(&member, *node);
+    flavors_left_.take(ask, *node, draft_);
     draft_.suppose_granted(ask, *node);
     if (held_ != nullptr && held_->spare_on(*node) != nullptr) taken_[*node] += ask.size();
     return true;
@@ -129,6 +132,8 @@ class FreeRoomPacker {
   Draft& draft_;
   const Gang& gang_;
   const HeldRoom* held_;
+  const FlavorQuota& flavors_;
+  FlavorQuota flavors_left_;                        // by the members that are placed so far
   absl::flat_hash_map<NodeSlot, Resources> taken_;  // by members, on held nodes
 };
 
@@ -145,10 +150,12 @@ bool may_place_one(Draft& draft, const Gang& gang) {
 
 }  // namespace
 
-std::optional<Packing> pack_now(Draft& draft, const WaitingGang& waiting, const HeldRoom* held) {
+std::optional<Packing> pack_now(Draft& draft, const WaitingGang& waiting, const HeldRoom* held,
+                                const FlavorQuota& flavors) {
   if (!waiting.may_fit_now(draft, held)) return std::nullopt;
   const Gang& gang = waiting.gang();
-  std::optional<Packing> packing = may_place_one(draft, gang) ? FreeRoomPacker(draft, gang, held).pack() : std::nullopt;
+  std::optional<Packing> packing =
+      may_place_one(draft, gang) ? FreeRoomPacker(draft, gang, held, flavors).pack() : std::nullopt;
   if (!packing) waiting.note_no_room_now();
   return packing;
 }

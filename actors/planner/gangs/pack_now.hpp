@@ -12,6 +12,7 @@ namespace troupe {
 // `held`, it keeps to the room that the first gang leaves. It leaves the draft as it was.
 //
 // It asks the node index for each member's node, so its work does not grow with the number of nodes.
-std::optional<Packing> pack_now(Draft& draft, const WaitingGang& waiting, const HeldRoom* held);
+std::optional<Packing> pack_now(Draft& draft, const WaitingGang& waiting, const HeldRoom* held,
+                                const FlavorQuota& flavors);
 
 }  // namespace troupe

@@ -17,6 +17,7 @@ struct Packer::Attempt {
   std::vector<NodeSpace> spaces;
   Preference preference;
   VictimChooser* chooser = nullptr;
+  FlavorQuota flavors;
   Packing packing;
   absl::flat_hash_map<NodeSlot, NodeSpace*> by_node;  // filled in when a running gang first becomes a victim
   absl::btree_set<NodeSpace*> freed;                  // the other spaces that the latest such gang has left
@@ -89,7 +90,7 @@ std::optional<Packing> Packer::attempt(std::vector<NodeSpace> spaces, Preference
   const Trial trial(draft_);
   std::optional<VictimChooser> chooser;
   if (eviction_ != nullptr) chooser.emplace(draft_, eviction_->policy).resume(eviction_->gone);
-  Attempt attempt{std::move(spaces), preference, chooser ? &*chooser : nullptr};
+  Attempt attempt{std::move(spaces), preference, chooser ? &*chooser : nullptr, flavors_};
   std::vector<Members> rest = runs;
   // Repeats while members get placed: each may be the peer that another lacked, or may even out a spread.
   for (bool goes_on = true; goes_on;) {
@@ -137,7 +138,7 @@ void Packer::place_run(Attempt& attempt, Members& rest) {
   std::make_heap(heap.begin(), heap.end(), later);
   for (std::size_t stuck = 0; !rest.empty(); rest = rest.subspan(1)) {
     const Ask& ask = *rest.front()->ask;
-    const NodeFilter filter = draft_.filter_for(ask);
+    const NodeFilter filter = attempt.flavors.filter_for(ask, draft_);
     NodeSpace* chosen = nullptr;
     for (; chosen == nullptr && !heap.empty(); heap.pop_back()) {
       std::pop_heap(heap.begin(), heap.end(), later);
@@ -153,6 +154,7 @@ void Packer::place_run(Attempt& attempt, Members& rest) {
     }
     chosen->room -= size;
     chosen->ready -= size;
+    attempt.flavors.take(ask, chosen->node, draft_);
     attempt.packing.emplace_back(rest.front(), chosen->node);
     if (attempt.chooser != nullptr) {
       attempt.chooser->spare_peers(chosen->node, filter);

@@ -33,8 +33,8 @@ class Packer {
     absl::FunctionRef<bool(VictimChooser&)> complete;
   };
 
-  Packer(Draft& draft, const Gang& gang, const Eviction* eviction = nullptr)
-      : draft_(draft), gang_(gang), eviction_(eviction) {}
+  Packer(Draft& draft, const Gang& gang, FlavorQuota flavors, const Eviction* eviction = nullptr)
+      : draft_(draft), gang_(gang), flavors_(std::move(flavors)), eviction_(eviction) {}
 
   std::optional<Packing> pack(std::vector<NodeSpace> spaces, Preference preference);
   // The victims that the last packing needs. They are not evicted yet.
@@ -57,6 +57,7 @@ class Packer {
 
   Draft& draft_;
   const Gang& gang_;
+  FlavorQuota flavors_;
   const Eviction* eviction_;
   VictimSet victims_;
 };

@@ -60,6 +60,15 @@ Protection::Access Protection::access_for(const ApplicationDraft& application, c
   return is_short ? Access::Loan : Access::Spare;
 }
 
+FlavorQuota Protection::spare_flavor_quota(const ApplicationDraft& application) const {
+  FlavorQuota flavors(application);
+  if (flavors.limits_nothing()) return flavors;
+  for (const SharedQuota& quota : quotas_) {
+    if (quota.applies_to(application.entry(), draft_.model().queues)) flavors.limit_to(quota.headroom);
+  }
+  return flavors;
+}
+
 std::optional<NodeSlot> Protection::choose_spare_node(const Ask& ask, const NodeFilter& filter) {
   const Shape& shape = ask.shape;
   if (without_room_.contains({shape, filter.kind()})) return std::nullopt;
@@ -85,7 +94,7 @@ void Protection::charge(const ApplicationDraft& application, const Resources& si
   for (SharedQuota& quota : quotas_) {
     if (!quota.applies_to(entry, draft_.model().queues)) continue;
     if (is_first && !quota.has_started(*entry.offer)) --quota.free_slots;
-    if (access != Access::Loan) quota.headroom.use_up(size);
+    if (access != Access::Loan) quota.headroom.use_up(draft_.charge_on(node, size));
   }
   if (access != Access::Loan) held_.charge(node, size);
   // A pod that is lent room for its own deadline is stopped by its node, so its application owes nothing.

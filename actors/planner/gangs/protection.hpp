@@ -26,7 +26,7 @@ class Protection {
 
   // What the gang is to get.
   struct Due {
-    Resources total;
+    Resources total;                  // with the flavored types of the nodes that it is to have
     std::vector<SharedQuota> quotas;  // with their headroom at the start
     Time start = never;               // if it is unknown, nothing is lent
     bool fits_now = false;
@@ -47,6 +47,8 @@ class Protection {
   const Rival* rival_for(Access access) const {
     return access == Access::Spare || access == Access::None ? &rival_ : nullptr;
   }
+  // What an ask with Spare access may use of each flavor.
+  FlavorQuota spare_flavor_quota(const ApplicationDraft& application) const;
   std::optional<NodeSlot> choose_spare_node(const Ask& ask, const NodeFilter& filter);
   void charge(const ApplicationDraft& application, const Resources& size, NodeSlot node, Access access);
 

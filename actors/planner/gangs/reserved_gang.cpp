@@ -21,9 +21,10 @@ GangDomain domain_of_reservation(const Gang& gang, const NodeIndex::Entry& reser
 }
 
 std::optional<NodeSlot> node_for_member(const WaitingAsk& member, const GangDomain& domain, bool may_move,
-                                        Draft& draft) {
+                                        const FlavorQuota& flavors, Draft& draft) {
   const Ask& ask = *member.ask;
-  const NodeFilter filter = draft.filter_within(domain, ask);
+  NodeFilter filter = draft.filter_within(domain, ask);
+  flavors.restrict(filter, ask, draft);
   const NodeSlot own = member.reservation.node->slot;
   if (draft.nodes()[own].room.has_room_for(ask) && filter.passes(own)) return own;
   std::optional<NodeSlot> node;
@@ -34,16 +35,17 @@ std::optional<NodeSlot> node_for_member(const WaitingAsk& member, const GangDoma
 }
 
 // The members that have room now.
-Packing pack_on_reservations(const Gang& gang, MemberList rest, Draft& draft) {
+Packing pack_on_reservations(const Gang& gang, MemberList rest, FlavorQuota flavors, Draft& draft) {
   const GangDomain domain = domain_of_reservation(gang, draft.nodes()[rest.front()->reservation.node->slot]);
   const Trial trial(draft);
   Packing packing;
   // Repeats while members get placed: each may be the peer that another lacked, or may even out a spread.
   for (const bool may_move : {false, true}) {
     const auto place = [&](const WaitingAsk* member) {
-      const std::optional<NodeSlot> node = node_for_member(*member, domain, may_move, draft);
+      const std::optional<NodeSlot> node = node_for_member(*member, domain, may_move, flavors, draft);
       if (!node) return false;
       packing.emplace_back(member, *node);
+      flavors.take(*member->ask, *node, draft);
       draft.suppose_granted(*member->ask, *node);
       return true;
     };
@@ -70,19 +72,21 @@ ReservedGang place_reserved_gang(ApplicationDraft& application, Draft& draft) {
   for (const Gang::Run& run : gang.runs) members.insert(members.end(), run.begin(), run.end());
   bool may_have_room = true;
   bool any_leaving = false;
+  Resources held;
   for (const WaitingAsk* member : members) {
     if (!member->reservation.awaits_victims || !will_get_its_room(*member, application, draft))
       return ReservedGang::Failed;
+    held += member->ask->charge();
     const NodeRoom& room = draft.nodes()[member->reservation.node->slot].room;
     may_have_room &= member->ask->size().fits_in(room.free) || draft.nodes().may_have_room(member->ask->size());
     // A victim's claim holds its devices for a moment after it has left.
     any_leaving |=
         !room.leaving.empty() || draft.filter_for(*member->ask).awaits_devices(member->reservation.node->slot);
   }
-  const bool may_start = may_have_room && application.fits_quotas(gang.total, gang.total);
+  const bool may_start = may_have_room && application.fits_quotas(held, held);
   const bool may_spare_victims = !draft.model().applications.under_notice().empty();
   if (!may_start && !may_spare_victims) return ReservedGang::Waits;
-  const Packing packing = pack_on_reservations(gang, members, draft);
+  const Packing packing = pack_on_reservations(gang, members, FlavorQuota(application, held), draft);
   if (!may_start || packing.size() < members.size()) {
     if (may_start && !any_leaving) return ReservedGang::Failed;
     if (may_spare_victims) move_reservations(packing, application, draft);

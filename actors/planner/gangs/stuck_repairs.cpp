@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "actors/planner/draft/flavor_quota.hpp"
+
 namespace troupe {
 
 void StuckRepairs::wake(const Draft& draft) {
@@ -30,6 +32,7 @@ void StuckRepairs::add(const ApplicationDraft& application, Time until) {
     smallest_->lower_to(size);
     any_lacks_quota_ |= !application.fits_quotas(size);
   };
+  any_lacks_quota_ |= !FlavorQuota(application).limits_nothing();
   for (const WaitingAsk& member : gang.members) note(member.ask->size());
   for (const Vacancy& vacancy : gang.vacancies) note(vacancy.ask->size());
   offers_.add(application.entry().offer, Step::WholeGang, until);

@@ -25,7 +25,9 @@ bool may_place_whole_gang(const ApplicationDraft& application, const WaitingGang
 bool place_whole_gang(ApplicationDraft& application, const WaitingGang& waiting, Protection* protection, Draft& draft) {
   const Access access = access_of(application, waiting, protection);
   if (access == Access::None) return false;
-  const auto packing = pack_now(draft, waiting, access == Access::Spare ? &protection->held() : nullptr);
+  const auto packing = access == Access::Spare
+                           ? pack_now(draft, waiting, &protection->held(), protection->spare_flavor_quota(application))
+                           : pack_now(draft, waiting, nullptr, FlavorQuota(application));
   if (!packing) return false;
   for (const auto& [member, node] : *packing) {
     if (protection != nullptr) protection->charge(application, member->ask->size(), node, access);

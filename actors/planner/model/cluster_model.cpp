@@ -21,6 +21,7 @@ bool ClusterModel::update_node(NodeReport& report) {
 
 void ClusterModel::forget_node(const NodeRef& node) {
   nodes.forget(node);
+  flavors.remove_node(node->slot);
   constraints.remove_node(node->slot);
   allocations.remove(node->slot);
 }

@@ -9,6 +9,7 @@
 #include "actors/planner/model/comebacks.hpp"
 #include "actors/planner/model/constraints/constraint_index.hpp"
 #include "actors/planner/model/disruption_budgets.hpp"
+#include "actors/planner/model/flavor_index.hpp"
 #include "actors/planner/model/node_index.hpp"
 #include "actors/planner/model/queue_index.hpp"
 #include "messages/batch_sizes.hpp"
@@ -33,6 +34,7 @@ struct ClusterModel {
   Time started;  // of the partition
   NodeIndex nodes;
   ConstraintIndex constraints;
+  FlavorIndex flavors;
   AllocationLists allocations;
   QueueIndex queues;
   ApplicationIndex applications;

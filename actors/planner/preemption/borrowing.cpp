@@ -14,6 +14,41 @@ bool is_covered(const QueueDraft& guarantor, const Resources& held, const Resour
          });
 }
 
+// Work that has a type which is guaranteed only on some flavors must be on one of them.
+bool is_on_guaranteed_flavors(const QueueDraft& guarantor, const Resources& charge) {
+  const FlavorIndex& flavors = guarantor.flavors();
+  Resources needed;
+  Resources met;
+  for (const auto& promised : guarantor.guaranteed()) {
+    const FlavorIndex::Meaning* meaning = flavors.meaning_of(promised.type());
+    if (meaning == nullptr || promised.amount() <= 0 || guarantor.guaranteed().find(meaning->plain)) continue;
+    needed.set(meaning->plain, charge[meaning->plain]);
+    if (charge[promised.type()] > 0) met.set(meaning->plain, charge[meaning->plain]);
+  }
+  return needed.fits_in(met);
+}
+
+// How guarantees on flavors bear on the holder's work, in one plain type.
+enum class ByFlavor : std::uint8_t { Unnamed, Borrowed, Guaranteed };
+
+ByFlavor judge_by_flavor(ResourceType plain, const QueueDraft& claimant, const QueueDraft& holder,
+                         const Resources& held, const Resources& added) {
+  const QueueDraft& common = common_ancestor(claimant, holder);
+  ByFlavor verdict = ByFlavor::Unnamed;
+  for (const auto& each : held) {
+    const ResourceType type = each.type();
+    const FlavorIndex::Meaning* meaning = holder.flavors().meaning_of(type);
+    if (meaning == nullptr || meaning->plain != plain) continue;
+    if (const QueueDraft* level = guarantor_of(type, holder, &common)) {
+      if (level->projected_usage(type) + added[type] > level->guaranteed()[type]) return ByFlavor::Borrowed;
+      verdict = ByFlavor::Guaranteed;
+    } else if (verdict == ByFlavor::Unnamed && guarantor_of(claimant)->guaranteed()[type] > 0) {
+      verdict = ByFlavor::Borrowed;  // a guarantee on any flavor promises none in particular
+    }
+  }
+  return verdict;
+}
+
 }  // namespace
 
 const QueueDraft& common_ancestor(const QueueDraft& one, const QueueDraft& other) {
@@ -36,12 +71,22 @@ const QueueDraft* guarantor_of(ResourceType type, const QueueDraft& leaf, const 
   return nullptr;
 }
 
+Resources unused_guarantee(const QueueDraft& leaf) {
+  Resources unused;
+  if (const QueueDraft* guarantor = guarantor_of(leaf)) {
+    for (const auto& promised : guarantor->guaranteed())
+      unused.set(promised.type(), promised.amount() - guarantor->projected_usage(promised.type()));
+  }
+  return unused;
+}
+
 bool fits_guarantee(const QueueDraft& leaf, const Resources& size, const Resources& freed) {
   const QueueDraft* guarantor = guarantor_of(leaf);
-  return guarantor != nullptr && std::ranges::all_of(guarantor->guaranteed(), [&](const Resources::Entry& promised) {
-           const ResourceType type = promised.type();
-           return size[type] <= 0 || guarantor->projected_usage(type) - freed[type] + size[type] <= promised.amount();
-         });
+  if (guarantor == nullptr || (!leaf.flavors().empty() && !is_on_guaranteed_flavors(*guarantor, size))) return false;
+  return std::ranges::all_of(guarantor->guaranteed(), [&](const Resources::Entry& promised) {
+    const ResourceType type = promised.type();
+    return size[type] <= 0 || guarantor->projected_usage(type) - freed[type] + size[type] <= promised.amount();
+  });
 }
 
 const QueueDraft& fence_of(const QueueDraft& leaf) {
@@ -74,8 +119,12 @@ bool borrows(const QueueDraft& claimant, const QueueDraft& holder, const Resourc
   return std::ranges::any_of(lack, [&](const Resources::Entry& lacking) {
     const ResourceType type = lacking.type();
     if (lacking.amount() <= 0) return false;
+    const ByFlavor by_flavor =
+        holder.flavors().empty() ? ByFlavor::Unnamed : judge_by_flavor(type, claimant, holder, held, added);
+    if (by_flavor == ByFlavor::Borrowed) return true;
     if (const QueueDraft* level = guarantor_of(type, holder, &common))
       return level->projected_usage(type) + added[type] > level->guaranteed()[type];
+    if (by_flavor == ByFlavor::Guaranteed) return false;
     // A guarantee of GPUs would be worthless if any ask could take the CPUs of its pods.
     return holder.projected_usage(type) + added[type] > 0 &&
            (guarantor_of(claimant)->guaranteed()[type] > 0 || !is_covered(*own, held, added));
@@ -88,8 +137,9 @@ bool falls_below_guarantee(const QueueDraft& claimant, const QueueDraft& holder,
   for (const QueueDraft* queue = &holder; queue != &common; queue = queue->parent()) {
     for (const auto& promised : queue->guaranteed()) {
       const ResourceType type = promised.type();
-      if (lack[type] > 0 && held[type] > 0 && queue->projected_usage(type) - held[type] < promised.amount())
-        return true;
+      const FlavorIndex::Meaning* meaning = holder.flavors().meaning_of(type);
+      const bool is_lacking = lack[type] > 0 || (meaning != nullptr && lack[meaning->plain] > 0);
+      if (is_lacking && held[type] > 0 && queue->projected_usage(type) - held[type] < promised.amount()) return true;
     }
   }
   return false;

@@ -5,7 +5,7 @@
 #include "actors/planner/draft/queue_draft.hpp"
 
 // What guarantees, fences and priorities mean between two leaves: a claimant, which wants room, and a holder, which has
-// it. Usage is always the projected usage.
+// it. Usage is always the projected usage, and the sizes of work are charges, with their flavored types.
 namespace troupe {
 
 const QueueDraft& common_ancestor(const QueueDraft& one, const QueueDraft& other);
@@ -15,6 +15,8 @@ const QueueDraft* guarantor_of(const QueueDraft& leaf, const QueueDraft* end = n
 // The same for a guarantee that names the type.
 const QueueDraft* guarantor_of(ResourceType type, const QueueDraft& leaf, const QueueDraft* end);
 
+// What the leaf's guarantor has not used of its guarantee. Empty if there is no guarantor.
+Resources unused_guarantee(const QueueDraft& leaf);
 // Whether `size` fits the unused guarantee of the leaf's guarantor, once `freed` has left it.
 bool fits_guarantee(const QueueDraft& leaf, const Resources& size, const Resources& freed = {});
 

@@ -33,12 +33,12 @@ bool may_count_on(const Ask& ask, const Ask& victim, Draft& draft) {
          lasting_shield(leaf, ask.priority, draft.queue(victim.queue), victim.priority) == Shield::None;
 }
 
-Claim::Claim(Draft& draft, const QueueDraft& leaf, const Ask& ask)
+Claim::Claim(Draft& draft, const QueueDraft& leaf, const Ask& ask, FlavorChoice flavors)
     : draft_(draft),
       leaf_(leaf),
       ask_(ask),
-
-      is_within_guarantee_(fits_guarantee(leaf, ask.size())),
+      flavors_(std::move(flavors)),
+      is_within_guarantee_(fits_guarantee(leaf, charge())),
       is_looping_(draft.model().comebacks.is_looping(ask.application, ask.created)) {
   if (const auto first = excess()) full_queue_ = first->queue;
 }
@@ -77,7 +77,7 @@ Shield Claim::shield_of(const Victim& victim, const Resources& lack, const Victi
 
 // An ask that uses nothing of its own guarantee has no claim that could outweigh another queue's.
 bool Claim::is_borrowed(const QueueDraft& holder, const Victim& victim, const Resources& lack) const {
-  return borrows(leaf_, holder, victim.size(), lack) && (ask_.size().overlaps(guarantor_of(leaf_)->guaranteed()) ||
+  return borrows(leaf_, holder, victim.size(), lack) && (charge().overlaps(guarantor_of(leaf_)->guaranteed()) ||
                                                          !falls_below_guarantee(leaf_, holder, victim.size(), lack));
 }
 
@@ -109,15 +109,17 @@ bool Claim::could_evict_back(const Victim& gone, const Resources& lack, const Vi
   const QueueDraft* guarantor = guarantor_of(holder);
   if (guarantor == nullptr || &holder == &leaf_ || !draft_.queue(latest.ask().queue).is_at_or_below(*guarantor))
     return false;
-  const Resources& returning = gone.whole ? gone.gang->smallest_size() : gone.size();
-  const Resources freed = leaf_.is_at_or_below(*guarantor) ? latest.size() - ask_.size() : latest.size();
+  const NodeSlot node = gone.allocation->node;
+  const Resources returning = gone.whole ? draft_.charge_on(node, gone.gang->smallest_size()) : gone.size();
+  const Resources in_its_place = draft_.charge_on(node, ask_.size());
+  const Resources freed = leaf_.is_at_or_below(*guarantor) ? latest.size() - in_its_place : latest.size();
   if (!gone.ask().may_preempt || !fits_guarantee(holder, returning, freed) ||
       lasting_shield(holder, gone.priority(), leaf_, ask_.priority) != Shield::None) {
     return false;
   }
   Resources contested = lack;
   contested.lower_to(returning);
-  return borrows(holder, leaf_, ask_.size(), contested, ask_.size());
+  return borrows(holder, leaf_, in_its_place, contested, in_its_place);
 }
 
 VictimPolicy::Verdict Claim::judge(const Victim& victim, const Resources& lack, const VictimSet& earlier) const {
@@ -149,8 +151,7 @@ std::int32_t Claim::rank_of(const Victim& victim) const {
 
 std::optional<Claim::Excess> Claim::excess() const {
   for (const QueueDraft* queue = &leaf_; queue->parent() != nullptr; queue = queue->parent()) {
-    if (Resources lack = queue->projected_excess_with(ask_.size()); !lack.empty())
-      return Excess{queue, std::move(lack)};
+    if (Resources lack = queue->projected_excess_with(charge()); !lack.empty()) return Excess{queue, std::move(lack)};
   }
   return std::nullopt;
 }

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "actors/planner/draft/draft.hpp"
+#include "actors/planner/preemption/flavor_choices.hpp"
 #include "actors/planner/preemption/victim_policy.hpp"
 #include "messages/preemption.hpp"
 
@@ -34,9 +35,12 @@ class Claim : public VictimPolicy {
     Resources lack;
   };
 
-  Claim(Draft& draft, const QueueDraft& leaf, const Ask& ask);
+  Claim(Draft& draft, const QueueDraft& leaf, const Ask& ask, FlavorChoice flavors);
 
   const Ask& ask() const { return ask_; }
+  // What quotas would count the ask as, and what keeps it to the nodes on which that is so.
+  const Resources& charge() const { return *flavors_.charge; }
+  const FlavorQuota& flavors() const { return flavors_.quota; }
   const QueueDraft& leaf() const { return leaf_; }
   // Why it may not preempt at all.
   PreemptionBar bar() const;
@@ -69,6 +73,7 @@ class Claim : public VictimPolicy {
   Draft& draft_;
   const QueueDraft& leaf_;
   const Ask& ask_;
+  FlavorChoice flavors_;
   bool is_within_guarantee_;
   bool is_looping_;
   const QueueDraft* full_queue_ = nullptr;  // that of the first `excess`

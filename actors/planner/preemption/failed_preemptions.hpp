@@ -27,11 +27,12 @@ class FailedPreemptions {
     std::int32_t priority = 0;
     std::uint64_t kind = 0;  // of the filter
     AskId own{};             // set if the answer holds for only this ask, or its gang
+    std::size_t choice = 0;  // of flavors, from 1, if a gang has several
 
     bool operator==(const Key&) const = default;
     template <class Hash>
     friend Hash AbslHashValue(Hash hash, const Key& key) {  // NOLINT(readability-identifier-naming)
-      return Hash::combine(std::move(hash), key.leaf, key.shape, key.priority, key.kind, key.own);
+      return Hash::combine(std::move(hash), key.leaf, key.shape, key.priority, key.kind, key.own, key.choice);
     }
   };
 

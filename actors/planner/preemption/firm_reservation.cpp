@@ -12,9 +12,9 @@ bool will_get_its_room(const WaitingAsk& waiting, const ApplicationDraft& applic
   const NodeRule unmet = draft.filter_for(ask).first_unmet(node, {.leaving = true}).value_or(NodeRule::Affinity);
   if (unmet <= NodeRule::HostPort || unmet == NodeRule::DevicesHeld) return false;
   for (const QueueDraft* queue = &application.leaf(); queue->parent() != nullptr; queue = queue->parent()) {
-    if (!queue->projected_excess_with(ask.size(), ask.size()).empty()) return false;
+    if (!queue->projected_excess_with(ask.charge(), ask.charge()).empty()) return false;
   }
-  return application.within_limits(ask.size(), ask.size());
+  return application.within_limits(ask.charge(), ask.charge());
 }
 
 }  // namespace troupe

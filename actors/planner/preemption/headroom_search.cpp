@@ -10,8 +10,8 @@ HeadroomSearch::Key HeadroomSearch::key_of(const Claim& claim, const QueueDraft&
 
 bool HeadroomSearch::prepare(const Claim& claim) {
   for (const QueueDraft* queue = &claim.leaf(); queue->parent() != nullptr; queue = queue->parent()) {
-    if (queue->projected_excess_with(claim.ask().size()).empty()) continue;
-    if (!claim.ask().size().within(queue->max())) return false;
+    if (queue->projected_excess_with(claim.charge()).empty()) continue;
+    if (!claim.charge().within(queue->max())) return false;
     const auto [known, is_new] = candidates_.try_emplace(key_of(claim, *queue));
     auto& [list, evicted] = known->second;
     if (is_new) {

@@ -28,7 +28,7 @@ Time may_be_called_off_from(const Eviction& eviction) {
 }
 
 bool holds_a_type(const Ask& ask, const auto& is_short) {
-  return std::any_of(ask.size().begin(), ask.size().end(),
+  return std::any_of(ask.charge().begin(), ask.charge().end(),
                      [&](const Resources::Entry& held) { return held.amount() > 0 && is_short(held.type()); });
 }
 
@@ -42,7 +42,7 @@ class NoticeNeeds {
     const Ask& ask = *victim.ask;
     on_node_[victim.node->slot].add(ask.size(), sign);
     for (const QueueDraft* queue = &draft_.queue(ask.queue); queue != nullptr; queue = queue->parent()) {
-      in_queue_[queue].add(ask.size(), sign);
+      in_queue_[queue].add(ask.charge(), sign);
     }
     if (sign > 0) {
       spared_.insert(ask.id);

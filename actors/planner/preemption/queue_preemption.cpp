@@ -11,15 +11,6 @@ namespace {
 
 constexpr std::uint64_t any_filter = std::numeric_limits<std::uint64_t>::max();
 
-// An ask's size has only the least that its devices count as. It may not evict for more than its guarantee covers.
-Resources unused_guarantee(const QueueDraft& leaf) {
-  const QueueDraft& guarantor = *guarantor_of(leaf);
-  Resources unused;
-  for (const auto& promised : guarantor.guaranteed())
-    unused.set(promised.type(), promised.amount() - guarantor.projected_usage(promised.type()));
-  return unused;
-}
-
 }  // namespace
 
 bool QueuePreemption::may_gain(const QueueDraft& leaf, const DemandSummary& asks) {
@@ -31,7 +22,7 @@ bool QueuePreemption::may_gain(const QueueDraft& leaf, const DemandSummary& asks
                  .queue = leaf.offer().id};
   const FailedPreemptions::Key key{best.queue, best.shape, best.priority, any_filter};
   if (has_failed(key) || !best.size().fits_in(draft_.nodes().largest_capacity())) return false;
-  const Claim claim(draft_, leaf, best);
+  const Claim claim(draft_, leaf, best, {charge_within_guarantee(leaf, best.shape)});
   if (claim.bar() != PreemptionBar::None) return false;
   // Fetching the lists is left to an ask whose own search is due.
   if (!draft_.model().allocations.all_fresh()) return true;
@@ -45,21 +36,42 @@ bool QueuePreemption::attempt(ApplicationDraft& application, const WaitingAsk& w
                               const Rival* first_gang) {
   const Ask& ask = *waiting.ask;
   if (!ask.may_preempt || !ask.required_node.empty() || !has_any_claim(draft_, application.leaf())) return false;
+  std::optional<Result> best;
+  for (FlavorChoice& choice : flavor_choices(application, ask)) {
+    if (choice.quota.limits_nothing()) {
+      best = find_for_ask(application, waiting, std::move(choice), filter, first_gang);
+    } else if (application.within_limits(*choice.charge)) {
+      const NodeFilter on_flavors = choice.quota.filter_for(ask, draft_);
+      keep_cheaper(best, find_for_ask(application, waiting, std::move(choice), on_flavors, first_gang));
+      on_flavors.await();
+    }
+  }
+  if (best) carry_out(application, *best);
+  return best.has_value();
+}
+
+void QueuePreemption::keep_cheaper(std::optional<Result>& best, std::optional<Result> other) {
+  if (other && (!best || other->victims.cost() < best->victims.cost())) best = std::move(other);
+}
+
+std::optional<QueuePreemption::Result> QueuePreemption::find_for_ask(const ApplicationDraft& application,
+                                                                     const WaitingAsk& waiting, FlavorChoice choice,
+                                                                     const NodeFilter& filter,
+                                                                     const Rival* first_gang) {
+  const Ask& ask = *waiting.ask;
   const NodeRef& own = waiting.reservation.node;
   const bool is_special = own || draft_.model().comebacks.is_looping(ask.application, ask.created);
   const FailedPreemptions::Key key{ask.queue, ask.shape, ask.priority,
                                    2 * filter.kind() + (first_gang != nullptr ? 1 : 0), is_special ? ask.id : AskId{}};
-  if (has_failed(key)) return false;
+  if (has_failed(key)) return std::nullopt;
   const auto search = [&](SearchContext& context) -> std::optional<Result> {
-    const NodeFilter with_reserved = draft_.filter_for(ask);
+    const NodeFilter with_reserved = context.claim.flavors().filter_for(ask, draft_);
     auto found = VictimSearch(context, with_reserved, filter).find(own ? std::optional(own->slot) : std::nullopt);
     if (!found) return std::nullopt;
     return Result{{{&waiting, found->node}}, std::move(found->victims)};
   };
-  const std::optional<Result> result =
-      find(Claim(draft_, application.leaf(), ask), key, first_gang, filter.depends_on_allocations(), search);
-  if (result) carry_out(application, *result);
-  return result.has_value();
+  return find(Claim(draft_, application.leaf(), ask, std::move(choice)), key, first_gang,
+              filter.depends_on_allocations(), search);
 }
 
 std::optional<QueuePreemption::Result> QueuePreemption::find(const Claim& claim, const FailedPreemptions::Key& key,
@@ -75,6 +87,7 @@ std::optional<QueuePreemption::Result> QueuePreemption::find(const Claim& claim,
   if (headroom_.prepare(claim)) {
     const Trial trial(draft_);
     context.shares_nodes = !claim.ask().traits || suppose_reserved_placed(is_picky);
+    // An ask's size has only the least that its devices count as. It may not evict for more than its guarantee covers.
     if (claim.is_within_guarantee()) draft_.suppose_device_ceiling(unused_guarantee(claim.leaf()));
     result = search(context);
   }

@@ -40,6 +40,7 @@ class QueuePreemption {
   // For a gang. `is_picky` says whether some member's rules depend on other allocations.
   std::optional<Result> find(const Claim& claim, const FailedPreemptions::Key& key, const Rival* first_gang,
                              bool is_picky, Search search);
+  static void keep_cheaper(std::optional<Result>& best, std::optional<Result> other);
   void carry_out(ApplicationDraft& application, const Result& result);
 
  private:
@@ -47,6 +48,8 @@ class QueuePreemption {
   // whether the claim is within the guarantee.
   using SourcesKey = std::tuple<QueueId, std::int32_t, Resources, bool>;
 
+  std::optional<Result> find_for_ask(const ApplicationDraft& application, const WaitingAsk& waiting,
+                                     FlavorChoice choice, const NodeFilter& filter, const Rival* first_gang);
   WinnableRoom& winnable_by(const Claim& claim);
   bool suppose_reserved_placed(bool all);
 

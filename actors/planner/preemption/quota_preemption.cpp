@@ -43,9 +43,9 @@ class QuotaPolicy : public VictimPolicy {
   void sort(std::span<Evictable*> candidates) const override {
     std::ranges::sort(candidates, {}, [this](const Evictable* candidate) {
       const Ask& ask = *candidate->ask;
-      const auto in_excess = std::count_if(ask.size().begin(), ask.size().end(),
+      const auto in_excess = std::count_if(ask.charge().begin(), ask.charge().end(),
                                            [&](const Resources::Entry& held) { return excess_[held.type()] > 0; });
-      const double fraction = static_cast<double>(in_excess) / static_cast<double>(ask.size().size());
+      const double fraction = static_cast<double>(in_excess) / static_cast<double>(ask.charge().size());
       const auto hour = std::chrono::floor<std::chrono::hours>(ask.created).time_since_epoch();
       return std::tuple(!ask.vacancy, !ask.may_be_preempted, ask.originator, -fraction, ask.priority, -hour,
                         ask.size().sum(), ask.id);

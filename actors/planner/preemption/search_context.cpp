@@ -12,7 +12,7 @@ bool SearchContext::must_yield(NodeSlot node) {
     return first_gang != nullptr && !claim.goes_before(*first_gang);
   const Ask& holder = *reservations.front().ask;
   if (holder.id == claim.ask().id || (holder.placeholder && holder.owner == claim.ask().owner) ||
-      claim.goes_before({holder.queue, holder.priority, holder.size()}))
+      claim.goes_before({holder.queue, holder.priority, draft.charge_on(node, holder.size())}))
     return false;
   if (holder.priority >= claim.ask().priority) return true;
   const Time expiry = later(holder.created, reservation_timeout);

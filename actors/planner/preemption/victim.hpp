@@ -26,7 +26,8 @@ struct Victim {
 
   const Ask& ask() const { return *allocation->ask; }
   std::int32_t priority() const { return whole ? gang->highest_priority() : ask().priority; }
-  const Resources& size() const { return whole ? gang->size() : ask().size(); }
+  // As quotas count it.
+  const Resources& size() const { return whole ? gang->size() : ask().charge(); }
   Time started() const { return whole ? gang->latest_start() : allocation->started; }
   // How late it is taken. It is the least for an allocation that may go alone and breaks no budget.
   using Reluctance = std::tuple<bool, bool, bool, std::size_t>;

@@ -111,7 +111,7 @@ std::optional<Victim> VictimChooser::appraise(Evictable& candidate, const Resour
 // `left` is what is still lacking of the goal.
 std::optional<Victim> VictimChooser::appraise(Evictable& candidate, const Goal& goal, const Resources& left) {
   return appraise(candidate, goal.at_first != nullptr ? *goal.at_first : goal.lack, [&](const Victim& victim) {
-    return victim.ask().size().overlaps(left) && (!goal.at_most || victim.size().within(left));
+    return victim.ask().charge().overlaps(left) && (!goal.at_most || victim.size().within(left));
   });
 }
 

@@ -10,8 +10,9 @@ bool are_alike(const Victim& left, const Victim& right) {
   if (left.gang != right.gang || left.whole != right.whole) return false;
   const Ask& first = left.ask();
   const Ask& second = right.ask();
-  return left.whole || (first.queue == second.queue && first.size() == second.size() && first.traits == second.traits &&
-                        first.task_group == second.task_group && first.vacancy == second.vacancy);
+  return left.whole ||
+         (first.queue == second.queue && first.charge() == second.charge() && first.traits == second.traits &&
+          first.task_group == second.task_group && first.vacancy == second.vacancy);
 }
 
 }  // namespace

@@ -25,6 +25,16 @@ std::optional<std::int32_t> highest_seen_as(std::int32_t most, const QueueDraft&
   return static_cast<std::int32_t>(low);
 }
 
+// Whether a guarantee on a flavor decides what the holder borrows, which then differs from node to node.
+bool is_judged_by_flavor(const QueueDraft& claimant, const QueueDraft& holder, const QueueDraft& common) {
+  const FlavorIndex& flavors = holder.flavors();
+  if (flavors.empty()) return false;
+  for (const QueueDraft* queue = &holder; queue != &common; queue = queue->parent()) {
+    if (!flavors.flavored_part(queue->guaranteed()).empty()) return true;
+  }
+  return !flavors.flavored_part(guarantor_of(claimant)->guaranteed()).empty();
+}
+
 // No more than one node's worth matters, and leaving out the rest keeps the lists equal as usage changes.
 void bound_by_guarantee(VictimSource& source, const QueueDraft& claimant, const QueueDraft& holder,
                         const QueueDraft& common, const Resources& largest_node) {
@@ -51,7 +61,8 @@ std::optional<VictimSource> as_borrower(const QueueDraft& holder, const Claim& c
   const auto highest = highest_seen_as(priority_at(common, claimant, claim.ask().priority), common, holder);
   if (!highest) return std::nullopt;
   VictimSource source{holder.offer().id, *highest, holder.policy().min_runtime};
-  if (has_guarantee) bound_by_guarantee(source, claimant, holder, common, draft.nodes().largest_capacity());
+  if (has_guarantee && !is_judged_by_flavor(claimant, holder, common))
+    bound_by_guarantee(source, claimant, holder, common, draft.nodes().largest_capacity());
   return source;
 }
 

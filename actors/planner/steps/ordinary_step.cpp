@@ -54,21 +54,23 @@ StepHandler::Verdict OrdinaryStep::consider(ApplicationDraft& application, const
     draft_.stop();
     return Verdict::Passed;
   }
-  const NodeFilter filter = draft_.filter_for(ask);
-  const Verdict verdict = decide(application, waiting, filter);
+  using enum Protection::Access;
+  const auto access = protection_ == nullptr ? Full : protection_->access_for(application, ask, ask.size());
+  const FlavorQuota flavors = access == Spare ? protection_->spare_flavor_quota(application) : FlavorQuota(application);
+  const NodeFilter filter = flavors.filter_for(ask, draft_);
+  const Verdict verdict = decide(application, waiting, filter, access);
   if (verdict != Verdict::Placed) filter.await();
   return verdict;
 }
 
 StepHandler::Verdict OrdinaryStep::decide(ApplicationDraft& application, const WaitingAsk& waiting,
-                                          const NodeFilter& filter) {
+                                          const NodeFilter& filter, Protection::Access access) {
   const Ask& ask = *waiting.ask;
   if (!ask.required_node.empty()) {
     if (!application.leaf().has_quota(ask.size())) return Verdict::Passed;
     return place_on_required_node(draft_, application, waiting, filter) ? Verdict::Placed : Verdict::Unplaced;
   }
   using enum Protection::Access;
-  const auto access = protection_ == nullptr ? Full : protection_->access_for(application, ask, ask.size());
   const Rival* first_gang = protection_ == nullptr ? nullptr : protection_->rival_for(access);
   if (!application.leaf().has_headroom(ask.size())) {
     preempt(application, waiting, filter, first_gang);

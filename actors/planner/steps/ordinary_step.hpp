@@ -32,7 +32,8 @@ class OrdinaryStep : public StepHandler {
   void give_up_on(ApplicationDraft& application) override;
 
  private:
-  Verdict decide(ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter);
+  Verdict decide(ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter,
+                 Protection::Access access);
   bool preempt(ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter,
                const Rival* first_gang);
   bool old_enough_to_reserve(Time created);

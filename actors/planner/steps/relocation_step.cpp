@@ -1,5 +1,6 @@
 #include "actors/planner/steps/relocation_step.hpp"
 
+#include "actors/planner/draft/flavor_quota.hpp"
 #include "actors/planner/walk/choose_node.hpp"
 
 namespace troupe {
@@ -7,16 +8,19 @@ namespace troupe {
 StepHandler::Verdict RelocationStep::consider(ApplicationDraft& application, const WaitingAsk& waiting) {
   const Ask& ask = *waiting.ask;
   if (!application.has_idle_placeholder(ask)) return Verdict::Passed;
-  const NodeFilter filter = draft_.filter_for(ask);
+  NodeFilter filter = draft_.filter_for(ask);
   if (const IdlePlaceholder* placeholder = placeholder_on_a_fit_node(application, ask, filter)) {
     draft_.replace(application, waiting.ask, *placeholder);
-  } else if (const auto node = choose_node(draft_, ask, filter)) {
-    draft_.open_to(ask, *node);
-    draft_.relocate(application, waiting.ask, *node);
-  } else {
+    return Verdict::Placed;
+  }
+  FlavorQuota::to_relocate(application, ask).restrict(filter, ask, draft_);
+  const std::optional<NodeSlot> node = choose_node(draft_, ask, filter);
+  if (!node) {
     filter.await();
     return Verdict::Passed;
   }
+  draft_.open_to(ask, *node);
+  draft_.relocate(application, waiting.ask, *node);
   return Verdict::Placed;
 }
 

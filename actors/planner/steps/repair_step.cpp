@@ -36,13 +36,26 @@ class Repair {
  private:
   // `held` is the ask's size if it awaits victims.
   bool has_quota(const Ask& ask, const Vacancy* vacancy, const Resources& held = {}) const {
-    if (vacancy == nullptr || !vacancy->holds_quota) return application_.fits_quotas(ask.size(), held);
+    if (vacancy == nullptr || !vacancy->holds_quota)
+      return application_.fits_quotas(ask.vacancy ? ask.charge() : ask.size(), held);
     const Resources more = (ask.size() - vacancy->ask->size()).positive();
     return more.empty() || application_.fits_quotas(more, held.empty() ? held : more);
   }
 
+  // What a vacancy holds is not held a second time for an ask that awaits victims.
+  FlavorQuota flavor_quota(const Vacancy* vacancy, const Resources& held = {}) const {
+    if (vacancy == nullptr || !vacancy->holds_quota) return FlavorQuota(application_, held);
+    FlavorQuota quota(application_, (held - vacancy->ask->charge()).positive());
+    quota.give_back(vacancy->ask->charge());
+    return quota;
+  }
+
   bool can_use(const Ask& ask, const NodeFilter& filter, const Vacancy& vacancy) const {
     if (!vacancy.node || !has_quota(ask, &vacancy)) return false;
+    if (const FlavorQuota flavors = flavor_quota(&vacancy);
+        !flavors.limits_nothing() &&
+        flavors.filter_for(ask, draft_).first_unmet(vacancy.node->slot) == NodeRule::Flavor)
+      return false;
     const NodeRoom& room = draft_.nodes()[vacancy.node->slot].room;
     if (ask.required_node.empty() ? room.drained : ask.required_node != vacancy.node->name) return false;
     const Resources more = (ask.size() - vacancy.ask->size()).positive();
@@ -80,7 +93,7 @@ class Repair {
     const Vacancy* vacancy = take_vacancy(ask, [&](const Vacancy& each) { return may_take(ask, each); });
     if (ask.parked) return;
     if (const std::optional<NodeSlot> node =
-            has_quota(ask, vacancy, held_for(member)) ? node_for(member) : std::nullopt) {
+            has_quota(ask, vacancy, held_for(member)) ? node_for(member, vacancy) : std::nullopt) {
       draft_.open_to(ask, *node);
       draft_.grant(application_, member, *node);
       if (vacancy != nullptr) draft_.tell(application_.id(), to_application::EndVacancy{vacancy->ask->id});
@@ -95,9 +108,9 @@ class Repair {
     return vacancy.node && draft_.filter_for(ask).awaits_devices(vacancy.node->slot);
   }
 
-  std::optional<NodeSlot> node_for(const WaitingAsk& member) {
+  std::optional<NodeSlot> node_for(const WaitingAsk& member, const Vacancy* vacancy) {
     const Ask& ask = *member.ask;
-    const NodeFilter filter = draft_.filter_for(ask);
+    const NodeFilter filter = flavor_quota(vacancy, held_for(member)).filter_for(ask, draft_);
     const NodeRef& own = member.reservation.node;
     if (own && draft_.nodes()[own->slot].room.has_room_for(ask) && filter.passes(own->slot)) return own->slot;
     std::optional<NodeSlot> node = choose_node(draft_, ask, filter);
@@ -111,7 +124,7 @@ class Repair {
     Ask like = *vacancy.model;
     like.id = vacancy.ask->id;
     like.required_node.clear();
-    const std::optional<NodeSlot> node = choose_node(draft_, like, draft_.filter_for(like));
+    const std::optional<NodeSlot> node = choose_node(draft_, like, flavor_quota(&vacancy).filter_for(like, draft_));
     if (node || !vacancy.holds_quota) draft_.move(application_, vacancy, node);
   }
 

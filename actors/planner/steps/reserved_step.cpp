@@ -1,5 +1,6 @@
 #include "actors/planner/steps/reserved_step.hpp"
 
+#include "actors/planner/draft/flavor_quota.hpp"
 #include "actors/planner/gangs/reserved_gang.hpp"
 #include "actors/planner/gangs/shared_quota.hpp"
 #include "actors/planner/preemption/firm_reservation.hpp"
@@ -20,8 +21,10 @@ StepHandler::Verdict ReservedStep::consider(ApplicationDraft& application, const
   const NodeIndex& nodes = draft_.nodes();
   const bool fits = application.fits_quotas(ask.size(), held_for(waiting));
   const Time expiry = later(waiting.reservation.since, reservation_timeout);
-  const NodeFilter filter = draft_.filter_for(ask);
-  const bool passes = filter.passes(reserved);
+  // The quota on its flavor that an ask's victims use is no reason to give up their node.
+  const FlavorQuota flavors(application, held_for(waiting));
+  NodeFilter filter = draft_.filter_for(ask);
+  if (!waiting.reservation.awaits_victims) flavors.restrict(filter, ask, draft_);
   if (has_only_lost_room(waiting, filter)) {
     // The room that its victims have freed stays its own, or their replacements would take it and be evicted in turn.
     draft_.reserve(application, waiting, reserved);
@@ -39,7 +42,8 @@ StepHandler::Verdict ReservedStep::consider(ApplicationDraft& application, const
 
   const bool anywhere = ask.required_node.empty();
   std::optional<NodeSlot> node;
-  if (passes && nodes[reserved].room.has_room_for(ask)) {
+  if (waiting.reservation.awaits_victims) flavors.restrict(filter, ask, draft_);
+  if (filter.passes(reserved) && nodes[reserved].room.has_room_for(ask)) {
     node = reserved;
   } else if (anywhere) {
     node = choose_node(draft_, ask, filter);
@@ -47,7 +51,7 @@ StepHandler::Verdict ReservedStep::consider(ApplicationDraft& application, const
   if (!node) {
     filter.await();
     // Another ask's placement can rule out the reserved node without a retry of this ask, so it is polled.
-    if (ask.traits) draft_.retry_at(draft_.now() + reservation_recheck);
+    if (ask.traits || !flavors.limits_nothing()) draft_.retry_at(draft_.now() + reservation_recheck);
     if (!anywhere) return Verdict::Passed;
     if (!smallest_without_room_) smallest_without_room_ = ask.size();
     smallest_without_room_->lower_to(ask.size());

@@ -5,6 +5,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "actors/planner/gangs/gang.hpp"
+#include "actors/planner/steps/flavor_demand.hpp"
 #include "actors/planner/steps/tied_asks.hpp"
 #include "actors/planner/walk/walk.hpp"
 
@@ -27,7 +28,8 @@ class EndlessClusterStep : public StepHandler {
 
   Verdict consider_gang(ApplicationDraft& application) final {
     const GangOffer* life = application.offer().gang.with_members();
-    if ((life == nullptr || !life->started()) && application.fits_quotas(gang_total(application.offer()))) {
+    if ((life == nullptr || !life->started()) &&
+        application.fits_quotas(gang_total(application.offer()) + flavors_.charge_of_gang(application))) {
       gangs_within_quota_.insert(application.entry().id);
     }
     return Verdict::Passed;
@@ -40,8 +42,11 @@ class EndlessClusterStep : public StepHandler {
                                 (ask.placeholder || application.offer().gang.with_members() != nullptr);
     if (application.is_in_whole_gang(ask) && !asks_with_gang) return Verdict::Passed;
     if (!application.fits_quotas(ask.size())) return Verdict::Passed;
+    const FlavorQuota quota(application);
+    const Resources charge = flavors_.charge_of(ask, quota);
+    if (!charge.within(quota.left())) return Verdict::Passed;
     if (!is_tied_to_known_nodes(ask, draft_) && takes_part(ask)) {
-      application.use_headroom(ask.size());
+      application.use_headroom(charge);
       application.count_as_running();
       would_run(application, waiting);
     }
@@ -59,7 +64,7 @@ class EndlessClusterStep : public StepHandler {
     for (const ApplicationId id : draft_.model().applications.urgent_gangs()) {
       ApplicationDraft application = draft_.application(draft_.model().applications.at(id));
       const GangOffer& gang = *application.offer().gang.life;
-      const Resources needed = gang_quota(application.offer());
+      const Resources needed = gang_quota(application.offer()) + flavors_.charge_of_gang(application);
       if (!gang.started() || gang.members.empty() || !application.fits_quotas(needed)) continue;
       application.use_headroom(needed);
       for (const WaitingAsk& member : gang.members) {
@@ -73,6 +78,7 @@ class EndlessClusterStep : public StepHandler {
   virtual bool counts_towards_back_off(const Ask& /*ask*/) const { return false; }
 
   Draft draft_;
+  FlavorDemand flavors_{draft_};
   absl::flat_hash_set<ApplicationId> gangs_within_quota_;
 };
 

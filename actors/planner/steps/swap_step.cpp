@@ -1,5 +1,6 @@
 #include "actors/planner/steps/swap_step.hpp"
 
+#include "actors/planner/draft/flavor_quota.hpp"
 #include "actors/planner/walk/choose_node.hpp"
 
 namespace troupe {
@@ -23,7 +24,8 @@ bool swap_elsewhere(Draft& draft, ApplicationDraft& application, const AskPtr& m
   const Ask& ask = *member;
   if (application.offer().gang.has_topology || !application.has_idle_placeholder(ask)) return false;
   if (application.find_placeholder(ask, [](const IdlePlaceholder&) { return true; }) == nullptr) return false;
-  const std::optional<NodeSlot> node = choose_node(draft, ask, draft.filter_for(ask));
+  const std::optional<NodeSlot> node =
+      choose_node(draft, ask, FlavorQuota::to_relocate(application, ask).filter_for(ask, draft));
   if (!node) return false;
   draft.open_to(ask, *node);
   draft.relocate(application, member, *node);

@@ -10,9 +10,17 @@ const familiar = new Map([
 ]);
 const familiarOrder = [...familiar.keys()];
 
+/** A quota counts what runs on a flavor of node under a second name, such as `nvidia.com/gpu@h100`. */
+const plainName = (name: string) => name.replace(/@[^@]*$/, '');
+
+export const isFlavored = (name: string) => plainName(name) !== name;
+
 const isBytes = (name: string) => name === 'memory' || name === 'ephemeral-storage' || name.startsWith('hugepages-');
 
-export const resourceLabel = (name: string) => familiar.get(name) ?? name;
+export function resourceLabel(name: string): string {
+  const plain = plainName(name);
+  return (familiar.get(plain) ?? plain) + name.slice(plain.length);
+}
 
 /** Undefined where the resource is not named: for a limit, that differs from 0. */
 export function limitOf(resources: Resources | undefined, name: string): number | undefined {
@@ -27,19 +35,21 @@ export function shareOf(used: Resources | undefined, capacity: Resources | undef
   return whole > 0 ? amountOf(used, name) / whole : undefined;
 }
 
-/** The names with an amount in any of these, the familiar ones first. */
+/** The names with an amount in any of these, the familiar ones first, and each flavored one after its plain one. */
 export function resourceNames(all: (Resources | undefined)[]): string[] {
   const names = new Set<string>();
   for (const resources of all) {
     for (const name in resources) if (resources[name] !== 0) names.add(name);
   }
-  const others = [...names].filter((name) => !familiar.has(name)).sort();
-  return [...familiarOrder.filter((name) => names.has(name)), ...others];
+  const rank = (name: string) =>
+    familiar.has(plainName(name)) ? familiarOrder.indexOf(plainName(name)) : familiarOrder.length;
+  return [...names].sort().sort((one, other) => rank(one) - rank(other));
 }
 
 /** Formats an amount for a place that already names the resource. */
 export function formatAmount(name: string, amount: number): string {
-  return isBytes(name) ? formatBytes(amount) : formatNumber(name === 'vcore' ? amount / 1000 : amount);
+  const plain = plainName(name);
+  return isBytes(plain) ? formatBytes(amount) : formatNumber(plain === 'vcore' ? amount / 1000 : amount);
 }
 
 export function formatResource(name: string, amount: number): string {

@@ -170,7 +170,10 @@ TEST_CASE("planner: a gang is packed whole or not at all, and packing changes no
   Draft draft(model, an_hour_later);
   const auto packed = [&](std::size_t count) {
     const Gang gang(*model.applications.find("m1"), std::span(members).first(count));
-    return Packer(draft, gang).pack(free_spaces(model.nodes), Packer::Preference::NodeOrder).value_or(Packing()).size();
+    return Packer(draft, gang, {})
+        .pack(free_spaces(model.nodes), Packer::Preference::NodeOrder)
+        .value_or(Packing())
+        .size();
   };
   CHECK(packed(2) == 2);
   CHECK(packed(3) == 0);

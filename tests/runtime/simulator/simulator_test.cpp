@@ -190,6 +190,17 @@ TEST_CASE_FIXTURE(Trial, "the simulator reads Alibaba's columns, with shared GPU
   check(R"({"max_wait_s": 139, "makespan_s": 170})");
 }
 
+TEST_CASE_FIXTURE(Trial, "the simulator keeps to a quota of whole GPUs on one model") {
+  give_tables("name,cpu_milli,memory_mib,gpu,model\na,9000,900,1,T4\nb,9000,900,4,V100\n",
+              "name,submit_s,run_s,cpu_milli,memory_mib,num_gpu\np,0,10,1,1,1\nq,0,10,1,1,1\nr,0,10,1,1,1\n");
+  options.configs.push_back(folder.write(
+      "flavors.yaml",
+      "partitions: [{flavors: [{name: v, nodeSelector: {model: V100}}], queues: [{name: root, submitacl: '*', "
+      "queues: [{name: default, resources: {max: {nvidia.com/gpu@v: 1}}}]}]}]"));
+  check(R"({"max_wait_s": 10, "makespan_s": 20})");
+  CHECK_FALSE(says("which no node has"));
+}
+
 TEST_CASE_FIXTURE(Trial, "the simulator's input reads the same however it was saved") {
   give_tables(two_nodes, "name,submit_s,run_s,cpu_milli,memory_mib\na,0,10,1000,1\nb,0,20,1000,1\nc,5,5,1000,1\n");
   const std::string clean = text();

@@ -6,6 +6,7 @@
 #include <absl/functional/function_ref.h>
 
 #include "actors/planner/explain/start/rehearsal.hpp"
+#include "actors/planner/gangs/shared_quota.hpp"
 #include "actors/planner/steps/repair_step.hpp"
 #include "messages/preemption_report.hpp"
 
@@ -128,6 +129,11 @@ void add_start(Explanation& explanation, const ApplicationEntry& entry, ClusterM
     return each.preemption && each.preemption->verdict == PreemptionReport::Verdict::WillEvict;
   };
   if (std::ranges::any_of(explanation.reasons, will_evict)) return;
+  // The rehearsal does not follow quotas on flavors, so it would promise too early a start.
+  const auto names_a_flavor = [&](const SharedQuota& quota) {
+    return model.flavors.named_in(quota.max, entry.offer->resources.pending) != 0;
+  };
+  if (std::ranges::any_of(shared_quotas_of(entry, model), names_a_flavor)) return;
   std::optional<StartEstimate> estimate = estimate_start(entry, model, now, reservations);
   if (!estimate) return;
   // This knows more than the first gang's forecast, which leaves out the work that goes before the gang.

@@ -153,6 +153,21 @@ void ConstraintIndex::check_devices(NodeFilter& filter, const Traits& traits, De
   filter.devices_ = std::move(devices);
 }
 
+void ConstraintIndex::keep_to_flavors(NodeFilter& filter, const FlavorIndex& flavors, const FlavorRule& rule,
+                                      Resources for_devices) {
+  if (rule.empty() && for_devices.empty()) return;
+  if (kinds_on_flavors_.size() >= max_remembered_kinds) kinds_on_flavors_.clear();
+  const std::array<std::uint64_t, 5> parts{filter.kind_, flavors.version(), rule.none_of, rule.all_of, rule.any_of};
+  std::uint64_t& kind = kinds_on_flavors_[std::pair(parts, for_devices)];
+  if (kind == 0) kind = ++last_kind_;
+  filter.kind_ = kind;
+  filter.nodes_ = &nodes_;
+  filter.flavors_ = &flavors;
+  filter.flavor_rule_ = rule;
+  if (!for_devices.empty())
+    filter.flavor_quota_for_devices_ = std::make_shared<const Resources>(std::move(for_devices));
+}
+
 std::size_t ConstraintIndex::places_taken_on(NodeSlot slot) const {
   return static_cast<std::size_t>(
       std::ranges::count_if(nodes_[slot].allocations, [](const auto& each) { return takes_a_place(*each->traits); }));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -43,6 +44,8 @@ class ConstraintIndex {
   void check_devices(NodeFilter& filter, const Traits& traits, DeviceTerms terms,
                      absl::FunctionRef<bool(NodeSlot)> has_room);
   std::uint64_t next_serial() const { return next_serial_; }
+  // Makes the filter rule out more nodes. `for_devices` limits the flavored types of the devices that it picks.
+  void keep_to_flavors(NodeFilter& filter, const FlavorIndex& flavors, const FlavorRule& rule, Resources for_devices);
   // How many allocations on the node use a host port or a volume attachment.
   std::size_t places_taken_on(NodeSlot slot) const;
 
@@ -79,6 +82,8 @@ class ConstraintIndex {
   absl::flat_hash_map<std::vector<std::uint64_t>, std::uint64_t> kinds_;
   absl::flat_hash_map<std::pair<std::uint64_t, GangDomain>, std::uint64_t> kinds_in_domains_;
   std::uint64_t next_serial_ = 1;
+  // By the kind without flavors, the flavors' version and the rule's sets, and the limit for devices.
+  absl::flat_hash_map<std::pair<std::array<std::uint64_t, 5>, Resources>, std::uint64_t> kinds_on_flavors_;
   std::uint64_t last_kind_ = 0;
   std::uint64_t node_changes_ = 0;
   std::uint64_t places_freed_ = 0;

@@ -53,6 +53,7 @@ std::optional<NodeRule> NodeFilter::judge(NodeSlot node, const AssumedGone& gone
   const std::optional<NodeRule> device_rule = unmet_device_rule(node, gone);
   if (device_rule && *device_rule < NodeRule::GangDomain) return device_rule;
   if (!is_in_domain(domain_, *entry.node, entry.traits)) return NodeRule::GangDomain;
+  if (flavors_ != nullptr && !has_flavor_quota(node, gone)) return NodeRule::Flavor;
   if (constraints_ == nullptr) return std::nullopt;
 
   Allocations absent;
@@ -114,6 +115,12 @@ bool NodeFilter::finds_peers(NodeSlot node, std::span<const std::pair<NodeSlot, 
   return std::ranges::all_of(checks_, [&](const Check& check) {
     return check.counter->rule() != NodeRule::Affinity || holds(check, check.counter->domain_of(node), absent);
   });
+}
+
+bool NodeFilter::has_flavor_quota(NodeSlot node, const AssumedGone& gone) const {
+  if (!admits_flavors_of(node)) return false;
+  const auto picks = flavor_quota_for_devices_ && flavors_->of(node) ? pick_devices(node, gone) : nullptr;
+  return !picks || charge_of(picks->counted, flavors_->of(node)).within(*flavor_quota_for_devices_);
 }
 
 bool NodeFilter::clashes_with(const IndexedAllocation& allocation) const {

@@ -11,6 +11,7 @@
 
 #include "actors/planner/model/constraints/gang_domain.hpp"
 #include "actors/planner/model/constraints/topology.hpp"
+#include "actors/planner/model/flavor_index.hpp"
 
 namespace troupe {
 
@@ -30,7 +31,7 @@ class NodeFilter {
   std::optional<NodeRule> first_unmet(NodeSlot node, const AssumedGone& gone = {}) const {
     return passes_all() ? std::nullopt : judge(node, gone);
   }
-  bool passes_all() const { return constraints_ == nullptr && domain_.empty(); }
+  bool passes_all() const { return constraints_ == nullptr && domain_.empty() && flavors_ == nullptr; }
   // Whether an allocation that comes or goes can change an answer.
   bool depends_on_allocations() const {
     return constraints_ != nullptr &&
@@ -41,6 +42,11 @@ class NodeFilter {
   bool finds_peers(NodeSlot node, std::span<const std::pair<NodeSlot, AskId>> gone) const;
   // Only nodes of this domain can pass.
   const GangDomain& domain() const { return domain_; }
+  // Only nodes whose flavors this admits can pass.
+  const FlavorRule& flavor_rule() const { return flavor_rule_; }
+  bool admits_flavors_of(NodeSlot node) const {
+    return flavors_ == nullptr || flavor_rule_.admits(flavors_->set_of(node));
+  }
   // Every rule that the node fails because of the allocations on it or in its domains.
   std::vector<NodeRule> unmet_among_allocations(NodeSlot node) const;
   // Whether it must join a peer that runs already, in a domain of this topology.
@@ -87,6 +93,7 @@ class NodeFilter {
 
   std::optional<NodeRule> judge(NodeSlot node, const AssumedGone& gone) const;
   std::optional<NodeRule> unmet_device_rule(NodeSlot node, AssumedGone gone) const;
+  bool has_flavor_quota(NodeSlot node, const AssumedGone& gone) const;
   bool clashes_with(const IndexedAllocation& allocation) const;
   // The limit that the ask's volumes would exceed, if any.
   const AttachLimit* exceeded_limit(const ConstraintNode& entry, const AssumedGone& gone) const;
@@ -102,6 +109,9 @@ class NodeFilter {
   absl::InlinedVector<Check, 2> checks_;
   std::shared_ptr<const DeviceFilter> devices_;
   bool devices_are_free_ = false;
+  const FlavorIndex* flavors_ = nullptr;  // null unless it rules out some
+  FlavorRule flavor_rule_;
+  Shape flavor_quota_for_devices_;  // null unless they could count as more
   std::uint64_t kind_ = 0;
   std::uint64_t version_ = 0;
   mutable bool failed_for_peers_ = false;

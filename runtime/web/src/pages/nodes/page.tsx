@@ -7,7 +7,7 @@ import { Panel } from '../../components/panel';
 import { chosenResource, ResourceChoice } from '../../components/resource_choice';
 import { SearchBox } from '../../components/search_box';
 import { formatCount } from '../../format';
-import { resourceNames } from '../../resources';
+import { isFlavored, resourceNames } from '../../resources';
 import { usePlace } from '../../state/place';
 import { useAllNodes } from './all_nodes';
 import { HeatMap } from './heat_map';
@@ -43,7 +43,7 @@ function Nodes({ all, resources }: { all: NodeSummary[]; resources: string[] }) 
 
 export function NodesPage({ partition }: { partition: Partition }) {
   const answer = useAllNodes(partition.name);
-  const resources = resourceNames([partition.capacity.capacity]);
+  const resources = resourceNames([partition.capacity.capacity]).filter((name) => !isFlavored(name));
   return (
     <>
       <Heading title="Nodes">
