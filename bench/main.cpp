@@ -40,6 +40,7 @@ std::string help_footer() {
          R"(  kubernetes  500 nodes; kube-scheduler and then Troupe bind 5,000 pods; runs alone, and needs --kubeconfig
   leaf        5,000 nodes; 10,000 applications in one queue ask for 5 pods each; needs --in-process
   peers       as tenants, with anti-affinity and a spread over zones in each application; needs --in-process
+  preferences as peers, but only preferred, with preferred nodes and soft taints too; needs --in-process
 
 Examples:
   troupe-bench burst latency --scale 0.2
@@ -92,9 +93,9 @@ void declare(CLI::App& app, Options& options) {
       ->excludes(address, "--kubeconfig");
   app.add_flag("--flood", options.target.flood, "Afterwards, time /healthz beside 1,000 uploads and 24 list readers")
       ->excludes(address, "--kubeconfig");
-  auto* in_process =
-      app.add_flag("--in-process", options.in_process, "Run one of tenants, leaf and peers on a core in this process")
-          ->excludes(address, "--server", nodes, "--kubeconfig", "--poll", "--flood");
+  auto* in_process = app.add_flag("--in-process", options.in_process,
+                                  "Run one of tenants, leaf, peers and preferences on a core in this process")
+                         ->excludes(address, "--server", nodes, "--kubeconfig", "--poll", "--flood");
   app.add_option("--workers", options.core.workers, "That core's threads. Default: one a core")
       ->check(CLI::Range(1, 1024))
       ->needs(in_process);

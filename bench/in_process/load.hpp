@@ -19,7 +19,7 @@ struct TypedLoad {
 
 TypedLoad make_load(const std::string& workload, const Inputs& inputs, const std::string& partition);
 
-// Throws Failure if a pod is placed twice, a node is overfilled, or a rule about peers is broken.
+// Throws Failure if a pod is placed twice, a node is overfilled, or a rule or a preference is not met.
 void check_placements(const std::vector<Placed>& placements);
 
 }  // namespace troupe::bench

@@ -97,10 +97,10 @@ class DocumentReader {
 
  private:
   WrittenPartition read_partition(const YamlNode& node) {
-    const Fields fields(
-        node, "a partition",
-        {"name", "queues", "placementrules", "limits", "preemption", "nodesortpolicy", "usergroupresolver", "flavors"},
-        report_);
+    const Fields fields(node, "a partition",
+                        {"name", "queues", "placementrules", "limits", "preemption", "nodesortpolicy", "accelerators",
+                         "usergroupresolver", "flavors"},
+                        report_);
     WrittenPartition partition{.line = node.line, .name = fields.text("name")};
     if (partition.name.empty() || lower_case(partition.name) == default_partition) partition.name = default_partition;
 
@@ -124,6 +124,7 @@ class DocumentReader {
     partition.quota_preemption_line = preemption.line("quotapreemptionenabled");
 
     read_node_order(fields["nodesortpolicy"], partition);
+    read_accelerators(fields, partition);
 
     const Fields resolver(fields["usergroupresolver"], "usergroupresolver", {"type"}, report_);
     partition.resolver = resolver.text("type");
@@ -139,8 +140,13 @@ class DocumentReader {
   void read_node_order(const YamlNode& node, WrittenPartition& partition) {
     const Fields fields(node, "nodesortpolicy", {"type", "resourceweights"}, report_);
     const std::string& policy = partition.node_sort_policy = fields.text("type");
-    if (!policy.empty() && policy != "fair" && policy != "binpacking") {
-      report_(fields.line("type"), fmt::format("unknown node sort policy {}; use fair or binpacking", excerpt(policy)));
+    if (const auto* named = std::ranges::find(node_policy_names, policy); named != node_policy_names.end()) {
+      partition.node_policy = static_cast<NodePolicy>(named - node_policy_names.begin());
+    } else if (!policy.empty()) {
+      report_(fields.line("type"),
+              fmt::format("unknown node sort policy {}; use fair, binpacking or compact", excerpt(policy)));
+    } else if (platform_ != Platform::Grpc) {
+      partition.node_policy = NodePolicy::Compact;
     }
     partition.weight_lines = lines_of(fields["resourceweights"]);
     for (const auto& [type, value] : fields.pairs("resourceweights")) {
@@ -150,6 +156,22 @@ class DocumentReader {
                                         max_weight, describe_value(*value)));
       } else if (admit_type(*type, report_)) {
         partition.weights[type->text] = *weight;
+      }
+    }
+  }
+
+  void read_accelerators(const Fields& fields, WrittenPartition& partition) {
+    if (fields["accelerators"].is_null()) return;
+    partition.accelerators = fields.texts("accelerators");
+    partition.accelerators_line = fields.line("accelerators");
+    for (const YamlNode* type : fields["accelerators"].items) {
+      if (type->kind != YamlNode::Kind::Scalar) continue;
+      if (type->text.empty() || type->text.find('@') != std::string::npos) {
+        report_(type->line, fmt::format("an accelerator must be a resource type without a flavor, such as "
+                                        "nvidia.com/gpu, not {}",
+                                        describe_value(*type)));
+      } else if (admit_type(*type, report_)) {
+        partition.accelerator_lines.emplace(type->text, type->line);
       }
     }
   }

@@ -102,8 +102,12 @@ struct WrittenPartition {
   std::optional<bool> quota_preemption;
   int quota_preemption_line = 0;
   std::string node_sort_policy;
+  NodePolicy node_policy = NodePolicy::Fair;  // the one that it names, or the platform's default
   std::map<std::string, double> weights;
   Lines weight_lines;
+  std::optional<std::vector<std::string>> accelerators;
+  Lines accelerator_lines;
+  int accelerators_line = 0;
   std::string resolver;
   int resolver_line = 0;
   std::vector<WrittenFlavor> flavors;

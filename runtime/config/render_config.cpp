@@ -107,6 +107,7 @@ Tree to_tree(const WrittenPartition& partition) {
                                   {"QuotaPreemptionEnabled", if_given(partition.quota_preemption)}});
   tree["NodeSortPolicy"] =
       object_of({{"Type", partition.node_sort_policy}, {"ResourceWeights", if_set(partition.weights)}});
+  if (partition.accelerators) tree["Accelerators"] = *partition.accelerators;
   tree["UserGroupResolver"] = object_of({{"type", partition.resolver}});
   return tree;
 }

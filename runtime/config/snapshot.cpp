@@ -92,7 +92,12 @@ PartitionConfig to_partition(const WrittenPartition& written) {
   if (partition.rules.empty()) partition.rules.push_back({.kind = PlacementRule::Kind::Provided});
 
   NodeOrder& order = partition.node_order;
-  if (written.node_sort_policy == "binpacking") order.policy = NodePolicy::Binpacking;
+  order.policy = written.node_policy;
+  if (written.accelerators) {
+    order.accelerators.emplace();
+    for (const auto& [type, line] : written.accelerator_lines)
+      order.accelerators->push_back(intern_resource_type(type).value());
+  }
   if (!written.weights.empty()) order.weights.clear();
   for (const auto& [type, weight] : written.weights) order.weights[intern_resource_type(type).value()] = weight;
   return partition;

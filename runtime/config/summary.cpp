@@ -108,13 +108,18 @@ void print_queue(std::ostream& out, const QueueConfig& queue, const config::Writ
   }
 }
 
-void print_partition(std::ostream& out, const PartitionConfig& partition, const config::WrittenQueue& written_root) {
+void print_partition(std::ostream& out, const PartitionConfig& partition, const config::WrittenPartition& written) {
   const auto on_or_off = [](bool enabled) { return enabled ? "on" : "off"; };
   Properties weights;
   for (const auto& [type, weight] : partition.node_order.weights) weights[name_of(type)] = fmt::to_string(weight);
 
   out << "partition " << printable(partition.name) << '\n';
-  out << fmt::format("  node order: {}, weights {}\n", name_of(partition.node_order.policy), assignments(weights));
+  const std::string_view policy =
+      written.node_sort_policy.empty() ? "compact (fair under troupe serve)" : name_of(partition.node_order.policy);
+  out << fmt::format("  node order: {}, weights {}\n", policy, assignments(weights));
+  if (const auto& types = written.accelerators) {
+    out << "  accelerators: " << (types->empty() ? "none" : printable(fmt::to_string(fmt::join(*types, ", ")))) << '\n';
+  }
   out << fmt::format("  preemption: {}; quota preemption: {}\n", on_or_off(partition.queue_preemption),
                      on_or_off(partition.quota_preemption));
   for (const Flavor& flavor : partition.flavors) {
@@ -126,7 +131,7 @@ void print_partition(std::ostream& out, const PartitionConfig& partition, const 
     out << fmt::format("    {}. {}\n", at + 1, rule_text(partition.rules[at]));
   }
   out << "  queues:\n";
-  print_queue(out, partition.root, written_root, false, "    ");
+  print_queue(out, partition.root, written.root, false, "    ");
 }
 
 }  // namespace
@@ -136,7 +141,7 @@ std::string summary_of(const Configuration& configuration) {
   const config::Document written = config::read_document(configuration.text, Platform::Unknown, none);
   std::ostringstream out;
   for (std::size_t at = 0; at < configuration.partitions.size(); ++at) {
-    print_partition(out, configuration.partitions[at], written.partitions.at(at).root);
+    print_partition(out, configuration.partitions[at], written.partitions.at(at));
   }
   return out.str();
 }

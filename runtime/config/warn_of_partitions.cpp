@@ -18,7 +18,22 @@ void warn_of_weights(const WrittenPartition& partition, Platform platform, const
   if (!weights.empty() &&
       std::all_of(weights.begin(), weights.end(), [](const auto& one) { return one.second == 0; })) {
     report(partition.weight_lines.begin()->second,
-           "the node sort policy has no effect, as all weights are 0; give one type a weight above zero");
+           fmt::format("{} has no effect, as all weights are 0; give one type a weight above zero",
+                       partition.node_policy == NodePolicy::Compact ? "a node's usage" : "the node sort policy"));
+  }
+}
+
+void warn_of_accelerators(const WrittenPartition& partition, Platform platform, const Reporter& report) {
+  if (partition.accelerators && partition.node_policy != NodePolicy::Compact) {
+    report(partition.accelerators_line,
+           fmt::format("accelerators has no effect under the node sort policy {}; did you mean to set "
+                       "nodesortpolicy.type to compact?",
+                       name_of(partition.node_policy)));
+  }
+  for (const auto& [type, line] : partition.accelerator_lines) {
+    if (const std::string doubt = unlikely_type_advice(type, platform); !doubt.empty()) {
+      report(line, "accelerators: " + doubt);
+    }
   }
 }
 
@@ -47,6 +62,7 @@ void warn_of_partitions(const Document& document, Platform platform, ErrorList& 
                                          excerpt(partition.name)));
     }
     warn_of_weights(partition, platform, report);
+    warn_of_accelerators(partition, platform, report);
     if (partition.resolver.empty()) continue;
     if (chooser == nullptr) chooser = &partition;
     warn_of_resolver(partition, *chooser, report);

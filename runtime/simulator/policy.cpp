@@ -101,7 +101,9 @@ Policy policy_of(std::string name, PartitionConfig partition, const Properties& 
 
 std::vector<Policy> load_policies(const std::vector<std::string>& files, Properties defaults,
                                   const Resources& capacity) {
-  if (files.empty()) return {policy_of("built-in", partition_in(load_config(built_in_queues), {}), defaults, capacity)};
+  if (files.empty())
+    return {
+        policy_of("built-in", partition_in(load_config(built_in_queues, Platform::Unknown), {}), defaults, capacity)};
   std::vector<PartitionConfig> partitions;
   std::vector<std::vector<ConfigError>> warnings;
   for (const std::string& file : files) {

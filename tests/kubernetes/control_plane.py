@@ -49,8 +49,8 @@ class ControlPlane:
     def start_controllers(self, names="job,garbagecollector", *flags):
         return self._component("kube-controller-manager", f"--controllers={names}", *flags)
 
-    def start_kube_scheduler(self):
-        return self._component("kube-scheduler")
+    def start_kube_scheduler(self, *flags):
+        return self._component("kube-scheduler", *flags)
 
     def start_api_server(self):
         key = self.folder / "accounts.key"

@@ -30,13 +30,15 @@ def seat(node_name):
 
 
 class World:
+    NODES, RESIDENTS = (2, 4), (2, 7)
+
     def __init__(self, name, dice, namespaces):
         self.name, self._dice, self._namespaces = name, dice, namespaces
         self._host, self._rack = f"{name}.test/host", f"{name}.test/rack"
-        self.node_names = [f"{name}-{index}" for index in range(dice.randint(2, 4))]
+        self.node_names = [f"{name}-{index}" for index in range(dice.randint(*self.NODES))]
         self.nodes = [self._node(node_name) for node_name in self.node_names]
         self.volumes = []  # Each with the namespace of its claim.
-        self.residents = [self._resident(index) for index in range(dice.randint(2, 7))]
+        self.residents = [self._resident(index) for index in range(dice.randint(*self.RESIDENTS))]
 
     def candidate(self, name, rule):
         """A pod that has the rule and at times a second one, and the node to try it on, or None for any."""
@@ -169,9 +171,9 @@ class World:
     def _anti_affinity(self, subject):
         subject["spec"]["affinity"]["podAntiAffinity"] = {REQUIRED: self._several(lambda: self._pod_term(subject))}
 
-    def _spread(self, subject):
+    def _spread(self, subject, hard_share=0.9):
         def constraint():
-            hard = self._chance(0.9)
+            hard = self._chance(hard_share)
             return self._selection(subject) | {
                 "maxSkew": self._one(1, 1, 1, 2), "whenUnsatisfiable": "DoNotSchedule" if hard else "ScheduleAnyway",
                 "minDomains": self._one(None, None, 2, 3, 4) if hard else None,

@@ -47,7 +47,7 @@ class Decision {
       if (!fits(ask.size, recount_.queue_headroom(application))) continue;
       if (has_room(reserved, ask)) return allocate(application, ask, reserved, "placed on its reserved node");
       if (!ask.required_node.empty()) continue;
-      if (const Node* other = first_with_room(ask)) return allocate(application, ask, *other, "left its reserved node");
+      if (const Node* other = best_with_room(ask)) return allocate(application, ask, *other, "left its reserved node");
     }
     return false;
   }
@@ -84,16 +84,16 @@ class Decision {
   }
 
   bool try_any_node(LiveApplication& application, Ask& ask) {
-    if (const Node* node = first_with_room(ask)) return allocate(application, ask, *node, "allocated");
+    if (const Node* node = best_with_room(ask)) return allocate(application, ask, *node, "allocated");
     if (world_.now - ask.created < seconds_before_reserving || world_.reservations.contains(ask.key)) return false;
+    const auto cost_of = [&](const Node& node) {
+      return std::pair(recount_.tier_of(node) > 0, leftover(ask.size, recount_.free_on(node)));
+    };
     const Node* best = nullptr;
     for (const Node* node : recount_.node_order()) {
       if (node->drained || is_reserved_for_another(*node, ask) || !fits(ask.size, recount_.lasting_room_on(*node)))
         continue;
-      if (best == nullptr ||
-          leftover(ask.size, recount_.free_on(*node)) < leftover(ask.size, recount_.free_on(*best))) {
-        best = node;
-      }
+      if (best == nullptr || cost_of(*node) < cost_of(*best)) best = node;
     }
     return best != nullptr && reserve(ask, *best, "reserved");
   }
@@ -118,11 +118,17 @@ class Decision {
     }
   }
 
-  const Node* first_with_room(const Ask& ask) const {
+  // Of the first node of each tier, the one that strands the least.
+  const Node* best_with_room(const Ask& ask) {
+    std::vector<const Node*> firsts;
     for (const Node* node : recount_.node_order()) {
-      if (has_room(*node, ask)) return node;
+      if (has_room(*node, ask) && (firsts.empty() || recount_.tier_of(*firsts.back()) != recount_.tier_of(*node)))
+        firsts.push_back(node);
     }
-    return nullptr;
+    const auto best =
+        std::ranges::min_element(firsts, {}, [&](const Node* node) { return recount_.stranded_by(ask.size, *node); });
+    if (best != firsts.begin()) rules_met_.insert("passed a node to keep its GPUs usable");
+    return best == firsts.end() ? nullptr : *best;
   }
 
   bool has_room(const Node& node, const Ask& ask) const {

@@ -73,7 +73,8 @@ class Generator {
 
   void configure() {
     Configuration& configuration = scenario_.configuration;
-    configuration.binpacking = chance(40);
+    using enum NodePolicy;
+    configuration.node_policy = pick<NodePolicy>({Fair, Binpacking, types_ == 3 ? Compact : Fair, Compact});
     configuration.backoff_seconds = between(1, 3);
     if (chance(35)) {
       for (std::size_t type = 0; type < types_; ++type) configuration.weights[type] = between(unnamed, 4);

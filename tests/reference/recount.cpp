@@ -52,7 +52,10 @@ Recount::Recount(const World& world)
   for (const Ask& foreign : world.foreign) add_to(taken_on_node_.at(foreign.node), foreign.size);
   for (const LiveApplication& application : world.applications) count(application);
   node_order_ = sorted_by(node_order_, [&](const Node* node) {
-    return std::pair(world.configuration.binpacking ? -usage_of(*node) : usage_of(*node), node->name);
+    if (world.configuration.node_policy == NodePolicy::Binpacking) return std::pair(-usage_of(*node), node->name);
+    if (world.configuration.node_policy == NodePolicy::Fair) return std::pair(usage_of(*node), node->name);
+    // One sum, as in the scheduler, so that nearly equal usages round alike.
+    return std::pair(4.0 * static_cast<double>(tier_of(*node)) + std::min(usage_of(*node), 3.0), node->name);
   });
 }
 
@@ -193,6 +196,30 @@ Amounts Recount::lasting_room_on(const Node& node) const {
   Amounts room = node.capacity;
   for (std::size_t type = 0; type < type_count; ++type) room[type] -= permanent_on_node_.at(node.name)[type];
   return room;
+}
+
+std::int64_t Recount::tier_of(const Node& node) const {
+  if (world_.configuration.node_policy != NodePolicy::Compact || node.capacity[gpu] == 0) return 0;
+  const std::int64_t free = std::max<std::int64_t>(free_on(node)[gpu], 0);
+  return 2 * free + (free == node.capacity[gpu] ? 2 : 1);
+}
+
+double Recount::stranded_by(const Amounts& size, const Node& node) const {
+  if (tier_of(node) == 0) return 0;
+  // In parts of a GPU that make every step a whole number.
+  const std::int64_t parts = std::max<std::int64_t>(node.capacity[0], 1) * std::max<std::int64_t>(node.capacity[1], 1);
+  const auto stranded_in = [&](const Amounts& free) {
+    std::int64_t most = 0;
+    for (std::size_t type = 0; type < gpu; ++type) {
+      if (node.capacity[type] == 0) continue;
+      const std::int64_t served = 2 * node.capacity[gpu] * std::max<std::int64_t>(free[type], 0) * parts;
+      most = std::max(most, free[gpu] * parts - served / node.capacity[type]);
+    }
+    return most;
+  };
+  Amounts after = free_on(node);
+  for (std::size_t type = 0; type < type_count; ++type) after[type] -= size[type];
+  return ratio(std::max<std::int64_t>(stranded_in(after) - stranded_in(free_on(node)), 0), parts);
 }
 
 double Recount::usage_of(const Node& node) const {

@@ -34,6 +34,11 @@ class Recount {
   static std::vector<std::size_t> ask_order(const Application& application);
   const std::vector<const Node*>& node_order() const { return node_order_; }
 
+  // Under `compact`, nodes with GPUs are in tiers above 0, by how many are free.
+  std::int64_t tier_of(const Node& node) const;
+  // How many more of the node's free GPUs would lack half their share of its CPU or memory.
+  double stranded_by(const Amounts& size, const Node& node) const;
+
   Amounts free_on(const Node& node) const;
   // What it would have free once all that can end has ended.
   Amounts lasting_room_on(const Node& node) const;

@@ -17,6 +17,7 @@ TEST_CASE("reference: batched decisions end as single decisions do") {
   const Coverage least_per_300_scenarios{
       {"allocated", 1500},
       {"reserved", 100},
+      {"passed a node to keep its GPUs usable", 5},
       {"placed on its reserved node", 30},
       {"left its reserved node", 15},
       {"placed on its required node", 40},

@@ -12,6 +12,7 @@ namespace troupe::reference {
 
 inline constexpr std::array type_names{"vcore", "memory", "gpu"};
 inline constexpr std::size_t type_count = type_names.size();
+inline constexpr std::size_t gpu = 2;
 
 using Amounts = std::array<std::int64_t, type_count>;
 
@@ -47,9 +48,11 @@ struct Queue {
   bool operator==(const Queue&) const = default;
 };
 
+enum class NodePolicy : std::uint8_t { Fair, Binpacking, Compact };
+
 struct Configuration {
   std::vector<Queue> queues;  // the root first, and siblings as they are written
-  bool binpacking = false;
+  NodePolicy node_policy = NodePolicy::Fair;
   Amounts weights = none_named;
   int backoff_seconds = 1;
 };

@@ -41,7 +41,7 @@ class Shrinker {
     }
     for (std::size_t place = 0; place < scenario_.configuration.queues.size(); ++place) simplify_queue(place);
     reset([](Scenario& whole) -> auto& { return whole.configuration; }, &Configuration::weights);
-    reset([](Scenario& whole) -> auto& { return whole.configuration; }, &Configuration::binpacking);
+    reset([](Scenario& whole) -> auto& { return whole.configuration; }, &Configuration::node_policy);
     for (std::size_t owner = 0; owner < scenario_.applications.size(); ++owner) simplify_asks(owner);
     return found_;
   }

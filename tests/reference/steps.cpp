@@ -77,7 +77,8 @@ std::string yaml_queue(const Configuration& configuration, std::size_t place, co
 }  // namespace
 
 std::string register_step(const Configuration& configuration) {
-  Fields policy{configuration.binpacking ? "type: binpacking" : "type: fair"};
+  constexpr std::array policies{"type: fair", "type: binpacking", "type: compact"};
+  Fields policy{policies.at(static_cast<std::size_t>(configuration.node_policy))};
   if (configuration.weights != none_named) {
     policy.push_back("resourceweights: " + yaml_amounts(configuration.weights, ""));
   }

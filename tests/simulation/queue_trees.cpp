@@ -68,7 +68,7 @@ std::string random_leaf(Dice& dice, const std::string& name) {
 
 std::string random_tree(Dice& dice) {
   std::string settings = dice.percent(60) ? "  preemption: {quotapreemptionenabled: true}\n" : "";
-  if (dice.percent(30)) settings += "  nodesortpolicy: {type: binpacking}\n";
+  settings += dice.percent(30) ? "  nodesortpolicy: {type: binpacking}\n" : "  nodesortpolicy: {type: compact}\n";
   std::string queues = "    - " + random_leaf(dice, "a") + "\n";
   if (dice.percent(80)) queues += "    - " + random_leaf(dice, "b") + "\n";
   std::string children = dice.percent(20) ? "{name: x, queues: [{name: deep}]}" : random_leaf(dice, "x");

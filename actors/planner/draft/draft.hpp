@@ -47,6 +47,11 @@ class Draft {
   void keep_to_flavors(NodeFilter& filter, const FlavorRule& rule, Resources for_devices) {
     model_.constraints.keep_to_flavors(filter, model_.flavors, rule, std::move(for_devices));
   }
+  // None if no preference touches the ask.
+  std::optional<NodeRater> rater_for(const Ask& ask, const NodeFilter& filter) const {
+    return model_.constraints.rater_for(ask, filter);
+  }
+  NodeGroupCache& node_groups() const { return model_.node_groups; }
   // The ask's application, if that has a topology and the ask is a member of its gang. Otherwise null.
   const ApplicationEntry* gang_with_topology(const Ask& ask) const;
   // The node of a member that is placed, by this plan or before. Null if there is none.

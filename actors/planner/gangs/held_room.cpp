@@ -20,10 +20,13 @@ std::optional<NodeSlot> HeldRoom::first_with_spare_room(const NodeIndex& nodes, 
   visit_changed(changes_, own_position_, nodes.slot_count(), list);
   const DomainIndex::Group* all = by_spare_room_.find({});
   if (all == nullptr) return std::nullopt;
-  return all->first(size, [&](NodeSlot slot) {
+  const auto takes = [&](NodeSlot slot) {
     const Resources* spare = spare_on(slot);
     return size.fits_in(nodes[slot].room.free) && (spare == nullptr || size.fits_in(*spare)) && filter.passes(slot);
-  });
+  };
+  const auto first_from = [&](double score) { return all->first(size, takes, score); };
+  const std::optional<NodeSlot> first = first_from(lowest_score);
+  return first ? std::optional(nodes.by_policy(size, *first, first_from)) : std::nullopt;
 }
 
 void HeldRoom::replace(Spares spares, ApplicationId holder) {

@@ -7,6 +7,7 @@
 #include <absl/container/btree_set.h>
 
 #include "actors/planner/gangs/packer.hpp"
+#include "actors/planner/walk/choose_node.hpp"
 
 namespace troupe {
 namespace {
@@ -36,8 +37,10 @@ class FreeRoomPacker {
   }
 
  private:
+  using Choice = std::pair<double, const GangDomain*>;  // with the room that the domain has to spare
+  enum class NodeChosen : std::uint8_t { Best, First };
+
   std::optional<Packing> pack_in_tightest_domain(const std::vector<std::string>& keys) {
-    using Choice = std::pair<double, const GangDomain*>;
     const auto later = [](const Choice& left, const Choice& right) {
       return left.first != right.first ? left.first > right.first : *left.second > *right.second;
     };
@@ -46,23 +49,49 @@ class FreeRoomPacker {
       if (!group.domain.empty() && gang_.total.fits_in(group.free))
         heap.emplace_back(slack_in(group.free, gang_.total), &group.domain);
     }
-    for (std::ranges::make_heap(heap, later); !heap.empty(); heap.pop_back()) {
-      std::ranges::pop_heap(heap, later);
-      if (auto packing = pack_in(*heap.back().second)) return packing;
+    std::vector<Choice> others = take_less_preferred(heap);
+    for (std::vector<Choice>* choices : {&heap, &others}) {
+      for (std::ranges::make_heap(*choices, later); !choices->empty(); choices->pop_back()) {
+        std::ranges::pop_heap(*choices, later);
+        if (auto packing = pack_in(*choices->back().second)) return packing;
+      }
     }
     return std::nullopt;
   }
 
-  // In node order or, if that fails and the order can matter, by best fit.
+  // Takes out the domains that have none of the nodes which the largest member prefers most.
+  std::vector<Choice> take_less_preferred(std::vector<Choice>& choices) {
+    const Ask& ask = *gang_.runs.front().front()->ask;
+    if (choices.size() < 2 || !ask.traits || !ask.required_node.empty()) return {};
+    const NodeFilter filter = draft_.filter_for(ask);
+    const std::optional<NodeRater> rater = draft_.rater_for(ask, filter);
+    if (!rater) return {};
+    const auto any = [](NodeSlot) { return true; };
+    const NodeSearch anywhere{ask.size(), filter, filter.domain(), any};
+    const NodeRanking ranking(draft_, *rater, anywhere);
+    const auto is_among_best = [&](NodeSlot node) { return filter.passes(node) && ranking.is_among_best(node); };
+    const auto rest = std::ranges::partition(choices, [&](const Choice& each) {
+      return draft_.nodes().first_within(*each.second, ask.size(), {}, is_among_best).has_value();
+    });
+    std::vector<Choice> others(rest.begin(), rest.end());
+    choices.erase(rest.begin(), rest.end());
+    return others;
+  }
+
+  // Each member on its best node. That must not cost the gang its start, so next comes plain node order and, if the
+  // order can matter, best fit.
   std::optional<Packing> pack_in(const GangDomain& domain) {
     Packing packing;
-    if (place_in_node_order(domain, packing)) return packing;
+    passed_a_node_ = false;
+    if (place_all(domain, NodeChosen::Best, packing)) return packing;
+    if (passed_a_node_ && place_all(domain, NodeChosen::First, packing)) return packing;
     if (gang_.runs.size() == 1 || packing.empty()) return std::nullopt;
     return Packer(draft_, gang_, flavors_).pack(spaces_in(domain), Packer::Preference::BestFit);
   }
 
-  bool place_in_node_order(const GangDomain& domain, Packing& packing) {
+  bool place_all(const GangDomain& domain, NodeChosen chosen, Packing& packing) {
     const Trial trial(draft_);
+    packing.clear();
     taken_.clear();
     flavors_left_ = flavors_;
     std::vector<std::span<const WaitingAsk* const>> rest(gang_.runs.begin(), gang_.runs.end());
@@ -70,7 +99,7 @@ class FreeRoomPacker {
     for (bool goes_on = true; goes_on;) {
       const std::size_t before = packing.size();
       for (auto& run : rest) {
-        while (!run.empty() && place(*run.front(), domain, packing)) run = run.subspan(1);
+        while (!run.empty() && place(*run.front(), domain, chosen, packing)) run = run.subspan(1);
       }
       std::erase_if(rest, [](const auto& run) { return run.empty(); });
       goes_on = !rest.empty() && packing.size() > before && rest.front().front()->ask->traits;
@@ -78,7 +107,7 @@ class FreeRoomPacker {
     return rest.empty();
   }
 
-  bool place(const WaitingAsk& member, const GangDomain& domain, Packing& packing) {
+  bool place(const WaitingAsk& member, const GangDomain& domain, NodeChosen chosen, Packing& packing) {
     const Ask& ask = *member.ask;
     const NodeFilter filter = flavors_left_.filter_for(ask, draft_);
     const auto is_spare = [&](NodeSlot node) {
@@ -87,7 +116,10 @@ class FreeRoomPacker {
     };
     std::optional<NodeSlot> node;
     if (ask.required_node.empty()) {
-      node = draft_.nodes().first_within(domain, ask.size(), filter, is_spare);
+      const NodeSearch search{ask.size(), filter, domain, is_spare};
+      const std::optional<NodeSlot> first = first_node(draft_, search);
+      node = first && chosen == NodeChosen::Best ? best_node(draft_, ask, search, *first) : first;
+      passed_a_node_ |= node != first;
     } else if (node = required_node_of(ask, domain); node && !(filter.passes(*node) && is_spare(*node))) {
       node.reset();
     }
@@ -135,6 +167,7 @@ class FreeRoomPacker {
   const FlavorQuota& flavors_;
   FlavorQuota flavors_left_;                        // by the members that are placed so far
   absl::flat_hash_map<NodeSlot, Resources> taken_;  // by members, on held nodes
+  bool passed_a_node_ = false;                      // some member's best node was not its first
 };
 
 // The node index remembers a failed search for one ask, such as for a member that waits for a peer. In a gang of

@@ -5,8 +5,6 @@
 
 #include <absl/container/btree_set.h>
 
-#include "actors/planner/model/node_score.hpp"
-
 namespace troupe {
 
 struct Packer::Attempt {
@@ -203,7 +201,7 @@ bool Packer::admits(const Ask& ask, NodeSlot node) const { return troupe::admits
 double Packer::cost_of(const NodeSpace& space, const Resources& size, Preference preference) const {
   switch (preference) {
     case Preference::NodeOrder:
-      return node_score(draft_.model().config->node_order, draft_.nodes()[space.node].room.capacity, space.room);
+      return draft_.nodes().scorer().score(draft_.nodes()[space.node].room.capacity, space.room);
     case Preference::ReadyRoom:
       return lack_in(space.ready, size);
     case Preference::LaterRoom:

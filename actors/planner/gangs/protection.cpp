@@ -78,9 +78,10 @@ std::optional<NodeSlot> Protection::choose_spare_node(const Ask& ask, const Node
   };
   std::optional<NodeSlot> node = choose_node(draft_, ask, filter);
   if (node && !is_spare(*node)) {
-    // The node index tries the held nodes one by one, which is cheap while they are few. Only it can skip domains.
-    const bool uses_node_index =
-        held_.size() <= few_held_nodes || filter.mask() != all_domains || draft_.gang_with_topology(ask) != nullptr;
+    // The node index tries the held nodes one by one, which is cheap while they are few. Only it can skip domains,
+    // and weigh preferences.
+    const bool uses_node_index = held_.size() <= few_held_nodes || filter.mask() != all_domains ||
+                                 draft_.gang_with_topology(ask) != nullptr || draft_.rater_for(ask, filter);
     node = uses_node_index ? choose_node(draft_, ask, filter, is_spare)
                            : held_.first_with_spare_room(draft_.nodes(), *shape, filter);
   }

@@ -7,6 +7,7 @@
 #include "actors/planner/gangs/gang.hpp"
 #include "actors/planner/gangs/node_space.hpp"
 #include "actors/planner/preemption/firm_reservation.hpp"
+#include "actors/planner/walk/choose_node.hpp"
 
 namespace troupe {
 namespace {
@@ -28,8 +29,10 @@ std::optional<NodeSlot> node_for_member(const WaitingAsk& member, const GangDoma
   const NodeSlot own = member.reservation.node->slot;
   if (draft.nodes()[own].room.has_room_for(ask) && filter.passes(own)) return own;
   std::optional<NodeSlot> node;
-  if (may_move && ask.required_node.empty())
-    node = draft.nodes().first_within(domain, ask.size(), filter, [](NodeSlot) { return true; });
+  const auto any = [](NodeSlot) { return true; };
+  const NodeSearch search{ask.size(), filter, domain, any};
+  if (may_move && ask.required_node.empty()) node = first_node(draft, search);
+  if (node) node = best_node(draft, ask, search, *node);
   if (!node) filter.await();
   return node;
 }

@@ -10,6 +10,7 @@
 #include "actors/planner/model/constraints/constraint_index.hpp"
 #include "actors/planner/model/disruption_budgets.hpp"
 #include "actors/planner/model/flavor_index.hpp"
+#include "actors/planner/model/node_groups.hpp"
 #include "actors/planner/model/node_index.hpp"
 #include "actors/planner/model/queue_index.hpp"
 #include "messages/batch_sizes.hpp"
@@ -35,6 +36,7 @@ struct ClusterModel {
   NodeIndex nodes;
   ConstraintIndex constraints;
   FlavorIndex flavors;
+  NodeGroupCache node_groups;
   AllocationLists allocations;
   QueueIndex queues;
   ApplicationIndex applications;

@@ -17,18 +17,28 @@ std::uint32_t take_unused(std::vector<Item>& items, std::vector<std::uint32_t>& 
 }  // namespace
 
 void DomainIndex::update(NodeSlot slot, const NodeRef& node, const NodeRoom& room, std::optional<double> score) {
+  if (!is_assigned(slot, node, room.traits)) assign(slot, node, room.traits, domain_of(node, room.traits));
+  list(slot, room, score);
+}
+
+bool DomainIndex::is_assigned(NodeSlot slot, const NodeRef& node, const NodeTraitsPtr& traits) const {
+  return slot < nodes_.size() && nodes_[slot].node == node && nodes_[slot].traits == traits;
+}
+
+void DomainIndex::assign(NodeSlot slot, const NodeRef& node, const NodeTraitsPtr& traits,
+                         std::optional<GangDomain> domain) {
   if (slot >= nodes_.size()) nodes_.resize(slot + 1);
   Listed& listed = nodes_[slot];
-  if (listed.group) {
-    groups_[*listed.group].open.erase(listed.place);
-    groups_[*listed.group].free -= listed.free;
-  }
-  if (listed.node != node || listed.traits != room.traits) {
-    leave(listed);
-    listed = {node, room.traits};
-    if (node) join(slot, listed);
-  }
+  unlist(listed);
+  leave(listed);
+  listed = {node, traits};
+  if (domain) join(slot, listed, std::move(*domain));
+}
+
+void DomainIndex::list(NodeSlot slot, const NodeRoom& room, std::optional<double> score) {
+  Listed& listed = nodes_[slot];
   if (!listed.group) return;
+  unlist(listed);
   Group& group = groups_[*listed.group];
   listed.free = room.reservations.empty() ? room.free.positive() : Resources();
   group.free += listed.free;
@@ -40,13 +50,24 @@ const DomainIndex::Group* DomainIndex::find(const GangDomain& domain) const {
   return found == by_domain_.end() ? nullptr : &groups_[found->second];
 }
 
-void DomainIndex::join(NodeSlot slot, Listed& listed) {
+std::optional<GangDomain> DomainIndex::domain_of(const NodeRef& node, const NodeTraitsPtr& traits) const {
+  if (!node) return std::nullopt;
   GangDomain domain;
   for (const std::string& key : keys_) {
-    const std::string* value = topology_value(*listed.node, listed.traits, key);
-    if (value == nullptr) return;
+    const std::string* value = topology_value(*node, traits, key);
+    if (value == nullptr) return std::nullopt;
     domain.emplace_back(key, *value);
   }
+  return domain;
+}
+
+void DomainIndex::unlist(Listed& listed) {
+  if (!listed.group) return;
+  groups_[*listed.group].open.erase(listed.place);
+  groups_[*listed.group].free -= std::exchange(listed.free, {});
+}
+
+void DomainIndex::join(NodeSlot slot, Listed& listed, GangDomain domain) {
   const auto [known, is_new] = by_domain_.try_emplace(domain);
   if (is_new) {
     known->second = take_unused(groups_, unused_groups_);

@@ -17,10 +17,10 @@ namespace troupe {
 class DomainIndex {
  public:
   struct Group {
-    // The first open node that may have `room`, and that `accepts` takes.
+    // The first open node that may have `room`, has a score of at least `from`, and that `accepts` takes.
     template <class Accepts>
-    std::optional<NodeSlot> first(const Resources& room, const Accepts& accepts) const {
-      const auto place = open.first(room, all_domains, [&](NodeSlot each) { return accepts(slots[each]); });
+    std::optional<NodeSlot> first(const Resources& room, const Accepts& accepts, double from = lowest_score) const {
+      const auto place = open.first(room, all_domains, [&](NodeSlot each) { return accepts(slots[each]); }, from);
       return place ? std::optional(slots[*place]) : std::nullopt;
     }
 
@@ -36,6 +36,11 @@ class DomainIndex {
 
   // `node` is null for an unused slot. Only an open node has a score.
   void update(NodeSlot slot, const NodeRef& node, const NodeRoom& room, std::optional<double> score);
+  // The steps of `update`, for a caller that groups the nodes by something other than the keys. A node is searched
+  // again only once it has been listed.
+  bool is_assigned(NodeSlot slot, const NodeRef& node, const NodeTraitsPtr& traits) const;
+  void assign(NodeSlot slot, const NodeRef& node, const NodeTraitsPtr& traits, std::optional<GangDomain> domain);
+  void list(NodeSlot slot, const NodeRoom& room, std::optional<double> score);
 
   const std::vector<Group>& groups() const { return groups_; }
   // Null if the domain has no node.
@@ -50,7 +55,9 @@ class DomainIndex {
     Resources free;
   };
 
-  void join(NodeSlot slot, Listed& listed);
+  std::optional<GangDomain> domain_of(const NodeRef& node, const NodeTraitsPtr& traits) const;
+  void unlist(Listed& listed);
+  void join(NodeSlot slot, Listed& listed, GangDomain domain);
   void leave(Listed& listed);
 
   std::vector<std::string> keys_;

@@ -1,6 +1,5 @@
 #include "actors/planner/model/node_index.hpp"
 
-#include "actors/planner/model/node_score.hpp"
 #include "messages/devices/node_devices.hpp"
 
 namespace troupe {
@@ -16,17 +15,12 @@ Resources own_capacity(const NodeRoom& room) {
 }  // namespace
 
 void NodeIndex::set_order(const NodeOrder& order) {
-  if (order == order_) return;
-  order_ = order;
+  if (order == scorer_.order()) return;
+  scorer_ = NodeScorer(order);
   for (NodeSlot slot = 0; slot < entries_.size(); ++slot) {
     changes_.add(slot);
     relist(slot);
   }
-}
-
-std::optional<double> NodeIndex::score_of(NodeSlot slot) const {
-  const NodeRoom& room = entries_[slot].room;
-  return is_open(slot) ? std::optional(node_score(order_, room.capacity, room.free)) : std::nullopt;
 }
 
 NodeRef NodeIndex::add(std::string name, Tags attributes) {
@@ -130,19 +124,23 @@ const DomainIndex& NodeIndex::domains(const std::vector<std::string>& keys) cons
   return index;
 }
 
+const DomainIndex::Group* NodeIndex::find_domain(const GangDomain& domain) const {
+  std::vector<std::string> keys;
+  for (const auto& [key, value] : domain) keys.push_back(key);
+  return domains(keys).find(domain);
+}
+
 // The first open node of the domain that may have `free`, and that `accepts` takes.
 template <class Accepts>
 std::optional<NodeSlot> NodeIndex::first_open(const GangDomain& domain, const Resources& free, const NodeFilter& filter,
-                                              const Accepts& accepts) const {
+                                              const Accepts& accepts, double from) const {
   const auto visit = [&](NodeSlot slot) {
     ++visits_;
     return accepts(slot);
   };
-  if (domain.empty()) return open_.first(free, mask_of(filter), visit);
-  std::vector<std::string> keys;
-  for (const auto& [key, value] : domain) keys.push_back(key);
-  const DomainIndex::Group* group = domains(keys).find(domain);
-  return group == nullptr ? std::nullopt : group->first(free, visit);
+  if (domain.empty()) return open_.first(free, mask_of(filter), visit, from);
+  const DomainIndex::Group* group = find_domain(domain);
+  return group == nullptr ? std::nullopt : group->first(free, visit, from);
 }
 
 // Finds the first open node with `free` that `accepts` takes. If the same search failed lately, it checks only the
@@ -184,10 +182,22 @@ std::optional<NodeSlot> NodeIndex::first_with_room(const Shape& shape, const Nod
 }
 
 std::optional<NodeSlot> NodeIndex::first_within(const GangDomain& domain, const Resources& size,
-                                                const NodeFilter& filter,
-                                                absl::FunctionRef<bool(NodeSlot)> accepts) const {
-  return first_open(domain, size, filter, [&](NodeSlot slot) {
+                                                const NodeFilter& filter, absl::FunctionRef<bool(NodeSlot)> accepts,
+                                                double from) const {
+  const auto takes = [&](NodeSlot slot) {
     return size.fits_in(entries_[slot].room.free) && accepts(slot) && filter.passes(slot);
+  };
+  return first_open(domain, size, filter, takes, from);
+}
+
+NodeSlot NodeIndex::by_policy(const Resources& size, NodeSlot first,
+                              absl::FunctionRef<std::optional<NodeSlot>(double)> first_from) const {
+  const auto with_room = [this](NodeSlot slot) {
+    return NodeScorer::Node{slot, &entries_[slot].room.capacity, &entries_[slot].room.free};
+  };
+  return scorer_.choose(size, with_room(first), [&](double score) {
+    const std::optional<NodeSlot> next = first_from(score);
+    return next ? std::optional(with_room(*next)) : std::nullopt;
   });
 }
 
@@ -259,7 +269,7 @@ void NodeIndex::relist(NodeSlot slot) const {
   open_.erase(slot);
   const auto& [node, room] = entries_[slot];
   if (node && !room.drained && room.reservations.empty())
-    open_.insert(slot, node_score(order_, room.capacity, room.free), room.free, node_masks_[slot]);
+    open_.insert(slot, scorer_.score(room.capacity, room.free), room.free, node_masks_[slot]);
 }
 
 }  // namespace troupe

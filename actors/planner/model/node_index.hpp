@@ -13,6 +13,7 @@
 #include "actors/planner/model/change_log.hpp"
 #include "actors/planner/model/constraints/node_filter.hpp"
 #include "actors/planner/model/domain_index.hpp"
+#include "actors/planner/model/node_score.hpp"
 #include "actors/planner/model/node_tree.hpp"
 #include "messages/configuration.hpp"
 #include "messages/node.hpp"
@@ -25,7 +26,7 @@ inline constexpr std::size_t small_cluster = 256;
 // Whether the ask keeps others away that have no rules of their own.
 inline bool repels(const Ask& ask) { return ask.traits && !ask.traits->constraints->anti_affinity.empty(); }
 
-// A partition's nodes, with the room that each last reported, in the order of node_score(). A Draft charges its
+// A partition's nodes, with the room that each last reported, in the order of their scores. A Draft charges its
 // decisions here at once, and the nodes' next reports overwrite them.
 class NodeIndex {
  public:
@@ -35,6 +36,7 @@ class NodeIndex {
   };
 
   void set_order(const NodeOrder& order);
+  const NodeScorer& scorer() const { return scorer_; }
 
   // The node has no room until it reports.
   NodeRef add(std::string name, Tags attributes);
@@ -79,18 +81,26 @@ class NodeIndex {
   // An open node is neither drained nor reserved.
   bool is_open(NodeSlot slot) const { return open_.contains(slot); }
   // None unless the node is open.
-  std::optional<double> score_of(NodeSlot slot) const;
+  std::optional<double> score_of(NodeSlot slot) const {
+    return is_open(slot) ? std::optional(open_.score_of(slot)) : std::nullopt;
+  }
   bool goes_before(NodeSlot left, NodeSlot right) const { return open_.goes_before(left, right); }
   std::optional<NodeSlot> first_with_room(const Shape& shape, const NodeFilter& filter = {}) const;
   std::optional<NodeSlot> first_with_room(const Shape& shape, const NodeFilter& filter,
                                           absl::FunctionRef<bool(NodeSlot)> accepts) const;
   // The same within a domain. It remembers no failure, so it may be used while room is taken on trial.
   std::optional<NodeSlot> first_within(const GangDomain& domain, const Resources& size, const NodeFilter& filter,
-                                       absl::FunctionRef<bool(NodeSlot)> accepts) const;
+                                       absl::FunctionRef<bool(NodeSlot)> accepts, double from = lowest_score) const;
+  // The node that the policy gives an ask of this size. `first_from` finds the first that the ask can use, of those
+  // with at least some score, and `first` is the first of all.
+  NodeSlot by_policy(const Resources& size, NodeSlot first,
+                     absl::FunctionRef<std::optional<NodeSlot>(double)> first_from) const;
   // Visits the domain's open nodes that have room, best first.
   void visit_with_room(const GangDomain& domain, const Resources& size, absl::FunctionRef<void(NodeSlot)> visit) const;
   // The nodes by their values for these keys. It is valid until the next call with other keys.
   const DomainIndex& domains(const std::vector<std::string>& keys) const;
+  // Null if the domain has no node. It is valid as long as `domains` is.
+  const DomainIndex::Group* find_domain(const GangDomain& domain) const;
   // A node that has room, but is reserved for an ask that has evicted nobody and could run elsewhere.
   std::optional<NodeSlot> first_reserved_with_room(const Shape& shape, const NodeFilter& filter) const;
   // Whether an open node would have room once all that can end has ended.
@@ -113,7 +123,7 @@ class NodeIndex {
                                  const Resources& free, const Accepts& accepts) const;
   template <class Accepts>
   std::optional<NodeSlot> first_open(const GangDomain& domain, const Resources& free, const NodeFilter& filter,
-                                     const Accepts& accepts) const;
+                                     const Accepts& accepts, double from = lowest_score) const;
   // Returns the filter's domain mask, after updating the tree if the nodes' masks have changed.
   DomainMask mask_of(const NodeFilter& filter) const;
   void relist(NodeSlot slot) const;
@@ -121,7 +131,7 @@ class NodeIndex {
   void count(NodeSlot slot, int sign);
   void note_growth(NodeSlot slot) { grown_[growths_++ % grown_.size()] = slot; }
 
-  NodeOrder order_;
+  NodeScorer scorer_;
   std::vector<Entry> entries_;
   std::vector<NodeSlot> unused_slots_;
   absl::flat_hash_map<std::string_view, NodeSlot> by_name_;

@@ -13,6 +13,8 @@
 
 namespace troupe {
 
+inline constexpr double lowest_score = -std::numeric_limits<double>::infinity();
+
 // Nodes in the order in which they are tried. It is a B+ tree that keeps each subtree's largest free amounts and the
 // union of its domain masks, so that a search skips the subtrees in which no node will do.
 class NodeTree {
@@ -25,6 +27,7 @@ class NodeTree {
 
   bool empty() const { return pages_[root_].size == 0; }
   bool contains(NodeSlot slot) const { return slot < entries_.size() && entries_[slot].leaf != none; }
+  double score_of(NodeSlot slot) const { return entries_[slot].score; }
   bool goes_before(NodeSlot left, NodeSlot right) const {
     return goes_before(Key{entries_[left].score, left}, Key{entries_[right].score, right});
   }
@@ -35,12 +38,13 @@ class NodeTree {
     return wanted && !empty() && covers(most_, *wanted);
   }
 
-  // The first node that may have room, is in a domain of `mask`, and that `accepts` takes. The tree's amounts are
-  // rounded, so `accepts` must check the room exactly.
+  // The first node that may have room, is in a domain of `mask`, has a score of at least `from`, and that `accepts`
+  // takes. The tree's amounts are rounded, so `accepts` must check the room exactly.
   template <class Accepts>
-  std::optional<NodeSlot> first(const Resources& size, DomainMask mask, const Accepts& accepts) const {
+  std::optional<NodeSlot> first(const Resources& size, DomainMask mask, const Accepts& accepts,
+                                double from = lowest_score) const {
     const auto wanted = columns_of(size);
-    const NodeSlot found = wanted ? first_in(pages_[root_], *wanted, mask, accepts) : none;
+    const NodeSlot found = wanted ? first_in(pages_[root_], *wanted, mask, from, accepts) : none;
     return found == none ? std::nullopt : std::optional(found);
   }
 
@@ -103,12 +107,13 @@ class NodeTree {
   }
 
   template <class Accepts>
-  NodeSlot first_in(const Page& page, const Columns& wanted, DomainMask mask, const Accepts& accepts) const {
+  NodeSlot first_in(const Page& page, const Columns& wanted, DomainMask mask, double from,
+                    const Accepts& accepts) const {
     for (const Row& row : page.rows()) {
-      if ((row.mask & mask) == 0 || !covers(row.free, wanted)) continue;
+      if ((row.mask & mask) == 0 || row.key.score < from || !covers(row.free, wanted)) continue;
       if (row.below == none) {
         if (accepts(row.key.slot)) return row.key.slot;
-      } else if (const NodeSlot found = first_in(pages_[row.below], wanted, mask, accepts); found != none) {
+      } else if (const NodeSlot found = first_in(pages_[row.below], wanted, mask, from, accepts); found != none) {
         return found;
       }
     }

@@ -3,15 +3,17 @@
 namespace troupe {
 namespace {
 
-// `best` is the best node anywhere, if there is one.
+// `first` is the first node anywhere, if there is one.
 std::optional<NodeSlot> nearest_its_gang(const Draft& draft, const Ask& ask, const NodeFilter& filter,
-                                         absl::FunctionRef<bool(NodeSlot)> also_passes, std::optional<NodeSlot> best) {
-  const ApplicationEntry* gang = best ? draft.gang_with_topology(ask) : nullptr;
-  if (gang == nullptr) return best;
-  for (const GangDomain& domain : draft.preferred_domains(*gang)) {
-    if (const auto near = draft.nodes().first_within(domain, ask.size(), filter, also_passes)) return near;
+                                         absl::FunctionRef<bool(NodeSlot)> also_passes, std::optional<NodeSlot> first) {
+  if (!first) return std::nullopt;
+  if (const ApplicationEntry* gang = draft.gang_with_topology(ask)) {
+    for (const GangDomain& domain : draft.preferred_domains(*gang)) {
+      const NodeSearch search{ask.size(), filter, domain, also_passes};
+      if (const auto near = first_node(draft, search)) return best_node(draft, ask, search, *near);
+    }
   }
-  return best;
+  return best_node(draft, ask, {ask.size(), filter, filter.domain(), also_passes}, *first);
 }
 
 }  // namespace
@@ -30,6 +32,16 @@ std::optional<NodeSlot> choose_node(const Draft& draft, const Ask& ask, const No
                                     absl::FunctionRef<bool(NodeSlot)> also_passes) {
   return nearest_its_gang(draft, ask, filter, also_passes,
                           draft.nodes().first_with_room(ask.shape, filter, also_passes));
+}
+
+std::optional<NodeSlot> first_node(const Draft& draft, const NodeSearch& search, double from) {
+  return draft.nodes().first_within(search.domain, search.size, search.filter, search.also_passes, from);
+}
+
+NodeSlot best_node(const Draft& draft, const Ask& ask, const NodeSearch& search, NodeSlot first) {
+  if (const std::optional<NodeRater> rater = draft.rater_for(ask, search.filter))
+    return NodeRanking(draft, *rater, search).best().value_or(first);
+  return draft.nodes().by_policy(search.size, first, [&](double score) { return first_node(draft, search, score); });
 }
 
 }  // namespace troupe

@@ -14,6 +14,7 @@ double leftover(const Resources& free, const Resources& asked) {
 NodeSlot ReservationPicker::pick(const Shape& shape, const NodeFilter& filter) {
   const NodeIndex& nodes = draft_.nodes();
   const auto worse = [&](const Choice& left, const Choice& right) {
+    if (left.is_packed != right.is_packed) return left.is_packed;
     return left.leftover != right.leftover ? left.leftover > right.leftover : nodes.goes_before(right.node, left.node);
   };
   if (shape != shape_ || filter.kind() != filter_kind_ || draft_.room_changes() != room_changes_) {
@@ -23,8 +24,9 @@ NodeSlot ReservationPicker::pick(const Shape& shape, const NodeFilter& filter) {
     heap_.clear();
     for (NodeSlot slot = 0; slot < nodes.slots().size(); ++slot) {
       const NodeRoom& room = nodes[slot].room;
-      if (nodes.is_open(slot) && room.could_ever_take(*shape) && filter.passes(slot)) {
-        heap_.push_back({leftover(room.free, *shape), slot});
+      const std::optional<double> score = nodes.score_of(slot);
+      if (score && room.could_ever_take(*shape) && filter.passes(slot)) {
+        heap_.push_back({nodes.scorer().packs(*score), leftover(room.free, *shape), slot});
       }
     }
     std::make_heap(heap_.begin(), heap_.end(), worse);

@@ -14,7 +14,8 @@ inline constexpr Duration reservation_timeout = std::chrono::hours(1);
 // The shares of the free room that a reservation for `asked` would idle, added up over its types.
 double leftover(const Resources& free, const Resources& asked);
 
-// Chooses the node that an ask reserves: the one on which the reservation idles the least room.
+// Chooses the node that an ask reserves: the one on which the reservation idles the least room. Under `compact`, nodes
+// without accelerators come first.
 class ReservationPicker {
  public:
   explicit ReservationPicker(Draft& draft) : draft_(draft) {}
@@ -24,6 +25,7 @@ class ReservationPicker {
 
  private:
   struct Choice {
+    bool is_packed = false;
     double leftover = 0;
     NodeSlot node = 0;
   };

@@ -124,7 +124,7 @@ struct Pod {
   std::shared_ptr<const ApplicationInfo> app_info;  // null for a foreign pod
   Shape size;                                       // never null
   std::shared_ptr<const Tags> labels;               // never null
-  ConstraintsPtr constraints;                       // never null; a foreign pod has only ports and anti-affinity
+  ConstraintsPtr constraints;                       // never null; a foreign pod has only ports and terms about pods
   std::shared_ptr<const PodGroupRef> pod_group;     // null if it names none, or one that does not count; not shared
   std::vector<ClaimUse> claims;
   std::shared_ptr<const DeviceUses> device_uses;  // null if it has none; not shared

@@ -13,6 +13,7 @@ namespace {
 using Test = Requirement::Test;
 
 constexpr std::string_view required_rules = "requiredDuringSchedulingIgnoredDuringExecution";
+constexpr std::string_view preferred_rules = "preferredDuringSchedulingIgnoredDuringExecution";
 
 Requirement read_requirement(const Field& expression) {
   constexpr std::array<std::pair<std::string_view, Test>, 6> operators{{{"In", Test::In},
@@ -58,6 +59,35 @@ Selector read_peer_selector(const Field& term, const Tags& labels) {
   return selector;
 }
 
+// It is empty for a term that matches nothing.
+Selector read_node_term(const Field& term) {
+  Selector selector;
+  add_expressions(term, selector);
+  for (const Field& field : term["matchFields"].items()) {
+    Requirement requirement = read_requirement(field);
+    if (requirement.key != "metadata.name") throw Malformed("matchFields cannot test " + excerpt(requirement.key));
+    requirement.of_name = true;
+    selector.push_back(std::move(requirement));
+  }
+  return selector;
+}
+
+PeerTerm read_peer_term(const Field& written, const std::string& ns, const Tags& labels) {
+  PeerTerm term{.topology = written["topologyKey"].string()};
+  if (!written["labelSelector"]) return term;  // A term without a selector matches no pod.
+  term.labels = read_peer_selector(written, labels);
+  term.scopes = written["namespaces"].strings();
+  if (const Field selector = written["namespaceSelector"]) term.scope_labels = read_label_selector(selector);
+  if (term.scopes.empty() && !term.scope_labels) term.scopes = {ns};
+  return term;
+}
+
+std::int32_t read_weight(const Field& preference) {
+  const std::int32_t weight = preference["weight"].integer();
+  if (weight < 1 || weight > 100) throw Malformed("a weight must be from 1 to 100");
+  return weight;
+}
+
 void add_container_ports(const Field& container, std::vector<HostPort>& ports) {
   for (const Field& port : container["ports"].items()) {
     const std::int32_t number = port["hostPort"].integer();
@@ -80,15 +110,7 @@ Selector read_label_selector(const Field& written) {
 NodeChoice read_node_terms(const Field& required, NodeRule rule) {
   NodeChoice choice{.rule = rule};
   for (const Field& term : required["nodeSelectorTerms"].items()) {
-    Selector selector;
-    add_expressions(term, selector);
-    for (const Field& field : term["matchFields"].items()) {
-      Requirement requirement = read_requirement(field);
-      if (requirement.key != "metadata.name") throw Malformed("matchFields cannot test " + excerpt(requirement.key));
-      requirement.of_name = true;
-      selector.push_back(std::move(requirement));
-    }
-    if (!selector.empty()) choice.any_of.push_back(std::move(selector));  // An empty term matches nothing.
+    if (Selector selector = read_node_term(term); !selector.empty()) choice.any_of.push_back(std::move(selector));
   }
   return choice;
 }
@@ -122,21 +144,33 @@ NodeNeeds read_node_needs(const Field& spec) {
 
 std::vector<PeerTerm> read_peer_terms(const Field& affinity, const std::string& ns, const Tags& labels) {
   std::vector<PeerTerm> terms;
-  for (const Field& written : affinity[required_rules].items()) {
-    PeerTerm& term = terms.emplace_back(PeerTerm{.topology = written["topologyKey"].string()});
-    if (!written["labelSelector"]) continue;  // A term without a selector matches no pod.
-    term.labels = read_peer_selector(written, labels);
-    term.scopes = written["namespaces"].strings();
-    if (const Field selector = written["namespaceSelector"]) term.scope_labels = read_label_selector(selector);
-    if (term.scopes.empty() && !term.scope_labels) term.scopes = {ns};
+  for (const Field& written : affinity[required_rules].items()) terms.push_back(read_peer_term(written, ns, labels));
+  return terms;
+}
+
+std::vector<PreferredNodes> read_preferred_nodes(const Field& affinity) {
+  std::vector<PreferredNodes> terms;
+  for (const Field& written : affinity["nodeAffinity"][preferred_rules].items()) {
+    if (Selector selector = read_node_term(written["preference"]); !selector.empty())
+      terms.push_back({read_weight(written), std::move(selector)});
   }
   return terms;
 }
 
-std::vector<Spread> read_spreads(const Field& constraints, const std::string& ns, const Tags& labels) {
+std::vector<PreferredPeers> read_preferred_peers(const Field& affinity, const std::string& ns, const Tags& labels) {
+  std::vector<PreferredPeers> terms;
+  for (const auto& [kind, sign] : {std::pair{"podAffinity", 1}, std::pair{"podAntiAffinity", -1}}) {
+    for (const Field& written : affinity[kind][preferred_rules].items())
+      terms.push_back({sign * read_weight(written), read_peer_term(written["podAffinityTerm"], ns, labels)});
+  }
+  return terms;
+}
+
+std::vector<Spread> read_spreads(const Field& constraints, Strength strength, const std::string& ns,
+                                 const Tags& labels) {
   std::vector<Spread> spreads;
   for (const Field& written : constraints.items()) {
-    if (written["whenUnsatisfiable"].text() == "ScheduleAnyway") continue;
+    if ((written["whenUnsatisfiable"].text() == "ScheduleAnyway") != (strength == Strength::Preferred)) continue;
     Spread spread{.peers = {.topology = written["topologyKey"].string()},
                   .max_skew = written["maxSkew"].integer(),
                   .min_domains = written["minDomains"].integer(1),

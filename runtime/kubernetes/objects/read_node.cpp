@@ -36,6 +36,8 @@ void read_node_traits(const Field& node, NodeTraits& traits) {
   traits.cordoned = node["spec"]["unschedulable"].flag();
   for (const Field& taint : node["spec"]["taints"].items()) {
     const std::string_view effect = taint["effect"].text();
+    if (effect == "PreferNoSchedule")
+      traits.soft_taints.push_back({taint["key"].string(), taint["value"].string(), std::string(effect)});
     if (effect != "NoSchedule" && effect != "NoExecute") continue;
     traits.taints.push_back({taint["key"].string(), taint["value"].string(), std::string(effect),
                              condition_marked_by(taint["key"].text())});

@@ -132,7 +132,8 @@ void read_claim_uses(const Field& spec, Pod& pod) {
   }
 }
 
-// Ports, disks and anti-affinity are read for foreign pods too, as they keep our pods away.
+// Ports, disks and anti-affinity are read for foreign pods too, as they keep our pods away. So are the
+// other terms about pods, which draw or repel ours. A preference that cannot be read holds no pod back.
 Constraints read_constraints(const Field& object, Pod& pod) {
   Constraints rules;
   const auto spec = [&] { return object["spec"]; };
@@ -145,11 +146,19 @@ Constraints read_constraints(const Field& object, Pod& pod) {
     read_claim_uses(spec(), pod);
   });
   read_or_block("the pod's anti-affinity", pod, [&] { rules.anti_affinity = peers("podAntiAffinity"); });
-  if (!pod.ours()) return rules;
-  read_or_block("the pod's rules for nodes", pod, [&] { rules.node = read_node_needs(spec()); });
+  read_or_warn("the pod's preferred affinity to pods", pod.warnings,
+               [&] { rules.preferred.peers = read_preferred_peers(spec()["affinity"], pod.ns, *pod.labels); });
   read_or_block("the pod's affinity", pod, [&] { rules.affinity = peers("podAffinity"); });
-  read_or_block("the pod's topology spread", pod,
-                [&] { rules.spreads = read_spreads(spec()["topologySpreadConstraints"], pod.ns, *pod.labels); });
+  if (!pod.ours()) return rules;
+  const auto spreads = [&](Strength strength) {
+    return read_spreads(spec()["topologySpreadConstraints"], strength, pod.ns, *pod.labels);
+  };
+  read_or_block("the pod's rules for nodes", pod, [&] { rules.node = read_node_needs(spec()); });
+  read_or_block("the pod's topology spread", pod, [&] { rules.spreads = spreads(Strength::Required); });
+  read_or_warn("the pod's preferred nodes", pod.warnings,
+               [&] { rules.preferred.nodes = read_preferred_nodes(spec()["affinity"]); });
+  read_or_warn("the pod's preferred spread", pod.warnings,
+               [&] { rules.preferred.spreads = spreads(Strength::Preferred); });
   return rules;
 }
 

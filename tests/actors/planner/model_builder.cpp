@@ -22,6 +22,7 @@ ModelBuilder::ModelBuilder(const std::string& leaves) {
   const auto configuration = load_config("partitions: [{name: default, queues: " + leaves + "}]").configuration;
   REQUIRE(configuration != nullptr);
   model_.config = {configuration, &configuration->partitions.front()};
+  model_.nodes.set_order(model_.config->node_order);
   model_.queues.configure(model_.config, Time());
 }
 

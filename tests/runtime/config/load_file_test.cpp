@@ -142,7 +142,7 @@ partitions:
   CHECK(check_config(file.path(), out, err) == 0);
   CHECK(err.str().starts_with("warning: line 8: queue root.etl: the property \"note\" is unknown"));
   CHECK(out.str() == R"(partition default
-  node order: fair, weights memory=1 vcore=1
+  node order: compact (fair under troupe serve), weights memory=1 vcore=1
   preemption: on; quota preemption: off
   placement rules:
     1. tag team, except for users matching ^bot and groups a,b

@@ -42,6 +42,34 @@ TEST_CASE("a partition's settings replace the defaults") {
   }
 }
 
+TEST_CASE("the node policy is compact on Kubernetes unless one is named") {
+  const auto policy_of = [](const std::string& text, Platform platform) {
+    return load_config(text, platform).configuration->partitions.at(0).node_order.policy;
+  };
+  CHECK(policy_of("", Platform::Kubernetes) == NodePolicy::Compact);
+  CHECK(policy_of(queues(""), Platform::Kubernetes) == NodePolicy::Compact);
+  CHECK(policy_of(queues(""), Platform::Grpc) == NodePolicy::Fair);
+  CHECK(policy_of(partition("queues: [], nodesortpolicy: {type: fair}"), Platform::Kubernetes) == NodePolicy::Fair);
+  CHECK(policy_of(partition("queues: [], nodesortpolicy: {type: compact}"), Platform::Grpc) == NodePolicy::Compact);
+}
+
+TEST_CASE("a partition may list its accelerators") {
+  const auto listing = [](const std::string& types) { return partition("queues: [], accelerators: " + types); };
+  const auto read = [&](const std::string& types) {
+    return accepted(listing(types)).partitions.at(0).node_order.accelerators;
+  };
+  CHECK_FALSE(read("~").has_value());
+  CHECK(read("[]") == std::vector<ResourceType>());
+  CHECK(read("[a.io/fpga, a.io/fpga]") == std::vector{intern_resource_type("a.io/fpga").value()});
+  check_refused(listing("a.io/fpga"), "accelerators");
+  check_refused(listing("[[a]]"), "an entry of accelerators");
+  check_refused(listing("[nvidia.com/gpu@h100]"), "without a flavor");
+  CHECK(warnings_of(listing("[a.io/fpga]")) == "");
+  CHECK(warnings_of(listing("[a.io/fpga]"), Platform::Grpc).find("no effect under the node sort policy fair") !=
+        std::string::npos);
+  CHECK(warnings_of(listing("[gpus]")).find("did you mean nvidia.com/gpu") != std::string::npos);
+}
+
 TEST_CASE("only a lone queue named root is the root") {
   CHECK(first_queue(queues("{name: ROOT, queues: [{name: Etl}]}")).name == "etl");
   CHECK(first_queue(queues("{name: root}, {name: other}")).name == "root");

@@ -4,7 +4,6 @@
 #include <tuple>
 
 #include "actors/planner/gangs/packer.hpp"
-#include "actors/planner/model/node_score.hpp"
 #include "actors/planner/walk/reservation_picker.hpp"
 
 namespace troupe {
@@ -14,7 +13,7 @@ namespace {
 std::pair<double, std::string_view> future_order_of(NodeSlot node, FutureCluster& cluster) {
   const ClusterModel& model = cluster.draft().model();
   const NodeIndex::Entry& entry = model.nodes[node];
-  return {node_score(model.config->node_order, entry.room.capacity, cluster.free()[node]), entry.node->name};
+  return {model.nodes.scorer().score(entry.room.capacity, cluster.free()[node]), entry.node->name};
 }
 
 Duration longest_deadline(const Gang& gang) {
@@ -192,13 +191,20 @@ std::optional<NodeSlot> Rehearsal::best_node(const Ask& ask, bool only_spare) {
   const std::span<const NodeSlot> nodes = cluster_.with_room_for(ask);
   if (nodes.empty()) return std::nullopt;
   const NodeFilter filter = cluster_.draft().filter_for(ask);
-  std::optional<NodeSlot> best;
-  for (const NodeSlot node : nodes) {
-    if ((cluster_.is_reserved(node) && ask.required_node.empty()) || !filter.passes(node)) continue;
-    if (only_spare && !ask.size().fits_in(hold_->spare_on(node))) continue;
-    if (!best || future_order_of(node, cluster_) < future_order_of(*best, cluster_)) best = node;
-  }
-  return best;
+  const NodeIndex& index = cluster_.draft().nodes();
+  const auto first_from = [&](double score) -> std::optional<NodeScorer::Node> {
+    std::optional<NodeSlot> best;
+    for (const NodeSlot node : nodes) {
+      if ((cluster_.is_reserved(node) && ask.required_node.empty()) || !filter.passes(node)) continue;
+      if (only_spare && !ask.size().fits_in(hold_->spare_on(node))) continue;
+      const auto order = future_order_of(node, cluster_);
+      if (order.first >= score && (!best || order < future_order_of(*best, cluster_))) best = node;
+    }
+    if (!best) return std::nullopt;
+    return NodeScorer::Node{*best, &index[*best].room.capacity, &cluster_.free()[*best]};
+  };
+  const std::optional<NodeScorer::Node> first = first_from(lowest_score);
+  return first ? std::optional(index.scorer().choose(ask.size(), *first, first_from)) : std::nullopt;
 }
 
 bool Rehearsal::reserve(Waiter& waiter, const Ask& ask) {
@@ -206,7 +212,9 @@ bool Rehearsal::reserve(Waiter& waiter, const Ask& ask) {
   if (unable_to_reserve_.contains({ask.shape, ask.traits.get()})) return false;
   const NodeFilter filter = cluster_.draft().filter_for(ask);
   const auto cost_of = [&](NodeSlot node) {
-    return std::pair(leftover(cluster_.free()[node], ask.size()), future_order_of(node, cluster_));
+    const auto order = future_order_of(node, cluster_);
+    return std::tuple(cluster_.draft().nodes().scorer().packs(order.first), leftover(cluster_.free()[node], ask.size()),
+                      order);
   };
   std::optional<NodeSlot> best;
   cluster_.effort().spend(cluster_.free().size());

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actors/planner/model/devices/device_filter.hpp"
+#include "actors/planner/model/devices/option_rating.hpp"
 
 namespace troupe {
 namespace {
@@ -61,13 +62,14 @@ void ConstraintIndex::change_node(NodeSlot slot, NodeRef node, NodeTraitsPtr tra
   ConstraintNode& entry = nodes_[slot];
   for (const auto& allocation : entry.allocations) counters_.count(*allocation, -1);
   entry.node = std::move(node);
+  if (entry.traits && !entry.traits->soft_taints.empty()) --softly_tainted_;
   entry.traits = std::move(traits);
+  if (entry.traits && !entry.traits->soft_taints.empty()) ++softly_tainted_;
   counters_.note_node(slot);
   for (const auto& allocation : entry.allocations) counters_.count(*allocation, 1);
   for (const auto& [needs, answers] : answers_) {
     if (slot < answers->size()) (*answers)[slot] = {};
   }
-  ++node_changes_;
   retry_due_ = true;
 }
 
@@ -125,7 +127,8 @@ NodeFilter ConstraintIndex::filter_for(const Traits& traits) {
   if (!filter.checks_.empty()) filter.node_masks_ = &counters_.node_masks();
 
   filter.kind_ = kind_of(prepared, filter);
-  filter.version_ = (takes_a_place(traits) ? places_freed_ : 0) + (constraints.spreads.empty() ? 0 : node_changes_);
+  filter.version_ =
+      (takes_a_place(traits) ? places_freed_ : 0) + (constraints.spreads.empty() ? 0 : counters_.node_changes());
   for (const NodeFilter::Check& check : filter.checks_) filter.version_ += check.counter->version();
   return filter;
 }
@@ -168,6 +171,25 @@ void ConstraintIndex::keep_to_flavors(NodeFilter& filter, const FlavorIndex& fla
     filter.flavor_quota_for_devices_ = std::make_shared<const Resources>(std::move(for_devices));
 }
 
+std::optional<NodeRater> ConstraintIndex::rater_for(const Ask& ask, const NodeFilter& filter) {
+  if (!ask.traits) return std::nullopt;
+  const Constraints& constraints = *ask.traits->constraints;
+  const Preferences& preferred = constraints.preferred;
+  std::vector<PeerCounter*> swaying;
+  if (counters_.any_sways()) swaying = counters_.swaying(*ask.traits);
+  const bool has_choices = filter.devices() != nullptr && !queries_of_choices(*filter.devices()).empty();
+  if (softly_tainted_ == 0 && swaying.empty() && !has_choices && preferred == Preferences()) return std::nullopt;
+
+  NodeRater rater{.constraints = &constraints, .nodes = &nodes_, .counters = &counters_};
+  if (has_choices) rater.choices = filter.devices();
+  auto own = prepare(ask.traits->constraints).preferred.begin();
+  for (const Spread& spread : preferred.spreads) rater.spreads.push_back({(own++)->get(), spread.max_skew});
+  for (const PreferredPeers& peers : preferred.peers) rater.peers.push_back({(own++)->get(), peers.weight});
+  for (const PeerCounter* counter : swaying) rater.peers.push_back({counter, counter->query().weight});
+  for (const NodeFilter::Check& check : filter.checks_) rater.required_topologies.push_back(&check.counter->topology());
+  return rater;
+}
+
 std::size_t ConstraintIndex::places_taken_on(NodeSlot slot) const {
   return static_cast<std::size_t>(
       std::ranges::count_if(nodes_[slot].allocations, [](const auto& each) { return takes_a_place(*each->traits); }));
@@ -182,6 +204,8 @@ const ConstraintIndex::Prepared& ConstraintIndex::prepare(const ConstraintsPtr& 
   if (prepared.constraints.expired()) {
     prepared = {constraints, ++last_kind_};
     for (PeerQuery& query : peer_queries_of(*constraints)) prepared.counters.push_back(counters_.get(std::move(query)));
+    for (PeerQuery& query : preference_queries_of(*constraints))
+      prepared.preferred.push_back(counters_.get(std::move(query)));
   }
   return prepared;
 }

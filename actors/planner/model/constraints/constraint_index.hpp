@@ -8,6 +8,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "actors/planner/model/constraints/node_filter.hpp"
+#include "actors/planner/model/constraints/node_rater.hpp"
 #include "actors/planner/model/constraints/peer_counters.hpp"
 #include "actors/planner/model/devices/device_index.hpp"
 #include "messages/devices/device_inputs.hpp"
@@ -46,11 +47,13 @@ class ConstraintIndex {
   std::uint64_t next_serial() const { return next_serial_; }
   // Makes the filter rule out more nodes. `for_devices` limits the flavored types of the devices that it picks.
   void keep_to_flavors(NodeFilter& filter, const FlavorIndex& flavors, const FlavorRule& rule, Resources for_devices);
+  // None if no preference touches the ask. `filter` is its filter.
+  std::optional<NodeRater> rater_for(const Ask& ask, const NodeFilter& filter);
   // How many allocations on the node use a host port or a volume attachment.
   std::size_t places_taken_on(NodeSlot slot) const;
 
   // Grows when a node or its traits change, and when a peer that some rule counts comes or goes outside a trial.
-  std::uint64_t changes() const { return node_changes_ + counters_.changes(); }
+  std::uint64_t changes() const { return counters_.node_changes() + counters_.changes(); }
   // Whether an ask that has found no node may find one now.
   bool retry_due() const { return retry_due_; }
   bool take_retry_due() { return std::exchange(retry_due_, false); }
@@ -64,6 +67,7 @@ class ConstraintIndex {
     std::weak_ptr<const Constraints> constraints;
     std::uint64_t id = 0;
     std::vector<std::shared_ptr<PeerCounter>> counters;
+    std::vector<std::shared_ptr<PeerCounter>> preferred;
   };
 
   NodeFilter filter_for(const Traits& traits);
@@ -85,7 +89,7 @@ class ConstraintIndex {
   // By the kind without flavors, the flavors' version and the rule's sets, and the limit for devices.
   absl::flat_hash_map<std::pair<std::array<std::uint64_t, 5>, Resources>, std::uint64_t> kinds_on_flavors_;
   std::uint64_t last_kind_ = 0;
-  std::uint64_t node_changes_ = 0;
+  std::size_t softly_tainted_ = 0;
   std::uint64_t places_freed_ = 0;
   bool retry_due_ = false;
 };

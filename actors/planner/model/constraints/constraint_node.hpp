@@ -17,6 +17,7 @@ struct IndexedAllocation : AllocationTraits {
   NodeSlot node = 0;
   std::uint64_t serial = 0;                          // in the order of arrival
   std::vector<std::shared_ptr<PeerCounter>> repels;  // one for each of its anti-affinity terms
+  std::vector<std::shared_ptr<PeerCounter>> sways;   // one for each of its terms that weighs in others' preferences
 };
 
 // The allocations on a node that a check is to treat as gone. For the devices of shared pools, those on other nodes

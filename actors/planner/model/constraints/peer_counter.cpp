@@ -5,11 +5,10 @@
 namespace troupe {
 namespace {
 
-SpreadNodes spread_nodes_of(const Constraints& constraints, const Spread& spread) {
+SpreadNodes spread_nodes_of(const Constraints& constraints, const std::vector<Spread>& all, const Spread& spread) {
   SpreadNodes spread_nodes{.topology = spread.peers.topology, .honours_taints = spread.honours_taints};
   Selector has_every_key;
-  for (const Spread& each : constraints.spreads)
-    has_every_key.push_back({each.peers.topology, Requirement::Test::Exists});
+  for (const Spread& each : all) has_every_key.push_back({each.peers.topology, Requirement::Test::Exists});
   spread_nodes.needs.choices.push_back({NodeRule::Spread, {std::move(has_every_key)}});
   for (const NodeChoice& choice : constraints.node.choices) {
     if (spread.honours_choices && choice.rule != NodeRule::Volume) spread_nodes.needs.choices.push_back(choice);
@@ -36,13 +35,34 @@ std::vector<PeerQuery> peer_queries_of(const Constraints& constraints) {
   std::vector<PeerQuery> all;
   all.reserve(constraints.spreads.size() + constraints.affinity.size() + constraints.anti_affinity.size());
   for (const Spread& spread : constraints.spreads) {
-    all.push_back({NodeRule::Spread, {spread.peers}, spread_nodes_of(constraints, spread)});
+    all.push_back({NodeRule::Spread, {spread.peers}, spread_nodes_of(constraints, constraints.spreads, spread)});
   }
   for (const PeerTerm& term : constraints.affinity) {
     all.push_back({NodeRule::Affinity, constraints.affinity, {term.topology}});
   }
   for (const PeerTerm& term : constraints.anti_affinity)
     all.push_back({NodeRule::AntiAffinity, {term}, {term.topology}});
+  return all;
+}
+
+std::vector<PeerQuery> preference_queries_of(const Constraints& constraints) {
+  const Preferences& preferred = constraints.preferred;
+  std::vector<PeerQuery> all;
+  all.reserve(preferred.spreads.size() + preferred.peers.size());
+  for (const Spread& spread : preferred.spreads)
+    all.push_back({NodeRule::Spread, {spread.peers}, spread_nodes_of(constraints, preferred.spreads, spread), true});
+  for (const auto& [weight, term] : preferred.peers) all.push_back({NodeRule::Affinity, {term}, {term.topology}, true});
+  return all;
+}
+
+std::vector<PeerQuery> swaying_queries_of(const Constraints& constraints) {
+  constexpr std::int32_t weight_of_required = 1;
+  std::vector<PeerQuery> all;
+  const auto add = [&](const PeerTerm& term, std::int32_t weight) {
+    all.push_back({NodeRule::OthersAntiAffinity, {term}, {term.topology}, true, weight});
+  };
+  for (const auto& [weight, term] : constraints.preferred.peers) add(term, weight);
+  for (const PeerTerm& term : constraints.affinity) add(term, weight_of_required);
   return all;
 }
 

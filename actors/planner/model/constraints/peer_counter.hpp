@@ -32,17 +32,23 @@ struct PeerQuery {
   NodeRule rule = NodeRule::Affinity;
   std::vector<PeerTerm> all_of;
   SpreadNodes spread_nodes;  // only a spread has more than the topology
+  bool preferred = false;    // it only weighs in the choice among nodes
+  std::int32_t weight = 0;   // of a term by which running allocations sway others
 
   bool matches(const Traits& traits) const;
   bool operator==(const PeerQuery&) const = default;
   template <class Hash>
   friend Hash AbslHashValue(Hash hash, const PeerQuery& self) {
-    return Hash::combine(std::move(hash), self.rule, self.all_of, self.spread_nodes);
+    return Hash::combine(std::move(hash), self.rule, self.all_of, self.spread_nodes, self.preferred, self.weight);
   }
 };
 
 // The queries that the constraints need. Those of the spreads come first, in the spreads' order.
 std::vector<PeerQuery> peer_queries_of(const Constraints& constraints);
+// Those that its preferences need: for the spreads, and then for the peers.
+std::vector<PeerQuery> preference_queries_of(const Constraints& constraints);
+// The terms by which an allocation draws or repels the asks that match them.
+std::vector<PeerQuery> swaying_queries_of(const Constraints& constraints);
 
 // How many allocations of one query each domain holds.
 class PeerCounter {
@@ -64,6 +70,10 @@ class PeerCounter {
     const auto known = counts_.find(domain);
     return known == counts_.end() ? 0 : known->second;
   }
+  // In the node's domain.
+  int on(NodeSlot node) const { return in(domain_of(node)); }
+  // The domains that hold any.
+  const absl::flat_hash_map<Domain, int>& by_domain() const { return counts_; }
   int total() const { return total_; }
   // For a spread: the count in the emptiest domain.
   int lowest() const { return counts_.size() < domains_ || histogram_.empty() ? 0 : histogram_.begin()->first; }

@@ -7,16 +7,22 @@ namespace troupe {
 std::shared_ptr<PeerCounter> PeerCounters::get(PeerQuery query) {
   if (const auto known = by_query_.find(query); known != by_query_.end()) return known->second;
   if (by_query_.size() >= next_sweep_) drop_unused();
-  std::shared_ptr<Topology>& topology = topologies_[query.spread_nodes.topology];
-  if (!topology) {
-    topology = std::make_shared<Topology>(query.spread_nodes.topology, nodes_);
-    masks_are_stale_ = true;
-  }
-  auto counter = std::make_shared<PeerCounter>(query, topology, ++last_id_);
+  const std::shared_ptr<Topology> domains = topology(query.spread_nodes.topology);
+  if (!query.preferred && domains->want_bits()) masks_are_stale_ = true;
+  auto counter = std::make_shared<PeerCounter>(query, domains, ++last_id_);
   for (const IndexedAllocation* allocation : index_.add(*counter, nodes_)) {
     if (counter->counts(*allocation, nodes_[allocation->node])) counter->count(allocation->node, 1);
   }
   return by_query_[std::move(query)] = counter;
+}
+
+std::shared_ptr<Topology> PeerCounters::topology(const std::string& key) {
+  if (const auto known = topologies_.find(key); known != topologies_.end()) return known->second;
+  if (topologies_.size() >= next_topology_sweep_) {
+    std::erase_if(topologies_, [](const auto& entry) { return entry.second.use_count() == 1; });
+    next_topology_sweep_ = 2 * topologies_.size() + 64;
+  }
+  return topologies_[key] = std::make_shared<Topology>(key, nodes_);
 }
 
 void PeerCounters::drop_unused() {
@@ -25,15 +31,19 @@ void PeerCounters::drop_unused() {
     if (unused) index_.remove(*entry.second);
     return unused;
   });
-  std::erase_if(topologies_, [](const auto& entry) { return entry.second.use_count() == 1; });
   domain_counts_.clear();
   next_sweep_ = 2 * by_query_.size() + 64;
 }
 
-std::vector<PeerCounter*> PeerCounters::repelling(const Traits& traits) const {
+std::vector<PeerCounter*> PeerCounters::repelling(const Traits& traits) const { return terms_of_others(traits, false); }
+
+std::vector<PeerCounter*> PeerCounters::swaying(const Traits& traits) const { return terms_of_others(traits, true); }
+
+std::vector<PeerCounter*> PeerCounters::terms_of_others(const Traits& traits, bool preferred) const {
   std::vector<PeerCounter*> found;
   index_.visit_counters(traits, [&](PeerCounter& counter) {
-    if (counter.rule() == NodeRule::OthersAntiAffinity && counter.total() > 0 && counter.query().matches(traits)) {
+    if (counter.rule() == NodeRule::OthersAntiAffinity && counter.query().preferred == preferred &&
+        counter.total() > 0 && counter.query().matches(traits)) {
       found.push_back(&counter);
     }
   });
@@ -72,35 +82,45 @@ bool PeerCounters::add(IndexedAllocation& allocation) {
     auto& repels = allocation.repels;
     if (std::find(repels.begin(), repels.end(), counter) == repels.end()) repels.push_back(std::move(counter));
   }
+  for (PeerQuery& query : swaying_queries_of(*allocation.traits->constraints))
+    allocation.sways.push_back(get(std::move(query)));
+  if (!allocation.sways.empty()) ++swaying_allocations_;
   index_.add(allocation);
   return count(allocation, 1);
 }
 
 bool PeerCounters::remove(const IndexedAllocation& allocation) {
+  if (!allocation.sways.empty()) --swaying_allocations_;
   index_.remove(allocation);
   return count(allocation, -1);
 }
 
 bool PeerCounters::count(const IndexedAllocation& allocation, int sign) {
   bool eased = false;
+  bool for_a_preference = false;
   const auto count_in = [&](PeerCounter& counter) {
-    if (waking_) {
+    if (counter.query().preferred) {
+      for_a_preference = true;
+    } else if (waking_) {
       counter.note_change();
       ++changes_;
     }
     eased |= counter.count(allocation.node, sign) && waking_ && counter.take_awaited();
   };
   for (const auto& counter : allocation.repels) count_in(*counter);
+  for (const auto& counter : allocation.sways) count_in(*counter);
   index_.visit_counters(*allocation.traits, [&](PeerCounter& counter) {
     if (counter.rule() != NodeRule::OthersAntiAffinity && counter.counts(allocation, nodes_[allocation.node]))
       count_in(counter);
   });
+  if (for_a_preference) preferred_changes_.add(allocation.node);
   return eased;
 }
 
 void PeerCounters::note_node(NodeSlot slot) {
   for (const auto& [key, topology] : topologies_) topology->update(slot, nodes_[slot]);
   masks_are_stale_ = true;
+  ++node_changes_;
   domain_counts_.clear();
 }
 

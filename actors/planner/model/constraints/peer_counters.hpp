@@ -7,6 +7,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "actors/planner/model/change_log.hpp"
 #include "actors/planner/model/constraints/peer_index.hpp"
 
 namespace troupe {
@@ -20,6 +21,14 @@ class PeerCounters {
   std::shared_ptr<PeerCounter> get(PeerQuery query);
   // The counters of the allocations' anti-affinity terms that match these traits, in a fixed order.
   std::vector<PeerCounter*> repelling(const Traits& traits) const;
+  // The same for the allocations' terms that only weigh in the choice among nodes.
+  std::vector<PeerCounter*> swaying(const Traits& traits) const;
+  bool any_sways() const { return swaying_allocations_ > 0; }
+  // The nodes on which the count for a preference has changed, in trials too.
+  const ChangeLog<NodeSlot>& preferred_changes() const { return preferred_changes_; }
+  std::shared_ptr<Topology> topology(const std::string& key);
+  // How often a node has come, gone or got other traits.
+  std::uint64_t node_changes() const { return node_changes_; }
   // Brings a spread's number of domains up to date.
   std::size_t count_domains(PeerCounter& spread);
   // Returns the nodes' domain masks, after bringing them up to date.
@@ -33,13 +42,14 @@ class PeerCounters {
   bool count(const IndexedAllocation& allocation, int sign);
   // While waking is off, those three return false, and no waiting ask is retried.
   void set_waking(bool waking) { waking_ = waking; }
-  // How often any count has changed while waking was on.
+  // How often the count for a required rule has changed while waking was on.
   std::uint64_t changes() const { return changes_; }
   // Updates a changed node's domains. The caller counts its allocations out before, and in again after.
   void note_node(NodeSlot slot);
 
  private:
   void drop_unused();
+  std::vector<PeerCounter*> terms_of_others(const Traits& traits, bool preferred) const;
 
   const ConstraintNodes& nodes_;
   absl::flat_hash_map<PeerQuery, std::shared_ptr<PeerCounter>> by_query_;
@@ -52,6 +62,10 @@ class PeerCounters {
   std::size_t next_sweep_ = 0;
   std::uint64_t changes_ = 0;
   bool waking_ = true;
+  std::size_t next_topology_sweep_ = 0;
+  std::size_t swaying_allocations_ = 0;
+  ChangeLog<NodeSlot> preferred_changes_;
+  std::uint64_t node_changes_ = 0;
 };
 
 }  // namespace troupe

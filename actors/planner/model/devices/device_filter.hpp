@@ -24,6 +24,8 @@ class DeviceFilter {
   DeviceFilter(const Traits& traits, const DeviceIndex& index, const ConstraintNodes& nodes, DeviceTerms terms);
 
   const DeviceNeeds& needs() const { return *needs_; }
+  // Those of its claims that have no devices yet.
+  std::span<const WantedClaim> wanted() const { return wanted_; }
 
   // Tries the nodes on which one of its queries fails and that `is_tried` takes. If a search there meets the failure,
   // no node passes.

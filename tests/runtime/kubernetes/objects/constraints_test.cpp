@@ -123,6 +123,32 @@ TEST_CASE_FIXTURE(Sketches, "kube affinity terms") {
   }
 }
 
+TEST_CASE_FIXTURE(Sketches, "kube preferences") {
+  const auto preferred = [](const std::string& kind, const std::string& terms) {
+    return "'" + kind + "':{'preferredDuringSchedulingIgnoredDuringExecution':[" + terms + "]}";
+  };
+  const std::string on_ssd = "'preference':{" + expression("disk", "In", "'ssd'") + "}";
+  const std::string peers = "{'weight':7,'podAffinityTerm':{'topologyKey':'zone','labelSelector':{}}}";
+  const std::string spec =
+      "'affinity':{" + preferred("nodeAffinity", "{'weight':3," + on_ssd + "},{'weight':4}") + "," +
+      preferred("podAffinity", peers) + "," + preferred("podAntiAffinity", peers) +
+      "},'topologySpreadConstraints':[{'maxSkew':2,'topologyKey':'zone','whenUnsatisfiable':'ScheduleAnyway'}]";
+  const PeerTerm all_pods{.scopes = {"ns"}, .topology = "zone"};
+  const Preferences expected{.nodes = {{3, {{"disk", Requirement::Test::In, {"ssd"}}}}},
+                             .peers = {{7, all_pods}, {-7, all_pods}},
+                             .spreads = {{{.topology = "zone"}, 2}}};
+  CHECK(pod("", spec).constraints->preferred == expected);
+  CHECK(pod("", spec + ",'schedulerName':'another'").constraints->preferred == Preferences{.peers = expected.peers});
+
+  const Pod flawed = pod("", "'affinity':{" + preferred("nodeAffinity", "{'weight':101," + on_ssd + "}") + "}");
+  CHECK(flawed.blocked_reason == "");
+  check_one_mentions(flawed.warnings, "a weight must be from 1 to 100");
+
+  const Node node = read_node(
+      parse("{'metadata':{'name':'n'},'spec':{'taints':[{'key':'k','effect':'PreferNoSchedule'}]}}"), interners);
+  CHECK(node.traits->soft_taints == std::vector<Taint>{{"k", "", "PreferNoSchedule"}});
+}
+
 TEST_CASE_FIXTURE(Sketches, "kube topology spread") {
   const auto spreads = [&](const std::string& members) {
     return pod("'labels':{'v':'1'}", "'topologySpreadConstraints':[{" + members +
