@@ -61,7 +61,7 @@ CLI::Validator positive_up_to(double largest) {
 
 void declare(CLI::App& app, Options& options) {
   app.add_option("workloads", options.workloads,
-                 "Default: all but churn and kubernetes; openb only with --nodes and --pods")
+                 "Default: all but churn and kubernetes; openb and compact only with --nodes and --pods")
       ->type_name("NAME");
   auto* address = app.add_option("--address", options.target.address,
                                  "Drive a scheduler that already runs. Each workload replaces its whole state")

@@ -47,6 +47,7 @@ Measurement run_latency(Driver& driver, const Inputs& inputs);
 Measurement run_preemption(Driver& driver, const Inputs& inputs);
 Measurement run_backlog(Driver& driver, const Inputs& inputs);
 Measurement run_openb(Driver& driver, const Inputs& inputs);
+Measurement run_compact(Driver& driver, const Inputs& inputs);
 Measurement run_churn(Driver& driver, const Inputs& inputs);
 
 }  // namespace troupe::bench

@@ -3,12 +3,13 @@
 #include "bench/workloads/cluster.hpp"
 
 namespace troupe::bench {
+namespace {
 
-Measurement run_openb(Driver& driver, const Inputs& inputs) {
+Measurement run_trace(Driver& driver, const Inputs& inputs, const std::string& node_policy) {
   // Not every pod fits, so the run ends when nothing has been placed for this long.
   constexpr std::chrono::seconds silence(3);
   const std::vector<Application> applications = team_applications(team_count);
-  driver.register_with(team_configuration({.node_policy = "binpacking"}));
+  driver.register_with(team_configuration({.node_policy = node_policy}));
   driver.add(inputs.trace->nodes);
   driver.add(applications);
 
@@ -37,5 +38,11 @@ Measurement run_openb(Driver& driver, const Inputs& inputs) {
         {"gpu_used", static_cast<double>(driver.ledger().used().gpu) / static_cast<double>(capacity.gpu)});
   return measurement;
 }
+
+}  // namespace
+
+Measurement run_openb(Driver& driver, const Inputs& inputs) { return run_trace(driver, inputs, "binpacking"); }
+
+Measurement run_compact(Driver& driver, const Inputs& inputs) { return run_trace(driver, inputs, "compact"); }
 
 }  // namespace troupe::bench

@@ -17,7 +17,7 @@ std::string selected(const std::vector<std::string>& names, const Inputs& inputs
 
 TEST_CASE("churn runs only when named, and openb only with a trace") {
   CHECK(selected({}, {}) == "burst tenants gangs full restart latency preemption backlog ");
-  CHECK(selected({}, {.trace = OpenbTrace{}}).ends_with("backlog openb "));
+  CHECK(selected({}, {.trace = OpenbTrace{}}).ends_with("backlog openb compact "));
   CHECK(selected({"churn", "burst"}, {}) == "churn burst ");
   CHECK_THROWS_WITH(selected({"openb"}, {}), doctest::Contains("pass --nodes"));
   CHECK_THROWS_WITH(selected({"bust"}, {}), doctest::Contains("no workload 'bust'; choose from burst, tenants"));
