@@ -86,8 +86,7 @@ void Intake::handle(RelabelNode& input) {
 }
 
 void Intake::match_flavors(const NodeIdentity& node, const NodeTraitsPtr& traits) {
-  if (model_.flavors.put_node(node, traits))
-    outgoing_.post(node.slot, to_node::SetFlavors{model_.flavors.of(node.slot)});
+  if (model_.match_flavors(node, traits)) outgoing_.post(node.slot, to_node::SetFlavors{model_.flavors.of(node.slot)});
 }
 
 void Intake::handle(DrainNode& input) {

@@ -165,7 +165,7 @@ void Partition::take_reload(const Reload& config) {
 void Partition::match_flavors_anew() {
   for (const auto& [node, room] : model_.nodes.slots()) {
     if (!node) continue;
-    model_.flavors.put_node(*node, room.traits);
+    model_.match_flavors(*node, room.traits);
     outgoing_.post(node->slot, to_node::SetFlavors{model_.flavors.of(node->slot)});
   }
 }

@@ -57,16 +57,19 @@ std::vector<std::string> quantities(const Reason::Gap& gap, const std::vector<Ro
   return human_amounts(name_of(*gap.resource), amounts);
 }
 
+std::string spent_flavors(const Reason& reason) {
+  return absl::StrJoin(reason.spent_flavors, ", ",
+                       [](std::string* text, ResourceType type) { *text += name_of(type); });
+}
+
 std::string node_counts(const Reason& reason) {
   if (reason.nodes.empty()) return {};
   std::vector<std::string> parts;
   std::size_t total = 0;
   for (const auto& [obstacle, count] : reason.nodes) {
     parts.push_back(fmt::format("{} {}", count, words_for(obstacle).of_nodes));
-    if (obstacle == Obstacle(NodeRule::Flavor) && !reason.spent_flavors.empty()) {
-      const auto add_name = [](std::string* text, ResourceType type) { *text += name_of(type); };
-      parts.back() += fmt::format(" ({})", absl::StrJoin(reason.spent_flavors, ", ", add_name));
-    }
+    if (obstacle == Obstacle(NodeRule::Flavor) && !reason.spent_flavors.empty())
+      parts.back() += fmt::format(" ({})", spent_flavors(reason));
     total += count;
   }
   return fmt::format(" Of {} {}: {}.", total, total == 1 ? "node" : "nodes", absl::StrJoin(parts, ", "));
@@ -174,7 +177,11 @@ std::string_view name_of(Code code) {
 std::string_view name_of(const Obstacle& obstacle) { return words_for(obstacle).name; }
 
 std::string sentence_of(const Reason& reason) {
-  if (concerns_whole_gang(reason)) return whole_gang_sentence(reason);
+  if (concerns_whole_gang(reason)) {
+    if (reason.spent_flavors.empty()) return whole_gang_sentence(reason);
+    return fmt::format("{} It has too little quota to run wholly on {}.", whole_gang_sentence(reason),
+                       spent_flavors(reason));
+  }
   switch (reason.code) {
     case Code::NeverFits:
       return size_sentence(reason);

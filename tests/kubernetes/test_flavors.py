@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from manifests import condition, container, gang, is_running, is_unschedulable, manifest, node, node_of, pod
+from manifests import Y, condition, container, gang, is_running, is_unschedulable, manifest, node, node_of, pod
 from processes import until
 
 GPU = "nvidia.com/gpu"
@@ -14,9 +14,11 @@ def start(cluster, account, unstarted):
     """Starts Troupe on one node of each model, with these resources for each queue."""
     def with_queues(**resources):
         flavors = [{"name": model, "nodeSelector": {"model": model}} for model in ("h100", "a100")]
-        queues = [{"name": name, "submitacl": "*", "resources": quota, "properties": {"preemption.delay": "1s"}}
+        queues = [{"name": name, "resources": quota, "properties": {"preemption.delay": "1s"}}
                   for name, quota in resources.items()]
-        text = json.dumps({"partitions": [{"name": "default", "flavors": flavors, "queues": queues}]})
+        rules = [{"name": "provided"}, {"name": "tag", "value": "namespace", "create": True}]
+        text = json.dumps({"partitions": [{"name": "default", "flavors": flavors, "placementrules": rules,
+                                           "queues": [{"name": "root", "submitacl": "*", "queues": queues}]}]})
         cluster.create(manifest("ConfigMap", "yunikorn-configs", {"namespace": account.namespace},
                                 data={"queues.yaml": text}))
         cluster.create_all(node(model, 16, {"model": model}, {GPU: "4"}) for model in ("h100", "a100"))
@@ -61,6 +63,16 @@ def test_a_guarantee_on_a_model_is_won_back_there(cluster, start):
     for owner in cluster.create_all(gpu_pod(f"owner-{index}", "owner") for index in range(2)):
         assert node_of(cluster.wait(owner, is_running)) == "h100"
     wait_usage(troupe, "holder", 2)
+
+
+def test_a_namespace_quota_may_name_a_model(cluster, start):
+    start()
+    quota = {Y + "namespace.quota": json.dumps({H100: "1"})}
+    namespace = cluster.new_namespace(annotations=quota)
+    cluster.create_all(gpu_pod(f"any-{index}", "unknown", metadata={"namespace": namespace}) for index in range(6))
+    pods = lambda: cluster.api.list("Pod", namespace)
+    cluster.wait_count(1, is_unschedulable, pods)
+    assert [node_of(each) for each in cluster.wait_count(5, is_running, pods)].count("h100") == 1
 
 
 def test_placeholders_and_their_pods_share_one_quota_on_a_model(cluster, start):

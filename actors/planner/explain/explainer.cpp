@@ -159,6 +159,7 @@ ReasonPtr Explainer::whole_gang_reason(const ApplicationDraft& application) {
   // If the gang could ever fit, the planner would have set room aside for it or for an earlier gang.
   reason.code = first.id == ApplicationId{} ? Reason::Code::NeverFits : Reason::Code::NoRoom;
   reason.until = repair_deadline(application);
+  reason.spent_flavors = flavor_quota_of_gang(application).lacking_for(total);
   if (reason.code == Reason::Code::NeverFits) return shared(std::move(reason));
   if (!max) return unless_room_is_held(application.entry(), shared(std::move(reason)));
   reason.gap = max->gap;

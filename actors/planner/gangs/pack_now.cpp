@@ -63,7 +63,7 @@ class FreeRoomPacker {
   std::vector<Choice> take_less_preferred(std::vector<Choice>& choices) {
     const Ask& ask = *gang_.runs.front().front()->ask;
     if (choices.size() < 2 || !ask.traits || !ask.required_node.empty()) return {};
-    const NodeFilter filter = draft_.filter_for(ask);
+    const NodeFilter filter = flavors_.filter_for(ask, draft_);
     const std::optional<NodeRater> rater = draft_.rater_for(ask, filter);
     if (!rater) return {};
     const auto any = [](NodeSlot) { return true; };

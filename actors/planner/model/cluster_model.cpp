@@ -8,6 +8,13 @@ NodeRef ClusterModel::add_node(std::string name, Tags attributes) {
   return node;
 }
 
+bool ClusterModel::match_flavors(const NodeIdentity& node, const NodeTraitsPtr& traits) {
+  if (flavors.empty()) return false;
+  const bool changed = flavors.put_node(node, traits);
+  nodes.set_flavors(node.slot, flavors.set_of(node.slot));
+  return changed;
+}
+
 bool ClusterModel::update_node(NodeReport& report) {
   const NodeSlot slot = report.node;
   if (const auto& [node, known] = nodes[slot]; known.traits != report.room.traits) {

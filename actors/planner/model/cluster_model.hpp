@@ -48,6 +48,8 @@ struct ClusterModel {
 
   // The node has no room until it reports.
   NodeRef add_node(std::string name, Tags attributes);
+  // Returns whether the node's flavors have changed.
+  bool match_flavors(const NodeIdentity& node, const NodeTraitsPtr& traits);
   // Applies a live node's report. Returns whether the node may now take an ask that it could not before.
   bool update_node(NodeReport& report);
   // Frees the slot of a removed node, once its last report has arrived.

@@ -18,7 +18,6 @@ bool FlavorIndex::configure(const std::vector<Flavor>& flavors) {
 }
 
 bool FlavorIndex::put_node(const NodeIdentity& node, const NodeTraitsPtr& traits) {
-  if (empty()) return false;
   FlavorSet set = 0;
   for (std::size_t index = 0; index < flavors_.size(); ++index) {
     if (is_in_domain(flavors_[index].node_selector, node, traits)) set |= FlavorSet{1} << index;

@@ -80,6 +80,11 @@ void NodeIndex::set_shared_capacity(Resources devices) {
   shared_capacity_ = std::move(devices);
 }
 
+void NodeIndex::set_flavors(NodeSlot slot, FlavorSet flavors) {
+  if (slot >= flavors_.size()) flavors_.resize(slot + 1);
+  if (std::exchange(flavors_[slot], flavors) != flavors && is_open(slot)) relist(slot);
+}
+
 void NodeIndex::take_room(NodeSlot slot, const Resources& size) {
   changes_.add(slot);
   count(slot, -1);
@@ -268,8 +273,10 @@ void NodeIndex::count(NodeSlot slot, int sign) {
 void NodeIndex::relist(NodeSlot slot) const {
   open_.erase(slot);
   const auto& [node, room] = entries_[slot];
+  const DomainMask mask =
+      (node_masks_[slot] & topology_domains) | bit_for_flavors(slot < flavors_.size() ? flavors_[slot] : 0);
   if (node && !room.drained && room.reservations.empty())
-    open_.insert(slot, scorer_.score(room.capacity, room.free), room.free, node_masks_[slot]);
+    open_.insert(slot, scorer_.score(room.capacity, room.free), room.free, mask);
 }
 
 }  // namespace troupe

@@ -72,6 +72,8 @@ class NodeIndex {
   bool update(NodeSlot slot, NodeRoom room);
   // The devices of the pools that several nodes reach. They count once in `capacity`, not once for each node.
   void set_shared_capacity(Resources devices);
+  // Lets searches skip the nodes whose flavors a filter rules out.
+  void set_flavors(NodeSlot slot, FlavorSet flavors);
   void take_room(NodeSlot slot, const Resources& size);
   void count_permanent(NodeSlot slot, const Resources& size) { entries_[slot].room.permanent += size; }
   void count_leaving(NodeSlot slot, const Resources& size);
@@ -133,6 +135,7 @@ class NodeIndex {
 
   NodeScorer scorer_;
   std::vector<Entry> entries_;
+  std::vector<FlavorSet> flavors_;  // by slot; empty while there are none
   std::vector<NodeSlot> unused_slots_;
   absl::flat_hash_map<std::string_view, NodeSlot> by_name_;
   Resources capacity_;

@@ -96,6 +96,21 @@ TEST_CASE_FIXTURE(FlavoredCluster, "flavors: a parent's maximum on a flavor is w
   CHECK(count_on("a", "holder") == 2);
 }
 
+TEST_CASE_FIXTURE(FullModels, "flavors: after a restart, an ask that awaited its victim holds its guarantee again") {
+  fill("guaranteed: {gpu@h100: 1}");
+  Ask leaving = pod("holder", "holder1");
+  leaving.traits =
+      std::make_shared<const Traits>(Traits{.constraints = leaving.traits->constraints, .terminating = true});
+  put(leaving, "h");
+  put_many("owner", 1);
+  pods["restored"] = {pod("owner", "restored")};
+  send(PutAllocation{.ask = std::make_shared<Ask>(pod("owner", "restored")), .nominated_node = "h"});
+  CHECK(settle_evictions() == 0);
+  release("holder1");
+  settle();
+  CHECK(pods.at("restored").node == "h");
+}
+
 TEST_CASE_FIXTURE(FullModels, "flavors: quota preemption takes the excess from that flavor") {
   fill("");
   settle();

@@ -1,5 +1,6 @@
 // Maximums and limits on flavors.
 #include "runtime/wording/remedy.hpp"
+#include "tests/actors/partition/device_cluster.hpp"
 #include "tests/actors/partition/flavored_cluster.hpp"
 
 namespace troupe {
@@ -41,7 +42,8 @@ TEST_CASE_FIXTURE(TwoModels, "flavors: use counts under both names, and a pod go
   CHECK(sentence_of(*why("job").reason).ends_with("1 full, 1 of a flavor on which it has no quota left (gpu@h100)."));
   CHECK(want_nodes == std::set<std::string>{"job13"});
 
-  release(std::ranges::find(pods, "h", [](const auto& each) { return each.second.node; })->second.ask.key + "");
+  const std::string on_h100 = std::ranges::find(pods, "h", [](const auto& each) { return each.second.node; })->first;
+  release(on_h100);
   settle();
   CHECK(pods.at("job13").node == "h");
 }
@@ -135,6 +137,14 @@ TEST_CASE_FIXTURE(TwoModels, "flavors: a gang keeps to a flavor's quota in sum, 
     CHECK(count_on("h", "gang") == 4);
     CHECK(count_on("a", "gang") == 8);
   }
+  SUBCASE("with too few nodes of the other") {
+    send(ResizeNode{"a", shape_of("gpu:7,pods:99")});
+    put_many("gang", 12);
+    settle();
+    CHECK(count_on("", "gang") == 12);
+    CHECK(sentence_of(*why("gang").reason).ends_with("It has too little quota to run wholly on gpu@h100."));
+    CHECK(want_nodes.size() == 12);
+  }
   SUBCASE("on one") {
     add_gpus("h2", "h100", 8);
     put_many("gang", 12, "h100");
@@ -217,6 +227,26 @@ TEST_CASE_FIXTURE(TwoModels, "flavors: a gang keeps a lost member's quota for it
   settle();
   CHECK(count_on("h", "gang") == 4);
   CHECK(usage("root.nlp", "gpu@h100") == 4);
+}
+
+TEST_CASE("flavors: a request for all devices keeps to a flavor's maximum by what it would get") {
+  DeviceCluster cluster;
+  cluster.core.reconfigure(load_config(R"(partitions:
+- flavors: [{name: new, nodeSelector: {model: new}}]
+  queues: [{name: owner, submitacl: '*', resources: {max: {gpu@new: 3}}}])")
+                               .configuration);
+  for (const auto& [name, devices] : {std::pair{"large", "aaaa"}, {"small1", "aa"}, {"small2", "aa"}}) {
+    cluster.add_host(name, devices);
+    cluster.relabel(name, FlavoredCluster::of_model("new"));
+  }
+  cluster.ask("owner", "p0", cluster.any(std::nullopt));
+  cluster.ask("owner", "p1", cluster.any(std::nullopt));
+  cluster.settle(std::chrono::seconds(5));
+  CHECK(cluster.pods.at("p0").placed->charge() == amounts("gpu:2,gpu@new:2,memory:1"));
+  CHECK(cluster.why("owner").reason->nodes.at(NodeRule::Flavor) == 3);
+  cluster.add_host("old", "aaaa");
+  cluster.settle();
+  CHECK(cluster.pods.at("p1").node == "old");
 }
 
 }  // namespace

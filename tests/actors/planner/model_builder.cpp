@@ -18,12 +18,14 @@ void append(ChunkList<Item, DemandSummary>& list, Item item) {
 
 }  // namespace
 
-ModelBuilder::ModelBuilder(const std::string& leaves) {
-  const auto configuration = load_config("partitions: [{name: default, queues: " + leaves + "}]").configuration;
+ModelBuilder::ModelBuilder(const std::string& leaves, const std::string& flavors) {
+  const auto configuration =
+      load_config("partitions: [{name: default, flavors: " + flavors + ", queues: " + leaves + "}]").configuration;
   REQUIRE(configuration != nullptr);
   model_.config = {configuration, &configuration->partitions.front()};
   model_.nodes.set_order(model_.config->node_order);
   model_.queues.configure(model_.config, Time());
+  model_.flavors.configure(model_.config->flavors);
 }
 
 void ModelBuilder::add_node(const std::string& name, std::string_view capacity, const Tags& labels) {
@@ -31,6 +33,7 @@ void ModelBuilder::add_node(const std::string& name, std::string_view capacity, 
                   .room = {.capacity = amounts(capacity),
                            .free = amounts(capacity),
                            .traits = std::make_shared<const NodeTraits>(NodeTraits{labels})}};
+  model_.match_flavors(*nodes_[name].node, nodes_[name].room.traits);
 }
 
 void ModelBuilder::add_ask(const std::string& name, const std::string& leaf, std::string_view size,

@@ -11,8 +11,8 @@ namespace troupe {
 // Makes a ClusterModel by hand, with no actor: the nodes' reports and the offers are worked out from lists.
 class ModelBuilder {
  public:
-  // The leaves below the root, as YAML.
-  explicit ModelBuilder(const std::string& leaves);
+  // The leaves below the root, and the flavors, as YAML.
+  explicit ModelBuilder(const std::string& leaves, const std::string& flavors = "[]");
 
   void add_node(const std::string& name, std::string_view capacity, const Tags& labels = {});
   // An application with one ask, both of that name. With a node, the ask runs there.

@@ -11,6 +11,13 @@ using DomainMask = std::uint64_t;
 
 inline constexpr DomainMask all_domains = ~DomainMask{0};
 
+// The last bits stand for the nodes' sets of flavors, and the others for the domains of topologies. With this modulus,
+// up to twelve sets of one flavor each, and the empty set, get bits of their own.
+inline constexpr unsigned flavor_bits = 13;
+inline constexpr DomainMask topology_domains = all_domains >> flavor_bits;
+
+constexpr DomainMask bit_for_flavors(std::uint64_t set) { return (topology_domains + 1) << (set % flavor_bits); }
+
 // The domains that each node is in.
 struct NodeMasks {
   std::uint64_t version = 0;

@@ -1,6 +1,7 @@
 #include "actors/planner/model/constraints/node_filter.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 #include <absl/container/flat_hash_set.h>
@@ -156,7 +157,10 @@ DomainMask NodeFilter::mask() const {
     if (refuses && std::popcount(passing) < std::popcount(fewest)) fewest = passing;
   }
   failed_for_peers_ |= fewest != all_domains;
-  return fewest;
+  if (fewest != all_domains || flavors_ == nullptr) return fewest;
+  DomainMask admitted = 0;
+  for (const auto& [set, group] : flavors_->groups()) admitted |= flavor_rule_.admits(set) ? bit_for_flavors(set) : 0;
+  return admitted;
 }
 
 bool NodeFilter::holds(const Check& check, Domain domain, const Allocations& gone) const {

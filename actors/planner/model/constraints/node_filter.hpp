@@ -42,8 +42,6 @@ class NodeFilter {
   bool finds_peers(NodeSlot node, std::span<const std::pair<NodeSlot, AskId>> gone) const;
   // Only nodes of this domain can pass.
   const GangDomain& domain() const { return domain_; }
-  // Only nodes whose flavors this admits can pass.
-  const FlavorRule& flavor_rule() const { return flavor_rule_; }
   bool admits_flavors_of(NodeSlot node) const {
     return flavors_ == nullptr || flavor_rule_.admits(flavors_->set_of(node));
   }
@@ -67,7 +65,7 @@ class NodeFilter {
   // The devices that the ask would get on the node. Null if it needs none, or cannot have them.
   std::shared_ptr<const DevicePicks> pick_devices(NodeSlot node, const AssumedGone& gone = {}) const;
 
-  // A node can pass only if its mask in node_masks() shares a bit with this one. With no node masks, all bits are set.
+  // A node can pass only if its mask in node_masks(), or the bit for its flavors, is in this one.
   DomainMask mask() const;
   const NodeMasks* node_masks() const { return node_masks_; }
 

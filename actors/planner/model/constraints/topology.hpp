@@ -1,6 +1,6 @@
 #pragma once
 
-#include <bit>
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -69,7 +69,8 @@ class Topology {
       auto known = std::find_if(domain_bits_.begin(), domain_bits_.end(),
                                 [&](const DomainBit& each) { return each.domain == domain; });
       if (known == domain_bits_.end())
-        known = domain_bits_.insert(known, {domain, std::exchange(next, std::rotl(next, 1))});
+        known = domain_bits_.insert(
+            known, {domain, std::exchange(next, std::max<DomainMask>(next << 1U & topology_domains, 1))});
       nodes[slot] |= known->bit;
     }
   }
