@@ -128,6 +128,7 @@ struct PartitionView {
   std::shared_ptr<const PartitionConfig> config;  // null if there is no such partition
   Time started;
   Resources capacity;
+  Resources shared_capacity;  // the part of it that is devices in pools of no one node
 
   // With `totals`.
   Resources allocated;

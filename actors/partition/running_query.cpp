@@ -18,7 +18,10 @@ Resources capacity_by_flavor(const ClusterModel& model) {
 
 RunningQuery::RunningQuery(const Query& query, ClusterModel& model, const EndedApplications& ended, Time now,
                            bool reservations)
-    : view_{.config = model.config, .started = model.started, .capacity = model.nodes.capacity()},
+    : view_{.config = model.config,
+            .started = model.started,
+            .capacity = model.nodes.capacity(),
+            .shared_capacity = model.nodes.shared_capacity()},
       wants_ask_reasons_(query.ask_reasons) {
   if (query.nodes.wanted) select_nodes(query.nodes, model.nodes);
   if (query.applications.wanted) select_applications(query.applications, model.applications);

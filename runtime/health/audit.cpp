@@ -7,6 +7,7 @@
 #include <absl/container/flat_hash_set.h>
 #include <fmt/format.h>
 
+#include "messages/devices/node_devices.hpp"
 #include "messages/names.hpp"
 
 namespace troupe {
@@ -25,10 +26,11 @@ class Auditor {
   }
 
   std::vector<Finding> run() {
-    Resources capacity;
+    Resources capacity = partition_.shared_capacity;
     for (const NodeViewPtr& node : partition_.nodes) {
       check_node(*node);
       capacity += node->room.capacity;
+      if (node->room.devices) capacity -= node->room.devices->shared;
     }
     compare(PartitionDisagrees, "the partition", partition_.config->name, "capacity", partition_.capacity, capacity);
     for (const ApplicationViewPtr& application : partition_.applications) check_application(*application);

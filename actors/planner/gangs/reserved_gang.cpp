@@ -37,8 +37,13 @@ std::optional<NodeSlot> node_for_member(const WaitingAsk& member, const GangDoma
   return node;
 }
 
-// The members that have room now.
-Packing pack_on_reservations(const Gang& gang, MemberList rest, FlavorQuota flavors, Draft& draft) {
+struct ReservedPacking {
+  Packing ready;  // the members that have room now
+  // Beside those, another member lacks only devices that a victim's claim holds for a moment after it has left.
+  bool awaits_devices = false;
+};
+
+ReservedPacking pack_on_reservations(const Gang& gang, MemberList rest, FlavorQuota flavors, Draft& draft) {
   const GangDomain domain = domain_of_reservation(gang, draft.nodes()[rest.front()->reservation.node->slot]);
   const Trial trial(draft);
   Packing packing;
@@ -55,7 +60,10 @@ Packing pack_on_reservations(const Gang& gang, MemberList rest, FlavorQuota flav
     while (std::erase_if(rest, place) > 0) {
     }
   }
-  return packing;
+  const auto awaits_devices = [&](const WaitingAsk* member) {
+    return draft.filter_for(*member->ask).awaits_devices(member->reservation.node->slot);
+  };
+  return {std::move(packing), std::ranges::any_of(rest, awaits_devices)};
 }
 
 // A member that has found free room no longer needs its victims, so their notices can be called off.
@@ -82,16 +90,14 @@ ReservedGang place_reserved_gang(ApplicationDraft& application, Draft& draft) {
     held += member->ask->charge();
     const NodeRoom& room = draft.nodes()[member->reservation.node->slot].room;
     may_have_room &= member->ask->size().fits_in(room.free) || draft.nodes().may_have_room(member->ask->size());
-    // A victim's claim holds its devices for a moment after it has left.
-    any_leaving |=
-        !room.leaving.empty() || draft.filter_for(*member->ask).awaits_devices(member->reservation.node->slot);
+    any_leaving |= !room.leaving.empty();
   }
   const bool may_start = may_have_room && application.fits_quotas(held, held);
   const bool may_spare_victims = !draft.model().applications.under_notice().empty();
   if (!may_start && !may_spare_victims) return ReservedGang::Waits;
-  const Packing packing = pack_on_reservations(gang, members, FlavorQuota(application, held), draft);
+  const auto [packing, awaits_devices] = pack_on_reservations(gang, members, FlavorQuota(application, held), draft);
   if (!may_start || packing.size() < members.size()) {
-    if (may_start && !any_leaving) return ReservedGang::Failed;
+    if (may_start && !any_leaving && !awaits_devices) return ReservedGang::Failed;
     if (may_spare_victims) move_reservations(packing, application, draft);
     return ReservedGang::Waits;
   }

@@ -72,6 +72,7 @@ class NodeIndex {
   bool update(NodeSlot slot, NodeRoom room);
   // The devices of the pools that several nodes reach. They count once in `capacity`, not once for each node.
   void set_shared_capacity(Resources devices);
+  const Resources& shared_capacity() const { return shared_capacity_; }
   // Lets searches skip the nodes whose flavors a filter rules out.
   void set_flavors(NodeSlot slot, FlavorSet flavors);
   void take_room(NodeSlot slot, const Resources& size);

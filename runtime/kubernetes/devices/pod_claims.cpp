@@ -32,10 +32,12 @@ void add_named_claims(const Pod& pod, bool waits, const DeviceCache& cache, PodC
         "The pod has resourceClaims, but the cluster does not serve resource.k8s.io/v1, or Troupe may not read it";
   } else if (!uses.awaited.empty()) {
     block_on(uses.awaited, "has not been created from its template yet", claims);
+    claims.awaits_template = true;
   }
   for (const ClaimUse& use : uses.claims) {
     const ResourceClaim* claim =
         cache.claim(claims.sources.emplace_back(Kind::ResourceClaim, key_in(pod.ns, use.name)).second);
+    claims.awaits_template |= claim == nullptr && use.ephemeral && claims.blocked_reason.empty();
     block_on(use.name, hindrance_in(claim, pod, use.ephemeral), claims);
     if (claim == nullptr || (!claim->allocation && !waits)) continue;
     auto& list = claim->allocation ? claims.allocated : claims.unallocated;

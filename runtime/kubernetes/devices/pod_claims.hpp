@@ -19,6 +19,7 @@ struct PodClaims {
   std::string extended_claim;      // its key, whether or not it exists; empty if the pod cannot have one
   std::string blocked_reason;      // why the pod cannot be placed yet, if so
   bool is_flaw = false;            // that reason is a selector that cannot be evaluated
+  bool awaits_template = false;    // or a claim that is still to be made, as it is for a moment for most pods
   std::vector<ObjectKey> sources;  // the objects that were looked up
 };
 

@@ -4,6 +4,7 @@
 
 #include "messages/names.hpp"
 #include "runtime/base/log.hpp"
+#include "runtime/kubernetes/shim/leaving.hpp"
 
 namespace troupe::kube {
 
@@ -55,7 +56,7 @@ void DeviceTracker::send_pool(const std::string& key) {
   context_.inputs.emplace_back(sent);
 }
 
-std::shared_ptr<const std::vector<DeviceHold>> DeviceTracker::holds_in(const std::string& pool) const {
+std::shared_ptr<const std::vector<DeviceHold>> DeviceTracker::holds_in(const std::string& pool) {
   std::vector<DeviceHold> holds = writer_.holds_in(pool);
   for (DeviceHold& hold : holds) hold.pinned = is_pinned(hold.claim);
   return holds.empty() ? nullptr : std::make_shared<const std::vector<DeviceHold>>(std::move(holds));
@@ -63,15 +64,23 @@ std::shared_ptr<const std::vector<DeviceHold>> DeviceTracker::holds_in(const std
 
 // The controller manager clears a claim when the last pod that reserves it has gone. The core can see to that only for
 // pods that it counts on a node.
-bool DeviceTracker::is_pinned(const std::string& key) const {
+bool DeviceTracker::is_pinned(const std::string& key) {
   const ResourceClaim& claim = *cache_.claim(key);
   if (!claim.allocation || writer_.is_releasing(key)) return false;
   const std::vector<TrackedPodPtr> placed = users_.placed_users_of(key);
   if (!claim.has_finalizer() || (claim.consumers.empty() && placed.empty())) return true;
-  return std::ranges::any_of(claim.consumers, [&](const Consumer& each) {
+  const bool has_other_consumer = std::ranges::any_of(claim.consumers, [&](const Consumer& each) {
     const auto is_it = [&](const TrackedPodPtr& user) { return user->pod->uid == each.uid; };
     return !each.is_pod() || (context_.store.pod(each.uid) && std::ranges::none_of(placed, is_it));
   });
+  return has_other_consumer || (placed.empty() && has_outstayed_its_pods(key));
+}
+
+// The controller manager may be down, or pass the claim over, and a preemptor must not wait for it for ever.
+bool DeviceTracker::has_outstayed_its_pods(const std::string& key) {
+  const auto [since, is_new] = unused_since_.try_emplace(key, context_.timers.now());
+  if (is_new) context_.timers.after(overdue_after, [this, key] { context_.mark_pools_dirty(key); });
+  return since->second + overdue_after <= context_.timers.now();
 }
 
 }  // namespace troupe::kube

@@ -120,7 +120,7 @@ void PodTracker::sync(const TrackedPodPtr& tracked, const PodStorage& storage, c
   const Pod& pod = *tracked->pod;
   std::vector<ObjectKey> dependencies{{Kind::Namespace, pod.ns}};
   dependencies.insert(dependencies.end(), storage.sources.begin(), storage.sources.end());
-  report_blocked(*tracked, blocked_reason_for(*tracked, storage, claims));
+  report_blocked(*tracked, blocked_reason_for(*tracked, storage, claims), claims.awaits_template);
   // A pod becomes a member when its PodGroup appears or gets a minimum. The core takes that only from a new ask.
   if (tracked->life.core_state() == CoreState::Present && tracked->allocation->outside_gang && is_in_roster(*tracked)) {
     tracked->life.apply(CoreEvent::Invalidated);
@@ -191,10 +191,11 @@ TraitsPtr PodTracker::traits_for(const TrackedPodPtr& tracked, const PodStorage&
   return with_leaving(demands_.with_devices(std::move(traits), *tracked), tracked, context_);
 }
 
-void PodTracker::report_blocked(TrackedPod& tracked, std::string blocked_reason) {
+void PodTracker::report_blocked(TrackedPod& tracked, std::string blocked_reason, bool is_routine) {
   if ((tracked.app == nullptr && !tracked.pod->awaits_pod_group) || tracked.bound()) blocked_reason.clear();
   if (blocked_reason == tracked.blocked_reason) return;
-  if (!blocked_reason.empty()) context_.events.post(tracked.pod, warning("FailedScheduling", blocked_reason));
+  if (!blocked_reason.empty() && !is_routine)
+    context_.events.post(tracked.pod, warning("FailedScheduling", blocked_reason));
   tracked.blocked_reason = std::move(blocked_reason);
 }
 

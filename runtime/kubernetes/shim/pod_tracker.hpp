@@ -43,7 +43,8 @@ class PodTracker {
   std::string blocked_reason_for(const TrackedPod& tracked, const PodStorage& storage, const PodClaims& claims) const;
   TraitsPtr traits_for(const TrackedPodPtr& tracked, const PodStorage& storage,
                        std::vector<ObjectKey>& dependencies) const;
-  void report_blocked(TrackedPod& tracked, std::string blocked_reason);
+  // A routine wait gets no event.
+  void report_blocked(TrackedPod& tracked, std::string blocked_reason, bool is_routine);
   // How the core should count the pod. Nothing if the core should not see it.
   std::optional<Assignment> assignment_for(const TrackedPod& tracked) const;
   void put(TrackedPod& tracked);

@@ -69,7 +69,10 @@ class Shim::Parts {
       if (kind == Kind::Namespace) applications_.retry_rejected_in(key);
       if (kind == Kind::DeviceClass) devices_.handle_class_change();
       if (kind == Kind::DevicePool) context_.dirty_pools.insert(key);
-      if (kind == Kind::ResourceClaim) claim_writer_.handle_change(key);
+      if (kind == Kind::ResourceClaim) {
+        claim_writer_.handle_change(key);
+        devices_.handle_claim_change(key);
+      }
       pods_.mark_dependants_dirty(object_key);
     } else if (nodes_.refresh(key)) {
       pods_.resync_pods_on(key);

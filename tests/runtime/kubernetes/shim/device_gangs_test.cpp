@@ -102,10 +102,7 @@ TEST_CASE_FIXTURE(DeviceRig, "devices: a gang stays whole if its task group does
 }
 
 TEST_CASE_FIXTURE(DeviceRig, "devices: a preemptor evicts all pods of a claim, and is bound once that is cleared") {
-  reload(
-      fmt::format("[{{name: a, submitacl: '*'}}, {{name: owner, submitacl: '*', properties: {{preemption.delay: 1s}},"
-                  " resources: {{guaranteed: {{{}: 2}}}}}}]",
-                  gpu_type));
+  guarantee_gpus();
   api.put_devices("n1", 2);
   api.put_resource_claim("shared");
   api.put_resource_claim("kept");
@@ -127,6 +124,20 @@ TEST_CASE_FIXTURE(DeviceRig, "devices: a preemptor evicts all pods of a claim, a
   CHECK(node_of("p") == "n1");
   CHECK(count("delete") == 2);
   CHECK(faults() == "");
+}
+
+TEST_CASE_FIXTURE(DeviceRig, "devices: a preemptor waits for a minute at most for a claim that is not cleared") {
+  guarantee_gpus();
+  api.put_devices("n1", 1);
+  api.put_devices("n2", 1);
+  for (const char* pod : {"done", "victim"}) create_with_claim({.name = pod});
+  settle();
+  finish("done");
+  create_with_claim({.name = "p", .application = "owner", .queue = "root.owner"});
+  pass(55s);
+  CHECK(count("delete") == 0);
+  pass(15s);
+  CHECK(count("delete victim") == 1);
 }
 
 }  // namespace

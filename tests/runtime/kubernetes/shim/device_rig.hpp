@@ -49,6 +49,12 @@ struct DeviceRig : Rig {
   void limit_gpus(int most, const std::string& type = gpu_type) {
     reload(fmt::format("[{{name: a, submitacl: '*', resources: {{max: {{vcore: 99, {}: {}}}}}}}]", type, most));
   }
+  void guarantee_gpus() {
+    reload(
+        fmt::format("[{{name: a, submitacl: '*'}}, {{name: owner, submitacl: '*', "
+                    "properties: {{preemption.delay: 1s}}, resources: {{guaranteed: {{{}: 2}}}}}}]",
+                    gpu_type));
+  }
 
   // All but events and conditions.
   std::string story() const {

@@ -43,6 +43,7 @@ TEST_CASE_FIXTURE(DeviceRig, "devices: a pod says which claim or class it waits 
       "{" + spec + ",'status':{'resourceClaimStatuses':[{'name':'t','resourceClaimName':'c'},{'name':'none'}]}}");
   api.changed("p");
   waits_as("does not exist");
+  CHECK(count("event p FailedScheduling") == 0);
   api.put_resource_claim("c", expanded("{'deviceClassName':'later'}"));
   waits_as("was not created for this pod");
   edit(Kind::ResourceClaim, "c",

@@ -14,13 +14,19 @@ using namespace std::chrono_literals;
 
 class Storm : public Rig {
  public:
-  explicit Storm(std::uint64_t seed) : Rig(seed), random_(seed) {
+  explicit Storm(std::uint64_t seed) : Rig(seed), random_(seed), has_devices_(seed % 3 == 0) {
     if (seed % 2 == 0) {
       reload(R"([{name: a, submitacl: '*', properties: {preemption.notice: 8s}},
                  {name: owner, submitacl: '*', resources: {guaranteed: {vcore: 4}}, properties: {preemption.delay: 1s}}])");
     }
     api.put(Kind::Namespace, "other");
     for (const char* node : {"n0", "n1", "n2"}) api.put_node(node, node_cpu);
+    if (!has_devices_) return;
+    api.put(Kind::DeviceClass, "gpu");
+    for (const char* node : {"n0", "n1"}) api.put_devices(node, 2);
+    api.put_devices("all", 1, R"({"nodeName": null, "allNodes": true})");
+    api.put_resource_claim("shared");
+    settle();
   }
 
   void rage(int turns) {
@@ -30,6 +36,8 @@ class Storm : public Rig {
       if (one_in(25)) advance_clock(std::chrono::milliseconds(roll(3000)));
       if (one_in(2)) api.deliver(Kind::Pod, *store);
       if (one_in(10)) api.deliver(Kind::Node, *store);
+      if (has_devices_ && one_in(2)) api.deliver(Kind::ResourceClaim, *store);
+      if (has_devices_ && one_in(20)) api.unreserve_ended_pods();
       if (one_in(2)) core.run_some(roll(40));
       if (one_in(2)) deliver_notices();
       if (!calls.empty()) serve(take_any(calls));
@@ -41,7 +49,7 @@ class Storm : public Rig {
   void calm() {
     while (!answers_.empty()) answer(take_any(answers_));
     for (const char* node : {"n0", "n1", "n2"}) api.put_node(node, node_cpu);
-    pass(40s);
+    pass(has_devices_ ? 100s : 40s);  // a claim rests for a minute if a refusal follows a write without an answer
   }
 
   // Ends each pod that gets a node, and returns how many are left waiting.
@@ -54,6 +62,7 @@ class Storm : public Rig {
         if (!pod.node.empty()) finish(name);
       }
       if (waiting == 0 || rounds == 40) return waiting;
+      api.unreserve_ended_pods();
       pass(10s);
     }
   }
@@ -96,15 +105,25 @@ class Storm : public Rig {
     const char* ns = one_in(4) ? "other" : "ns";
     const char* user = one_in(4) ? "bo" : "ann";
     for (std::size_t pods = 1 + roll(3); pods > 0; --pods) {
-      api.create({.name = fmt::format("p{}", ++pods_made_),
+      const std::string name = fmt::format("p{}", ++pods_made_);
+      api.create({.name = name,
                   .cpu = one_in(5) ? 2 : 1,
                   .application = id == 2 || id == 4 ? "yunikorn-ns-autogen" : fmt::format("app{}", id),
                   .queue = id == 5 ? "root.owner" : "root.a",
                   .gang = gang,
                   .policy = "placeholderTimeoutInSeconds=20",
-                  .ns = ns,
-                  .user = user});
+                  .ns = has_devices_ ? "ns" : ns,
+                  .user = user,
+                  .claims = some_claims_for(name)});
     }
+  }
+
+  std::vector<std::string> some_claims_for(const std::string& pod) {
+    std::vector<std::string> claims;
+    if (!has_devices_) return claims;
+    if (one_in(2)) api.put_resource_claim(claims.emplace_back(pod));
+    if (one_in(3)) claims.emplace_back("shared");
+    return claims;
   }
 
   void disturb(const std::string& name) {
@@ -134,6 +153,7 @@ class Storm : public Rig {
   }
 
   std::mt19937_64 random_;
+  bool has_devices_;
   std::deque<std::pair<CallId, Answer>> answers_;
   int pods_made_ = 0;
 };
