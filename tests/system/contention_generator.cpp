@@ -50,6 +50,7 @@ class ContentionGenerator : ScriptWriter {
  public:
   explicit ContentionGenerator(std::uint64_t seed) : ScriptWriter(seed), has_(dice_, seed % 8 == 0) {
     line("simulate seed={}", seed);
+    if (has_.gpus) choose_gpu_kind(seed);
     if (has_.twin) text_ += " twin";
     maybe(60, "small-batches");
     maybe(15, "qps=40");

@@ -47,6 +47,7 @@ class ScriptGenerator : ScriptWriter {
  public:
   explicit ScriptGenerator(std::uint64_t seed) : ScriptWriter(seed), has_(dice_, seed % 8 == 0) {
     line("simulate seed={}", seed);
+    if (has_.gpus) choose_gpu_kind(seed);
     if (has_.twin) text_ += " twin";
     maybe(60, "small-batches");
     maybe(25, "qps=40");

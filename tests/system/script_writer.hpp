@@ -28,6 +28,10 @@ class ScriptWriter {
   bool maybe(int chance, const char* key, std::initializer_list<const char*> values) {
     return maybe(chance, fmt::format("{}={}", key, dice_.one_of(values)));
   }
+  // For the first step. It rolls no dice, so that a seed's world is the same whatever its GPUs are.
+  void choose_gpu_kind(std::uint64_t seed) {
+    if (seed % 5 < 3) text_ += seed % 5 < 2 ? " claims" : " extended-resources";
+  }
 
   simulation::Dice dice_;
   std::string text_;

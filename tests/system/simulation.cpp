@@ -33,11 +33,16 @@ ProcessOptions process_options(const CaseStep& first) {
           .jitter = std::stoi(first.option("jitter", "0"))};
 }
 
+GpuKind gpu_kind_in(const CaseStep& first) {
+  if (first.has("claims")) return GpuKind::Claimed;
+  return first.has("extended-resources") ? GpuKind::Extended : GpuKind::Advertised;
+}
+
 // One run of a script.
 class Player {
  public:
   Player(const CaseStep& first, Outcome& outcome, std::ostream* trace)
-      : outcome_(outcome), world_(process_options(first)), paced_(first.has("twin")) {
+      : outcome_(outcome), world_(process_options(first), gpu_kind_in(first)), paced_(first.has("twin")) {
     if (trace != nullptr) world_.add_observer(trace_.emplace(world_, *trace));
     world_.add_observer(charges_);
     world_.add_observer(gangs_);

@@ -3,6 +3,7 @@
 #include <array>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace troupe::system_simulation {
 
@@ -23,6 +24,7 @@ void Trace::observe(const Pod& pod, PodEvent event) {
   if (event == PodEvent::Noticed)
     note(fmt::format("{} is to be evicted in {:.3f} s", pod.name,
                      std::chrono::duration<double>(pod.evict_at - world_.now()).count()));
+  if (event == PodEvent::ClaimChanged) note(fmt::format("{} has the devices {}", pod.name, pod.devices));
   if (event == PodEvent::Spared) note(pod.name + " is spared");
   if (event == PodEvent::Marked) note(pod.name + " is a victim: " + pod.victim_message);
   if (event == PodEvent::Left)

@@ -37,9 +37,9 @@ bool Check::any_pod(const std::function<bool(const Pod&)>& test) const {
 
 std::vector<CheckPtr> all_checks(const Evidence& evidence) {
   std::vector<CheckPtr> checks;
-  for (const auto make :
-       {check_gang_starts, check_gang_evictions, check_gang_repairs, check_placeholders, check_nodes, check_admission,
-        check_conditions, check_pod_groups, check_progress, check_guarantees, check_victims, check_notices}) {
+  for (const auto make : {check_gang_starts, check_gang_evictions, check_gang_repairs, check_placeholders, check_nodes,
+                          check_devices, check_admission, check_conditions, check_pod_groups, check_progress,
+                          check_guarantees, check_victims, check_notices}) {
     checks.push_back(make(evidence));
   }
   return checks;

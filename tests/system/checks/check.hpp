@@ -61,6 +61,7 @@ CheckPtr check_gang_evictions(const Evidence& evidence);
 CheckPtr check_gang_repairs(const Evidence& evidence);
 CheckPtr check_placeholders(const Evidence& evidence);
 CheckPtr check_nodes(const Evidence& evidence);
+CheckPtr check_devices(const Evidence& evidence);
 CheckPtr check_admission(const Evidence& evidence);
 CheckPtr check_conditions(const Evidence& evidence);
 CheckPtr check_pod_groups(const Evidence& evidence);

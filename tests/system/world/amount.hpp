@@ -9,6 +9,7 @@ namespace troupe::system_simulation {
 struct Amount {
   static constexpr int unlimited = 1'000'000;
   static constexpr const char* gpu_name = "nvidia.com/gpu";
+  static constexpr const char* device_name = "gpu.deviceclass.resource.k8s.io/devices";
 
   int cpu = 0;
   int gpu = 0;

@@ -76,9 +76,12 @@ void ApiServer::put_node(Node node) {
   node.lost = node.exists ? stored.lost : node.changed;
   stored = std::move(node);
   if (stored.exists) {
-    put(Kind::Node, node_manifest(stored));
+    Json manifest = node_manifest(stored);
+    publish_devices(stored, manifest);
+    put(Kind::Node, std::move(manifest));
   } else {
     remove(Kind::Node, "", stored.name);
+    remove(Kind::ResourceSlice, "", stored.name);
   }
   for (Observer* observer : observers_) observer->observe_node(stored);
 }
@@ -131,6 +134,7 @@ const Pod* ApiServer::create(Pod pod, Json manifest) {
   manifest["metadata"]["uid"] = pod.uid;
   manifest["metadata"]["creationTimestamp"] = timestamp_of(pod.created);
   manifest["status"]["phase"] = "Pending";
+  claim_devices(pod, manifest);
   Json& spec = manifest["spec"];
   spec["priority"] = priority_of(spec);
   const bool gated = spec.contains("schedulingGates");
@@ -247,6 +251,7 @@ kube::Answer ApiServer::handle(const kube::Call& call) {
   // Such as api, v1, namespaces, NS, pods, NAME, status.
   const std::vector<std::string> path = absl::StrSplit(call.path, '/', absl::SkipEmpty());
   if (path.size() > 6 && path[5] == "podgroups") return {patch_pod_group(path, Json::parse(call.body))};
+  if (path.size() > 5 && path[5] == "resourceclaims") return {handle_claim(call, path)};
   if (path.size() < 5 || path[4] != "pods") throw std::runtime_error("the model server does not know " + call.path);
   if (path.size() == 5) return {create_placeholder(path[3], Json::parse(call.body))};
   return handle_pod(call, path);

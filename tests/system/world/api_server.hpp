@@ -34,6 +34,8 @@ class ApiServer {
   // For users, controllers and kubelets. A call about a pod that has gone does nothing.
   void put(kube::Kind kind, Json manifest);
   void remove(kube::Kind kind, const std::string& ns, const std::string& name);
+  // Comes before the first node and pod.
+  void offer_gpus_as(GpuKind kind);
   void put_node(Node node);
   void set_resource_quota(const std::string& ns, Amount hard) { resource_quotas_[ns] = hard; }
   // Null if a ResourceQuota refuses the pod.
@@ -45,6 +47,7 @@ class ApiServer {
   void finish(const Pod& pod, Ending ending);
   void delete_gracefully(const Pod& pod, Ending ending = Ending::Deleted);
   void delete_at_once(const Pod& pod);
+  void delete_claim_of(const Pod& pod);
 
   // For Troupe. Throws for a call that the model does not know.
   kube::Answer handle(const kube::Call& call);
@@ -55,6 +58,7 @@ class ApiServer {
   const std::map<std::string, Node>& nodes() const { return nodes_; }
   // Null if there is none.
   const Json* find(kube::Kind kind, const std::string& ns, const std::string& name) const;
+  GpuKind gpu_kind() const { return gpu_kind_; }
   Amount used_on(const std::string& node) const;
   bool has_refused_placeholder_of(const Job& job) const;
   // Of anything but a pod's conditions, nominated node and annotations. A notice of eviction counts.
@@ -83,6 +87,10 @@ class ApiServer {
   int patch_pod_group(const std::vector<std::string>& path, Json patch);
   void handle_event(const std::string& body);
 
+  void publish_devices(const Node& node, Json& manifest);
+  void claim_devices(Pod& pod, Json& manifest);
+  int handle_claim(const kube::Call& call, const std::vector<std::string>& path);
+
   const Agenda& agenda_;
   std::vector<Observer*> observers_;
   std::function<void(WatchEvent)> watcher_;
@@ -92,6 +100,7 @@ class ApiServer {
   std::map<ObjectName, Json> objects_;  // all but the pods
   std::map<std::string, Amount> resource_quotas_;
   std::vector<const Job*> refused_gangs_;
+  GpuKind gpu_kind_ = GpuKind::Advertised;
   int serial_ = 0;
   Time last_change_{};
   Time last_pod_write_{};

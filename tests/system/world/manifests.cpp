@@ -173,7 +173,8 @@ Pod read_placeholder(const Json& manifest) {
   const Json& requests = spec.at("containers").at(0).at("resources").at("requests");
   return {.name = metadata.at("name"),
           .role = metadata.at("annotations").at(task_group_key) == "leader" ? Role::Leader : Role::Worker,
-          .size = {std::stoi(requests.value("cpu", "0")), std::stoi(requests.value(Amount::gpu_name, "0"))},
+          .size = {std::stoi(requests.value("cpu", "0")),
+                   std::stoi(requests.value(Amount::gpu_name, requests.value(Amount::device_name, "0")))},
           .needs = {.zone = spec.value("nodeSelector", Json::object()).value("zone", ""),
                     .tolerates = spec.contains("tolerations"),
                     .apart = spec.contains("affinity")},

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "tests/system/world/job.hpp"
 
@@ -17,6 +19,15 @@ struct Node {
   Time changed{};
   Time lost{};  // the last time
 };
+
+// How nodes offer their GPUs, and how pods ask for them.
+enum class GpuKind : std::uint8_t {
+  Advertised,
+  Extended,  // as DRA devices, which pods ask for by an extended resource
+  Claimed,   // or through claims
+};
+
+using DeviceName = std::pair<std::string, std::string>;  // its node, and its name there
 
 // Why a pod stopped waiting or running.
 enum class Ending : std::uint8_t {
@@ -60,6 +71,9 @@ struct Pod {
   std::string victim_message;  // of the condition DisruptionTarget
   std::string victim_event;    // the note of the last event about its eviction
   bool warned = false;         // has had a Warning event about its gang
+  std::string claim;           // the name of its ResourceClaim, if it has had one
+  std::vector<DeviceName> devices;
+  bool has_reservation = false;
 
   Time created = never;
   Time ungated = never;
@@ -81,6 +95,7 @@ enum class PodEvent : std::uint8_t {
   Noticed,
   Spared,
   Marked,
+  ClaimChanged,
   Left,
   Freed,
   Gone

@@ -14,7 +14,7 @@ constexpr const char* shim_name = "simulation";
 
 const char* channel_of(kube::Kind kind) {
   if (kind == kube::Kind::Pod) return "pods";
-  return kind == kube::Kind::Node ? "nodes" : "others";
+  return kind == kube::Kind::Node || kind == kube::Kind::ResourceSlice ? "nodes" : "others";
 }
 
 void require_accepted(const std::optional<Refusal>& refusal) {

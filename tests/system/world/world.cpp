@@ -6,8 +6,9 @@
 
 namespace troupe::system_simulation {
 
-World::World(const ProcessOptions& options) : process_(options, agenda_, api_, faults_) {
+World::World(const ProcessOptions& options, GpuKind gpu_kind) : process_(options, agenda_, api_, faults_) {
   api_.add_observer(kubelets_);
+  api_.offer_gpus_as(gpu_kind);
   for (const char* name : {"ns", "other"}) api_.put(kube::Kind::Namespace, {{"metadata", {{"name", name}}}});
   for (const int priority : {50, 100}) api_.put(kube::Kind::PriorityClass, priority_class_manifest(priority));
   configurations_.emplace_back();

@@ -17,7 +17,7 @@ namespace troupe::system_simulation {
 // A cluster with Troupe in it. A script's steps act on it, and the checks look at it.
 class World {
  public:
-  explicit World(const ProcessOptions& options);
+  World(const ProcessOptions& options, GpuKind gpu_kind);
 
   // Takes no time. A step about a job or a node that does not exist does nothing, so any step can be left out.
   void play(const CaseStep& step);
