@@ -13,6 +13,8 @@
 // Queries about a partition's state, and the views (copies of that state) that answer them.
 namespace troupe {
 
+struct PoolView;
+
 struct NodeView {
   NodeRef node;
   NodeRoom room;
@@ -96,6 +98,7 @@ struct Query {
 
   std::string partition;
   Selection nodes;
+  Selection device_pools;            // by the names of the nodes that reach them
   Selection applications;            // live ones
   bool ask_reasons = false;          // of the applications
   std::vector<std::string> explain;  // live applications, by name
@@ -138,6 +141,7 @@ struct PartitionView {
 
   std::vector<QueueOfferPtr> queues;  // a parent before its children
   std::vector<NodeViewPtr> nodes;
+  std::vector<std::shared_ptr<const PoolView>> device_pools;  // each once
   std::vector<ApplicationViewPtr> applications;
   std::vector<ApplicationViewPtr> history;
   std::vector<ApplicationSummary> application_summaries;  // in no order

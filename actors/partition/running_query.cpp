@@ -2,6 +2,7 @@
 
 #include "actors/planner/explain/preemption_diagnosis.hpp"
 #include "actors/planner/explain/start/start_estimator.hpp"
+#include "messages/devices/pool_view.hpp"
 
 namespace troupe {
 namespace {
@@ -14,6 +15,20 @@ Resources capacity_by_flavor(const ClusterModel& model) {
   return capacity;
 }
 
+std::vector<NodeRef> selected_nodes(const Query::Selection& selection, const NodeIndex& nodes) {
+  std::vector<NodeRef> selected;
+  if (selection.names) {
+    for (const std::string& name : *selection.names) {
+      if (const NodeIndex::Entry* entry = nodes.find(name)) selected.push_back(entry->node);
+    }
+    return selected;
+  }
+  for (const NodeIndex::Entry& entry : nodes.slots()) {
+    if (entry.node) selected.push_back(entry.node);
+  }
+  return selected;
+}
+
 }  // namespace
 
 RunningQuery::RunningQuery(const Query& query, ClusterModel& model, const EndedApplications& ended, Time now,
@@ -23,7 +38,8 @@ RunningQuery::RunningQuery(const Query& query, ClusterModel& model, const EndedA
             .capacity = model.nodes.capacity(),
             .shared_capacity = model.nodes.shared_capacity()},
       wants_ask_reasons_(query.ask_reasons) {
-  if (query.nodes.wanted) select_nodes(query.nodes, model.nodes);
+  if (query.nodes.wanted) nodes_ = selected_nodes(query.nodes, model.nodes);
+  if (query.device_pools.wanted) add_device_pools(query.device_pools, model);
   if (query.applications.wanted) select_applications(query.applications, model.applications);
   if (query.node_summaries) summarise_nodes(model.nodes);
   if (query.application_summaries) summarise_applications(query, model, now);
@@ -51,15 +67,23 @@ RunningQuery::RunningQuery(const Query& query, ClusterModel& model, const EndedA
   }
 }
 
-void RunningQuery::select_nodes(const Query::Selection& selection, const NodeIndex& nodes) {
-  if (selection.names) {
-    for (const std::string& name : *selection.names) {
-      if (const NodeIndex::Entry* entry = nodes.find(name)) nodes_.push_back(entry->node);
+void RunningQuery::add_device_pools(const Query::Selection& selection, const ClusterModel& model) {
+  const DeviceIndex& index = model.constraints.devices();
+  absl::flat_hash_set<std::string_view> seen;
+  for (const NodeRef& node : selected_nodes(selection, model.nodes)) {
+    const std::shared_ptr<const NodeDevices>& devices = model.nodes[node->slot].room.devices;
+    if (!devices) continue;
+    for (const NodePool& pool : devices->pools) {
+      if (!seen.insert(pool.pool().key).second) continue;
+      PoolView view{node, pool};
+      index.visit_holds(model.constraints[node->slot], pool, {}, [&](const DeviceHold& hold) {
+        std::vector<NodeRef>& nodes = view.holds.emplace_back(PoolView::Hold{hold}).nodes;
+        if (const DeviceIndex::Claim* claim = index.find(hold.claim)) {
+          for (const IndexedAllocation* user : claim->users) nodes.push_back(model.nodes[user->node].node);
+        }
+      });
+      view_.device_pools.push_back(std::make_shared<const PoolView>(std::move(view)));
     }
-    return;
-  }
-  for (const NodeIndex::Entry& entry : nodes.slots()) {
-    if (entry.node) nodes_.push_back(entry.node);
   }
 }
 

@@ -35,7 +35,7 @@ class RunningQuery {
   // How many classes of asks get a count of the nodes' obstacles. Each count looks at every node.
   static constexpr std::size_t counted_classes = 32;
 
-  void select_nodes(const Query::Selection& selection, const NodeIndex& nodes);
+  void add_device_pools(const Query::Selection& selection, const ClusterModel& model);
   void select_applications(const Query::Selection& selection, const ApplicationIndex& applications);
   void summarise_nodes(const NodeIndex& nodes);
   // Summarises the selected applications, or all if the query selects none.

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "runtime/wording/device_words.hpp"
 #include "runtime/wording/human_amounts.hpp"
 
 namespace troupe::client {
@@ -63,8 +64,8 @@ void add_queue(const Json& queue, const std::string& label, const std::string& l
         queue.at("max").contains(type) && amount_in(queue, "max", type) == amount_in(queue, "effectiveMax", type);
     if (!is_own_max && cells[2] != "-") cells[2] = "(" + cells[2] + ")";
     const bool is_first = type == *types.begin();
-    table.add({is_first ? label : lines, type, cells[0] == "-" ? "0" : cells[0], cells[1], cells[2], cells[3], cells[4],
-               is_first ? applications_cell(queue) : ""});
+    table.add({is_first ? label : lines, type_label(type), cells[0] == "-" ? "0" : cells[0], cells[1], cells[2],
+               cells[3], cells[4], is_first ? applications_cell(queue) : ""});
   }
 }
 
@@ -154,7 +155,7 @@ void print_nodes(const Json& nodes, std::ostream& out) {
     for (const char* field : {"capacity", "used"}) add_types(node.at(field), types);
   }
   std::vector<Table::Column> columns{{"NODE"}, {"STATE"}};
-  for (const std::string& type : types) columns.push_back({type, right});
+  for (const std::string& type : types) columns.push_back({type_label(type), right});
   const bool has_causes =
       std::any_of(nodes.begin(), nodes.end(), [](const Json& node) { return node.contains("cause"); });
   if (has_causes) columns.push_back({"CAUSE"});
@@ -164,6 +165,30 @@ void print_nodes(const Json& nodes, std::ostream& out) {
     for (const std::string& type : types) row.push_back(use_cell(node, type));
     if (has_causes) row.push_back(node.value("cause", ""));
     table.add(row);
+  }
+  table.print(out);
+}
+
+void print_devices(const Json& devices, std::ostream& out) {
+  Table table({{"NODE"}, {"POOL"}, {"DEVICE"}, {"DESCRIPTION"}, {"STATE"}, {"CLAIM"}, {"PODS"}});
+  for (const Json& device : devices) {
+    const std::string description = device.at("description");
+    std::vector<std::string> row{device.value("nodeID", "-"),
+                                 device.at("pool"),
+                                 device.at("name"),
+                                 description.empty() ? "-" : description,
+                                 device.at("state"),
+                                 "-",
+                                 "-"};
+    if (device.at("claims").empty()) table.add(row);
+    for (const Json& claim : device.at("claims")) {
+      const Json& pods = claim.at("pods");
+      row[5] = claim.at("claim");
+      row[6] = pods.empty() ? "-" : pods.front().at("pod").get<std::string>();
+      if (pods.size() > 1) row[6] += fmt::format(" and {} more", pods.size() - 1);
+      table.add(row);
+      row.assign(row.size(), "");
+    }
   }
   table.print(out);
 }
@@ -195,8 +220,10 @@ std::string resources_text(const Json& resources) {
   Types types;
   add_types(resources, types);
   std::vector<std::string> parts;
-  for (const std::string& type : types)
-    parts.push_back(human_amount(type, resources.at(type).get<std::int64_t>()) + " " + type);
+  for (const std::string& type : types) {
+    const std::int64_t amount = resources.at(type);
+    parts.push_back(human_amount(type, amount) + " " + type_label(type, amount == 1));
+  }
   return absl::StrJoin(parts, ", ");
 }
 

@@ -13,6 +13,7 @@ namespace troupe::client {
 void print_queues(const Json& queues, std::ostream& out);
 void print_applications(const Json& applications, std::int64_t now, std::ostream& out);
 void print_nodes(const Json& nodes, std::ostream& out);
+void print_devices(const Json& devices, std::ostream& out);
 void print_why(const Json& application, const Json& why, std::int64_t now, std::ostream& out);
 
 Table event_table();

@@ -83,16 +83,19 @@ Json RestReader::get(const std::string& path, const Query& query) const {
 }
 
 Json RestReader::get_in_partition(const std::string& path, const Query& query) const {
-  if (auto found = find(partition_path() + path, query)) return std::move(*found);
-  require_partition();
+  if (auto found = find_in_partition(path, query)) return std::move(*found);
   throw not_troupe();
+}
+
+std::optional<Json> RestReader::find_in_partition(const std::string& path, const Query& query) const {
+  auto found = find(partition_path() + path, query);
+  if (!found) require_partition();
+  return found;
 }
 
 std::optional<Json> RestReader::find_application(const std::string& id, const std::string& suffix) const {
   // The ID goes in the query, because an ID such as `..` cannot be part of a path.
-  auto found = find(partition_path() + "/application/-" + suffix, {{"id", id}, {"limit", "1"}});
-  if (!found) require_partition();
-  return found;
+  return find_in_partition("/application/-" + suffix, {{"id", id}, {"limit", "1"}});
 }
 
 std::string RestReader::partition_path() const { return "/troupe/v1/partition/" + url_escaped(partition_); }

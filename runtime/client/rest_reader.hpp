@@ -20,6 +20,8 @@ class RestReader {
 
   Json get(const std::string& path, const Query& query = {}) const;
   Json get_in_partition(const std::string& path, const Query& query = {}) const;
+  // Empty if the partition lacks what the path or the query names.
+  std::optional<Json> find_in_partition(const std::string& path, const Query& query) const;
   // Empty if the partition has no such application. `suffix` follows the ID in the path.
   std::optional<Json> find_application(const std::string& id, const std::string& suffix = {}) const;
   Failure not_troupe() const;

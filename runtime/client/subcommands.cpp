@@ -37,6 +37,9 @@ class Invocation {
         case Command::Nodes:
           nodes();
           break;
+        case Command::Devices:
+          devices();
+          break;
         case Command::Why:
           why();
           break;
@@ -74,11 +77,15 @@ class Invocation {
     }
   }
 
-  Json page_of(const std::string& path, Query query) const {
+  Query paged(Query query) const {
     query.insert({{"search", options_.search},
                   {"limit", std::to_string(options_.limit)},
                   {"offset", std::to_string(options_.offset)}});
-    return api_.get_in_partition(path, query);
+    return query;
+  }
+
+  Json page_of(const std::string& path, Query query) const {
+    return api_.get_in_partition(path, paged(std::move(query)));
   }
 
   void show_page(const Json& page, const std::string& noun, const std::string& if_none,
@@ -124,6 +131,20 @@ class Invocation {
   void nodes() const {
     show_page(page_of("/nodes", {}), "node", options_.search.empty() ? "There are no nodes." : "No node matches.",
               [this](const Json& items) { print_nodes(items, environment_.out); });
+  }
+
+  void devices() const {
+    const auto page = api_.find_in_partition(
+        "/devices", paged({{"node", options_.node}, {"application", options_.object}, {"state", options_.status}}));
+    if (!page) {
+      const bool lacks_application = !options_.object.empty() && !api_.find_application(options_.object, "/why");
+      if (!lacks_application && options_.node.empty()) throw api_.not_troupe();
+      throw Failure(lacks_application
+                        ? fmt::format("There is no live application {}. `troupe apps` lists them.", options_.object)
+                        : fmt::format("There is no node {}. `troupe nodes` lists them.", options_.node));
+    }
+    show_page(*page, "device", "No device matches. Only devices that ResourceSlices publish are listed.",
+              [this](const Json& items) { print_devices(items, environment_.out); });
   }
 
   void why() const {

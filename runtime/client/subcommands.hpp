@@ -9,7 +9,7 @@
 // The commands that read a running scheduler.
 namespace troupe::client {
 
-enum class Command : std::uint8_t { Queues, Apps, Nodes, Why, Events };
+enum class Command : std::uint8_t { Queues, Apps, Nodes, Devices, Why, Events };
 
 struct Options {
   Command command = Command::Queues;
@@ -21,7 +21,8 @@ struct Options {
   bool json = false;
   int limit = 100;
   int offset = 0;
-  std::string object;  // the application of `why`, or whose events are wanted
+  std::string object;  // the application of `why` or `devices`, or whose events are wanted
+  std::string node;
   std::string status;
   std::string queue;
   std::string user;

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "runtime/client/printers.hpp"
+#include "runtime/wording/device_words.hpp"
 #include "runtime/wording/human_amounts.hpp"
 
 namespace troupe::client {
@@ -62,7 +63,7 @@ void print_holders(const Json& reason, std::ostream& out) {
   std::vector<RoundedAmount> amounts;
   for (const Json& holder : reason.at("holders")) amounts.push_back({holder.at("used").get<std::int64_t>()});
   const std::vector<std::string> shown = human_amounts(type, amounts);
-  Table table({{"LARGEST HOLDERS"}, {type, Table::Align::Right}}, "  ");
+  Table table({{"LARGEST HOLDERS"}, {type_label(type), Table::Align::Right}}, "  ");
   for (std::size_t index = 0; index < shown.size(); ++index) {
     table.add({reason.at("holders").at(index).at("applicationID").get<std::string>(), shown[index]});
   }

@@ -24,20 +24,6 @@ constexpr auto status_names =
 constexpr auto order_names =
     std::to_array<std::string_view>({"submitted", "id", "queue", "user", "status", "allocations", "waiting"});
 
-// The index of `word` among the `choices`, in any letter case.
-std::size_t choice_of(std::string_view parameter, const std::string& word, std::span<const std::string_view> choices) {
-  const std::string wanted = absl::AsciiStrToLower(absl::StripAsciiWhitespace(word));
-  for (std::size_t place = 0; place < choices.size(); ++place) {
-    if (lower_case(choices[place]) == wanted) return place;
-  }
-  throw HttpError(HttpError::bad_request,
-                  fmt::format("{} must be one of {}, not {}", parameter, fmt::join(choices, ", "), excerpt(word)));
-}
-
-std::vector<std::string> words_of(const RouteCall& call, const std::string& parameter) {
-  return absl::StrSplit(call.text(parameter), ',', absl::SkipWhitespace());
-}
-
 Reason::Code reason_code(const std::string& word) {
   std::vector<std::string_view> names;
   for (int code = 0; code <= static_cast<int>(Reason::Code::Next); ++code) {
@@ -83,6 +69,19 @@ Page Page::native(const RouteCall& call, const std::string& offset_name) {
   const Page page{call.number(offset_name).value_or(0), call.number("limit").value_or(default_page_size)};
   if (page.limit <= max_page_size) return page;
   throw HttpError(HttpError::bad_request, fmt::format("limit is at most {}; use offset for the rest", max_page_size));
+}
+
+std::size_t choice_of(std::string_view parameter, const std::string& word, std::span<const std::string_view> choices) {
+  const std::string wanted = absl::AsciiStrToLower(absl::StripAsciiWhitespace(word));
+  for (std::size_t place = 0; place < choices.size(); ++place) {
+    if (lower_case(choices[place]) == wanted) return place;
+  }
+  throw HttpError(HttpError::bad_request,
+                  fmt::format("{} must be one of {}, not {}", parameter, fmt::join(choices, ", "), excerpt(word)));
+}
+
+std::vector<std::string> words_of(const RouteCall& call, const std::string& parameter) {
+  return absl::StrSplit(call.text(parameter), ',', absl::SkipWhitespace());
 }
 
 bool contains_ignoring_case(std::string_view text, std::string_view search) {

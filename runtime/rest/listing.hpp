@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -33,6 +34,11 @@ struct Page {
     return total;
   }
 };
+
+// The index of `word` among the `choices`, in any letter case. Throws a 400 if it is none of them.
+std::size_t choice_of(std::string_view parameter, const std::string& word, std::span<const std::string_view> choices);
+// A parameter's values, which commas separate.
+std::vector<std::string> words_of(const RouteCall& call, const std::string& parameter);
 
 // Whether `text` contains `search`, in any letter case.
 bool contains_ignoring_case(std::string_view text, std::string_view search);

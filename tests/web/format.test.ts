@@ -13,6 +13,10 @@ test('resources read in human units, the familiar ones first', () => {
     [{ 'hugepages-2Mi': 2 ** 21, 'nvidia.com/gpu': 2 }, '2 GPU · 2 MiB hugepages-2Mi'],
     [{ pods: 1, 'nvidia.com/gpu@h100': 2, 'nvidia.com/gpu': 3 }, '3 GPU · 2 GPU@h100 · 1 Pods'],
     [{ 'memory@spot': 2 ** 30, 'vcore@spot': 500 }, '0.5 CPU@spot · 1 GiB Memory@spot'],
+    [
+      { 'a.io.deviceclass.resource.k8s.io/devices': 1, 'b.deviceclass.resource.k8s.io/devices': 2 },
+      '1 a.io device · 2 b devices',
+    ],
   ] as const) {
     assert.equal(formatResources(resources), text);
   }

@@ -59,6 +59,19 @@ void add_apps(CLI::App& app, Options& options) {
   add_paging(apps, options);
 }
 
+void add_devices(CLI::App& app, Options& options) {
+  CLI::App& devices = add_reader(app, options, Command::Devices, "devices", "List DRA devices, and who holds them",
+                                 "  troupe devices --node gpu-7\n"
+                                 "  troupe devices --app train-llm\n"
+                                 "  troupe devices --state free --search h100");
+  add_word(devices, "--node", "ID", options.node, "Only those that this node has or reaches");
+  add_word(devices, "--app", "ID", options.object, "Only those that this application's pods hold");
+  add_word(devices, "--state", "LIST", options.status,
+           "Any of held, shared, unusable, tainted, blocked and free, with commas");
+  add_word(devices, "--search", "TEXT", options.search, "Only with this text in the node, pool, name or description");
+  add_paging(devices, options);
+}
+
 // CLI11's envname is not used, because with it the subcommands that were not chosen overwrite the flag of the one that
 // was.
 void default_from_environment(const char* name, std::string& value) {
@@ -80,6 +93,7 @@ void add_subcommands(CLI::App& app, Options& options) {
                                "  troupe nodes\n  troupe nodes --search gpu --limit 1000");
   add_word(nodes, "--search", "TEXT", options.search, "Only with this text in the ID");
   add_paging(nodes, options);
+  add_devices(app, options);
 
   CLI::App& why = add_reader(app, options, Command::Why, "why", "Say why an application waits, and what would help",
                              "  troupe why spark-cohorts-1\n  troupe why spark-cohorts-1 --json");

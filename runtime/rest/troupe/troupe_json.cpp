@@ -4,6 +4,7 @@
 
 #include "runtime/rest/answers.hpp"
 #include "runtime/rest/node_status.hpp"
+#include "runtime/rest/troupe/device_routes.hpp"
 #include "runtime/wording/sentences.hpp"
 
 namespace troupe {
@@ -44,18 +45,21 @@ std::string_view stage_name(Allocation::Stage stage) {
   return stage == Evicting ? "preempted" : "running";
 }
 
-void write_allocation_list(JsonWriter& json, const ApplicationView& application, const Page& page) {
+void write_allocation_list(JsonWriter& json, const ApplicationView& application, const RouteCall& call,
+                           const Page& page) {
   Listing<const AllocationView*> list;
   for (const AllocationView& each : application.allocations) {
     if (!each.allocation.ask->vacancy) list.rows.push_back(&each);
   }
   list.total =
       page.cut(list.rows, [](auto* left, auto* right) { return left->allocation.ask->id < right->allocation.ask->id; });
+  const HeldDevices devices(call, list.rows);
   write_listing(json, list, [&](const AllocationView* each) {
     put_task(json, *each->allocation.ask, each->allocation.requested);
     json.field("nodeID", each->node->name);
     json.field("allocationTime", each->allocation.allocated);
     json.field("stage", stage_name(each->allocation.stage));
+    devices.put(json, *each->allocation.ask);
   });
 }
 
@@ -185,8 +189,8 @@ void put_summary(JsonWriter& json, const ApplicationRow& row, const Explanation*
   put_short_reason(json, *std::max_element(explanation->reasons.begin(), explanation->reasons.end(), fewer)->reason);
 }
 
-void put_detail(JsonWriter& json, const ApplicationView& application, const Page& allocations, const Page& asks,
-                const Page& vacancies) {
+void put_detail(JsonWriter& json, const ApplicationView& application, const RouteCall& call, const Page& allocations,
+                const Page& asks, const Page& vacancies) {
   json.field("groups", application.spec->user.groups);
   json.field("peak", application.peak);
   auto log = application.state_log;
@@ -202,7 +206,7 @@ void put_detail(JsonWriter& json, const ApplicationView& application, const Page
     json.field("replaced", group.second.replaced);
     json.field("timedOut", group.second.timed_out);
   });
-  write_allocation_list(json.key("allocationList"), application, allocations);
+  write_allocation_list(json.key("allocationList"), application, call, allocations);
   write_ask_list(json.key("askList"), application, asks);
   write_vacancy_list(json.key("vacancyList"), application, vacancies);
 }

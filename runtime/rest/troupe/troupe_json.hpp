@@ -8,8 +8,8 @@ namespace troupe {
 
 // `explanation` is null for an application that has none.
 void put_summary(JsonWriter& json, const ApplicationRow& row, const Explanation* explanation);
-void put_detail(JsonWriter& json, const ApplicationView& application, const Page& allocations, const Page& asks,
-                const Page& vacancies);
+void put_detail(JsonWriter& json, const ApplicationView& application, const RouteCall& call, const Page& allocations,
+                const Page& asks, const Page& vacancies);
 // The fields `status` and `members`.
 void put_status(JsonWriter& json, const ApplicationRow& row);
 void put_node_row(JsonWriter& json, const NodeSummary& node);

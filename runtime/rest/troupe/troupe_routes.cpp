@@ -4,6 +4,7 @@
 
 #include "runtime/engine/gateway.hpp"
 #include "runtime/rest/answers.hpp"
+#include "runtime/rest/troupe/device_routes.hpp"
 #include "runtime/rest/troupe/troupe_json.hpp"
 #include "runtime/wording/sentences.hpp"
 
@@ -58,7 +59,7 @@ HttpResponse application_detail(const RouteCall& call) {
   return json_answer([&](JsonWriter& json) {
     json.object([&] {
       put_summary(json, row, live ? &view.explanations.front() : nullptr);
-      put_detail(json, *application, allocations, asks, vacancies);
+      put_detail(json, *application, call, allocations, asks, vacancies);
     });
   });
 }
@@ -118,6 +119,7 @@ Routes troupe_routes() {
       {"GET", partition + "/application/{application}", application_detail},
       {"GET", partition + "/application/{application}/why", why},
       {"GET", partition + "/nodes", node_list},
+      {"GET", partition + "/devices", device_list},
       {"GET", partition + "/queues", queue_list},
       {"GET", partition + "/waiting", waiting_work},
       {"GET", "/troupe/v1/config/refusals", config_refusals, Route::Served::ByAll},

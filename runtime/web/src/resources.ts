@@ -17,9 +17,11 @@ export const isFlavored = (name: string) => plainName(name) !== name;
 
 const isBytes = (name: string) => name === 'memory' || name === 'ephemeral-storage' || name.startsWith('hugepages-');
 
-export function resourceLabel(name: string): string {
+/** The devices of a DRA class read as `gpu.example.com devices`. */
+export function resourceLabel(name: string, amount?: number): string {
   const plain = plainName(name);
-  return (familiar.get(plain) ?? plain) + name.slice(plain.length);
+  const short = plain.replace('.deviceclass.resource.k8s.io/devices', amount === 1 ? ' device' : ' devices');
+  return (familiar.get(plain) ?? short) + name.slice(plain.length);
 }
 
 /** Undefined where the resource is not named: for a limit, that differs from 0. */
@@ -53,7 +55,7 @@ export function formatAmount(name: string, amount: number): string {
 }
 
 export function formatResource(name: string, amount: number): string {
-  return name === 'memory' ? formatBytes(amount) : `${formatAmount(name, amount)} ${resourceLabel(name)}`;
+  return name === 'memory' ? formatBytes(amount) : `${formatAmount(name, amount)} ${resourceLabel(name, amount)}`;
 }
 
 export function formatResources(resources: Resources | undefined): string {

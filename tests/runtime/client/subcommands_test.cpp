@@ -7,7 +7,7 @@
 #include "runtime/base/terminal_table.hpp"
 #include "runtime/client/http_fetch.hpp"
 #include "runtime/wording/human_amounts.hpp"
-#include "tests/support/case_player.hpp"
+#include "tests/runtime/client/terminal.hpp"
 
 namespace troupe::client {
 namespace {
@@ -37,26 +37,6 @@ app lost queue=root.none rejected
 app .. queue=root.free
 sleep 65
 )";
-
-// A scheduler that may be down, and a user's terminal.
-struct Terminal {
-  std::optional<VirtualScheduler> scheduler{std::in_place};
-  Fetch fetch = [this](const std::string& target) {
-    if (!scheduler) throw Outage("down");
-    const HttpResponse response = scheduler->get(target);
-    return Reply{response.status, response.body};
-  };
-  std::function<bool()> pause;
-  int status = -1;
-
-  void play(const std::string& steps) { REQUIRE(CasePlayer(*scheduler).play(steps) == ""); }
-
-  std::string type(const Options& options) {
-    std::ostringstream screen;
-    status = run(options, {fetch, screen, screen, [this] { return unix_nanos(scheduler->core().now()); }, pause});
-    return screen.str();
-  }
-};
 
 std::size_t occurrences(const std::string& part, const std::string& text) {
   std::size_t count = 0;

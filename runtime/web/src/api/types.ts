@@ -102,6 +102,7 @@ export interface Allocation extends Pod {
   nodeID: string;
   allocationTime: number;
   stage: string;
+  devices?: { pool: string; name: string; claim: string }[];
 }
 
 export interface Ask extends Pod {
@@ -197,6 +198,24 @@ export interface NodeDetail extends NodeStatus {
   allocations?: NodeAllocation[];
   foreignAllocations?: NodeAllocation[];
   vacancies?: NodeVacancy[];
+}
+
+export interface DeviceClaim {
+  claim: string;
+  share?: Tags;
+  pods: { pod: string; applicationID?: string }[];
+}
+
+export interface Device {
+  nodeID?: string;
+  pool: string;
+  name: string;
+  description: string;
+  state: string;
+  attributes: Record<string, string | number | boolean>;
+  capacity: Tags;
+  taints: { key: string; effect: string }[];
+  claims: DeviceClaim[];
 }
 
 export interface ConfigRefusal {

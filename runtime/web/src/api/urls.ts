@@ -34,5 +34,6 @@ export const urls = {
     objectUrl(`${native(partition)}/application`, id, '', query),
   why: (partition: string, id: string) => objectUrl(`${native(partition)}/application`, id, '/why'),
   nodes: (partition: string, query: Query) => withQuery(`${native(partition)}/nodes`, query),
+  devices: (partition: string, query: Query) => withQuery(`${native(partition)}/devices`, query),
   node: (partition: string, id: string) => objectUrl(`ws/v1/partition/${encodeURIComponent(partition)}/node`, id, ''),
 };

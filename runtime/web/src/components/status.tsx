@@ -2,10 +2,21 @@ import type { Application, NodeStatus } from '../api/types';
 import { formatCode, formatNumber } from '../format';
 
 const tones = {
-  good: ['running', 'healthy', 'open'],
-  info: ['reserving', 'resuming', 'accepted', 'placeholder', 'replacing', 'reserved', 'tainted', 'full'],
+  good: ['running', 'healthy', 'open', 'free'],
+  info: [
+    'reserving',
+    'resuming',
+    'accepted',
+    'placeholder',
+    'replacing',
+    'reserved',
+    'tainted',
+    'full',
+    'held',
+    'shared',
+  ],
   warn: ['waiting', 'degraded', 'timing-out', 'unschedulable', 'draining'],
-  bad: ['failing', 'failed', 'rejected', 'preempted', 'unhealthy'],
+  bad: ['failing', 'failed', 'rejected', 'preempted', 'unhealthy', 'unusable'],
 };
 
 export function toneOf(status: string): string {

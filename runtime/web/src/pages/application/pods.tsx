@@ -31,6 +31,12 @@ const allocationColumns: Column<Allocation>[] = [
   { title: 'Age', width: '6rem', kind: 'number', cell: ({ allocationTime }) => <Age since={allocationTime} /> },
 ];
 
+const deviceColumn: Column<Allocation> = {
+  title: 'Devices',
+  width: '12%',
+  cell: ({ devices = [] }) => devices.map((device) => device.name).join(', ') || '–',
+};
+
 function AskReason({ reason, reservedNode }: Ask) {
   return (
     <>
@@ -68,9 +74,12 @@ function PodTable<Row extends Pod>(props: {
   );
 }
 
-export const Allocations = ({ list }: { list: List<Allocation> }) => (
-  <PodTable title="Allocations" list={list} columns={allocationColumns} parameter="allocationOffset" />
-);
+export const Allocations = ({ list }: { list: List<Allocation> }) => {
+  const columns = list.items.some(({ devices }) => devices)
+    ? allocationColumns.toSpliced(3, 0, deviceColumn)
+    : allocationColumns;
+  return <PodTable title="Allocations" list={list} columns={columns} parameter="allocationOffset" />;
+};
 
 export const Asks = ({ list }: { list: List<Ask> }) => (
   <PodTable title="Waiting asks" list={list} columns={askColumns} parameter="askOffset" />

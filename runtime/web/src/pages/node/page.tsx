@@ -11,6 +11,7 @@ import { TagList } from '../../components/tags';
 import { UseTiles } from '../../components/tile';
 import { usePlace } from '../../state/place';
 import { NodeAllocations } from './allocations';
+import { NodeDevices } from './devices';
 import { NodeVacancies } from './vacancies';
 
 function TagPanel({ title, tags }: { title: string; tags: [string, string][] }) {
@@ -35,6 +36,7 @@ function Detail({ partition, node }: { partition: string; node: NodeDetail }) {
       <div class="columns wide-narrow">
         <div class="stack">
           <NodeAllocations node={node} />
+          <NodeDevices partition={partition} node={node.nodeID} />
           {node.vacancies && <NodeVacancies rows={node.vacancies} />}
           <Events query={{ partition, objectID: node.nodeID, type: 'node' }} count={50} />
         </div>
