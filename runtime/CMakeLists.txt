@@ -46,7 +46,7 @@ troupe_layer(kubernetes/api USES base
   LIBRARIES absl::cleanup nlohmann_json::nlohmann_json simdjson::simdjson Threads::Threads yaml-cpp)
 troupe_layer(kubernetes/objects USES kubernetes/api submissions LIBRARIES ZLIB::ZLIB)
 troupe_layer(kubernetes/volumes USES kubernetes/objects)
-troupe_layer(kubernetes/devices USES kubernetes/objects)
+troupe_layer(kubernetes/devices USES kubernetes/objects LIBRARIES protobuf::libprotobuf)
 troupe_layer(kubernetes/shim USES actors engine kubernetes/devices kubernetes/volumes)
 troupe_layer(kubernetes/config_maps USES engine kubernetes/objects)
 troupe_layer(kubernetes/watches USES kubernetes/config_maps kubernetes/shim)

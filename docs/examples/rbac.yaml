@@ -17,8 +17,8 @@ rules:
     resources: [storageclasses, csinodes, csidrivers, csistoragecapacities, volumeattachments]
     verbs: [list, watch]
   - {apiGroups: [resource.k8s.io], resources: [deviceclasses, resourceslices, devicetaintrules], verbs: [list, watch]}
-  - {apiGroups: [resource.k8s.io], resources: [resourceclaims], verbs: [list, watch, create, patch, delete]}
-  - {apiGroups: [resource.k8s.io], resources: [resourceclaims/status], verbs: [patch]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceclaims], verbs: [get, list, watch, create, update, patch, delete]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceclaims/status], verbs: [update, patch]}
   - {apiGroups: [resource.k8s.io], resources: [resourceclaims/binding], verbs: [update, patch]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses, podgroups, workloads], verbs: [list, watch]}

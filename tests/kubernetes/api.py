@@ -86,8 +86,8 @@ class Api:
 
     def request(self, method, path, body=None, content_type="application/json", tolerate=()):
         """The decoded answer, or None if its status is one of those to tolerate."""
-        response = self._pool.request(method, path, body=None if body is None else json.dumps(body),
-                                      headers=self._login | {"Content-Type": content_type})
+        text = json.dumps(body, separators=(",", ":")) if isinstance(body, (dict, list)) else body
+        response = self._pool.request(method, path, body=text, headers=self._login | {"Content-Type": content_type})
         if response.status in tolerate:
             return None
         if response.status >= 300:

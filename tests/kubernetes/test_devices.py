@@ -1,6 +1,9 @@
 """Dynamic Resource Allocation. These tests have a control plane of their own, with the features of Kubernetes 1.36."""
+import json
+
 import pytest
 
+from api import collection_path
 from chart import Account, Release
 from cluster import Cluster
 from devices import (DRIVER, GATES, allocation_of, claim_template, device_class, device_plane, device_slice, devices_of,
@@ -152,6 +155,37 @@ def test_an_allocation_on_a_full_node_is_cleared(cluster, troupe):
         "nodeSelector": {"nodeSelectorTerms": [term]}}}}, "status")
     cluster.run(pod("p", resourceClaims=using(claim)))
     assert devices_in_use(cluster) == ["n2/d0"]
+
+
+def test_claims_whose_parameters_have_white_space_are_allocated_shared_and_freed(cluster, troupe):
+    def send_spaced(method, path, item):
+        return cluster.api.request(method, path, json.dumps(item | {"apiVersion": "resource.k8s.io/v1"}, indent=1))
+
+    cluster.create(device_slice("n1", 2))
+    config = {"opaque": {"driver": DRIVER, "parameters": {"z": 1, "a": "<b>"}}}
+    path = collection_path("ResourceClaim", cluster.namespace)
+    new, given = (send_spaced("POST", path, resource_claim(name, config=[config])) for name in ("new", "given"))
+    send_spaced("PUT", f"{path}/given/status", given | {"status": {"allocation": {"devices": {
+        "results": [{"request": "r", "driver": DRIVER, "pool": "n1", "device": "d0"}],
+        "config": [config | {"source": "FromClaim"}]}}}})
+    pods = [cluster.run(pod(name, resourceClaims=using(new, given))) for name in ("first", "second")]
+    assert devices_in_use(cluster) == ["n1/d0", "n1/d1"]
+    assert [len(claim["status"]["reservedFor"]) for claim in claims(cluster)] == [2, 2]
+    for each in pods:
+        cluster.remove(each)
+    cluster.wait(new, lambda now: not allocation_of(now) and "finalizers" not in now["metadata"])
+
+
+def test_the_api_names_the_pod_that_holds_a_device_also_after_a_restart(cluster, troupe):
+    cluster.create(device_slice("n1", 2))
+    cluster.run(pod("p", app="train", resourceClaims=using(cluster.create(resource_claim("c")))))
+    troupe.kill()
+    troupe.start()
+    [held] = until(lambda: (troupe.get("devices?application=train", "/troupe/v1") or {}).get("items"), "the device")
+    assert held["claims"] == [{"claim": f"{cluster.namespace}/c",
+                               "pods": [{"pod": f"{cluster.namespace}/p", "applicationID": "train", "nodeID": "n1"}]}]
+    [allocation] = troupe.get("application/train", "/troupe/v1")["allocationList"]["items"]
+    assert allocation["devices"] == [{"pool": f"{DRIVER}/n1", "name": "d0", "claim": f"{cluster.namespace}/c"}]
 
 
 def test_a_selector_that_fails_holds_its_pod(cluster, troupe):

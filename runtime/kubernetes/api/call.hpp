@@ -15,12 +15,13 @@ enum class Method : std::uint8_t { Get, Post, Put, Patch, Delete };
 inline constexpr std::string_view json_type = "application/json";
 inline constexpr std::string_view merge_patch_type = "application/merge-patch+json";
 inline constexpr std::string_view strategic_merge_patch_type = "application/strategic-merge-patch+json";
+inline constexpr std::string_view protobuf_type = "application/vnd.kubernetes.protobuf";
 
 // One request to the API server.
 struct Call {
   Method method = Method::Get;
-  std::string path;  // From the first slash, with the query; see url_escaped().
-  std::string content_type{json_type};
+  std::string path;                     // From the first slash, with the query; see url_escaped().
+  std::string content_type{json_type};  // Of the body; for a GET, of the answer.
   std::string body;
   std::chrono::milliseconds deadline = std::chrono::seconds(30);  // For the whole call, from ApiClient::send().
   // The time at which the call ends at the latest, however long the process stalls before ApiClient::send().

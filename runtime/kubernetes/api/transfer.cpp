@@ -66,7 +66,8 @@ void Transfer::trust(const Server& server) {
 
 void Transfer::prepare(const Call& call, const Credentials& credentials) {
   curl_.prepare(base_url_ + call.path);
-  std::vector<std::string> headers{"Accept: application/json"};
+  std::vector<std::string> headers{"Accept: " +
+                                   (call.method == Method::Get ? call.content_type : std::string(json_type))};
   if (!host_header_.empty()) headers.push_back(host_header_);
   if (!credentials.token.empty()) headers.push_back("Authorization: Bearer " + credentials.token);
   if (call.method == Method::Get) {

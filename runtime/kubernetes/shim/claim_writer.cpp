@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include "runtime/base/log.hpp"
+#include "runtime/kubernetes/devices/verbatim_update.hpp"
 #include "runtime/kubernetes/devices/write_claims.hpp"
 
 namespace troupe::kube {
@@ -66,10 +67,25 @@ ClaimWriter::UnderWayPtr ClaimWriter::start(ClaimWrite write) {
     context_.dirty_pools.insert(each.pool);
   }
   context_.mark_pools_dirty(claim);
+  send(pending);
+  return pending;
+}
+
+void ClaimWriter::send(const UnderWayPtr& pending) {
   context_.writes.add(WritePriority::Bind,
                       {[this, pending] { return make(pending); },
                        [this, pending](const Answer& answer) { return handle_answer(pending, answer); }});
-  return pending;
+}
+
+bool ClaimWriter::goes_on_verbatim(const UnderWayPtr& pending, const Answer& answer) {
+  Call& call = pending->write.call;
+  std::optional<Call> next;
+  if (answer.status == 422 && (next = verbatim_read(call))) pending->patch = call;
+  if (answer.ok() && call.method == Method::Get) next = verbatim_update(*pending->patch, answer.body);
+  if (!next) return false;
+  call = std::move(*next);
+  send(pending);
+  return true;
 }
 
 std::string ClaimWriter::version_of(const std::string& claim) const {
@@ -104,7 +120,9 @@ bool ClaimWriter::handle_answer(const UnderWayPtr& pending, const Answer& answer
     pending->may_have_landed |= answer.status == 0 || answer.status >= 500;
     return false;
   }
-  const bool is_ignored = answer.ok() && has_version(answer.body, pending->version);
+  if (goes_on_verbatim(pending, answer)) return true;
+  const bool is_ignored =
+      answer.ok() && (pending->write.call.method == Method::Get || has_version(answer.body, pending->version));
   if (answer.ok() && !is_ignored) {
     // A claim that is created and deleted while the watch is down never shows.
     if (creates) end_after(longest_request, pending);

@@ -45,7 +45,8 @@ class ClaimWriter {
  private:
   struct UnderWay {
     ClaimWrite write;
-    std::string version;  // that it was made from; empty if it creates the claim
+    std::string version;        // that it was made from; empty if it creates the claim
+    std::optional<Call> patch;  // that was refused, and is being made as a verbatim update
     bool may_have_landed = false;
     bool is_fence = false;
     PodSet waiting;
@@ -53,6 +54,9 @@ class ClaimWriter {
   using UnderWayPtr = std::shared_ptr<UnderWay>;
 
   UnderWayPtr start(ClaimWrite write);
+  void send(const UnderWayPtr& pending);
+  // Returns whether it has sent the next call of a verbatim update.
+  bool goes_on_verbatim(const UnderWayPtr& pending, const Answer& answer);
   std::string version_of(const std::string& claim) const;
   bool is_current(const UnderWay& pending) const;
   std::optional<Call> make(const UnderWayPtr& pending);
