@@ -41,6 +41,7 @@ std::string help_footer() {
   leaf        5,000 nodes; 10,000 applications in one queue ask for 5 pods each; needs --in-process
   peers       as tenants, with anti-affinity and a spread over zones in each application; needs --in-process
   preferences as peers, but only preferred, with preferred nodes and soft taints too; needs --in-process
+  devices     1,000 nodes with 8 DRA devices each; 5,250 pods select and take them all; needs --in-process
 
 Examples:
   troupe-bench burst latency --scale 0.2
@@ -94,7 +95,7 @@ void declare(CLI::App& app, Options& options) {
   app.add_flag("--flood", options.target.flood, "Afterwards, time /healthz beside 1,000 uploads and 24 list readers")
       ->excludes(address, "--kubeconfig");
   auto* in_process = app.add_flag("--in-process", options.in_process,
-                                  "Run one of tenants, leaf, peers and preferences on a core in this process")
+                                  "Run tenants, leaf, peers, preferences or devices on a core in this process")
                          ->excludes(address, "--server", nodes, "--kubeconfig", "--poll", "--flood");
   app.add_option("--workers", options.core.workers, "That core's threads. Default: one a core")
       ->check(CLI::Range(1, 1024))

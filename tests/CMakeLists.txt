@@ -51,7 +51,7 @@ set_tests_properties(all-addresses PROPERTIES SKIP_RETURN_CODE 77)
 add_test(NAME cli-flags COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/runtime/commands/flags_test.sh $<TARGET_FILE:troupe>)
 # For the harness's own checks of each result, on real threads and sockets; the figures are not judged.
 add_test(NAME workloads COMMAND troupe-bench burst tenants gangs full restart preemption --scale 0.04)
-foreach(workload tenants leaf peers preferences)
+foreach(workload tenants leaf peers preferences devices)
   add_test(NAME in-process-${workload} COMMAND troupe-bench ${workload} --in-process --partitions 2 --scale 0.02)
 endforeach()
 

@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "bench/in_process/load.hpp"
+#include "bench/in_process/device_load.hpp"
 #include "bench/process_meter.hpp"
 #include "bench/workloads/cluster.hpp"
 #include "runtime/config/load.hpp"
@@ -32,7 +32,10 @@ class Collector final : public NoticeSink {
 
   void check() {
     const std::scoped_lock lock(mutex_);
-    for (const auto& [partition, placements] : placements_) check_placements(placements);
+    for (const auto& [partition, placements] : placements_) {
+      check_placements(placements);
+      check_devices(placements);
+    }
   }
 
  private:
@@ -106,7 +109,8 @@ Result run_in_process(const std::string& workload, const Inputs& inputs, const I
   std::vector<TypedLoad> loads;
   loads.reserve(options.partitions);
   for (const PartitionConfig& partition : configuration->partitions)
-    loads.push_back(make_load(workload, inputs, partition.name));
+    loads.push_back(workload == "devices" ? make_device_load(inputs, partition.name)
+                                          : make_load(workload, inputs, partition.name));
   Collector collector;
   Core core({}, {.workers = options.workers}, collector);
   core.start_over(configuration);

@@ -8,6 +8,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "bench/workloads/cluster.hpp"
+#include "messages/devices/device_needs.hpp"
 #include "runtime/submissions/kept_shapes.hpp"
 
 namespace troupe::bench {
@@ -17,19 +18,6 @@ constexpr std::size_t inputs_a_request = 1000;
 constexpr std::size_t zones = 5;
 constexpr std::array disks{"hdd", "ssd", "nvme"};
 constexpr const char* service = "service";  // the label that the pods of many applications share
-
-Shape shape_for(const Size& size) {
-  return intern_shape({{ResourceType::Vcore, size.vcore},
-                       {ResourceType::Memory, size.memory},
-                       {intern_resource_type("pods").value(), size.pods}});
-}
-
-void add_input(std::vector<troupe::Request>& requests, const std::string& partition, Input input) {
-  if (requests.empty() || requests.back().inputs.size() == inputs_a_request) {
-    requests.emplace_back(troupe::Request{partition}).inputs.reserve(inputs_a_request);
-  }
-  requests.back().inputs.push_back(std::move(input));
-}
 
 PeerTerm pods_of(const std::string& application, const char* topology) {
   return {.labels = {{"app", Requirement::Test::In, {application}}}, .scopes = {"bench"}, .topology = topology};
@@ -81,12 +69,25 @@ void check_node_preferences(const troupe::Ask& ask, std::int64_t node) {
 
 }  // namespace
 
+Shape shape_for(const Size& size) {
+  return intern_shape({{ResourceType::Vcore, size.vcore},
+                       {ResourceType::Memory, size.memory},
+                       {intern_resource_type("pods").value(), size.pods}});
+}
+
+void add_input(std::vector<troupe::Request>& requests, const std::string& partition, Input input) {
+  if (requests.empty() || requests.back().inputs.size() == inputs_a_request) {
+    requests.emplace_back(troupe::Request{partition}).inputs.reserve(inputs_a_request);
+  }
+  requests.back().inputs.push_back(std::move(input));
+}
+
 TypedLoad make_load(const std::string& workload, const Inputs& inputs, const std::string& partition) {
   const bool in_one_leaf = workload == "leaf";
   const bool has_peers = workload == "peers";
   const bool has_preferences = workload == "preferences";
   if (!in_one_leaf && !has_peers && !has_preferences && workload != "tenants") {
-    throw std::invalid_argument("--in-process runs one of the workloads tenants, leaf, peers and preferences");
+    throw std::invalid_argument("--in-process runs one of the workloads tenants, leaf, peers, preferences and devices");
   }
   // With fewer nodes, not every preference could be met.
   const std::int64_t nodes = inputs.scaled(5000, has_preferences ? 105 : 20);
@@ -133,8 +134,9 @@ void check_placements(const std::vector<Placed>& placements) {
     const NodeRef& node = placed.node;
     if (!keys.insert(ask->key).second) throw Failure(ask->key + " was placed twice");
     used[node->slot] += ask->size();
+    if (ask->traits && ask->traits->picks) used[node->slot] -= ask->traits->picks->counted;  // see check_devices
     if (!used[node->slot].fits_in(*capacity)) throw Failure(node->name + " is overfilled");
-    if (!ask->traits) continue;
+    if (!ask->traits || ask->traits->claims) continue;
     const std::int64_t number = std::stol(node->name.substr(node->name.find('-') + 1));
     check_node_preferences(*ask, number);
     if (ask->traits->labels.front().second == service) continue;

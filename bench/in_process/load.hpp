@@ -17,6 +17,10 @@ struct TypedLoad {
   std::int64_t pods = 0;
 };
 
+Shape shape_for(const Size& size);
+// Starts a new request when the last one is full.
+void add_input(std::vector<troupe::Request>& requests, const std::string& partition, Input input);
+
 TypedLoad make_load(const std::string& workload, const Inputs& inputs, const std::string& partition);
 
 // Throws Failure if a pod is placed twice, a node is overfilled, or a rule or a preference is not met.
