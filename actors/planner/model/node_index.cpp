@@ -38,6 +38,7 @@ NodeRef NodeIndex::add(std::string name, Tags attributes) {
 
 void NodeIndex::remove(const NodeRef& node) {
   changes_.add(node->slot);
+  cursors_.clear();
   open_.erase(node->slot);
   by_name_.erase(node->name);
   capacity_ -= own_capacity(entries_[node->slot].room);
@@ -148,11 +149,11 @@ std::optional<NodeSlot> NodeIndex::first_open(const GangDomain& domain, const Re
   return group == nullptr ? std::nullopt : group->first(free, visit, from);
 }
 
-// Finds the first open node with `free` that `accepts` takes. If the same search failed lately, it checks only the
-// nodes that have grown since.
-template <class Accepts>
+// Finds the first open node with `free` that `accepts` takes, as `scan` does. If the same search failed lately, it
+// checks only the nodes that have grown since.
+template <class Accepts, class Scan>
 std::optional<NodeSlot> NodeIndex::search(Failures& failures, const Shape& shape, const NodeFilter& filter,
-                                          const Resources& free, const Accepts& accepts) const {
+                                          const Resources& free, const Accepts& accepts, const Scan& scan) const {
   const auto known = failures.empty() ? failures.end() : failures.find({shape, filter.kind()});
   std::optional<NodeSlot> best;
   if (known != failures.end() && known->second.filter_version == filter.version() &&
@@ -164,7 +165,7 @@ std::optional<NodeSlot> NodeIndex::search(Failures& failures, const Shape& shape
         best = slot;
     }
   } else {
-    best = first_open(filter.domain(), free, filter, accepts);
+    best = scan();
   }
   if (best) return best;
   if (failures.size() >= max_remembered_shapes) failures.clear();
@@ -175,8 +176,21 @@ std::optional<NodeSlot> NodeIndex::search(Failures& failures, const Shape& shape
 std::optional<NodeSlot> NodeIndex::first_with_room(const Shape& shape, const NodeFilter& filter) const {
   if (!may_have_room(*shape)) return std::nullopt;
   // Room is checked last, as the tree has nearly always ruled out the nodes that lack it.
-  return search(no_room_, shape, filter, *shape,
-                [&](NodeSlot slot) { return filter.passes(slot) && shape->fits_in(entries_[slot].room.free); });
+  const auto accepts = [&](NodeSlot slot) { return filter.passes(slot) && shape->fits_in(entries_[slot].room.free); };
+  return search(no_room_, shape, filter, *shape, accepts, [&] {
+    const bool has_cursor = filter.devices() != nullptr && filter.domain().empty();
+    return has_cursor ? first_by_cursor(shape, filter) : first_open(filter.domain(), *shape, filter, accepts);
+  });
+}
+
+std::optional<NodeSlot> NodeIndex::first_by_cursor(const Shape& shape, const NodeFilter& filter) const {
+  if (cursors_.size() >= max_remembered_shapes) cursors_.clear();
+  const auto accepts = [&](NodeSlot slot) {
+    ++visits_;
+    return shape->fits_in(entries_[slot].room.free) && filter.passes(slot);
+  };
+  return cursors_[{shape, filter.kind()}].first(open_, changes_, entries_.size(), filter.version(), *shape,
+                                                mask_of(filter), accepts);
 }
 
 std::optional<NodeSlot> NodeIndex::first_with_room(const Shape& shape, const NodeFilter& filter,
@@ -234,7 +248,8 @@ bool NodeIndex::any_large_enough(const Shape& shape, const NodeFilter& filter) c
   const auto large_enough = [&](NodeSlot slot) {
     return entries_[slot].room.could_ever_take(*shape) && filter.passes(slot);
   };
-  return may_be_large_enough(*shape) && search(too_large_, shape, filter, {}, large_enough).has_value();
+  const auto scan = [&] { return first_open(filter.domain(), {}, filter, large_enough); };
+  return may_be_large_enough(*shape) && search(too_large_, shape, filter, {}, large_enough, scan).has_value();
 }
 
 const Resources& NodeIndex::largest_capacity() const {

@@ -13,6 +13,7 @@
 #include "actors/planner/model/change_log.hpp"
 #include "actors/planner/model/constraints/node_filter.hpp"
 #include "actors/planner/model/domain_index.hpp"
+#include "actors/planner/model/node_cursor.hpp"
 #include "actors/planner/model/node_score.hpp"
 #include "actors/planner/model/node_tree.hpp"
 #include "messages/configuration.hpp"
@@ -121,9 +122,10 @@ class NodeIndex {
   // The searches that failed, by shape and kind of filter.
   using Failures = absl::flat_hash_map<std::pair<Shape, std::uint64_t>, Failure>;
 
-  template <class Accepts>
+  template <class Accepts, class Scan>
   std::optional<NodeSlot> search(Failures& failures, const Shape& shape, const NodeFilter& filter,
-                                 const Resources& free, const Accepts& accepts) const;
+                                 const Resources& free, const Accepts& accepts, const Scan& scan) const;
+  std::optional<NodeSlot> first_by_cursor(const Shape& shape, const NodeFilter& filter) const;
   template <class Accepts>
   std::optional<NodeSlot> first_open(const GangDomain& domain, const Resources& free, const NodeFilter& filter,
                                      const Accepts& accepts, double from = lowest_score) const;
@@ -157,6 +159,7 @@ class NodeIndex {
   mutable Failures no_room_;
   mutable Failures no_reserved_room_;
   mutable Failures too_large_;
+  mutable absl::flat_hash_map<Failures::key_type, NodeCursor> cursors_;  // for asks that need devices
   // By their keys, each with its position in `changes_`.
   mutable std::map<std::vector<std::string>, std::pair<DomainIndex, std::uint64_t>> domains_;
 };

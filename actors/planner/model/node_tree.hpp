@@ -32,6 +32,11 @@ class NodeTree {
     return goes_before(Key{entries_[left].score, left}, Key{entries_[right].score, right});
   }
 
+  // Whether the node goes before the place at which `first` would start.
+  bool lies_before(NodeSlot slot, double from, NodeSlot from_node) const {
+    return lies_before(Key{entries_[slot].score, slot}, Key{from, from_node});
+  }
+
   // False only if no node has room.
   bool may_have_room(const Resources& size) const {
     const auto wanted = columns_of(size);
@@ -39,12 +44,13 @@ class NodeTree {
   }
 
   // The first node that may have room, is in a domain of `mask`, has a score of at least `from`, and that `accepts`
-  // takes. The tree's amounts are rounded, so `accepts` must check the room exactly.
+  // takes. The tree's amounts are rounded, so `accepts` must check the room exactly. With `from_node`, nodes with just
+  // that score count only from that node's name on.
   template <class Accepts>
   std::optional<NodeSlot> first(const Resources& size, DomainMask mask, const Accepts& accepts,
-                                double from = lowest_score) const {
+                                double from = lowest_score, NodeSlot from_node = none) const {
     const auto wanted = columns_of(size);
-    const NodeSlot found = wanted ? first_in(pages_[root_], *wanted, mask, from, accepts) : none;
+    const NodeSlot found = wanted ? first_in(pages_[root_], *wanted, mask, {from, from_node}, accepts) : none;
     return found == none ? std::nullopt : std::optional(found);
   }
 
@@ -97,6 +103,10 @@ class NodeTree {
     return first != second ? first < second : names_[left.slot] < names_[right.slot];
   }
 
+  bool lies_before(const Key& key, const Key& from) const {
+    return from.slot == none ? key.score < from.score : goes_before(key, from);
+  }
+
   // Empty if `size` needs a type that no node has ever had.
   std::optional<Columns> columns_of(const Resources& size) const;
   std::size_t column_of(ResourceType type) const;
@@ -107,10 +117,10 @@ class NodeTree {
   }
 
   template <class Accepts>
-  NodeSlot first_in(const Page& page, const Columns& wanted, DomainMask mask, double from,
+  NodeSlot first_in(const Page& page, const Columns& wanted, DomainMask mask, const Key& from,
                     const Accepts& accepts) const {
     for (const Row& row : page.rows()) {
-      if ((row.mask & mask) == 0 || row.key.score < from || !covers(row.free, wanted)) continue;
+      if ((row.mask & mask) == 0 || lies_before(row.key, from) || !covers(row.free, wanted)) continue;
       if (row.below == none) {
         if (accepts(row.key.slot)) return row.key.slot;
       } else if (const NodeSlot found = first_in(pages_[row.below], wanted, mask, from, accepts); found != none) {
