@@ -24,6 +24,8 @@ add_subdirectory(messages/proto)
 
 # Below the generated code, which is not ours to keep free of warnings. Designated initialisers may leave fields out.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TROUPE_WERROR}>:-Werror>)
+# GCC 12 takes Abseil's copy of an empty inline buffer for a read of uninitialised memory. Clang lacks that warning.
+add_compile_options(-Wno-unknown-warning-option -Wno-maybe-uninitialized)
 include_directories(${PROJECT_SOURCE_DIR})
 
 # Most compile time goes on library headers, so each folder is one translation unit: every folder of runtime/, and

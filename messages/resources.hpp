@@ -29,12 +29,6 @@ constexpr double to_double(Amount amount) {
   return narrow == amount ? static_cast<double>(narrow) : static_cast<double>(amount);
 }
 
-// GCC 12 takes Abseil's copy of an empty inline buffer for a read of uninitialised memory.
-#ifndef __clang__
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
-
 // Amounts by type. A type may be absent, which in a limit is not the same as zero.
 class Resources {
  public:
@@ -124,10 +118,6 @@ class Resources {
  private:
   absl::InlinedVector<Entry, 4> entries_;  // ordered by type
 };
-
-#ifndef __clang__
-#pragma GCC diagnostic pop
-#endif
 
 // Such as `memory:4,vcore:500`, by name; `-` if empty.
 std::string to_string(const Resources& resources);
