@@ -35,6 +35,8 @@ class Packer {
 
   Packer(Draft& draft, const Gang& gang, FlavorQuota flavors, const Eviction* eviction = nullptr)
       : draft_(draft), gang_(gang), flavors_(std::move(flavors)), eviction_(eviction) {}
+  // Without regard to quotas on flavors.
+  Packer(Draft& draft, const Gang& gang) : draft_(draft), gang_(gang) {}
 
   std::optional<Packing> pack(std::vector<NodeSpace> spaces, Preference preference);
   // The victims that the last packing needs. They are not evicted yet.
@@ -58,7 +60,7 @@ class Packer {
   Draft& draft_;
   const Gang& gang_;
   FlavorQuota flavors_;
-  const Eviction* eviction_;
+  const Eviction* eviction_ = nullptr;
   VictimSet victims_;
 };
 

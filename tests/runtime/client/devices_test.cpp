@@ -3,6 +3,7 @@
 #include "messages/devices/device_inputs.hpp"
 #include "messages/devices/device_needs.hpp"
 #include "messages/devices/device_selector.hpp"
+#include "messages/quantity.hpp"
 #include "tests/runtime/client/terminal.hpp"
 #include "tests/support/amounts.hpp"
 

@@ -44,7 +44,7 @@ bool could_ever_fit(Waiter& waiter, FutureCluster& cluster) {
   const auto allows = [&](const FutureQuota* quota) { return gang.total.within(quota->max); };
   waiter.gang_could_fit = std::ranges::all_of(waiter.application->quotas, allows) &&
                           gang.total.fits_in(cluster.draft().nodes().capacity()) &&
-                          Packer(cluster.draft(), gang, {})
+                          Packer(cluster.draft(), gang)
                               .pack(future_spaces(cluster.lasting(), cluster, false), Packer::Preference::ReadyRoom);
   return *waiter.gang_could_fit;
 }
@@ -163,7 +163,7 @@ void FutureHold::hold_for_unknown_time() {
 }
 
 bool FutureHold::hold(const std::vector<NodeSpace>& spaces, Packer::Preference preference) {
-  const std::optional<Packing> packing = Packer(cluster_.draft(), *gang_.gang, {}).pack(spaces, preference);
+  const std::optional<Packing> packing = Packer(cluster_.draft(), *gang_.gang).pack(spaces, preference);
   if (!packing) return false;
   spare_.clear();
   for (const auto& [member, node] : *packing) {

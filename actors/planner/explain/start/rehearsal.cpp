@@ -179,7 +179,7 @@ bool Rehearsal::place_gang(Waiter& waiter) {
     spaces.push_back({node, access == Access::Spare ? hold_->spare_on(node) : cluster_.free()[node]});
   cluster_.effort().spend(spaces.size() * (gang.runs.size() + 2));
   const std::optional<Packing> packing =
-      Packer(cluster_.draft(), gang, {}).pack(std::move(spaces), Packer::Preference::NodeOrder);
+      Packer(cluster_.draft(), gang).pack(std::move(spaces), Packer::Preference::NodeOrder);
   if (!packing) return false;
   for (const NodeSlot node : std::exchange(waiter.gang_nodes, {})) cluster_.count_reservation(node, -1);
   waiter.gang.reset();
