@@ -243,7 +243,7 @@ TEST_CASE("flavors: a request for all devices keeps to a flavor's maximum by wha
   cluster.ask("owner", "p1", cluster.any(std::nullopt));
   cluster.settle(std::chrono::seconds(5));
   CHECK(cluster.pods.at("p0").placed->charge() == amounts("gpu:2,gpu@new:2,memory:1"));
-  CHECK(cluster.why("owner").reason->nodes.at(NodeRule::Flavor) == 3);
+  CHECK(cluster.why("owner").reason->nodes.at(NodeRule::Flavor) == 2);  // the third has no device left
   cluster.add_host("old", "aaaa");
   cluster.settle();
   CHECK(cluster.pods.at("p1").node == "old");

@@ -205,7 +205,7 @@ class FlavorSoak : FlavoredCluster {
 TEST_CASE(
     "flavors: on random clusters no maximum is passed, usage adds up, guarantees are won back, and evictions stop") {
   std::size_t evicted = 0;
-  for (std::uint64_t seed = 1; seed <= 150; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 300; ++seed) {
     CAPTURE(seed);
     evicted += FlavorSoak(seed).play();
   }

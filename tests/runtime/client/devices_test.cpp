@@ -14,7 +14,8 @@ namespace {
 // scheduler picked, and two pods that share a claim on the first link.
 struct DeviceTerminal : Terminal {
   DeviceTerminal() {
-    play("register\nnode n1 memory:10\nnode n2 memory:10\napp train queue=root.default\napp idle queue=root.default");
+    play("register\n  partitions: [{queues: [{name: default, submitacl: '*'}]}]\nnode n1 memory:10\nnode n2 memory:10");
+    play("app train queue=root.default\napp idle queue=root.default");
     const auto gpu = [](const char* name) {
       return Device{"gpu.io",
                     name,
