@@ -3,6 +3,7 @@
 #include <absl/strings/str_replace.h>
 #include <absl/time/time.h>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 namespace troupe {
 namespace {
@@ -42,6 +43,17 @@ std::optional<Duration> parse_duration(std::string_view text) {
   if (!absl::ParseDuration(ascii, &duration)) return std::nullopt;
   if (absl::AbsDuration(duration) > absl::FromChrono(Duration::max())) return std::nullopt;
   return absl::ToChronoNanoseconds(duration);
+}
+
+std::optional<Duration> parse_span(std::string_view text) {
+  static const RE2 long_units(R"((?:(\d{1,3}(?:\.\d+)?)w)?(?:(\d{1,4}(?:\.\d+)?)d)?(.*))");
+  std::string weeks;
+  std::string days;
+  std::string rest;
+  if (!RE2::FullMatch(std::string(text), long_units, &weeks, &days, &rest)) return std::nullopt;
+  if (weeks.empty() && days.empty()) return parse_duration(text);
+  const auto hours = [](const std::string& number) { return parse_duration("0" + number + "h").value(); };
+  return parse_duration(format_duration((hours(weeks) * 7 + hours(days)) * 24) + rest);
 }
 
 // Abseil would write `2h` where REST clients expect `2h0m0s`.

@@ -10,6 +10,7 @@
 #include "messages/gang.hpp"
 #include "messages/node.hpp"
 #include "messages/ordering.hpp"
+#include "messages/past_use.hpp"
 #include "messages/queue_settings.hpp"
 #include "messages/support/priority_counts.hpp"
 #include "messages/support/sorted_chunks.hpp"
@@ -92,10 +93,6 @@ using AskChunks = ChunkList<WaitingAsk, DemandSummary>;
 struct IdlePlaceholder {
   AskPtr ask;
   NodeRef node;
-};
-
-struct NoSummary {
-  void add(const IdlePlaceholder& /*placeholder*/) {}
 };
 
 // A task group with held asks. A real ask is held while its task group has placeholders: it waits to replace one of
@@ -226,6 +223,7 @@ struct QueueOffer {
   PerStep<bool> has_asks;
   PerStep<ApplicationChunks> applications;  // of a leaf, in order
   std::vector<QueueOfferPtr> children;      // of a parent, those with waiting asks
+  std::shared_ptr<const QueuePast> past;    // null unless it or its parent has a half-life
 
   std::int32_t priority() const { return queue_priority(settings->policy, priorities); }
 };

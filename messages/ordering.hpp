@@ -29,6 +29,7 @@ struct ApplicationRank {
   Time since;
   ApplicationId id{};
   UsageRatios usage;  // only in a fair leaf
+  double past = 0;    // orders its user among those of a leaf with a half-life
 };
 
 struct ApplicationOrder {
@@ -37,6 +38,7 @@ struct ApplicationOrder {
 
   bool operator()(const ApplicationRank& left, const ApplicationRank& right) const {
     if (priority_first && left.priority != right.priority) return left.priority > right.priority;
+    if (left.past != right.past) return left.past < right.past;
     if (fair && left.usage != right.usage) return left.usage < right.usage;
     if (!fair && left.since != right.since) return left.since < right.since;
     if (left.priority != right.priority) return left.priority > right.priority;

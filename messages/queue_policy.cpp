@@ -45,6 +45,10 @@ PropertyForm duration(std::string_view key, Kind kind, Member QueuePolicy::* mem
 // As in YuniKorn, the case of this value matters.
 void read_sort_policy(std::string_view value, QueuePolicy& policy) { policy.fair = value == "fair"; }
 
+void read_half_life(std::string_view value, QueuePolicy& policy) {
+  policy.half_life = std::max(parse_span(value).value_or(Duration()), Duration());
+}
+
 void read_preemption_policy(std::string_view value, QueuePolicy& policy) {
   policy.preemption_fence = lower_case(value) == "fence";
   policy.preemption_disabled = lower_case(value) == "disabled";
@@ -68,6 +72,7 @@ const std::vector<PropertyForm>& property_forms() {
       number("application.unschedasks.backoff", Kind::Count, &Policy::backoff_asks),
       duration("application.unschedasks.backoff.delay", Kind::Delay, &Policy::backoff_delay),
       choice("backfill", &Policy::backfill, {"disabled", "enabled"}, Inherited),
+      {half_life_property, Kind::Span, read_half_life, {}, Followed},
       choice("gang.placement", &Policy::whole_gangs, {"partial", "whole"}, Inherited),
       duration("gang.repairTimeout", Kind::Delay, &Policy::repair_timeout, Inherited),
       duration("preemption.delay", Kind::Delay, &Policy::preemption_delay),

@@ -15,6 +15,8 @@ namespace troupe {
 
 using Properties = std::map<std::string, std::string, std::less<>>;
 
+inline constexpr std::string_view half_life_property = "fairshare.halfLife";
+
 // A queue's properties, parsed.
 struct QueuePolicy {
   bool fair = false;  // applications by usage, not by age
@@ -35,6 +37,7 @@ struct QueuePolicy {
   Duration repair_timeout = std::chrono::minutes(5);
   std::optional<Duration> default_runtime;  // the limit of an application that declares none
   std::optional<Duration> max_runtime;      // caps every application's limit
+  Duration half_life{};  // of the past use by which its children or users are ordered; zero: they are not
 
   RuntimeRules runtime_rules() const { return {default_runtime.value_or(no_limit), max_runtime.value_or(no_limit)}; }
   bool operator==(const QueuePolicy&) const = default;
@@ -48,6 +51,7 @@ struct PropertyForm {
     Count,
     Delay,   // a duration above zero
     Period,  // a duration, where zero means off
+    Span,    // the same, and it may be in days or weeks
   };
   // Where a dynamic queue gets it from.
   enum class InDynamic : std::uint8_t {

@@ -12,6 +12,7 @@
 #include "messages/devices/device_inputs.hpp"
 #include "messages/gang.hpp"
 #include "messages/notices.hpp"
+#include "messages/past_use.hpp"
 #include "messages/user.hpp"
 
 // The inputs that a shim sends to the scheduler.
@@ -112,19 +113,25 @@ struct SetDisruptionBudget {
   std::optional<std::int64_t> allowed;  // none: it is gone
 };
 
+// Gives the queues their past use from before a restart. It must come before the allocations that run.
+struct RestorePastUse {
+  std::shared_ptr<const PastUseTable> table;
+};
+
 // An input that the runtime could not decode. It passes through the partition so that its refusal is sent in order.
 struct Unreadable {
   Notice refusal;
 };
 
-using Input =
-    std::variant<PutAllocation, ReleaseAllocation, AddApplication, RemoveApplication, AddNode, ResizeNode, RelabelNode,
-                 DrainNode, RemoveNode, SetDisruptionBudget, SetGangRules, PutDevicePool, SetDeviceClasses, Unreadable>;
+using Input = std::variant<PutAllocation, ReleaseAllocation, AddApplication, RemoveApplication, AddNode, ResizeNode,
+                           RelabelNode, DrainNode, RemoveNode, SetDisruptionBudget, SetGangRules, PutDevicePool,
+                           SetDeviceClasses, RestorePastUse, Unreadable>;
 
 // The part of one request that concerns one partition. It is applied in one round.
 struct Request {
   std::string partition;
   std::vector<Input> inputs;
+  bool is_of_shim = true;  // only those count in Notices::inputs_done
 };
 
 // The rejection of `input`, for the kinds that get a verdict.

@@ -31,6 +31,10 @@ std::vector<std::string_view> type_names_in(const Map& by_type) {
   return names;
 }
 
+bool names_a_device_class(std::string_view type);
+// Whether the name is that of a GPU, a MIG slice, a TPU, a Neuron or Gaudi device, or a DRA device class.
+bool names_an_accelerator(std::string_view type);
+
 // Reads an entry that never changes, without a lock.
 const std::string& name_of(ResourceType type);
 

@@ -19,9 +19,19 @@ struct EventSubject {
   std::string queue;
   std::string user;
   std::string group;  // the one it is charged to, if any
+  std::string space;  // its namespace, if it has one
+  // What a replay of it needs.
+  bool is_gang = false;
+  Duration max_runtime{};
+  std::string topology;
 };
 
 using EventSubjectPtr = std::shared_ptr<const EventSubject>;
+
+struct ApplicationSpec;
+struct ApplicationView;
+
+EventSubjectPtr subject_of(const ApplicationSpec& spec, std::string queue, std::string group = {});
 
 // One fact, which may stand for several events: an allocation concerns its application, node, user and group.
 struct EventRecord {
@@ -51,8 +61,13 @@ struct EventRecord {
     // The subject's gang falls below its minimum, as `note` says, or regains it.
     GangDegraded,
     GangRepaired,
+    // For the history alone: these stand for no event.
+    Waits,       // the batch's reason is now the first for which the subject's asks wait
+    Charged,     // quotas now count the allocation `name` as the record's resources
+    Restored,    // the allocation `name` has run for `waited` already
+    EvictedFor,  // the victim `name` makes way for the pod `pod` of the application `note` in the queue `place`
     // About the subject's ask `name`, on the node `place`.
-    Asked,
+    Asked,  // `waited` ago, in the task group `note`, with any priority as `place`
     AskDropped,
     AskTimedOut,
     HeldBack,
@@ -106,6 +121,7 @@ struct EventRecord {
   std::string_view note;
   std::optional<Duration> waited;  // how long the wait was, if the scheduler made this allocation or start
   std::string_view pod;            // the name of the ask's pod, if it has one
+  bool placeholder = false;
 };
 
 static_assert(EventRecord::entering(ApplicationState::Expired) == EventRecord::Kind::Expired);
@@ -118,18 +134,20 @@ class EventBatch {
   ReasonPtr reason;         // the reason, if the records are about a wait that begins or ends
 
   bool empty() const { return records_.empty(); }
+  std::size_t size() const { return records_.size(); }
   void reserve(std::size_t count) { records_.reserve(count); }
   void add(const EventRecord& record, Shape resource = nullptr);
 
-  // Calls `visitor(const EventRecord&, const Resources*)` for each record, in order. The resources may be null.
+  // Calls `visitor(const EventRecord&, const Shape&)` for each record, in order. The resources may be null.
   template <class Visitor>
   void visit(const Visitor& visitor) const {
     std::string_view rest = texts_;
     const auto next = [&rest](std::size_t size) { return std::exchange(rest, rest.substr(size)).substr(0, size); };
     for (const Record& record : records_) {
-      visitor(EventRecord{record.kind, next(record.name), next(record.place), next(record.note),
-                          record.timed ? std::optional(record.waited) : std::nullopt, next(record.pod)},
-              record.resource.get());
+      visitor(
+          EventRecord{record.kind, next(record.name), next(record.place), next(record.note),
+                      record.timed ? std::optional(record.waited) : std::nullopt, next(record.pod), record.placeholder},
+          record.resource);
     }
   }
 
@@ -140,6 +158,7 @@ class EventBatch {
   struct Record {
     EventRecord::Kind kind : 8;
     bool timed : 1;
+    bool placeholder : 1;
     std::uint64_t name : size_bits;  // the sizes of its texts
     std::uint64_t place : place_size_bits;
     std::uint64_t note : size_bits;
@@ -178,6 +197,7 @@ struct PartitionTotals {
 // What a partition has recorded since it last sent notices.
 struct RoundRecords {
   std::vector<EventBatch> event_batches;
+  std::vector<std::shared_ptr<const ApplicationView>> finished;  // the applications that have completed or failed
   std::vector<Timing> timings;
   std::size_t inputs = 0;
   std::size_t decisions = 0;

@@ -28,8 +28,15 @@ using NodeViewPtr = std::shared_ptr<const NodeView>;
 struct PlaceholderCounts {
   Shape size;
   std::uint64_t sent = 0;
+  std::uint64_t members = 0;  // the most that existed at once
   std::uint64_t replaced = 0;
-  std::uint64_t timed_out = 0;
+  std::uint64_t unreplaced = 0;  // gone for any other cause, such as the next four
+  std::uint64_t lost = 0;        // with their node
+  std::uint64_t preempted = 0;
+  std::uint64_t deleted = 0;
+  std::uint64_t unused = 0;  // when the application completed
+
+  std::uint64_t timed_out() const { return unreplaced - lost - preempted - deleted - unused; }
 };
 
 struct AllocationView {
@@ -113,6 +120,7 @@ struct Query {
   bool queue_states = false;  // how many live applications each queue has in each state
   bool history = false;       // completed, failed and rejected applications
   bool usage = false;
+  bool past_use = false;
   // Asks all selected actors at once, so that the views show one moment, and adds the partition's own totals to
   // compare.
   bool audit = false;
@@ -147,6 +155,7 @@ struct PartitionView {
   std::vector<ApplicationSummary> application_summaries;  // in no order
   std::vector<NodeSummary> node_summaries;
   std::vector<UsageView> usage;
+  PastUseTable past_use;
   std::vector<Explanation> explanations;  // an unknown name gets none
   std::map<Reason::Code, WaitingTotal> waiting;
   std::map<std::pair<QueueId, ApplicationState>, std::size_t> queue_states;

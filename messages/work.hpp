@@ -228,6 +228,9 @@ struct QueueWork {
   Time now;
   QueueSettingsPtr settings;  // set for a new queue, or a change
   Resources ceiling;          // the tightest of the ancestors' maximums, leaving out the root's
+  Shape capacity;             // of the cluster
+  Duration parent_half_life{};
+  std::shared_ptr<const QueuePast> past;  // from before a restart, or from a removed queue with this path
   bool quota_enforced = false;
   bool retire = false;
   std::vector<ApplicationWork> applications;

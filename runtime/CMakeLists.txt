@@ -29,6 +29,7 @@ troupe_layer(config USES base
 troupe_layer(wording USES config)
 troupe_layer(submissions USES config LIBRARIES troupe_proto)
 troupe_layer(records USES wording LIBRARIES PkgConfig::prometheus)
+troupe_layer(history USES records LIBRARIES PostgreSQL::PostgreSQL ${SOCI_LIBRARIES} Threads::Threads)
 troupe_layer(engine USES actors records submissions)
 troupe_layer(health USES engine)
 
@@ -39,7 +40,8 @@ troupe_layer(rest USES health http)
 troupe_layer(rest/yunikorn USES rest)
 troupe_layer(rest/troupe USES rest)
 troupe_layer(rest/events USES rest)
-troupe_layer(rest/metrics USES rest)
+troupe_layer(rest/history USES history rest)
+troupe_layer(rest/metrics USES history rest)
 troupe_layer(web USES rest LIBRARIES troupe_web_files)
 
 troupe_layer(kubernetes/api USES base
@@ -54,12 +56,12 @@ troupe_layer(kubernetes/election USES kubernetes/objects)
 troupe_layer(kubernetes/access USES http kubernetes/objects)
 troupe_layer(kubernetes/admission USES kubernetes/config_maps)
 
-troupe_layer(client USES base/tls wording)
+troupe_layer(client USES base/csv base/tls wording)
 troupe_layer(simulator USES base/csv engine)
 troupe_layer(demo USES grpc)
 troupe_layer(commands
   USES demo kubernetes/access kubernetes/admission kubernetes/election kubernetes/watches
-    rest/events rest/metrics rest/troupe rest/yunikorn web)
+    rest/events rest/history rest/metrics rest/troupe rest/yunikorn web)
 troupe_layer(commands/flags USES client commands simulator LIBRARIES CLI11::CLI11)
 
 foreach(target troupe_client troupe_kubernetes_config_maps troupe_commands_flags)

@@ -26,7 +26,7 @@ endfunction()
 
 add_simulation(troupe_simulation troupe-soak simulation "/tests/(simulation/|support/(case_script|virtual_scheduler))")
 target_link_libraries(troupe_simulation PUBLIC
-  troupe_grpc troupe_rest_events troupe_rest_metrics troupe_rest_troupe troupe_rest_yunikorn)
+  troupe_grpc troupe_rest_events troupe_rest_history troupe_rest_metrics troupe_rest_troupe troupe_rest_yunikorn)
 add_simulation(troupe_system_simulation troupe-system-soak system "/tests/system/")
 target_link_libraries(troupe_system_simulation PUBLIC troupe_health troupe_kubernetes_shim)
 

@@ -146,12 +146,13 @@ void Application::add(WaitingAsk waiting, NodeRef running_on) {
   since_ = std::min(since_, ask.created);
   if (!ask.placeholder && ask.deadline() == no_limit) pods_have_deadlines_ = false;
   AllocationEntry fresh{.waiting = std::move(waiting)};
-  record(Kind::Asked, fresh);
+  record_arrival(ask);
   if (running_on) run_on(fresh, std::move(running_on));
   AllocationEntry& entry = holdings_.add(std::move(fresh));
   if (entry.ask().placeholder) {
-    PlaceholderCounts& counts = holdings_.group_of(entry).counts;
-    if (counts.sent++ == 0) counts.size = entry.ask().shape;
+    TaskGroup& group = holdings_.group_of(entry);
+    if (group.counts.sent++ == 0) group.counts.size = entry.ask().shape;
+    group.counts.members = std::max(group.counts.members, static_cast<std::uint64_t>(group.placeholders));
   }
   if (entry.node) {
     note_allocated(entry, true);
@@ -180,7 +181,9 @@ void Application::resize(AllocationEntry& entry, Shape shape) {
     if (!still_fits || (grew && entry.stage == Stage::Incoming)) cancel_replacement(entry);
   }
   holdings_.change(entry, [&](AllocationEntry& changed) { changed.waiting.ask = std::move(resized); });
-  if (entry.phase == Phase::Allocated) report_.note_usage(now_);
+  if (entry.phase != Phase::Allocated) return;
+  record_charge(entry.ask());
+  report_.note_usage(now_);
 }
 
 void Application::relabel(AllocationEntry& entry, TraitsPtr traits) {
@@ -333,6 +336,11 @@ void Application::run_on(AllocationEntry& entry, NodeRef node) const {
 
 void Application::note_allocated(AllocationEntry& entry, bool by_shim) {
   record(Kind::Allocated, entry, by_shim ? std::nullopt : std::optional(waited_since(entry.ask().created)));
+  if (entry.ask().flavored) record_charge(entry.ask());
+  if (by_shim && entry.ask().started < now_) {
+    holdings_.event_batch().add(
+        {.kind = Kind::Restored, .name = entry.ask().key, .waited = waited_since(entry.ask().started)});
+  }
   report_.notices.emplace_back(Placed{entry.waiting.ask, entry.node, current_run().backfilled});
   holds_user_slot_ = true;
   run_.overran = false;
@@ -367,7 +375,7 @@ Cause Application::free(AllocationEntry& entry, Kind how, std::string_view echo)
   if (entry.spare) {
     ++holdings_.group_of(entry).counts.replaced;
   } else if (allocated && !real) {
-    ++holdings_.group_of(entry).counts.timed_out;
+    count_unreplaced(entry, how);
   }
   forget(entry, entry.spare && how == Kind::TimedOut ? Kind::Replaced : how);
   return allocated && real ? Cause::RealAllocationWent : Cause::AskOrPlaceholderWent;

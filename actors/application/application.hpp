@@ -113,6 +113,9 @@ class Application {
 
   // tracking.cpp: event records and the resource history.
   void record(Kind kind, const AllocationEntry& entry, std::optional<Duration> waited = {});
+  void record_arrival(const Ask& ask);
+  void record_charge(const Ask& ask);
+  void count_unreplaced(const AllocationEntry& placeholder, Kind how);
   void record_resize(const AllocationEntry& entry, const Resources& size);
   void forget(AllocationEntry& entry, Kind how);
   Duration waited_since(Time time) const;

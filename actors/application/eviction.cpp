@@ -48,6 +48,11 @@ void Application::evict(AllocationEntry& victim, const EvictionPtr& eviction) {
   if (const AskPtr& by = eviction->preemptor) {
     const std::string whose = fmt::format("{} in queue {}", by->application, eviction->preemptor_queue);
     holdings_.record(victim.ask(), {.kind = Kind::Victim, .place = whose, .note = display_name_of(*by)});
+    holdings_.event_batch().add({.kind = Kind::EvictedFor,
+                                 .name = victim.ask().key,
+                                 .place = eviction->preemptor_queue,
+                                 .note = by->application,
+                                 .pod = display_name_of(*by)});
   } else {
     holdings_.record(victim.ask(),
                      {.kind = eviction->for_quota ? Kind::QuotaVictim : Kind::OtherVictim, .note = eviction->why});

@@ -168,6 +168,7 @@ void Holdings::record(const Ask& ask, EventRecord record) {
   const std::string pod = pod_name_of(ask);
   record.name = ask.key;
   record.pod = pod;
+  record.placeholder = ask.placeholder;
   event_batch_.add(record, ask.shape);
 }
 

@@ -15,6 +15,7 @@ void Application::handle(to_application::Recharge& event) {
   AskPtr charged = charged_for(entry->waiting.ask, event.flavors);
   if (entry->node && !charged->charge().fits_in(entry->ask().charge())) report_.note_usage(now_);
   holdings_.change(*entry, [&](AllocationEntry& changed) { changed.waiting.ask = std::move(charged); });
+  if (entry->phase == AllocationEntry::Phase::Allocated) record_charge(entry->ask());
 }
 
 }  // namespace troupe

@@ -104,7 +104,7 @@ void Application::time_out(AllocationEntry& entry, std::string_view why, Release
     begin_release(entry, Allocation::Stage::TimingOut, {.message = why, .cause = cause, .eviction = eviction});
   } else if (entry.phase != AllocationEntry::Phase::Allocated) {
     report_.notices.emplace_back(Released{entry.waiting.ask, Termination::Timeout, why, cause, eviction});
-    if (entry.ask().placeholder && !entry.spare) ++holdings_.group_of(entry).counts.timed_out;
+    if (entry.ask().placeholder && !entry.spare) ++holdings_.group_of(entry).counts.unreplaced;
     free(entry, Kind::TimedOut, "");
   }
 }

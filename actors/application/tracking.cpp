@@ -24,6 +24,28 @@ void Application::record(Kind kind, const AllocationEntry& entry, std::optional<
   holdings_.record(entry.ask(), {.kind = kind, .place = node, .waited = waited});
 }
 
+void Application::record_arrival(const Ask& ask) {
+  const std::string priority = ask.priority == 0 ? "" : std::to_string(ask.priority);
+  holdings_.record(
+      ask, {.kind = Kind::Asked, .place = priority, .note = ask.task_group, .waited = waited_since(ask.created)});
+}
+
+void Application::record_charge(const Ask& ask) {
+  holdings_.event_batch().add({Kind::Charged, ask.key}, ask.flavored ? ask.flavored : ask.shape);
+}
+
+void Application::count_unreplaced(const AllocationEntry& placeholder, Kind how) {
+  PlaceholderCounts& counts = holdings_.group_of(placeholder).counts;
+  ++counts.unreplaced;
+  if (placeholder.stage == Allocation::Stage::Evicting) {
+    ++counts.preempted;
+  } else if (placeholder.stage == Allocation::Stage::TimingOut) {
+    counts.unused += state_ == ApplicationState::Completing ? 1 : 0;
+  } else {
+    ++(how == Kind::Lost ? counts.lost : counts.deleted);
+  }
+}
+
 void Application::record_resize(const AllocationEntry& entry, const Resources& size) {
   const auto record_part = [&](Kind kind, Resources part) {
     if (!part.empty())
@@ -39,7 +61,8 @@ void Application::forget(AllocationEntry& entry, Kind how) {
     record(how == Kind::TimedOut ? Kind::AskTimedOut : Kind::AskDropped, entry);
   } else {
     record(how, entry);
-    if (const auto seconds = (now_ - entry.allocated) / std::chrono::seconds(1); seconds > 0) {
+    const Duration held_for = waited_since(std::min(entry.allocated, entry.ask().started));
+    if (const auto seconds = held_for / std::chrono::seconds(1); seconds > 0) {
       Resources& total = resource_history_[{held_as(entry), instance_type_of(*entry.node)}];
       for (const auto& held : entry.ask().charge().positive()) {
         total.set(held.type(), total[held.type()] + held.amount() * seconds);

@@ -73,10 +73,11 @@ class LinkActor : public Shell<LinkHandle> {
   void route(Request& request) {
     if (const auto named = by_name_.find(request.partition); named != by_name_.end()) {
       Instance& instance = instances_.at(named->second);
-      instance.inputs_under_way += request.inputs.size();
+      if (request.is_of_shim) instance.inputs_under_way += request.inputs.size();
       post(instance.partition, std::move(request));
       return;
     }
+    if (!request.is_of_shim) return;
     const std::string reason = fmt::format("the partition {} is unknown", request.partition);
     Notices notices{
         .partition = std::move(request.partition), .partition_unknown = true, .inputs_done = request.inputs.size()};

@@ -141,6 +141,7 @@ void Intake::handle(AddApplication& input) {
   }
   for (const QueueEntry* created : queues.create(placement.queue, spec.admission.get())) {
     outgoing_.work_for(created->id).settings = created->settings;
+    past_use_.note_added(*created);
     recorder_.add(now_, {.kind = EventRecord::Kind::DynamicQueueAdded, .place = created->settings->path});
   }
   const QueueId leaf = queues.find(placement.queue)->id;
@@ -156,8 +157,7 @@ void Intake::handle(AddApplication& input) {
 
 void Intake::record_rejection(const ApplicationSpec& spec, std::string_view reason) {
   const QueueEntry* queue = model_.queues.find(spec.queue);
-  const auto subject = std::make_shared<const EventSubject>(
-      EventSubject{spec.name, queue == nullptr ? "" : queue->settings->path, spec.user.name});
+  const EventSubjectPtr subject = subject_of(spec, queue == nullptr ? "" : queue->settings->path);
   recorder_.add(now_, {EventRecord::Kind::Submitted}, nullptr, subject);
   recorder_.add(now_, {.kind = EventRecord::Kind::Rejected, .note = reason}, nullptr, subject);
 }

@@ -9,6 +9,7 @@
 #include "actors/partition/device_desk.hpp"
 #include "actors/partition/history.hpp"
 #include "actors/partition/outgoing_work.hpp"
+#include "actors/partition/past_use_desk.hpp"
 #include "actors/partition/round_recorder.hpp"
 #include "actors/planner/model/cluster_model.hpp"
 
@@ -18,9 +19,14 @@ namespace troupe {
 // a refusal.
 class Intake {
  public:
-  Intake(ClusterModel& model, OutgoingWork& outgoing, RoundRecorder& recorder, History& rejected,
+  Intake(ClusterModel& model, OutgoingWork& outgoing, PastUseDesk& past_use, RoundRecorder& recorder, History& rejected,
          std::vector<Notice>& notices)
-      : model_(model), outgoing_(outgoing), recorder_(recorder), rejected_(rejected), notices_(notices) {}
+      : model_(model),
+        outgoing_(outgoing),
+        past_use_(past_use),
+        recorder_(recorder),
+        rejected_(rejected),
+        notices_(notices) {}
 
   void begin_round(Time now);
   // Returns false, and leaves the request untouched, if it depends on this round's outcome and must wait for the next.
@@ -54,6 +60,7 @@ class Intake {
   void handle(RemoveApplication& input);
   void handle(PutAllocation& input);
   void handle(ReleaseAllocation& input);
+  void handle(RestorePastUse& input) { past_use_.restore(*input.table); }
   void handle(Unreadable& input) { notices_.push_back(std::move(input.refusal)); }
   NodeRef nominated_node(const PutAllocation& input, const ApplicationEntry& application) const;
   void match_flavors(const NodeIdentity& node, const NodeTraitsPtr& traits);
@@ -65,6 +72,7 @@ class Intake {
 
   ClusterModel& model_;
   OutgoingWork& outgoing_;
+  PastUseDesk& past_use_;
   RoundRecorder& recorder_;
   History& rejected_;
   std::vector<Notice>& notices_;

@@ -44,6 +44,9 @@ std::optional<QueueWork> OutgoingWork::take_queue_work(Time now) {
   }
   QueueWork root = std::move(queues_.front().work);
   root.now = now;
+  if (!capacity_ || *capacity_ != model_.nodes.capacity())
+    capacity_ = std::make_shared<const Resources>(model_.nodes.capacity());
+  root.capacity = capacity_;
   queues_.clear();
   queue_places_.clear();
   application_places_.clear();

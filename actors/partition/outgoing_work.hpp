@@ -41,6 +41,7 @@ class OutgoingWork {
   std::size_t place_of(QueueId queue);
 
   const ClusterModel& model_;
+  Shape capacity_;
   std::vector<NodeWork> nodes_;
   std::vector<std::uint32_t> node_places_;  // by slot: the index in `nodes_` plus 1, or 0
   std::vector<QueuePart> queues_;           // a parent before its children

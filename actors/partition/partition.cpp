@@ -92,8 +92,11 @@ void Partition::begin_apply() {
   round_began_ = recorder_.clock();
   plans_ = 0;
   query_next_ = true;
+  // Only a change can free room, so an idle partition lets the order of users age.
+  const bool has_news = !inputs_.empty() || !due_.empty();
   run_timers();
   take_inputs();
+  if (has_news) past_use_.wake_aged_leaves(now_);
 }
 
 void Partition::run_timers() {
@@ -105,6 +108,7 @@ void Partition::run_timers() {
     const auto kind =
         queue->settings->dynamic() ? EventRecord::Kind::DynamicQueueRemoved : EventRecord::Kind::QueueRemoved;
     recorder_.add(now_, {.kind = kind, .place = queue->settings->path});
+    past_use_.note_removed(*queue, now_);
     model_.queues.erase(*queue);
   }
   for (History* history : {&ended_.finished, &ended_.rejected}) {
@@ -131,7 +135,7 @@ void Partition::take_inputs() {
   for (; !inputs_.empty() && inputs_taken_ < model_.batch_sizes.inputs_per_round; inputs_.pop_front()) {
     auto* request = std::get_if<Request>(&inputs_.front());
     if (request == nullptr || !intake_.take(*request)) break;
-    inputs_taken_ += request->inputs.size();
+    if (request->is_of_shim) inputs_taken_ += request->inputs.size();
   }
   intake_.end_round();
 }
@@ -146,7 +150,9 @@ void Partition::take_reload(const Reload& config) {
   model_.nodes.set_order(config->node_order);
   for (const QueueEntry* queue : model_.queues.configure(config, now_)) {
     outgoing_.work_for(queue->id).settings = queue->settings;
-    if (!queue->offer) recorder_.add(now_, {.kind = EventRecord::Kind::QueueAdded, .place = queue->settings->path});
+    if (queue->offer) continue;
+    recorder_.add(now_, {.kind = EventRecord::Kind::QueueAdded, .place = queue->settings->path});
+    past_use_.note_added(*queue);
   }
   for (const auto& [application, before] : model_.applications.charge_anew(model_.queues)) {
     recorder_.note_regrouped(now_, before, *application,
@@ -219,6 +225,8 @@ void Partition::record_reasons() {
   for (const ReasonChange& change : reason_scanner_.take_changes()) {
     recorder_.note_reason(now_, change.application, change.ask.get(), change.before, change.after);
   }
+  for (const auto& [application, reason] : reason_scanner_.take_first_reasons())
+    recorder_.add(now_, {EventRecord::Kind::Waits}, nullptr, application, reason);
 }
 
 void Partition::fetch_allocation_lists() {
@@ -252,6 +260,7 @@ void Partition::begin_query_slice(Time now) {
   }
   if (!running_query_) {
     running_query_.emplace(queries_.front(), model_, ended_, now, planner_options_.reservations);
+    if (queries_.front().past_use) running_query_->take(past_use_.table());
     queries_.pop_front();
   }
   dispatch_.view_requests = running_query_->next_view_requests(model_, now);
@@ -304,6 +313,7 @@ void Partition::take(QueueReport report) {
   for (const QueueOfferPtr& offer : report.offers) {
     const QueueOfferPtr before = model_.queues.take(offer);
     if (before) planner_memory_.note_queue(*before, *offer);
+    past_use_.note_offer(before.get(), *offer);
     recorder_.note_queue(now_, before.get(), *offer);
   }
   std::size_t notices = dispatch_.notices.items.size();
@@ -328,6 +338,7 @@ void Partition::take(ApplicationReport& report) {
   if (report.awaits_planning) awaiting_planning_.push_back(application.id);
   if (report.record) {
     const bool rejected = report.record->state == ApplicationState::Rejected;
+    if (!rejected) recorder_.note_finished(report.record);
     (rejected ? ended_.rejected : ended_.finished).add(std::move(report.record));
   }
   if (report.ended) {

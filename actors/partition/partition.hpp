@@ -95,8 +95,9 @@ class Partition {
   RoundRecorder recorder_;
   EndedApplications ended_;
   OutgoingWork outgoing_{model_};
+  PastUseDesk past_use_{model_, outgoing_};
   Dispatch dispatch_;
-  Intake intake_{model_, outgoing_, recorder_, ended_.rejected, dispatch_.notices.items};
+  Intake intake_{model_, outgoing_, past_use_, recorder_, ended_.rejected, dispatch_.notices.items};
   ReasonScanner reason_scanner_;
 
   std::deque<std::variant<Request, Reload>> inputs_;

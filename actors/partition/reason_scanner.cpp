@@ -75,6 +75,7 @@ void ReasonScanner::note_change(Time now) {
 }
 
 void ReasonScanner::note_grant(const ClusterModel& model, const AskPtr& ask) {
+  if (!first_reasons_.empty()) first_reasons_.erase(ask->owner);
   if (records_.empty()) return;
   const auto record = records_.find(ask->owner);
   if (record == records_.end()) return;
@@ -94,8 +95,15 @@ void ReasonScanner::run(ClusterModel& model, Time now, std::vector<Notice>& noti
   const std::size_t asks_a_slice = model.batch_sizes.asks_per_survey_slice;
   for (std::size_t seen = 0; !to_scan_.empty() && seen < asks_a_slice && counting.can_count(); to_scan_.pop_back()) {
     const ApplicationEntry* application = model.applications.find(to_scan_.back());
-    if (application != nullptr)
+    if (application == nullptr) continue;
+    if (needs_scan(*application, model) || records_.contains(application->id)) {
       seen += 1 + scan(*application, model, has_traits(*application->offer) ? counting : terse, notices);
+    } else {
+      seen += cost_of_a_first_reason;
+      terse.visit_asks(
+          *application, [&](const WaitingAsk&, const ReasonPtr& reason) { note_first_reason(*application, reason); },
+          1);
+    }
   }
   next_slice_ = now + slice_interval;
 }
@@ -105,12 +113,21 @@ void ReasonScanner::begin_pass(ClusterModel& model, Time now) {
   next_pass_ = never;
   bool any_has_traits = false;
   for (const auto& [id, application] : model.applications.by_id()) {
-    if (!needs_scan(application, model) && !records_.contains(id)) continue;
+    const bool waits = !application.offer->priorities.empty();
+    if (!waits && !first_reasons_.empty()) first_reasons_.erase(id);
+    const bool lacks_first_reason = waits && !first_reasons_.contains(id);
+    if (!needs_scan(application, model) && !records_.contains(id) && !lacks_first_reason) continue;
     to_scan_.push_back(id);
     any_has_traits |= has_traits(*application.offer);
   }
   within_limits_ = any_has_traits ? asks_within_limits(model, now) : absl::flat_hash_set<AskId>();
   std::sort(to_scan_.begin(), to_scan_.end(), std::greater{});
+}
+
+void ReasonScanner::note_first_reason(const ApplicationEntry& application, const ReasonPtr& reason) {
+  if (reason->code == Reason::Code::Next) return;
+  if (differ(std::exchange(first_reasons_[application.id], reason), reason))
+    new_first_reasons_.emplace_back(application.subject, reason);
 }
 
 // Scans one application, and returns how many waiting asks it has.
@@ -126,7 +143,7 @@ std::size_t ReasonScanner::scan(const ApplicationEntry& application, const Clust
   std::size_t asks = 0;
   NodeDemand demand(application, model.queues, within_limits_);
   explainer.visit_asks(application, [&](const WaitingAsk& waiting, const ReasonPtr& reason) {
-    ++asks;
+    if (++asks == 1) note_first_reason(application, reason);
     const AskPtr& ask = waiting.ask;
     const bool is_told = ask->traits && reason->code != Reason::Code::Next;
     const bool lacks_its_node = reason->code == Reason::Code::NoRoom && !ask->required_node.empty();

@@ -30,6 +30,10 @@ class RoundRecorder {
   void note_reason(Time now, const EventSubjectPtr& subject, const Ask* ask, const ReasonPtr& before,
                    const ReasonPtr& after);
 
+  void note_finished(std::shared_ptr<const ApplicationView> application) {
+    round_records_.finished.push_back(std::move(application));
+  }
+
   Time clock() const { return clock_(); }
   void note_timing(Timing::Of of, Time began) { round_records_.timings.push_back({of, clock() - began}); }
   // `began` is a reading of clock().

@@ -28,6 +28,7 @@ class RunningQuery {
   ViewRequests next_view_requests(ClusterModel& model, Time now);
   void take(NodeViewPtr view) { view_.nodes.push_back(std::move(view)); }
   void take(ApplicationView view, ClusterModel& model);
+  void take(PastUseTable table) { view_.past_use = std::move(table); }
   bool complete() const { return nodes_.empty() && applications_.empty(); }
   PartitionView finish();
 

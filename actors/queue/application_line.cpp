@@ -11,22 +11,32 @@ void ApplicationLine::set_order(const QueuePolicy& policy, const Resources& guar
   policy_ = policy;
   guaranteed_ = guaranteed;
   clear_lists();
-  for (const auto& [id, offer] : offers_) list(offer);
+  for (const auto& [id, entry] : entries_) list(entry);
+}
+
+void ApplicationLine::set_pasts(absl::FunctionRef<double(const std::string& user)> past_of) {
+  clear_lists();
+  for (auto& [id, entry] : entries_) {
+    entry.past = past_of(entry.spec->user.name);
+    list(entry);
+  }
 }
 
 void ApplicationLine::clear_lists() {
   for (const Step step : all_steps) lists_[step] = List(chunk_size_, ByRank{{policy_.fair, policy_.priority_first}});
 }
 
-ApplicationOfferPtr ApplicationLine::update(ApplicationOfferPtr offer) {
-  ApplicationOfferPtr& known = offers_[offer->id];
-  if (known) unlist(known);
-  list(offer);
-  priorities_.exchange(known ? known->priorities : PriorityCounts{}, offer->priorities);
-  return std::exchange(known, std::move(offer));
+ApplicationOfferPtr ApplicationLine::update(ApplicationOfferPtr offer, double past) {
+  Entry& entry = entries_.at(offer->id);
+  unlist(entry);
+  priorities_.exchange(entry.offer ? entry.offer->priorities : PriorityCounts{}, offer->priorities);
+  entry.past = past;
+  entry.offer.swap(offer);
+  list(entry);
+  return offer;
 }
 
-void ApplicationLine::forget(ApplicationId id) { offers_.erase(id); }
+void ApplicationLine::forget(ApplicationId id) { entries_.erase(id); }
 
 void ApplicationLine::fill(QueueOffer& offer) {
   offer.priorities = priorities_;
@@ -38,17 +48,19 @@ void ApplicationLine::fill(QueueOffer& offer) {
 
 std::vector<ApplicationId> ApplicationLine::ids() const {
   std::vector<ApplicationId> ids;
-  ids.reserve(offers_.size());
-  for (const auto& [id, offer] : offers_) ids.push_back(id);
+  ids.reserve(entries_.size());
+  for (const auto& [id, entry] : entries_) ids.push_back(id);
   std::ranges::sort(ids);
   return ids;
 }
 
-RankedApplication ApplicationLine::ranked(const ApplicationOfferPtr& offer) const {
+RankedApplication ApplicationLine::ranked(const Entry& entry) const {
+  const ApplicationOfferPtr& offer = entry.offer;
   return {{.priority = offer->priorities.highest(),
            .since = offer->since,
            .id = offer->id,
-           .usage = policy_.fair ? usage_ratios(offer->real, guaranteed_) : UsageRatios{}},
+           .usage = policy_.fair ? usage_ratios(offer->real, guaranteed_) : UsageRatios{},
+           .past = entry.past},
           offer};
 }
 
@@ -56,15 +68,17 @@ bool ApplicationLine::belongs_in(Step step, const ApplicationOffer& offer) const
   return step == Step::WholeGang ? offer.gang.waits_whole(policy_) && offer.gang.is_ready() : !offer.asks[step].empty();
 }
 
-void ApplicationLine::list(const ApplicationOfferPtr& offer) {
+void ApplicationLine::list(const Entry& entry) {
+  if (!entry.offer) return;
   for (const Step step : all_steps) {
-    if (belongs_in(step, *offer)) lists_[step].insert(ranked(offer));
+    if (belongs_in(step, *entry.offer)) lists_[step].insert(ranked(entry));
   }
 }
 
-void ApplicationLine::unlist(const ApplicationOfferPtr& offer) {
+void ApplicationLine::unlist(const Entry& entry) {
+  if (!entry.offer) return;
   for (const Step step : all_steps) {
-    if (belongs_in(step, *offer)) lists_[step].erase(ranked(offer));
+    if (belongs_in(step, *entry.offer)) lists_[step].erase(ranked(entry));
   }
 }
 

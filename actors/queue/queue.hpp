@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include <absl/container/btree_map.h>
@@ -7,6 +8,7 @@
 
 #include "actors/queue/application_line.hpp"
 #include "actors/queue/quota_timer.hpp"
+#include "actors/queue/user_ranking.hpp"
 #include "messages/work.hpp"
 
 namespace troupe {
@@ -15,7 +17,7 @@ namespace troupe {
 // and application that the batch names, then `finish`.
 class Queue {
  public:
-  explicit Queue(std::size_t chunk_size) : applications_(chunk_size) {}
+  explicit Queue(std::size_t chunk_size) : chunk_size_(chunk_size), applications_(chunk_size) {}
 
   // Accepts or rejects the new applications in `work`, and prepares its parts to be passed down.
   void begin(QueueWork& work);
@@ -31,7 +33,10 @@ class Queue {
   void take_quota_tags(const Quota& tags);
   std::string gang_refusal(const ApplicationSpec& spec, Resources ceiling) const;
   void fill_from_children(QueueOffer& offer) const;
+  void begin_past_use(const QueueWork& work);
+  std::shared_ptr<const QueuePast> finish_past_use();
 
+  std::size_t chunk_size_;
   QueueId id_{};
   Time now_;
   QueueSettingsPtr settings_;
@@ -42,6 +47,9 @@ class Queue {
   ApplicationLine applications_;
   absl::flat_hash_map<QueueId, QueueOfferPtr> children_;
   absl::btree_map<QueueId, QueueOfferPtr> waiting_children_;
+  Resources children_guaranteed_;
+  std::optional<PastUseMeter> past_use_;  // while its parent has a half-life
+  std::optional<UserRanking> users_;      // while it is a leaf with one
   std::size_t awaited_ = 0;
   QueueReport report_;
 };

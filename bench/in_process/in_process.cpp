@@ -88,14 +88,14 @@ Measurement measure(std::vector<TypedLoad>& loads, Core& core, Collector& collec
   submit(&TypedLoad::set_up);
   collector.await(verdicts, patience);
 
-  const Duration serial_before = core.meters().counts().serial_time;
+  const Duration serial_before = core.meters().counts(core.now()).serial_time;
   const auto cpu_before = meter.cpu_time().value();
   const Clock::time_point start = Clock::now();
   submit(&TypedLoad::asks);
   collector.await(verdicts + pods, patience);
   const Seconds elapsed = Clock::now() - start;
   const Seconds cpu = meter.cpu_time().value() - cpu_before;
-  const Seconds serial = core.meters().counts().serial_time - serial_before;
+  const Seconds serial = core.meters().counts(core.now()).serial_time - serial_before;
   return {.units = pods,
           .elapsed = elapsed,
           .server_cpu = cpu,

@@ -21,6 +21,10 @@ struct Chunk {
   Summary summary;
 };
 
+struct NoSummary {
+  void add(const auto& /*item*/) {}
+};
+
 template <class Item, class Summary>
 using ChunkList = absl::InlinedVector<std::shared_ptr<const Chunk<Item, Summary>>, 1>;
 

@@ -16,9 +16,10 @@ spdlog::level::level_enum native(LogLevel level) {
   return std::array{debug, info, warn, err, critical}.at(static_cast<std::size_t>(level));
 }
 
-std::array<spdlog::logger, 3>& loggers() {
+std::array<spdlog::logger, 4>& loggers() {
   static const auto sink = std::make_shared<spdlog::sinks::stderr_sink_mt>();
-  static std::array<spdlog::logger, 3> all{{{"core", sink}, {"core.config", sink}, {"core.rmproxy", sink}}};
+  static std::array<spdlog::logger, 4> all{
+      {{"core", sink}, {"core.config", sink}, {"core.rmproxy", sink}, {"core.scheduler.application.usage", sink}}};
   return all;
 }
 

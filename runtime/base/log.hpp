@@ -9,7 +9,7 @@
 namespace troupe {
 
 enum class LogLevel : std::uint8_t { Debug, Info, Warning, Error, Critical };
-enum class Logger : std::uint8_t { Core, Config, Shim };
+enum class Logger : std::uint8_t { Core, Config, Shim, Usage };
 
 using Settings = std::map<std::string, std::string>;
 

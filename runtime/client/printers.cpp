@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "messages/duration_text.hpp"
 #include "runtime/wording/device_words.hpp"
 #include "runtime/wording/human_amounts.hpp"
 
@@ -69,6 +70,28 @@ void add_queue(const Json& queue, const std::string& label, const std::string& l
   }
 }
 
+void print_fair_shares(const Json& queues, std::ostream& out) {
+  constexpr std::size_t most_users = 10;
+  Table table({{"FAIR SHARE OF"}, {"PAST USE", right}, {"FAIR PART", right}, {"HALF-LIFE", right}});
+  bool has_rows = false;
+  for (const Json& queue : queues) {
+    if (!queue.contains("fairShare")) continue;
+    const Json& share = queue.at("fairShare");
+    const std::string path = queue.at("queueName");
+    if (share.contains("pastUse")) {
+      table.add({path, human_share(share.at("pastUse")), human_share(share.at("fairPart")),
+                 format_duration(Duration(share.at("halfLife").get<std::int64_t>()))});
+    }
+    const Json users = share.value("users", Json::array());
+    for (std::size_t place = 0; place < std::min(users.size(), most_users); ++place) {
+      table.add({fmt::format("{}, user {}", path, users[place].at("user").get<std::string>()),
+                 human_share(users[place].at("pastUse")), "", ""});
+    }
+    has_rows |= share.contains("pastUse") || !users.empty();
+  }
+  if (has_rows) table.print(out << '\n');
+}
+
 std::string status_cell(const Json& application) {
   std::string status = application.at("status");
   if (status != "degraded") return status;
@@ -97,6 +120,10 @@ std::string use_cell(const Json& node, const std::string& type) {
 }
 
 }  // namespace
+
+void print_line(const std::string& text, std::ostream& out) { out << escape_for_terminal(text) << '\n'; }
+
+std::string json_text(const Json& value, int indent) { return value.dump(indent, ' ', true) + '\n'; }
 
 void print_queues(const Json& queues, std::ostream& out) {
   std::map<std::string, std::vector<const Json*>> children;
@@ -128,6 +155,7 @@ void print_queues(const Json& queues, std::ostream& out) {
   };
   add_children("", "");
   table.print(out);
+  print_fair_shares(queues, out);
 }
 
 void print_applications(const Json& applications, std::int64_t now, std::ostream& out) {
@@ -216,11 +244,15 @@ std::string time_between(std::int64_t from, std::int64_t to) {
   return hours < 24 ? fmt::format("{}h{:02}m", hours, minutes % 60) : fmt::format("{}d{:02}h", hours / 24, hours % 24);
 }
 
-std::string resources_text(const Json& resources) {
+std::vector<std::string> types_in_order(const Json& resources) {
   Types types;
   add_types(resources, types);
+  return {types.begin(), types.end()};
+}
+
+std::string resources_text(const Json& resources) {
   std::vector<std::string> parts;
-  for (const std::string& type : types) {
+  for (const std::string& type : types_in_order(resources)) {
     const std::int64_t amount = resources.at(type);
     parts.push_back(human_amount(type, amount) + " " + type_label(type, amount == 1));
   }

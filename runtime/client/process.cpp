@@ -1,5 +1,8 @@
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 #include <iostream>
 
 #include <absl/time/clock.h>
@@ -19,6 +22,13 @@ bool pause_while_read() {
   return poll(&output, 1, milliseconds) <= 0;
 }
 
+void write_file(const std::string& path, const std::string& text) {
+  std::error_code error;
+  std::filesystem::create_directories(std::filesystem::path(path).parent_path(), error);
+  if (!error && !(std::ofstream(path) << text << std::flush)) error = {errno, std::generic_category()};
+  if (error) throw Failure("Cannot write " + path + ": " + error.message() + ".");
+}
+
 }  // namespace
 
 int run(const Options& options) {
@@ -26,7 +36,8 @@ int run(const Options& options) {
     // `--follow` normally ends by one of these signals. Each batch is flushed, so there is nothing to finish.
     for (const int number : {SIGINT, SIGPIPE}) std::signal(number, [](int) { std::_Exit(EXIT_SUCCESS); });
   }
-  return run(options, {http_fetch(options), std::cout, std::cerr, absl::GetCurrentTimeNanos, pause_while_read});
+  return run(options,
+             {http_fetch(options), std::cout, std::cerr, absl::GetCurrentTimeNanos, pause_while_read, write_file});
 }
 
 }  // namespace troupe::client

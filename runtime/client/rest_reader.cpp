@@ -93,9 +93,23 @@ std::optional<Json> RestReader::find_in_partition(const std::string& path, const
   return found;
 }
 
-std::optional<Json> RestReader::find_application(const std::string& id, const std::string& suffix) const {
+std::optional<Json> RestReader::find_application(const std::string& id, const std::string& suffix, Query query) const {
   // The ID goes in the query, because an ID such as `..` cannot be part of a path.
-  return find_in_partition("/application/-" + suffix, {{"id", id}, {"limit", "1"}});
+  query["id"] = id;
+  return find_in_partition("/application/-" + suffix, query);
+}
+
+Json RestReader::get_all_nodes() const {
+  constexpr int nodes_a_page = 500;
+  Json nodes = Json::array();
+  for (int offset = 0; nodes.size() == static_cast<std::size_t>(offset); offset += nodes_a_page) {
+    for (Json& node : get(fmt::format("/ws/v1/partition/{}/nodes", url_escaped(partition_)),
+                          {{"offset", std::to_string(offset)}, {"limit", std::to_string(nodes_a_page)}})) {
+      for (const char* bulk : {"allocations", "foreignAllocations"}) node.erase(bulk);
+      nodes.push_back(std::move(node));
+    }
+  }
+  return nodes;
 }
 
 std::string RestReader::partition_path() const { return "/troupe/v1/partition/" + url_escaped(partition_); }

@@ -23,14 +23,18 @@ class RestReader {
   // Empty if the partition lacks what the path or the query names.
   std::optional<Json> find_in_partition(const std::string& path, const Query& query) const;
   // Empty if the partition has no such application. `suffix` follows the ID in the path.
-  std::optional<Json> find_application(const std::string& id, const std::string& suffix = {}) const;
+  std::optional<Json> find_application(const std::string& id, const std::string& suffix = {},
+                                       Query query = {{"limit", "1"}}) const;
+  // The nodes in detail.
+  Json get_all_nodes() const;
+  // Throws unless the scheduler is ready and has the partition.
+  void require_partition() const;
   Failure not_troupe() const;
 
  private:
   std::optional<Json> find(const std::string& path, const Query& query) const;
   std::string partition_path() const;
   void require_ready() const;
-  void require_partition() const;
 
   Fetch fetch_;
   std::string server_;

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "messages/names.hpp"
+#include "runtime/client/history_commands.hpp"
 #include "runtime/client/printers.hpp"
 #include "runtime/client/rest_reader.hpp"
 
@@ -14,9 +15,6 @@ namespace troupe::client {
 namespace {
 
 constexpr int events_per_poll = 1000;
-
-// The JSON is written in ASCII, so that it holds nothing that a terminal would obey.
-std::string json_text(const Json& value, int indent) { return value.dump(indent, ' ', true) + '\n'; }
 
 // One run of a command: what it fetches, and which view shows it.
 class Invocation {
@@ -41,7 +39,16 @@ class Invocation {
           devices();
           break;
         case Command::Why:
-          why();
+          history_.why();
+          break;
+        case Command::Runs:
+          history_.runs();
+          break;
+        case Command::Usage:
+          history_.usage();
+          break;
+        case Command::Export:
+          history_.export_workload();
           break;
         case Command::Events:
           events();
@@ -53,7 +60,7 @@ class Invocation {
   }
 
  private:
-  void note(const std::string& text) const { environment_.err << escape_for_terminal(text) << '\n'; }
+  void note(const std::string& text) const { print_line(text, environment_.err); }
 
   // Warns if the scheduler has refused its latest configuration. Errors are ignored, as the command's own request will
   // report them.
@@ -147,24 +154,6 @@ class Invocation {
               [this](const Json& items) { print_devices(items, environment_.out); });
   }
 
-  void why() const {
-    // The explanation is fetched first, so that an application that ends between the two requests is shown as ended.
-    const auto explanation = api_.find_application(options_.object, "/why");
-    const auto application = api_.find_application(options_.object);
-    if (!application) {
-      throw Failure(fmt::format("There is no application {}. Look for it with `troupe apps --state all --search TEXT`.",
-                                options_.object));
-    }
-    Json why = explanation && !application->contains("finishedTime") ? *explanation : Json{{"reasons", Json::array()}};
-    if (!options_.json) {
-      print_why(*application, why, environment_.now(), environment_.out);
-      return;
-    }
-    for (const char* field : {"applicationID", "queueName", "status"}) why[field] = application->at(field);
-    if (application->contains("rejectedMessage")) why["rejectedMessage"] = application->at("rejectedMessage");
-    environment_.out << json_text(why, 2);
-  }
-
   Json fetch_events(int count, const std::string& after) const {
     return api_.get("/troupe/v1/events", {{"count", std::to_string(count)},
                                           {"after", after},
@@ -237,6 +226,7 @@ class Invocation {
   const Options& options_;
   const Environment& environment_;
   RestReader api_;
+  HistoryCommands history_{options_, environment_, api_};
   Table event_table_ = event_table();
   std::string instance_;
   std::int64_t last_event_ = -1;

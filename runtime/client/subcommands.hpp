@@ -9,7 +9,7 @@
 // The commands that read a running scheduler.
 namespace troupe::client {
 
-enum class Command : std::uint8_t { Queues, Apps, Nodes, Devices, Why, Events };
+enum class Command : std::uint8_t { Queues, Apps, Nodes, Devices, Why, Events, Runs, Usage, Export };
 
 struct Options {
   Command command = Command::Queues;
@@ -29,6 +29,14 @@ struct Options {
   std::string search;
   std::string sort;
   std::string type;
+  std::string space;  // a namespace
+  std::string since;
+  std::string until;
+  std::string by = "queue";
+  std::string run;     // the ID of the run that `why` is to explain
+  std::string folder;  // to export to
+  bool csv = false;
+  bool evicted = false;
   bool waiting = false;
   bool follow = false;
 };
@@ -59,6 +67,7 @@ struct Environment {
   std::ostream& err;
   std::function<std::int64_t()> now;  // in nanoseconds since 1970
   std::function<bool()> pause;        // between two polls; false ends them
+  std::function<void(const std::string& path, const std::string& text)> write_file;  // throws Failure
 };
 
 // Both return the exit status. The second uses the network, the clock and the standard streams.

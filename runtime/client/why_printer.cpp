@@ -10,8 +10,6 @@
 namespace troupe::client {
 namespace {
 
-void print_line(const std::string& text, std::ostream& out) { out << escape_for_terminal(text) << '\n'; }
-
 std::string headline(const Json& application, std::int64_t now) {
   const std::string id = application.at("applicationID");
   const std::string status = application.at("status");
@@ -36,11 +34,16 @@ void print_holdings(const Json& application, std::ostream& out) {
       print_line(fmt::format("{} {}.", is_all ? "It asks for" : words, resources_text(resources)), out);
   }
   for (const Json& group : application.at("taskGroups")) {
-    const std::int64_t timed_out = group.at("timedOut");
-    if (timed_out == 0) continue;
-    print_line(fmt::format("{} of the task group {} timed out.", counted(timed_out, "placeholder"),
-                           group.at("name").get<std::string>()),
-               out);
+    for (const auto& [field, fate] : {std::pair{"timedOut", "timed out"},
+                                      {"lost", "went with a node"},
+                                      {"preempted", "went by preemption"},
+                                      {"deleted", "went by deletion"}}) {
+      const std::int64_t count = group.at(field);
+      if (count == 0) continue;
+      print_line(fmt::format("{} of the task group {} {}.", counted(count, "placeholder"),
+                             group.at("name").get<std::string>(), fate),
+                 out);
+    }
   }
 }
 
@@ -118,6 +121,7 @@ void print_why(const Json& application, const Json& why, std::int64_t now, std::
     out << fmt::format("It is number {} of {} waiting in its queue.\n", why.at("position").get<std::int64_t>(),
                        why.at("waitingInQueue").get<std::int64_t>());
   }
+  for (const Json& level : why.value("fairShare", Json::array())) print_line(level.at("message"), out);
   if (why.contains("start")) print_line(with_time_left(why.at("start"), now, why.value("estimatedStart", Json())), out);
   if (why.at("reasons").empty() && !application.contains("finishedTime")) {
     out << (application.at("status") == "degraded" ? "No replacement waits.\n" : "It waits for nothing.\n");

@@ -2,6 +2,8 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
+#include <filesystem>
 
 #include <fmt/format.h>
 
@@ -14,6 +16,26 @@ namespace {
 
 Address reachable(const Address& address) { return {address.host.empty() ? "127.0.0.1" : address.host, address.port}; }
 
+// A folder that goes with all it holds.
+class TemporaryFolder {
+ public:
+  TemporaryFolder() : path_(std::filesystem::temp_directory_path() / "troupe-demo-XXXXXX") {
+    if (mkdtemp(path_.data()) == nullptr)
+      throw std::system_error(errno, std::generic_category(), "cannot make " + path_);
+  }
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
 void print_welcome(const Address& http) {
   const std::string server = http.text() == MonitoredCoreOptions().http.text() ? "" : " --server " + http.text();
   fmt::print(
@@ -23,14 +45,17 @@ void print_welcome(const Address& http) {
       "  {1} apps{2}\n"
       "  {1} why {3}{2}\n"
       "  {1} nodes{2}\n"
+      "  {1} usage{2}\n"
       "  {1} events --follow{2}\n\n",
       http.text(), program_invocation_name, server, demo::job_over_quota);
 }
 
 }  // namespace
 
-int run_demo(const GrpcSchedulerOptions& options, Duration length) {
+int run_demo(GrpcSchedulerOptions options, Duration length) {
   const Signals signals;
+  std::optional<TemporaryFolder> state;
+  if (options.state_folder.empty()) options.state_folder = state.emplace().path();
   GrpcScheduler scheduler(options);
   ShimClient client(reachable(scheduler.grpc_address()).text(), "demo");
   client.register_with(std::string(demo::configuration()));

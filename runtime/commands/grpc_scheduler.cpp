@@ -19,12 +19,30 @@ std::string grpc_target(const Address& address) {
   return Address{address.host.empty() ? "::" : address.host, address.port}.text();
 }
 
+MonitoredCoreOptions core_options_of(const GrpcSchedulerOptions& options) {
+  MonitoredCoreOptions core = options.core;
+  if (options.state_folder.empty()) return core;
+  std::error_code error;
+  if (std::filesystem::create_directories(options.state_folder, error))
+    std::filesystem::permissions(options.state_folder, std::filesystem::perms::owner_all, error);
+  if (error) throw std::runtime_error("cannot make the folder " + options.state_folder + ": " + error.message());
+  if (core.history.empty()) core.history = options.state_folder + "/history.db";
+  return core;
+}
+
 }  // namespace
 
 GrpcScheduler::GrpcScheduler(const GrpcSchedulerOptions& options)
     : options_(options),
       grpc_identity_(grpc_identity(options)),
-      core_(options.core, outbox_, options.default_configuration),
-      grpc_(grpc_target(options.grpc), core_.gateway(), outbox_, grpc_identity_) {}
+      core_(core_options_of(options), outbox_, options.default_configuration),
+      past_use_(options.state_folder.empty()
+                    ? nullptr
+                    : std::make_unique<PastUseFile>(core_.gateway(), options.state_folder + "/past-use.json")),
+      grpc_(grpc_target(options.grpc), core_.gateway(), outbox_, grpc_identity_) {
+  core_.api().set_shim_probe([this] { return outbox_.has_open_stream() ? "" : "No shim is connected."; });
+  // Last, so that a process that cannot listen does not take the store from one that does.
+  core_.begin_history();
+}
 
 }  // namespace troupe

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "runtime/commands/monitored_core.hpp"
+#include "runtime/commands/past_use_file.hpp"
 #include "runtime/grpc/grpc_server.hpp"
 #include "runtime/grpc/outbox.hpp"
 
@@ -14,7 +15,8 @@ struct GrpcSchedulerOptions {
   MonitoredCoreOptions core;
   std::shared_ptr<const Configuration> default_configuration;
   TlsFiles grpc_tls;
-  bool insecure = false;  // allows gRPC beyond loopback without client certificates
+  bool insecure = false;     // allows gRPC beyond loopback without client certificates
+  std::string state_folder;  // for what outlives the process
 };
 
 // The scheduler with both its servers. It is listening once it is constructed.
@@ -32,6 +34,7 @@ class GrpcScheduler {
   std::optional<TlsIdentity> grpc_identity_;  // first, so that a refusal comes before anything listens
   Outbox outbox_;
   MonitoredCore core_;
+  std::unique_ptr<PastUseFile> past_use_;  // before the shim can register
   GrpcServer grpc_;
 };
 

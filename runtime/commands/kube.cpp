@@ -7,10 +7,12 @@
 #include <unistd.h>
 
 #include "runtime/commands/stop_signal.hpp"
+#include "runtime/engine/past_use_saver.hpp"
 #include "runtime/kubernetes/access/review_thread.hpp"
 #include "runtime/kubernetes/api/alarm.hpp"
 #include "runtime/kubernetes/api/api_client.hpp"
 #include "runtime/kubernetes/config_maps/config_keeper.hpp"
+#include "runtime/kubernetes/config_maps/past_use_map.hpp"
 #include "runtime/kubernetes/election/candidate.hpp"
 #include "runtime/kubernetes/shim/shim.hpp"
 #include "runtime/kubernetes/watches/follow_cluster.hpp"
@@ -63,7 +65,19 @@ class Process final : private NoticeSink {
     std::_Exit(EXIT_FAILURE);
   }
 
+  // A write that the election drops gets no answer, so the wait for the last one has its own limit.
   void stop() {
+    const bool was_saving = std::exchange(past_use_thread_, nullptr) != nullptr;
+    const auto past_use = was_saving ? PastUseSaver(core_.gateway()).take_due(true) : std::nullopt;
+    if (!past_use) {
+      leave();
+      return;
+    }
+    past_use_.save(PastUseMap::body_for(*past_use), [this] { leave(); });
+    client_.after(std::chrono::seconds(5), [this] { leave(); });
+  }
+
+  void leave() {
     if (candidate_) {
       candidate_->resign();
     } else {
@@ -101,7 +115,8 @@ class Process final : private NoticeSink {
   }
 
   void start_scheduling() {
-    config_.find_first_load([this](Time configured) { start_shim(configured); });
+    config_.find_first_load(
+        [this](Time configured) { past_use_.restore([this, configured] { start_shim(configured); }); });
   }
 
   void start_shim(Time configured) {
@@ -116,6 +131,10 @@ class Process final : private NoticeSink {
                                        .configured = configured,
                                        .seed = std::uniform_int_distribution<std::uint64_t>()(entropy)});
     config_.lead();
+    core_.begin_history();
+    past_use_thread_ = std::make_unique<PastUseThread>(core_.gateway(), [this](const std::string& text) {
+      client_.post([this, body = PastUseMap::body_for(text)] { past_use_.save(body); });
+    });
     step();
     core_.api().set_loading(false);
     core_.api().set_standby(std::nullopt);
@@ -161,14 +180,15 @@ class Process final : private NoticeSink {
   ApiClient client_;
   std::unique_ptr<ReviewThread> reviews_;
   MonitoredCore core_;  // after the client, to which its threads post
-  ConfigKeeper config_{
-      core_.gateway(),
-      options_.space,
-      {options_.scheduler_names.first(), host_name()},
-      {[this](Call call, ApiClient::OnAnswer on_answer) { send(std::move(call), std::move(on_answer)); },
-       [this](std::chrono::nanoseconds delay, ApiClient::Task task) { client_.after(delay, std::move(task)); }}};
-  Settings settings_;  // as at the start
-  Watches watches_{client_};
+  ConfigKeeper::Io io_{
+      [this](Call call, ApiClient::OnAnswer on_answer) { send(std::move(call), std::move(on_answer)); },
+      [this](std::chrono::nanoseconds delay, ApiClient::Task task) { client_.after(delay, std::move(task)); }};
+  ConfigKeeper config_{core_.gateway(), options_.space, {options_.scheduler_names.first(), host_name()}, io_};
+  PastUseMap past_use_{core_.gateway(), options_.space, io_};
+  std::unique_ptr<PastUseThread> past_use_thread_;  // while it schedules
+  Settings settings_;                               // as at the start
+  Watches watches_{client_,
+                   [this](const std::string& problem) { core_.api().set_shim_probe([problem] { return problem; }); }};
   std::vector<Relist> relists_;
   std::optional<Candidate> candidate_;
   std::optional<Store> store_;

@@ -26,6 +26,21 @@ std::vector<Endpoint> MonitoredCore::endpoints_of(const MonitoredCoreOptions& op
   return endpoints;
 }
 
+history::Options MonitoredCore::history_options_of(const MonitoredCoreOptions& options) {
+  try {
+    return {options.history.empty() ? history::Location() : history::Location::parse(options.history),
+            options.retention};
+  } catch (const std::invalid_argument& failure) {
+    throw std::runtime_error(fmt::format("--history: {}", failure.what()));
+  }
+}
+
+void MonitoredCore::begin_history() {
+  history_.begin(core_.now());
+  const std::string& where = history_.keeper().options().location.shown;
+  if (!where.empty()) log(Logger::Core, LogLevel::Info, "keeping the history in " + where);
+}
+
 // Logs the addresses other than --http, which each command announces in its own words.
 void MonitoredCore::log_endpoints(const MonitoredCoreOptions& options) const {
   std::size_t endpoint = 1;

@@ -7,7 +7,9 @@
 #include "runtime/engine/core.hpp"
 #include "runtime/engine/gateway.hpp"
 #include "runtime/health/health_check_thread.hpp"
+#include "runtime/history/service.hpp"
 #include "runtime/rest/events/event_routes.hpp"
+#include "runtime/rest/history/history_routes.hpp"
 #include "runtime/rest/metrics/metric_routes.hpp"
 #include "runtime/rest/sites.hpp"
 #include "runtime/rest/troupe/troupe_routes.hpp"
@@ -25,6 +27,8 @@ struct MonitoredCoreOptions {
   std::optional<Address> probes;  // for the public routes alone
   std::optional<Address> api;     // for callers with a token
   TlsFiles api_tls;
+  std::string history;  // a file or a URL; empty: no store
+  history::Retention retention;
 };
 
 // The core with its health check and REST server, whatever the shim. It is listening once it is constructed.
@@ -34,9 +38,12 @@ class MonitoredCore {
   MonitoredCore(const MonitoredCoreOptions& options, NoticeSink& sink,
                 std::shared_ptr<const Configuration> default_configuration = nullptr, const Authorizer& authorizer = {},
                 Platform platform = Platform::Grpc)
-      : core_(options.scheduler, options.threading, sink),
+      : history_(history_options_of(options)),
+        core_(options.scheduler, options.threading, sink, &history_.sink()),
         gateway_(core_, std::move(default_configuration), platform),
-        api_(gateway_, health_, {yunikorn_routes(), troupe_routes(), event_routes(), metric_routes(), web_routes()},
+        api_(gateway_, health_,
+             {yunikorn_routes(), troupe_routes(), event_routes(), history_routes(history_),
+              metric_routes(history_.keeper()), web_routes()},
              options.origins),
         http_(endpoints_of(options, api_, authorizer)) {
     log_endpoints(options);
@@ -44,14 +51,18 @@ class MonitoredCore {
 
   Gateway& gateway() { return gateway_; }
   RestApi& api() { return api_; }
+  // Call it once this process is the one that schedules.
+  void begin_history();
   // The address of --http, with the port that was really bound.
   Address http_address() const { return http_.address(); }
 
  private:
   static std::vector<Endpoint> endpoints_of(const MonitoredCoreOptions& options, const RestApi& api,
                                             const Authorizer& authorizer);
+  static history::Options history_options_of(const MonitoredCoreOptions& options);
   void log_endpoints(const MonitoredCoreOptions& options) const;
 
+  history::Service history_;  // outlives the core, which sends it records
   Core core_;
   Gateway gateway_;
   HealthCheck health_{gateway_};

@@ -68,6 +68,8 @@ std::string value_advice(const std::string& key, const std::string& value, const
     }
     case PropertyForm::Kind::Delay:
       return parse_duration(value) > Duration::zero() ? "" : duration_advice(value);
+    case PropertyForm::Kind::Span:
+      return parse_span(value) >= Duration::zero() ? "" : duration_advice(value);
     case PropertyForm::Kind::Period:
       return parse_duration(value) >= Duration::zero() ? "" : duration_advice(value);
   }

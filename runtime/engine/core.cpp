@@ -16,6 +16,7 @@
 #include "runtime/engine/work_giving.hpp"
 #include "runtime/records/event_log.hpp"
 #include "runtime/records/meters.hpp"
+#include "runtime/records/record_sink.hpp"
 
 namespace troupe {
 namespace {
@@ -39,7 +40,7 @@ caf::actor_system_config& configure(caf::actor_system_config& config, Threading 
 
 // The events and meters that are kept of the actors' output.
 struct CoreRecords {
-  explicit CoreRecords(Time start) : meters(start) {}
+  CoreRecords(Time start, RecordSink* other) : meters(start), sink(other) {}
 
   void take(Notices& notices, Time now) {
     for (const Notice& notice : notices.items) {
@@ -47,13 +48,16 @@ struct CoreRecords {
       if (notices.partition_unknown && std::holds_alternative<NodeVerdict>(notice)) ++refused_nodes;
     }
     meters.take(notices, now);
-    events.append(notices.partition, std::exchange(notices.round_records, {}).event_batches);
+    RoundRecords records = std::exchange(notices.round_records, {});
+    auto slice = events.append(notices.partition, std::move(records.event_batches));
+    if (slice && sink != nullptr) sink->take(std::move(slice), std::move(records.finished));
   }
 
   std::atomic<std::uint64_t> refused_asks = 0;
   std::atomic<std::uint64_t> refused_nodes = 0;
   Meters meters;
   EventLog events;
+  RecordSink* sink;
 };
 
 namespace {
@@ -61,12 +65,16 @@ namespace {
 // Records are stored before notices are passed on, so that the events exist for whatever a shim has been told.
 ShimHandle::behavior_type pass_to_sink(ShimHandle::pointer self, NoticeSink* sink, CoreRecords* records,
                                        Duration offset) {
+  const auto now = [self, offset] { return Time(self->clock().now().time_since_epoch() + offset); };
   return {
       [=](Notices& notices) {
-        records->take(notices, Time(self->clock().now().time_since_epoch() + offset));
+        records->take(notices, now());
         if (!notices.items.empty() || notices.inputs_done > 0) sink->take(std::move(notices));
       },
-      [sink](StartedOver) { sink->start_over(); },
+      [=](StartedOver) {
+        if (records->sink != nullptr) records->sink->start_over(now());
+        sink->start_over();
+      },
   };
 }
 
@@ -83,13 +91,13 @@ struct Core::Actors {
   LinkHandle link;
 };
 
-Core::Core(SchedulerOptions options, Threading threading, NoticeSink& sink)
+Core::Core(SchedulerOptions options, Threading threading, NoticeSink& sink, RecordSink* records)
     : actors_(std::make_unique<Actors>(threading)) {
   const bool is_virtual = threading.policy == Threading::Policy::Virtual;
   const Time start = is_virtual ? virtual_start : Time(std::chrono::system_clock::now());
   options.clock_offset = actors_->clock_offset = start.time_since_epoch() - system().clock().now().time_since_epoch();
   system().await_actors_before_shutdown(!is_virtual);  // nothing would run while it waits
-  actors_->records = std::make_unique<CoreRecords>(start);
+  actors_->records = std::make_unique<CoreRecords>(start, records);
   actors_->shim = system().spawn(pass_to_sink, &sink, actors_->records.get(), options.clock_offset);
   actors_->link = spawn_link(system(), options, actors_->shim);
   const auto report = [this, &sink](const caf::error& reason) {
@@ -114,7 +122,8 @@ void Core::submit(Request request, Thread thread) {
   caller.run();
 }
 
-void Core::start_over(std::shared_ptr<const Configuration> configuration) {
+void Core::start_over(std::shared_ptr<const Configuration> configuration, const std::string& rm_id) {
+  if (RecordSink* sink = actors_->records->sink) sink->name_shim(rm_id);
   ask<Done>(Register{std::move(configuration)});
 }
 

@@ -17,6 +17,7 @@ namespace troupe {
 
 class EventLog;
 class Meters;
+class RecordSink;
 
 // Where the scheduler's output goes. It is called on the actors' threads and must not block.
 class NoticeSink {
@@ -52,14 +53,14 @@ class Core {
   // to be large.
   enum class Thread : std::uint8_t { Worker, Caller };
 
-  Core(SchedulerOptions options, Threading threading, NoticeSink& sink);
+  Core(SchedulerOptions options, Threading threading, NoticeSink& sink, RecordSink* records = nullptr);
   Core(const Core&) = delete;
   Core& operator=(const Core&) = delete;
   virtual ~Core();
 
   void submit(Request request, Thread thread = Thread::Worker);
   // These calls block until the actors have answered.
-  void start_over(std::shared_ptr<const Configuration> configuration);
+  void start_over(std::shared_ptr<const Configuration> configuration, const std::string& rm_id = {});
   void reconfigure(std::shared_ptr<const Configuration> configuration);
   PartitionView query(Query query);
 

@@ -23,6 +23,12 @@ void log_warnings(const std::vector<ConfigError>& of_queues, const Registration&
   }
 }
 
+bool has_half_life(const QueueConfig& queue) {
+  return queue.properties.contains(half_life_property) ||
+         (queue.child_template && queue.child_template->properties.contains(half_life_property)) ||
+         std::ranges::any_of(queue.children, has_half_life);
+}
+
 }  // namespace
 
 std::optional<Refusal> Gateway::register_shim(const std::string& rm_id, const std::string& config,
@@ -45,7 +51,10 @@ std::optional<Refusal> Gateway::register_shim(const std::string& rm_id, const st
                    ? earlier->users
                    : std::make_shared<UserResolver>(next.configuration->resolve_groups_from_os ? os_lookup_ : nullptr);
   core_.events().configure(event_settings_of(next.extra_config));
-  core_.start_over(next.configuration);
+  // A shim that registers again reloads its pods, but cannot know the past.
+  const PastUseTables past = earlier ? past_use() : std::exchange(saved_past_use_, {});
+  core_.start_over(next.configuration, rm_id);
+  submit_past_use(past);
   publish(std::move(next));
   log(Logger::Shim, LogLevel::Info,
       fmt::format("{} has registered{}", excerpt(rm_id), earlier ? " again; its state is discarded" : ""));
@@ -76,6 +85,34 @@ void Gateway::set_default(std::shared_ptr<const Configuration> configuration) {
   Registration next = *current;
   next.configuration = default_;
   bring_into_force(std::move(next));
+}
+
+PastUseTables Gateway::past_use() const {
+  PastUseTables tables;
+  const auto current = registration();
+  if (!current) return tables;
+  for (const PartitionConfig& partition : current->configuration->partitions) {
+    if (!has_half_life(partition.root)) continue;
+    tables[partition.name] = core_.query({.partition = partition.name, .past_use = true}).past_use;
+  }
+  return tables;
+}
+
+void Gateway::restore_past_use(PastUseTables tables) {
+  const std::scoped_lock lock(changing_);
+  if (registration()) {
+    submit_past_use(tables);
+  } else {
+    saved_past_use_ = std::move(tables);
+  }
+}
+
+void Gateway::submit_past_use(const PastUseTables& tables) {
+  for (const auto& [partition, table] : tables) {
+    Request request{.partition = partition, .is_of_shim = false};
+    request.inputs.emplace_back(RestorePastUse{std::make_shared<const PastUseTable>(table)});
+    core_.submit(std::move(request));
+  }
 }
 
 std::optional<Refusal> Gateway::check_sender(const Registration* registration, const std::string& rm_id) {

@@ -63,6 +63,10 @@ class Gateway {
   void clear_refusal(ConfigSource source);
   std::map<ConfigSource, RefusedConfig> refusals() const;
 
+  // The figures of fair shares, for those who save them. A restore must come before the shim reports its pods.
+  PastUseTables past_use() const;
+  void restore_past_use(PastUseTables tables);
+
   // The current registration, or null before the first.
   std::shared_ptr<const Registration> registration() const;
   static std::optional<Refusal> check_sender(const Registration* registration, const std::string& rm_id);
@@ -73,6 +77,7 @@ class Gateway {
   std::optional<Refusal> load(const std::string& config, Registration& into);
   Refusal refuse(std::string reason);
   void bring_into_force(Registration next);
+  void submit_past_use(const PastUseTables& tables);
   void publish(Registration next);
 
   Core& core_;
@@ -80,6 +85,7 @@ class Gateway {
   GroupLookup os_lookup_;
   std::mutex changing_;  // held for a whole change, so that changes do not overlap
   std::shared_ptr<const Configuration> default_;
+  PastUseTables saved_past_use_;  // until the first registration
   mutable std::mutex publishing_;
   std::shared_ptr<const Registration> registration_;
   std::map<ConfigSource, RefusedConfig> refusals_;  // under `publishing_`

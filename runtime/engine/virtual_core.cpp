@@ -16,8 +16,8 @@ caf::scheduler::test_coordinator& coordinator(caf::actor_system& system) {
 
 }  // namespace
 
-VirtualCore::VirtualCore(const SchedulerOptions& options, NoticeSink& sink, std::uint64_t seed)
-    : Core(options, {Threading::Policy::Virtual}, sink), rng_(seed) {}
+VirtualCore::VirtualCore(const SchedulerOptions& options, NoticeSink& sink, std::uint64_t seed, RecordSink* records)
+    : Core(options, {Threading::Policy::Virtual}, sink, records), rng_(seed) {}
 
 VirtualCore::~VirtualCore() {
   stop();

@@ -11,7 +11,7 @@ namespace troupe {
 // the same seed gives the same run.
 class VirtualCore final : public Core {
  public:
-  VirtualCore(const SchedulerOptions& options, NoticeSink& sink, std::uint64_t seed);
+  VirtualCore(const SchedulerOptions& options, NoticeSink& sink, std::uint64_t seed, RecordSink* records = nullptr);
   VirtualCore(const VirtualCore&) = delete;
   VirtualCore& operator=(const VirtualCore&) = delete;
   ~VirtualCore() override;

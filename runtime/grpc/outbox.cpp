@@ -83,6 +83,11 @@ Outbox::Stream Outbox::open(Topic topic) {
   return {topic, streams_opened_};
 }
 
+bool Outbox::has_open_stream() {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(lanes_, [](const Lane& each) { return !each.streams.empty(); });
+}
+
 void Outbox::close(Stream stream, bool flush) {
   const std::scoped_lock lock(mutex_);
   Lane& own = lane(stream.topic);

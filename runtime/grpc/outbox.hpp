@@ -49,6 +49,7 @@ class Outbox : public NoticeSink {
 
   // A topic's notices go to the newest of its open streams.
   Stream open(Topic topic);
+  bool has_open_stream();
   // Closes the stream. With `flush`, it is still given the notices that are waiting now.
   void close(Stream stream, bool flush);
   // Waits for the stream's next batch. Returns nothing once the stream is closed.

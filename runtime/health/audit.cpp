@@ -9,6 +9,7 @@
 
 #include "messages/devices/node_devices.hpp"
 #include "messages/names.hpp"
+#include "runtime/wording/human_amounts.hpp"
 
 namespace troupe {
 namespace {
@@ -86,7 +87,9 @@ class Auditor {
       if (allocation.ask->nominated) unused += allocation.ask->size();
     }
     if (unused.any_negative()) {
-      note(NodeOvercommitted, fmt::format("the node {} has {} available", excerpt(name), to_string(unused)));
+      const std::string excess = amounts_in_words((Resources() - unused).positive());
+      findings_.push_back(
+          {NodeOvercommitted, fmt::format("the node {} holds {} more than it has", excerpt(name), excess), name});
     }
     compare(NodeDisagrees, "the node", name, "available", room.free, room.capacity - node.allocated - node.occupied);
     if (partition_.indexed_rooms.at(node.node->slot) != room) {

@@ -22,6 +22,7 @@ struct Finding {
 
   Kind kind;
   std::string text;
+  std::string node;  // with NodeOvercommitted
 };
 
 Query audit_query(std::string partition);

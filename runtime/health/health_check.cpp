@@ -51,6 +51,8 @@ void HealthCheck::run_if_due() {
   const Duration interval = interval_of(registration.get());
   if (interval <= Duration() || (last_run_ && core.now() < later(*last_run_, interval))) return;
 
+  constexpr std::size_t most_faults = 20;  // of each partition
+  HealthReport report{core.now()};
   std::vector<Finding> findings;
   std::size_t reservations = 0;
   using Partitions = std::span<const PartitionConfig>;
@@ -58,7 +60,11 @@ void HealthCheck::run_if_due() {
        registration ? Partitions(registration->configuration->partitions) : Partitions()) {
     const PartitionView view = core.query(audit_query(config.name));
     if (!view.config) continue;  // it was removed meanwhile
-    for (Finding& finding : audit(view)) findings.push_back(std::move(finding));
+    const std::size_t before = findings.size();
+    for (Finding& finding : audit(view)) {
+      if (findings.size() - before < most_faults) report.faults.push_back({config.name, finding.node, finding.text});
+      findings.push_back(std::move(finding));
+    }
     for (const NodeViewPtr& node : view.nodes) reservations += node->room.reservations.size();
   }
   const RefusalCounts refused = core.refusals();
@@ -66,6 +72,10 @@ void HealthCheck::run_if_due() {
   std::vector<CheckResult> results = judge_health(
       findings, {refused.asks - before.asks, refused.nodes_without_partition - before.nodes_without_partition},
       reservations);
+  for (const CheckResult& each : std::span(results).first(2)) {
+    if (!each.succeeded)
+      report.faults.push_back({.message = fmt::format("{}: {} since the check before", each.name, each.diagnosis)});
+  }
 
   std::erase_if(findings, [](const Finding& each) { return each.kind == Finding::Kind::NodeOvercommitted; });
   if (!findings.empty()) {
@@ -76,6 +86,12 @@ void HealthCheck::run_if_due() {
   last_run_ = core.now();
   const std::scoped_lock lock(mutex_);
   latest_ = std::move(results);
+  report_ = std::move(report);
+}
+
+HealthReport HealthCheck::report() const {
+  const std::scoped_lock lock(mutex_);
+  return report_;
 }
 
 std::vector<CheckResult> HealthCheck::latest() const {

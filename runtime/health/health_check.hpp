@@ -22,6 +22,18 @@ struct CheckResult {
 std::vector<CheckResult> judge_health(const std::vector<Finding>& findings, RefusalCounts refused,
                                       std::size_t reservations);
 
+struct Fault {
+  std::string partition;  // empty if it concerns none
+  std::string node;       // likewise
+  std::string message;
+};
+
+// The same findings for people: whose they are, and of when.
+struct HealthReport {
+  Time checked;  // zero before the first check
+  std::vector<Fault> faults;
+};
+
 // Audits every partition each `health.checkInterval`, logs what is broken, and keeps the result for REST.
 class HealthCheck {
  public:
@@ -31,6 +43,7 @@ class HealthCheck {
   void run_if_due();
   // The latest results, which are empty before the first check. Any thread may call this.
   std::vector<CheckResult> latest() const;
+  HealthReport report() const;
 
  private:
   Gateway& gateway_;
@@ -38,6 +51,7 @@ class HealthCheck {
   RefusalCounts refused_before_;
   mutable std::mutex mutex_;
   std::vector<CheckResult> latest_;
+  HealthReport report_;
 };
 
 }  // namespace troupe

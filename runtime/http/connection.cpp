@@ -227,6 +227,8 @@ Workers& HttpConnection::workers_for(RouteKind kind, const HttpRequest& request)
       return server_.metrics;
     case RouteKind::Listing:
       return server_.listings;
+    case RouteKind::History:
+      return server_.history;
     case RouteKind::Upload:
       return server_.small_uploads;
     case RouteKind::Validation:

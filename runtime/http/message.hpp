@@ -59,6 +59,7 @@ enum class RouteKind : std::uint8_t {
   Metrics,
   Query,
   Listing,  // of everything, unless the caller asks for a page
+  History,  // may wait for a database
   // The body is read only for these two.
   Upload,
   Validation,  // of a configuration, which can be costly however short it is

@@ -46,6 +46,7 @@ struct ServerState {
   Workers metrics{1};
   Workers queries{2};
   Workers listings{2};
+  Workers history{2};
   Workers small_uploads{2};
   Workers small_validations{1};
   Workers large_bodies{1};

@@ -15,16 +15,6 @@ namespace {
 constexpr auto type_names = std::to_array<const char*>({"request", "app", "node", "queue", "usergroup"});
 constexpr std::size_t max_message_bytes = 1024;
 
-// Such as `2 vcore, 4Gi memory`.
-std::string amounts_in_words(const Resources& resources) {
-  std::string text;
-  for (const auto& each : resources) {
-    const std::string& type = name_of(each.type());
-    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", human_amount(type, each.amount()), type);
-  }
-  return text.empty() ? "none" : text;
-}
-
 std::string cut_short(std::string text) {
   text.resize(utf8_prefix(text, max_message_bytes).size());
   return text;
@@ -77,7 +67,9 @@ bool EventFilter::passes(const Event& event) const {
   const EventType type = event.form->type;
   const bool of_its_ask = type == EventType::Request && (event.reference() == object || event.pod() == object);
   const bool refers_to_the_pod = type != EventType::Request && event.pod() == reference;
-  return (object.empty() || event.object() == object || of_its_ask) &&
+  const EventSubjectPtr& subject = event.event_batch->subject;
+  return (application.empty() || (subject && subject->application == application)) &&
+         (object.empty() || event.object() == object || of_its_ask) &&
          (reference.empty() || event.reference() == reference || refers_to_the_pod) &&
          (partition.empty() || event.partition == partition) &&
          (types.empty() || std::find(types.begin(), types.end(), type) != types.end());

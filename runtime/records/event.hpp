@@ -72,8 +72,11 @@ struct EventFilter {
   std::string reference;
   std::string partition;
   std::vector<EventType> types;
+  std::string application;  // unlike `object`, it matches no ask or node of that name
 
-  bool empty() const { return object.empty() && reference.empty() && partition.empty() && types.empty(); }
+  bool empty() const {
+    return application.empty() && object.empty() && reference.empty() && partition.empty() && types.empty();
+  }
   bool passes(const Event& event) const;
 };
 

@@ -23,10 +23,10 @@ void visit_events(const EventSlice& batch, const Visitor& visitor) {
   std::uint64_t id = batch.first;
   bool goes_on = true;
   for (const EventBatch& event_batch : batch.event_batches) {
-    event_batch.visit([&](const EventRecord& event_record, const Resources* resource) {
+    event_batch.visit([&](const EventRecord& event_record, const Shape& resource) {
       for (const EventForm& form : forms_of(event_record.kind)) {
         if (goes_on && form.applies_to(event_batch)) {
-          goes_on = visitor(Event{id++, batch.partition, &form, &event_batch, event_record, resource});
+          goes_on = visitor(Event{id++, batch.partition, &form, &event_batch, event_record, resource.get()});
         }
       }
     });
@@ -62,19 +62,21 @@ void EventLog::configure(const EventSettings& settings) {
   lock.unlock();
 }
 
-void EventLog::append(const std::string& partition, std::vector<EventBatch> event_batches) {
-  if (event_batches.empty()) return;
+std::shared_ptr<const EventSlice> EventLog::append(const std::string& partition,
+                                                   std::vector<EventBatch> event_batches) {
+  if (event_batches.empty()) return nullptr;
   event_batches.shrink_to_fit();
-  const auto batch = std::make_shared<EventSlice>(EventSlice{partition, std::move(event_batches)});
+  auto batch = std::make_shared<EventSlice>(EventSlice{partition, std::move(event_batches)});
   std::uint64_t count = 0;
   visit_events(*batch, [&count](const Event& /*event*/) { return ++count > 0; });
   std::unique_lock lock(mutex_);
-  if (!settings_.enabled || count == 0) return;
+  if (!settings_.enabled || count == 0) return batch;
   batch->first = range_.end;
   batch->end = range_.end += count;
   batches_.push_back(batch);
   const auto dropped = trim();
   lock.unlock();
+  return batch;
 }
 
 // Drops the slices beyond the capacity, and returns them so that they are freed outside the lock.

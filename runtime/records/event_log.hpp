@@ -60,7 +60,8 @@ class EventLog {
   EventLog();
 
   void configure(const EventSettings& settings);
-  void append(const std::string& partition, std::vector<EventBatch> event_batches);
+  // Returns the records as a slice, whether or not it keeps them. Null if there are none.
+  std::shared_ptr<const EventSlice> append(const std::string& partition, std::vector<EventBatch> event_batches);
 
   const std::string& instance() const { return instance_; }
   EventSettings settings() const;

@@ -7,6 +7,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
+// Whether a record adds its resources to what its queue holds (1), or takes them away (-1).
+int effect_of(EventRecord::Kind kind) {
+  using enum EventRecord::Kind;
+  if (kind == Allocated || kind == Grew) return 1;
+  return kind == Shrank || (kind >= Stopped && kind <= FailedToStart) ? -1 : 0;
+}
+
 }  // namespace
 
 EventRecordCounts& EventRecordCounts::operator+=(const EventRecordCounts& other) {
@@ -18,6 +25,12 @@ std::uint64_t EventRecordCounts::releases() const {
   using enum EventRecord::Kind;
   return (*this)[Stopped] + (*this)[Preempted] + (*this)[TimedOut] + (*this)[Replaced] + (*this)[Lost] +
          (*this)[FailedToStart];
+}
+
+void ResourceSeconds::count_until(Time time) {
+  if (time <= counted_) return;
+  const double seconds = in_seconds(time - std::exchange(counted_, time));
+  for (const auto& each : held_) totals_[each.type()] += to_double(each.amount()) * seconds;
 }
 
 prometheus::Histogram::BucketBoundaries Histograms::decades() { return {0.0001, 0.001, 0.01, 0.1, 1, 10, 100, 1000}; }
@@ -57,14 +70,18 @@ void Meters::take(const Notices& notices, Time now) {
 void Meters::count(const EventBatch& event_batch, OfPartition& partition) {
   using enum EventRecord::Kind;
   const bool in_a_queue = event_batch.subject && !event_batch.subject->queue.empty();
-  EventRecordCounts* of_queue = in_a_queue ? &partition.by_queue[event_batch.subject->queue] : nullptr;
-  event_batch.visit([&](const EventRecord& event_record, const Resources* /*resource*/) {
+  OfQueue* of_queue = in_a_queue ? &partition.by_queue[event_batch.subject->queue] : nullptr;
+  if (of_queue != nullptr) of_queue->seconds.count_until(event_batch.time);
+  event_batch.visit([&](const EventRecord& event_record, const Shape& resource) {
     const EventRecord::Kind kind = event_record.kind;
     counts_.event_records.add(kind);
     partition.event_records.add(kind);
-    if (of_queue != nullptr) of_queue->add(kind);
+    if (of_queue != nullptr) {
+      of_queue->event_records.add(kind);
+      if (const int effect = effect_of(kind); effect != 0) of_queue->seconds.hold(*resource, effect);
+    }
     if (kind == QueueRemoved || kind == DynamicQueueRemoved) partition.by_queue.erase(std::string(event_record.place));
-    if (event_record.waited) {
+    if (event_record.waited && (kind == Allocated || kind == Running)) {
       (kind == Allocated ? histograms_.ask_wait : histograms_.application_wait)
           .Observe(in_seconds(*event_record.waited));
     }
@@ -110,11 +127,16 @@ void Meters::sample_cluster(Time now) {
   cluster_history_.set(now, sum);
 }
 
-Counts Meters::counts() const {
+Counts Meters::counts(Time now) const {
   const std::scoped_lock lock(mutex_);
   Counts counts = counts_;
   for (const auto& [name, partition] : partitions_) {
-    for (const auto& [path, of_queue] : partition.by_queue) counts.by_queue[path] += of_queue;
+    for (const auto& [path, of_queue] : partition.by_queue) {
+      counts.by_queue[path] += of_queue.event_records;
+      ResourceSeconds seconds = of_queue.seconds;
+      seconds.count_until(now);
+      for (const auto& [type, total] : seconds.totals()) counts.seconds_by_queue[path][type] += total;
+    }
   }
   return counts;
 }

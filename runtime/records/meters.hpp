@@ -27,6 +27,19 @@ class EventRecordCounts {
   std::array<std::uint64_t, EventRecord::kinds> counts_{};
 };
 
+// What a queue's allocations have held, in amounts times seconds.
+class ResourceSeconds {
+ public:
+  void count_until(Time time);
+  void hold(const Resources& size, int sign) { held_.add(size, sign); }
+  const std::map<ResourceType, double>& totals() const { return totals_; }
+
+ private:
+  Resources held_;
+  Time counted_;
+  std::map<ResourceType, double> totals_;
+};
+
 // Counts since the process started.
 struct Counts {
   EventRecordCounts event_records;
@@ -37,6 +50,7 @@ struct Counts {
   std::uint64_t decisions = 0;
   Duration serial_time{};
   std::map<std::string, EventRecordCounts> by_queue;  // of the queues that exist; equal paths are added up
+  std::map<std::string, std::map<ResourceType, double>> seconds_by_queue;
 };
 
 // The latency histograms, which do their own locking.
@@ -74,16 +88,20 @@ class Meters {
 
   void take(const Notices& notices, Time now);
 
-  Counts counts() const;
+  Counts counts(Time now) const;
   const Histograms& histograms() const { return histograms_; }
   Series<ClusterSample>::Samples cluster_history(Time now) const;
   Series<PartitionSample>::Samples partition_history(const std::string& name, Time now, Time after) const;
 
  private:
+  struct OfQueue {
+    EventRecordCounts event_records;
+    ResourceSeconds seconds;
+  };
   struct OfPartition {
     PartitionTotals totals;
     EventRecordCounts event_records;
-    std::map<std::string, EventRecordCounts, std::less<>> by_queue;
+    std::map<std::string, OfQueue, std::less<>> by_queue;
     std::optional<Series<PartitionSample>> history;  // from its first round on
   };
 

@@ -94,9 +94,21 @@ bool contains_ignoring_case(std::string_view text, std::string_view search) {
 Listing<const NodeSummary*> choose_nodes(const PartitionView& view, const RouteCall& call, const Page& page) {
   const std::string search = call.text("search");
   const std::optional<bool> schedulable = call.flag("schedulable");
+  std::vector<NodeStatus::State> states;
+  for (const std::string& word : words_of(call, "state"))
+    states.push_back(static_cast<NodeStatus::State>(choice_of("state", word, node_state_names)));
+  const std::string free_type = call.text("free");
+  const Amount least_free = call.number("atLeast").value_or(1);
+  const auto has_enough = [&](const Resources::Entry& each) {
+    return each.amount() >= least_free && name_of(each.type()) == free_type;
+  };
   Listing<const NodeSummary*> list;
   for (const NodeSummary& each : view.node_summaries) {
     if (schedulable && *schedulable != node_status(each.room).schedulable()) continue;
+    if (!states.empty() && !lists(states, node_status(each.room).state)) continue;
+    if (!free_type.empty() &&
+        !(std::ranges::any_of(each.room.free, has_enough) && node_status(each.room).schedulable()))
+      continue;
     if (contains_ignoring_case(each.node->name, search)) list.rows.push_back(&each);
   }
   list.total = page.cut(list.rows, [](auto* left, auto* right) { return left->node->name < right->node->name; });

@@ -50,7 +50,8 @@ struct Listing {
   std::vector<Row> rows;
 };
 
-// Selects nodes by the parameters `search` and `schedulable`. The view needs its node summaries.
+// Selects nodes by the parameters `search`, `schedulable`, `state`, `free` and `atLeast`. The view needs its node
+// summaries.
 Listing<const NodeSummary*> choose_nodes(const PartitionView& view, const RouteCall& call, const Page& page);
 
 struct ApplicationRow {

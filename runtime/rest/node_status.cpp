@@ -1,6 +1,5 @@
 #include "runtime/rest/node_status.hpp"
 
-#include <array>
 #include <set>
 
 #include <fmt/format.h>
@@ -46,8 +45,7 @@ NodeStatus node_status(const NodeRoom& room) {
 }
 
 void put_node_status(JsonWriter& json, const NodeStatus& status) {
-  constexpr auto names = std::to_array<std::string_view>({"open", "tainted", "reserved", "full", "unschedulable"});
-  json.field("state", names.at(static_cast<std::size_t>(status.state)));
+  json.field("state", node_state_names.at(static_cast<std::size_t>(status.state)));
   json.put("cause", status.cause);
 }
 

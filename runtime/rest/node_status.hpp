@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 
@@ -23,6 +24,9 @@ struct NodeStatus {
 
   bool schedulable() const { return state != State::Unschedulable; }
 };
+
+inline constexpr auto node_state_names =
+    std::to_array<std::string_view>({"open", "tainted", "reserved", "full", "unschedulable"});
 
 NodeStatus node_status(const NodeRoom& room);
 // The fields `state` and `cause`.

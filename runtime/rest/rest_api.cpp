@@ -83,6 +83,16 @@ std::optional<Standby> RestApi::standby() const {
   return standby_;
 }
 
+void RestApi::set_shim_probe(std::function<std::string()> probe) {
+  const std::scoped_lock lock(standby_mutex_);
+  shim_probe_ = std::move(probe);
+}
+
+std::string RestApi::shim_problem() const {
+  const std::scoped_lock lock(standby_mutex_);
+  return shim_probe_ ? shim_probe_() : "";
+}
+
 const Route* RestApi::route_of(const HttpRequest& request) const {
   const std::optional<std::size_t> place = router_.find(request.target);
   return place ? &routes_[*place] : nullptr;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -41,6 +42,9 @@ class RestApi {
   // Empty while this replica is the one that schedules.
   void set_standby(std::optional<Standby> standby);
   std::optional<Standby> standby() const;
+  // The probe says why the shim is cut off from its resource manager, or nothing if it is not. Any thread may run it.
+  void set_shim_probe(std::function<std::string()> probe);
+  std::string shim_problem() const;
   const HealthCheck& health() const { return health_; }
   Time started() const { return started_; }
 
@@ -58,6 +62,7 @@ class RestApi {
   std::atomic<bool> loading_ = false;
   mutable std::mutex standby_mutex_;
   std::optional<Standby> standby_;
+  std::function<std::string()> shim_probe_;  // under the same mutex
 };
 
 // Returns the origin as a browser would send it. Throws std::invalid_argument if the text is no origin.

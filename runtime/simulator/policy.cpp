@@ -70,6 +70,7 @@ Policy policy_of(std::string name, PartitionConfig partition, const Properties& 
   partition.root.properties.insert(defaults.begin(), defaults.end());
   visit_properties(partition.root, [&](const Properties& each) {
     const QueuePolicy read = read_policy(each);
+    policy.shares_fairly |= read.half_life > Duration();
     policy.backfills |= read.backfill;
     policy.limits_runtime |= read.runtime_rules() != RuntimeRules();
   });
@@ -123,6 +124,20 @@ std::vector<Policy> load_policies(const std::vector<std::string>& files, Propert
       policy.notes.push_back(fmt::format("Added to the root queue: {}: {}.", key, value));
   }
   return policies;
+}
+
+Policy with_half_life(Policy policy, Duration half_life) {
+  PartitionConfig partition = policy.partition();
+  const std::string key(half_life_property);
+  visit_queues(partition.root, [&](QueueConfig& queue, const std::string& /*path*/) {
+    queue.properties.erase(key);
+    if (queue.child_template) queue.child_template->properties.erase(key);
+  });
+  partition.root.properties[key] = format_duration(half_life);
+  policy.shares_fairly = half_life > Duration();
+  policy.name += policy.shares_fairly ? ", fair share" : ", no fair share";
+  policy.configuration = std::make_shared<const Configuration>(Configuration{.partitions = {std::move(partition)}});
+  return policy;
 }
 
 }  // namespace troupe::simulator

@@ -15,6 +15,7 @@ struct Policy {
   std::string default_queue;                           // for jobs that name none
   bool backfills = false;                              // in some queue
   bool limits_runtime = false;                         // some queue has a default or a maximum for running times
+  bool shares_fairly = false;                          // some queue has a half-life
   std::vector<std::string> notes;
 
   // Whether a job that requests no time is taken to declare its run time.
@@ -26,5 +27,8 @@ struct Policy {
 // sets that property itself, in which case the others serve as the baseline without it. Throws if a file has errors.
 std::vector<Policy> load_policies(const std::vector<std::string>& files, Properties defaults,
                                   const Resources& capacity);
+
+// The same, but with this half-life in every queue. Zero takes it away.
+Policy with_half_life(Policy policy, Duration half_life);
 
 }  // namespace troupe::simulator

@@ -18,20 +18,32 @@ namespace {
 constexpr Duration give_up_after = std::chrono::hours(24);
 constexpr Duration longest_replay = std::chrono::seconds(10 * max_span_seconds);
 
-constexpr const char* task_group = "members";
-
 // One submission of a job, as an application of its own.
 struct Submission {
   std::uint32_t job = 0;
   std::uint32_t placeholders = 0;  // that are placed
   std::uint32_t pods = 0;          // that are placed
-  std::uint32_t lost = 0;          // pods that are preempted at this instant
+  std::uint32_t done = 0;          // pods that have run by themselves to their end
+  std::vector<std::size_t> lost;   // the task groups of the pods that are preempted at this instant
   std::uint32_t asks_sent = 0;
   bool has_sent_pods = false;
   bool is_stopped = false;
   std::optional<Duration> started;
   Duration counted_until{};
+  std::map<std::string, JobOutcome::PodAttempt> lone_pods;  // that run by themselves, by key, with their planned end
 };
+
+// When a job ends or, with a key, one of its pods.
+struct Ending {
+  Duration time;
+  std::string application;
+  std::string key;
+
+  auto operator<=>(const Ending&) const = default;
+};
+
+// An ask's serial is the place of its task group in the job.
+std::size_t group_of(const Ask& ask) { return ask.serial; }
 
 class Replay final : private NoticeSink {
  public:
@@ -48,7 +60,7 @@ class Replay final : private NoticeSink {
 
   Outcome run(const std::function<void(std::size_t)>& progress) {
     for (;; progress(done_)) {
-      while (!endings_.empty() && endings_.begin()->first <= now()) finish(std::string(endings_.begin()->second));
+      while (!endings_.empty() && endings_.begin()->time <= now()) end(Ending(*endings_.begin()));
       for (; arrived_ < jobs_.size() && jobs_[arrived_].submit <= now(); outcome_.end = now()) submit(arrived_++);
       settle();
       if (done_ == jobs_.size() || now() >= last_hope()) break;
@@ -71,7 +83,7 @@ class Replay final : private NoticeSink {
 
   Duration next_event() const {
     return std::min({last_hope(), arrived_ < jobs_.size() ? jobs_[arrived_].submit : Duration::max(),
-                     endings_.empty() ? Duration::max() : endings_.begin()->first});
+                     endings_.empty() ? Duration::max() : endings_.begin()->time});
   }
 
   // Exchanges requests and notices until neither side has more at this instant.
@@ -97,24 +109,28 @@ class Replay final : private NoticeSink {
                          .placeholder_timeout = gangs_.placeholder_timeout,
                          .topology = job.topology};
     if (job.is_gang) {
-      spec.gang.add(*job.size, static_cast<int>(job.pods));
-      GangRules rules{.minimum = {job.pods}, .indivisible = gangs_.hard};
-      rules.minimum.by_group.add(task_group, job.pods);
+      GangRules rules{.minimum = {job.pods()}, .indivisible = gangs_.hard};
+      for (const TaskGroup& group : job.groups) {
+        spec.gang.add(*group.size, static_cast<int>(group.pods));
+        rules.minimum.by_group.add(group.name, group.pods);
+      }
       spec.gang_rules = std::make_shared<const GangRules>(std::move(rules));
     }
     if (policy_.assumes_limits() || (policy_.backfills && job.limit))
-      spec.max_runtime = std::max(job.limit.value_or(job.run), Duration(1));
+      spec.max_runtime = std::max(job.limit.value_or(job.run()), Duration(1));
     live_[spec.name] = {.job = index};
     inputs_.emplace_back(AddApplication{std::make_shared<const ApplicationSpec>(std::move(spec))});
   }
 
-  void send_asks(const std::string& name, Submission& submission, std::uint32_t count, bool placeholders) {
+  void send_asks(const std::string& name, Submission& submission, std::size_t group, std::uint32_t count,
+                 bool placeholders) {
     const Job& job = jobs_[submission.job];
     const Ask model{.application = name,
-                    .task_group = job.is_gang ? task_group : "",
-                    .shape = job.size,
+                    .task_group = job.is_gang ? job.groups[group].name : "",
+                    .shape = job.groups[group].size,
                     .traits = job.traits,
                     .priority = job.priority,
+                    .serial = static_cast<std::uint32_t>(group),
                     .placeholder = placeholders,
                     .may_be_preempted = true,
                     .may_preempt = true};
@@ -126,31 +142,56 @@ class Replay final : private NoticeSink {
     }
   }
 
+  void send_all(const std::string& name, Submission& submission, bool placeholders) {
+    const std::vector<TaskGroup>& groups = jobs_[submission.job].groups;
+    for (std::size_t group = 0; group < groups.size(); ++group)
+      send_asks(name, submission, group, groups[group].pods, placeholders);
+  }
+
   void send_pods(const std::string& name, Submission& submission) {
-    if (!submission.has_sent_pods) send_asks(name, submission, jobs_[submission.job].pods, false);
+    if (!submission.has_sent_pods) send_all(name, submission, false);
   }
 
   // Does what a job's controller would: it creates the lost pods again. With no pod left, that is a new application
   // under the same ID. A job that was stopped gets a new ID, as its old pods are still being released.
   void recover(const std::string& name) {
     Submission& submission = live_.at(name);
-    const std::uint32_t lost = std::exchange(submission.lost, 0);
+    const std::vector<std::size_t> lost = std::exchange(submission.lost, {});
     if (submission.is_stopped) {
       submit(remove(name));
-    } else if (lost == jobs_[submission.job].pods) {
+    } else if (lost.size() == jobs_[submission.job].pods()) {
       submit(remove(name), name);
     } else {
-      end_run(name, submission);
-      send_asks(name, submission, lost, false);
+      if (!jobs_[submission.job].runs_pod_by_pod()) end_run(name, submission);
+      for (const std::size_t group : lost) send_asks(name, submission, group, 1, false);
     }
   }
 
   void end_run(const std::string& name, Submission& submission) {
     count_idle(submission, now());
+    while (!submission.lone_pods.empty())
+      end_lone_pod(name, submission, std::string(submission.lone_pods.begin()->first));
     if (const auto started = std::exchange(submission.started, std::nullopt)) {
-      endings_.erase({*started + jobs_[submission.job].run, name});
+      endings_.erase({*started + jobs_[submission.job].run(), name});
       outcome_.job_outcomes[submission.job].attempts.push_back({*started, now()});
     }
+  }
+
+  void end_lone_pod(const std::string& name, Submission& submission, const std::string& key) {
+    JobOutcome::PodAttempt attempt = submission.lone_pods.extract(key).mapped();
+    endings_.erase({std::exchange(attempt.span.to, now()), name, key});
+    outcome_.job_outcomes[submission.job].pod_attempts.push_back(attempt);
+  }
+
+  void end(const Ending& ending) {
+    Submission& submission = live_.at(ending.application);
+    if (ending.key.empty() || ++submission.done == jobs_[submission.job].pods()) {
+      finish(ending.application);
+      return;
+    }
+    end_lone_pod(ending.application, submission, ending.key);
+    inputs_.emplace_back(ReleaseAllocation{ending.application, ending.key, Termination::StoppedByShim});
+    outcome_.end = now();
   }
 
   void finish(const std::string& name) {
@@ -198,16 +239,22 @@ class Replay final : private NoticeSink {
     const Job& job = jobs_[found->second.job];
     job_outcome.queue = queue_of(verdict.application, job);
     // All members exist, so a gang needs placeholders only in a queue that places them one by one.
-    send_asks(verdict.application, found->second, job.pods, job.is_gang && !verdict.whole_gangs);
+    send_all(verdict.application, found->second, job.is_gang && !verdict.whole_gangs);
   }
 
   void hear(const Placed& placed, Submission& submission) {
     const Job& job = jobs_[submission.job];
     if (placed.ask->placeholder) {
-      if (++submission.placeholders == job.pods) send_pods(placed.ask->application, submission);
-    } else if (++submission.pods == job.pods) {
+      if (++submission.placeholders == job.pods()) send_pods(placed.ask->application, submission);
+    } else if (job.runs_pod_by_pod()) {
+      const Ask& ask = *placed.ask;
+      const Duration end = now() + job.groups[group_of(ask)].run;
+      submission.started = submission.started.value_or(now());
+      submission.lone_pods[ask.key] = {{now(), end}, group_of(ask)};
+      endings_.insert({end, ask.application, ask.key});
+    } else if (++submission.pods == job.pods()) {
       submission.started = now();
-      endings_.emplace(now() + job.run, placed.ask->application);
+      endings_.insert({now() + job.run(), placed.ask->application});
     }
   }
 
@@ -222,15 +269,16 @@ class Replay final : private NoticeSink {
     job_outcome.timeouts += released.timed_out() && !submission.has_sent_pods ? 1 : 0;
     const bool is_stopped = overran || (released.timed_out() && gangs_.hard);
     const bool loses_pod = is_preempted && !released.ask->placeholder;
-    if ((is_stopped || loses_pod) && submission.lost == 0) disrupted_.push_back(name);
+    if ((is_stopped || loses_pod) && submission.lost.empty()) disrupted_.push_back(name);
     if (is_stopped) {
       submission.is_stopped = true;
       return;
     }
     inputs_.emplace_back(ReleaseAllocation{name, released.ask->key, released.type});
     if (loses_pod) {
-      --submission.pods;
-      ++submission.lost;
+      submission.lone_pods.contains(released.ask->key) ? end_lone_pod(name, submission, released.ask->key)
+                                                       : void(--submission.pods);
+      submission.lost.push_back(group_of(*released.ask));
     } else {
       submission.placeholders = 0;  // once the pods are sent, they all go at this instant
       send_pods(name, submission);
@@ -262,7 +310,7 @@ class Replay final : private NoticeSink {
   std::size_t done_ = 0;
   std::uint64_t submissions_ = 0;
   absl::flat_hash_map<std::string, Submission> live_;
-  std::set<std::pair<Duration, std::string>> endings_;
+  std::set<Ending> endings_;
   std::vector<std::string> disrupted_;  // the submissions that are stopped or lose pods at this instant
   std::map<std::tuple<std::string, std::string, Tags>, std::string> queues_;
   std::vector<Input> inputs_;

@@ -22,10 +22,16 @@ struct JobOutcome {
     Duration from;
     Duration to;
   };
+  // Of one pod, in a job whose pods run by themselves.
+  struct PodAttempt {
+    Attempt span;
+    std::size_t group = 0;
+  };
 
   std::string queue;  // empty if it was rejected
   std::string refusal;
-  std::vector<Attempt> attempts;  // all but the last were cut short
+  std::vector<Attempt> attempts;         // all but the last were cut short
+  std::vector<PodAttempt> pod_attempts;  // for such a job, these held the room
   bool finished = false;
   double idle_pod_seconds = 0;  // for which placeholders or pods held room while the job could not run
   std::uint64_t preemptions = 0;

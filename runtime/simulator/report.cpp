@@ -31,7 +31,30 @@ void write_run(JsonWriter& json, const Report& report, const RunResult& run) {
     for (const auto& queue : run.queues)
       json.key(queue.first).object([&] { write_figures(json, report, queue.second); });
   });
+  if (!run.users.empty()) {
+    json.key("users").object([&] {
+      for (const auto& user : run.users) json.key(user.first).object([&] { write_figures(json, report, user.second); });
+    });
+  }
   json.field("notes", run.notes);
+}
+
+// For the users who have used the most.
+Report::Grid waits_by_user(const Report& report) {
+  constexpr std::size_t most_users = 20;
+  std::vector<std::pair<std::string, Figures>> users(report.runs.front().users.begin(),
+                                                     report.runs.front().users.end());
+  std::ranges::stable_sort(users, std::greater{},
+                           [](const auto& each) { return std::max(each.second.cpu_use, each.second.gpu_use); });
+  users.resize(std::min(users.size(), most_users));
+  const Measure& mean_wait = *std::ranges::find(report.measures, &Figures::mean_wait, &Measure::figure);
+  Report::Grid grid{{"Mean wait, the heaviest user first"}};
+  for (const RunResult& run : report.runs) grid.front().push_back(run.name);
+  for (const auto& [name, figures] : users) {
+    auto& row = grid.emplace_back(1, name);
+    for (const RunResult& run : report.runs) row.push_back(mean_wait.text(run.users.at(name)));
+  }
+  return grid;
 }
 
 }  // namespace
@@ -53,11 +76,12 @@ std::vector<Report::Grid> Report::grids() const {
   }
   if (paths.size() == 1) {
     grids.front().front().front() += " (" + *paths.begin() + ")";
-    return grids;
+    paths.clear();
   }
   for (const std::string& path : paths) {
     add(path, [&](const RunResult& run) { return run.queues.contains(path) ? &run.queues.at(path) : nullptr; });
   }
+  if (runs.front().users.size() > 1) grids.push_back(waits_by_user(*this));
   return grids;
 }
 

@@ -17,7 +17,7 @@ struct Report {
   std::vector<Measure> measures;
   std::vector<RunResult> runs;
 
-  // One grid for all jobs, and then one for each queue if there are several.
+  // One grid for all jobs, and then one for each queue if there are several, and one for the users.
   std::vector<Grid> grids() const;
   // The notes of all runs, each once. A note that does not hold for all runs names those for which it does.
   std::vector<std::string> notes() const;

@@ -13,8 +13,18 @@ namespace {
 // The usual bound of "bounded slowdown", which keeps very short jobs from dominating the mean slowdown.
 constexpr double shortest_run_seconds = 10;
 
-double share_of(const Job& job, ResourceType type, const Resources& capacity) {
-  return capacity[type] == 0 ? 0 : to_double((*job.size)[type]) * job.pods / to_double(capacity[type]);
+double share_of(const Resources& held, ResourceType type, const Resources& capacity) {
+  return capacity[type] == 0 ? 0 : to_double(held[type]) / to_double(capacity[type]);
+}
+
+// Calls `visit(from, to, held)` for each time that the job or one of its pods ran.
+template <class Visit>
+void visit_use(const Job& job, const JobOutcome& job_outcome, const Visit& visit) {
+  for (const auto& [span, group] : job_outcome.pod_attempts) visit(span.from, span.to, *job.groups[group].size);
+  if (job.runs_pod_by_pod()) return;
+  Resources held;
+  for (const TaskGroup& group : job.groups) held.add(*group.size, static_cast<int>(group.pods));
+  for (const auto& [from, to] : job_outcome.attempts) visit(from, to, held);
 }
 
 // Adds up the outcomes of some jobs.
@@ -25,18 +35,18 @@ struct Tally {
     sums.timeouts += static_cast<double>(job_outcome.timeouts);
     sums.overruns += static_cast<double>(job_outcome.overruns);
     sums.idle += job_outcome.idle_pod_seconds;
-    for (const auto& [from, to] : job_outcome.attempts) {
-      sums.cpu_use += in_seconds(to - from) * share_of(job, ResourceType::Vcore, capacity);
-      sums.memory_use += in_seconds(to - from) * share_of(job, ResourceType::Memory, capacity);
-      sums.gpu_use += in_seconds(to - from) * share_of(job, gpu_type(), capacity);
+    visit_use(job, job_outcome, [&](Duration from, Duration to, const Resources& held) {
+      sums.cpu_use += in_seconds(to - from) * share_of(held, ResourceType::Vcore, capacity);
+      sums.memory_use += in_seconds(to - from) * share_of(held, ResourceType::Memory, capacity);
+      sums.gpu_use += in_seconds(to - from) * share_of(held, gpu_type(), capacity);
       sums.makespan = std::max(sums.makespan, in_seconds(to));
-    }
+    });
     if (!job_outcome.finished) {
       ++(job_outcome.refusal.empty() ? sums.unfinished : sums.rejected);
       return;
     }
-    const double wait = waits.emplace_back(in_seconds(job_outcome.attempts.back().from - job.submit));
-    const double run = in_seconds(job.run);
+    const double wait = waits.emplace_back(in_seconds(job_outcome.attempts.back().to - job.run() - job.submit));
+    const double run = in_seconds(job.run());
     sums.slowdown += std::max(1.0, (wait + run) / std::max(run, shortest_run_seconds));
   }
 
@@ -72,10 +82,11 @@ void add_span(Series& series, Duration from, Duration to, Duration end, double l
 void add_to_series(RunResult& result, const Job& job, const JobOutcome& job_outcome, const Resources& capacity,
                    Duration end) {
   Duration waits_from = job.submit;
-  for (const auto& [from, to] : job_outcome.attempts) {
+  for (const auto& [from, to] : job_outcome.attempts)
     add_span(result.waiting, std::exchange(waits_from, to), from, end, 1);
-    for (auto& [type, series] : result.use) add_span(series, from, to, end, share_of(job, type, capacity));
-  }
+  visit_use(job, job_outcome, [&](Duration from, Duration to, const Resources& held) {
+    for (auto& [type, series] : result.use) add_span(series, from, to, end, share_of(held, type, capacity));
+  });
   if (!job_outcome.finished && job_outcome.refusal.empty()) add_span(result.waiting, waits_from, end, end, 1);
 }
 
@@ -147,22 +158,25 @@ std::vector<Measure> measures_for(const Resources& capacity) {
   return measures;
 }
 
-RunResult sum_up(const Workload& workload, const Policy& policy, const Outcome& outcome) {
+RunResult sum_up(const Workload& workload, const Policy& policy, const Outcome& outcome, bool by_user) {
   const Resources capacity = workload.capacity();
   RunResult result{.name = policy.name, .end = outcome.end, .notes = notes_on(workload, policy, outcome)};
   for (const auto& each : capacity) result.use[each.type()] = {};
   Tally overall;
   std::map<std::string, Tally> queues;
+  std::map<std::string, Tally> users;
   for (std::size_t index = 0; index < workload.jobs.size(); ++index) {
     const Job& job = workload.jobs[index];
     const JobOutcome& job_outcome = outcome.job_outcomes[index];
     overall.add(job, job_outcome, capacity);
     if (!job_outcome.queue.empty()) queues[job_outcome.queue].add(job, job_outcome, capacity);
+    if (by_user) users[job.user.name].add(job, job_outcome, capacity);
     add_to_series(result, job, job_outcome, capacity, outcome.end);
   }
   result.overall = overall.figures(in_seconds(outcome.end));
   result.waits = std::move(overall.waits);
   for (auto& [path, tally] : queues) result.queues[path] = tally.figures(in_seconds(outcome.end));
+  for (auto& [name, tally] : users) result.users[name] = tally.figures(in_seconds(outcome.end));
   return result;
 }
 

@@ -59,12 +59,13 @@ struct RunResult {
   Duration end{};
   Figures overall;
   std::map<std::string, Figures> queues;
-  std::vector<double> waits;  // in seconds, sorted
+  std::map<std::string, Figures> users;  // if fair shares are compared
+  std::vector<double> waits;             // in seconds, sorted
   std::map<ResourceType, Series> use;
   Series waiting{};
   std::vector<std::string> notes;
 };
 
-RunResult sum_up(const Workload& workload, const Policy& policy, const Outcome& outcome);
+RunResult sum_up(const Workload& workload, const Policy& policy, const Outcome& outcome, bool by_user);
 
 }  // namespace troupe::simulator

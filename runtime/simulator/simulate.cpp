@@ -60,6 +60,16 @@ Properties default_properties(const Options& options) {
   return properties;
 }
 
+std::vector<Policy> policies_for(const Options& options, const Workload& workload) {
+  std::vector<Policy> policies = load_policies(options.configs, default_properties(options), workload.capacity());
+  if (options.half_life == Duration()) return policies;
+  std::vector<Policy> pairs;
+  for (const Policy& policy : policies) {
+    for (const Duration half_life : {Duration(), options.half_life}) pairs.push_back(with_half_life(policy, half_life));
+  }
+  return pairs;
+}
+
 void write_page(const std::string& file, const std::string& html, std::ios::openmode mode) {
   std::ofstream stream(file, mode);
   if (!(stream << html << std::flush)) {
@@ -81,9 +91,12 @@ void check_report_file(const Options& options) {
 
 Report run_all(const Options& options, std::ostream& log, bool log_is_terminal) {
   if (options.configs.size() > max_configs) throw std::invalid_argument("at most four configurations can be compared");
+  if (options.half_life > Duration() && options.configs.size() > max_configs / 2)
+    throw std::invalid_argument("at most two configurations can be compared with --fair-share");
   Workload workload = read_workload(options);
   arrange_arrivals(workload, options.arrival_scale);
-  const std::vector<Policy> policies = load_policies(options.configs, default_properties(options), workload.capacity());
+  const std::vector<Policy> policies = policies_for(options, workload);
+  const bool by_user = std::ranges::any_of(policies, &Policy::shares_fairly);
   if (!options.report.empty()) check_report_file(options);
   Report report{fmt::format("{} jobs on {} nodes, with submit times multiplied by {}.", workload.jobs.size(),
                             workload.machines.size(), options.arrival_scale),
@@ -93,7 +106,7 @@ Report run_all(const Options& options, std::ostream& log, bool log_is_terminal) 
     const Outcome outcome =
         replay(workload, policy, options.gangs, options.scheduler, [&](std::size_t done) { bar.show(done); });
     bar.end();
-    report.runs.push_back(sum_up(workload, policy, outcome));
+    report.runs.push_back(sum_up(workload, policy, outcome, by_user));
   }
   return report;
 }

@@ -15,6 +15,7 @@ struct Options {
   std::vector<std::string> configs;
   double arrival_scale = 1;
   bool backfill = false;
+  Duration half_life{};  // each configuration runs with it and without
   GangStyle gangs;
   SchedulerOptions scheduler;
   bool json = false;

@@ -35,12 +35,13 @@ class SwfRow {
 
   SwfRow(const std::string& file, std::size_t line, absl::string_view text)
       : file_(file), line_(line), cells_(absl::StrSplit(text, absl::ByAnyChar(" \t"), absl::SkipEmpty())) {
-    if (cells_.size() != fields) {
-      reject(
-          std::min(cells_.size(), fields) + 1,
-          fmt::format("a job has {} fields between spaces, not {}; a comment starts with ';'", fields, cells_.size()));
+    if (cells_.size() < fields) {
+      reject(cells_.size() + 1, fmt::format("a job has {} fields between spaces, not {}; a comment starts with ';'",
+                                            fields, cells_.size()));
     }
   }
+
+  bool has_extra_fields() const { return cells_.size() > fields; }
 
   // A field's value, or nothing if it is negative, which the format uses for unknown.
   std::optional<double> number(SwfField field, std::int64_t largest) const {
@@ -91,9 +92,7 @@ std::optional<Job> job_of(const SwfRow& row, const Shape& processor) {
   Job job{.name = std::to_string(row.count(Number).value_or(0)),
           .user = {"nobody"},
           .submit = *submit,
-          .run = *run,
-          .size = processor,
-          .pods = static_cast<std::uint32_t>(processors),
+          .groups = {{only_task_group, processor, static_cast<std::uint32_t>(processors), *run}},
           .is_gang = true};
   if (const auto limit = row.time(RequestedTime, max_clock_seconds); limit > Duration()) job.limit = limit;
   if (const auto user = row.count(User)) job.user.name = fmt::format("user{}", *user);
@@ -115,6 +114,7 @@ Workload parse_swf(std::string_view bytes, const std::string& file) {
   Workload workload;
   std::map<std::string, std::int64_t> sizes;
   std::size_t left_out = 0;
+  bool has_extra_fields = false;
   std::string_view rest = *text;
   for (std::size_t number = 1; !rest.empty(); ++number) {
     const std::string line(absl::StripAsciiWhitespace(std::string(csv::take_line(rest))));
@@ -123,6 +123,7 @@ Workload parse_swf(std::string_view bytes, const std::string& file) {
     if (RE2::PartialMatch(line, size_comment, &key, &size)) sizes.emplace(lower_case(key), size);
     if (line.empty() || line.front() == ';') continue;
     const SwfRow row(file, number, line);
+    has_extra_fields |= row.has_extra_fields();
     if (is_part_of_a_job(row)) continue;
     std::optional<Job> job = job_of(row, processor);
     if (job) workload.jobs.push_back(std::move(*job));
@@ -136,6 +137,8 @@ Workload parse_swf(std::string_view bytes, const std::string& file) {
   for (std::int64_t index = 0; index < processors; ++index) {
     workload.machines.push_back({fmt::format("p{:06}", index), processor});
   }
+  if (has_extra_fields)
+    workload.notes.push_back(fmt::format("The fields after the {}th are not used.", SwfRow::fields));
   if (left_out > 0) {
     workload.notes.push_back(
         fmt::format("Left out for want of a submit time, a run time or a size: {} jobs.", left_out));

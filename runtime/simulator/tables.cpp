@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "messages/names.hpp"
+#include "runtime/base/csv/cells.hpp"
 #include "runtime/base/csv/table.hpp"
 #include "runtime/simulator/workload.hpp"
 
@@ -14,10 +15,11 @@ namespace troupe::simulator {
 namespace {
 
 constexpr std::int64_t largest_amount = 1'000'000'000;
+constexpr std::size_t max_task_groups = 100;
 constexpr std::int64_t mib = 1 << 20;
 
 std::string text_or(const csv::Row& row, std::string_view column, const char* otherwise = "") {
-  return row.has(column) ? row.text(column) : otherwise;
+  return row.has(column) ? csv::unguarded(row.text(column)) : otherwise;
 }
 
 std::int64_t number_or(const csv::Row& row, std::string_view column, std::int64_t largest, std::int64_t otherwise) {
@@ -65,17 +67,13 @@ class TableReader {
 
   Job job_of(const csv::Row& row) {
     using Priority = std::numeric_limits<std::int32_t>;
-    Job job{.name = row.text("name"),
+    Job job{.name = csv::unguarded(row.text("name")),
             .queue = text_or(row, "queue"),
             .user = user_of(row),
             .submit = seconds_in(row, "submit_s", max_clock_seconds),
-            .run = run_time_of(row),
-            .size = shape_of(
-                row, number_or(row, "gpu", largest_amount, 0) * number_or(row, "gpu_milli", whole_gpu, whole_gpu)),
+            .groups = {group_of(row)},
             .is_gang = row.has("members"),
             .topology = lower_case(text_or(row, "topology"))};
-    if (job.size->empty()) row.reject("cpu_milli", "the job asks for no CPU, memory or GPU");
-    if (job.is_gang) job.pods = static_cast<std::uint32_t>(row.whole_number("members", max_members, 1));
     if (!job.is_gang && !job.topology.empty()) row.reject("topology", "only a gang has one; fill in members");
     if (row.has("topology") && !label_keys_.contains(job.topology)) {
       row.reject("topology", "no node has the label " + excerpt(job.topology));
@@ -86,12 +84,41 @@ class TableReader {
     }
     if (row.has("gpu_spec")) job.traits = traits_for(row.text("gpu_spec"));
     for (const char* tag : {"group", "namespace", "qos"}) {
-      if (row.has(tag)) job.tags.emplace_back(tag, row.text(tag));
+      if (row.has(tag)) job.tags.emplace_back(tag, text_or(row, tag));
     }
     return job;
   }
 
+  // Adds a later row of the same name. What is the whole job's may be left empty, or must be the same.
+  void add_group(const csv::Row& row, const csv::Row& first, Job& job) {
+    for (const csv::Row* each : {&first, &row}) {
+      if (!each->has("task_group")) each->reject("task_group", "each row of a job with several rows needs one");
+    }
+    for (const char* column :
+         {"submit_s", "limit_s", "queue", "user", "group", "priority", "topology", "namespace", "qos", "gpu_spec"}) {
+      if (row.has(column) && (!first.has(column) || row.text(column) != first.text(column)))
+        row.reject(column, fmt::format("it differs from the job's first row, on line {}", first.line()));
+    }
+    if (row.has("members") != job.is_gang) row.reject("members", "fill it in for all rows of a job, or for none");
+    job.groups.push_back(group_of(row));
+    if (job.groups.size() > max_task_groups || job.pods() > max_members)
+      row.reject("task_group",
+                 fmt::format("a job has at most {} task groups and {} pods", max_task_groups, max_members));
+  }
+
  private:
+  TaskGroup group_of(const csv::Row& row) {
+    if (row.has("members") && row.has("pods"))
+      row.reject("pods", "fill in members for a gang, or pods for any other job");
+    const char* count = row.has("members") ? "members" : "pods";
+    TaskGroup group{
+        text_or(row, "task_group", only_task_group),
+        shape_of(row, number_or(row, "gpu", largest_amount, 0) * number_or(row, "gpu_milli", whole_gpu, whole_gpu)),
+        static_cast<std::uint32_t>(row.has(count) ? row.whole_number(count, max_members, 1) : 1), run_time_of(row)};
+    if (group.size->empty()) row.reject("cpu_milli", "the job asks for no CPU, memory or GPU");
+    return group;
+  }
+
   Shape shape_of(const csv::Row& row, std::int64_t gpu) {
     Resources size;
     size.set(ResourceType::Vcore, row.whole_number("cpu_milli", largest_amount));
@@ -128,11 +155,20 @@ Workload parse_tables(std::string_view nodes, const std::string& nodes_file, std
     throw csv::Error(fmt::format("{}: over the limit of {} nodes", nodes_file, max_nodes));
   for (const csv::Row& row : rows) workload.machines.push_back(reader.machine_of(row));
 
-  rows = csv::parse_table(jobs, jobs_file, {"name", "submit_s|creation_time", "cpu_milli", "memory_mib"},
-                          {"run_s", "deletion_time", "scheduled_time", "gpu|num_gpu", "gpu_milli", "gpu_spec",
-                           "members", "limit_s", "queue", "user", "group", "priority", "topology", "namespace", "qos"});
-  csv::check_names(rows, jobs_file, "name");
-  for (const csv::Row& row : rows) workload.jobs.push_back(reader.job_of(row));
+  rows = csv::parse_table(
+      jobs, jobs_file, {"name", "submit_s|creation_time", "cpu_milli", "memory_mib"},
+      {"run_s", "deletion_time", "scheduled_time", "gpu|num_gpu", "gpu_milli", "gpu_spec", "members", "pods",
+       "task_group", "limit_s", "queue", "user", "group", "priority", "topology", "namespace", "qos"});
+  csv::check_names(rows, jobs_file, "name", "task_group");
+  absl::flat_hash_map<std::string_view, std::pair<const csv::Row*, std::size_t>> first_rows;
+  for (const csv::Row& row : rows) {
+    const auto [first, is_new] = first_rows.try_emplace(row.text("name"), &row, workload.jobs.size());
+    if (is_new) {
+      workload.jobs.push_back(reader.job_of(row));
+    } else {
+      reader.add_group(row, *first->second.first, workload.jobs[first->second.second]);
+    }
+  }
   const csv::Header& header = rows.front().header();
   for (const std::size_t position : header.others) {
     workload.notes.push_back(

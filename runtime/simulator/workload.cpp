@@ -1,5 +1,6 @@
 #include "runtime/simulator/workload.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <stdexcept>
@@ -7,6 +8,14 @@
 namespace troupe::simulator {
 
 ResourceType gpu_type() { return intern_resource_type("nvidia.com/gpu").value(); }
+
+std::uint32_t Job::pods() const {
+  std::uint32_t count = 0;
+  for (const TaskGroup& group : groups) count += group.pods;
+  return count;
+}
+
+Duration Job::run() const { return std::ranges::max(groups, {}, &TaskGroup::run).run; }
 
 Resources Workload::capacity() const {
   Resources total;

@@ -21,6 +21,8 @@ inline constexpr std::int64_t max_span_seconds = std::int64_t{10} * 365 * 86'400
 // GPUs are counted in thousandths, as jobs may share one.
 inline constexpr std::int64_t whole_gpu = 1000;
 
+inline constexpr const char* only_task_group = "members";
+
 ResourceType gpu_type();
 
 struct Machine {
@@ -29,20 +31,31 @@ struct Machine {
   Tags labels;
 };
 
+// A job's pods of one size.
+struct TaskGroup {
+  std::string name;
+  Shape size;
+  std::uint32_t pods = 1;
+  Duration run{};
+};
+
 struct Job {
   std::string name;
   std::string queue;  // empty if it names none
   User user;
   Tags tags;
   Duration submit{};
-  Duration run{};
   std::optional<Duration> limit;
-  Shape size;  // of each pod
-  std::uint32_t pods = 1;
-  bool is_gang = false;
+  std::vector<TaskGroup> groups;
+  bool is_gang = false;  // its pods start and end together; otherwise each runs by itself
   std::int32_t priority = 0;
   std::string topology;
   TraitsPtr traits;
+
+  std::uint32_t pods() const;
+  bool runs_pod_by_pod() const { return !is_gang && pods() > 1; }
+  // That of its longest task group.
+  Duration run() const;
 };
 
 struct Workload {

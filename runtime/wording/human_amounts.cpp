@@ -81,4 +81,19 @@ std::vector<std::string> human_amounts(std::string_view type, const std::vector<
   return exact;
 }
 
+std::string amounts_in_words(const Resources& resources) {
+  std::string text;
+  for (const auto& each : resources) {
+    const std::string& type = name_of(each.type());
+    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", human_amount(type, each.amount()), type);
+  }
+  return text.empty() ? "none" : text;
+}
+
+std::string human_share(double share) {
+  const double percent = share * 100;
+  if (percent > 0 && percent < 0.001) return "<0.001%";
+  return percent >= 10 ? fmt::format("{:.0f}%", percent) : fmt::format("{:.2g}%", percent);
+}
+
 }  // namespace troupe

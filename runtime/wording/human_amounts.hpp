@@ -26,4 +26,10 @@ inline std::string human_amount(std::string_view type, Amount amount) {
   return human_amounts(type, {{amount}}).front();
 }
 
+// Such as `2 vcore, 4Gi memory`.
+std::string amounts_in_words(const Resources& resources);
+
+// A share of a whole, such as `43%` or `0.12%`. Only zero is `0%`.
+std::string human_share(double share);
+
 }  // namespace troupe

@@ -136,8 +136,12 @@ std::string whole_gang_sentence(const Reason& reason) {
   }
   const Reason::Gap& gap = *reason.gap;
   const auto shown = quantities(gap, {{gap.asked}, {std::max<Amount>(gap.limit - gap.used, 0)}});
-  return fmt::format("Its {} are placed together and ask for {} {}, but the cluster has {}{}.{}", noun, shown[0],
-                     name_of(*gap.resource), shown[1], for_ever ? "" : " free", start_estimate(reason));
+  if (for_ever) {
+    return fmt::format("It can never fit: its {} ask for {} {} in all, but the cluster has {}.", noun, shown[0],
+                       name_of(*gap.resource), shown[1]);
+  }
+  return fmt::format("Its {} are placed together and ask for {} {}, but the cluster has {} free.{}", noun, shown[0],
+                     name_of(*gap.resource), shown[1], start_estimate(reason));
 }
 
 bool concerns_whole_gang(const Reason& reason) {

@@ -15,7 +15,11 @@ Settings quietened(Settings settings) {
 
 }  // namespace
 
-VirtualScheduler::VirtualScheduler(std::uint64_t seed, const SchedulerOptions& options) : core_(options, *this, seed) {
+VirtualScheduler::VirtualScheduler(std::uint64_t seed, const SchedulerOptions& options, const history::Options& history,
+                                   Duration clock_ahead)
+    : history_(history), core_(options, *this, seed, &history_.keeper()) {
+  core_.jump(clock_ahead);
+  history_.keeper().begin([this] { return core_.now(); });
   set_log_levels(quietened({}));
 }
 

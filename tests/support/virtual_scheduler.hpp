@@ -9,6 +9,7 @@
 #include "runtime/grpc/codec/decoder.hpp"
 #include "runtime/grpc/shim_client.hpp"
 #include "runtime/rest/events/event_routes.hpp"
+#include "runtime/rest/history/history_routes.hpp"
 #include "runtime/rest/metrics/metric_routes.hpp"
 #include "runtime/rest/rest_api.hpp"
 #include "runtime/rest/troupe/troupe_routes.hpp"
@@ -16,13 +17,30 @@
 
 namespace troupe {
 
+// A history with no threads. It stores its changes when it is read.
+class VirtualHistory final : public history::Source {
+ public:
+  explicit VirtualHistory(const history::Options& options) : keeper_(options) {}
+
+  history::Keeper& keeper() { return keeper_; }
+  const history::Keeper& keeper() const override { return keeper_; }
+  std::string read(history::Keeper::Need need, history::Keeper::Read read) override {
+    keeper_.write(need);
+    return keeper_.read(read);
+  }
+
+ private:
+  history::Keeper keeper_;
+};
+
 // The whole scheduler but for its sockets: wire messages in and out, the real actors on a virtual clock.
 class VirtualScheduler : private NoticeSink {
  public:
   static constexpr const char* rm_id = "rm-1";
 
   explicit VirtualScheduler(std::uint64_t seed = 1,
-                            const SchedulerOptions& options = {.completing_timeout = std::chrono::seconds(1)});
+                            const SchedulerOptions& options = {.completing_timeout = std::chrono::seconds(1)},
+                            const history::Options& history = {}, Duration clock_ahead = {});
 
   // Both return the reason for a refusal, or nothing. They run the actors until all are idle.
   std::string register_with(const std::string& config, Settings settings = {});
@@ -35,6 +53,7 @@ class VirtualScheduler : private NoticeSink {
 
   VirtualCore& core() { return core_; }
   Gateway& gateway() { return gateway_; }
+  history::Keeper& history() { return history_.keeper(); }
   HealthCheck& health() { return health_; }
 
  private:
@@ -46,10 +65,14 @@ class VirtualScheduler : private NoticeSink {
 
   std::vector<WireResponse> responses_;
   std::string failure_;
+  VirtualHistory history_;
   VirtualCore core_;
   Gateway gateway_{core_};
   HealthCheck health_{gateway_};
-  RestApi api_{gateway_, health_, {yunikorn_routes(), troupe_routes(), event_routes(), metric_routes()}};
+  RestApi api_{
+      gateway_,
+      health_,
+      {yunikorn_routes(), troupe_routes(), event_routes(), history_routes(history_), metric_routes(history_.keeper())}};
   Decoder decoder_;
 };
 

@@ -8,7 +8,7 @@ QueueDraft& Draft::queue(QueueId id) {
   if (const auto known = queues_.find(id); known != queues_.end()) return known->second;
   const QueueEntry& entry = model_.queues.at(id);
   QueueDraft* parent = entry.is_root() ? nullptr : &queue(entry.parent);
-  QueueDraft& added = queues_.try_emplace(id, *entry.offer, parent, model_.nodes, model_.flavors).first->second;
+  QueueDraft& added = queues_.try_emplace(id, *entry.offer, parent, model_.nodes, model_.flavors, now()).first->second;
   if (!holds_quota_) added.forget_awaiting();
   return added;
 }

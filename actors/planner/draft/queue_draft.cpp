@@ -2,7 +2,8 @@
 
 namespace troupe {
 
-QueueDraft::QueueDraft(const QueueOffer& offer, QueueDraft* parent, const NodeIndex& nodes, const FlavorIndex& flavors)
+QueueDraft::QueueDraft(const QueueOffer& offer, QueueDraft* parent, const NodeIndex& nodes, const FlavorIndex& flavors,
+                       Time now)
     : offer_(&offer),
       parent_(parent),
       flavors_(&flavors),
@@ -14,6 +15,10 @@ QueueDraft::QueueDraft(const QueueOffer& offer, QueueDraft* parent, const NodeIn
       priority_(offer.priority()) {
   // One node's overcommit takes no room from the others.
   if (parent == nullptr) headroom_.use_up(resources_.allocated - resources_.off_nodes - nodes.overcommit());
+  if (parent == nullptr || parent->policy().half_life == Duration()) return;
+  Resources room = nodes.capacity();
+  for (const QueueDraft* above = parent; above->parent_ != nullptr; above = above->parent_) room.limit_to(above->max());
+  past_ratio_ = standing_of(*offer.past, guaranteed(), *parent->offer().past, room, now).ratio();
 }
 
 bool QueueDraft::is_at_or_below(const QueueDraft& ancestor) const {
@@ -65,11 +70,17 @@ bool QueueDraft::has_application_slot() const {
 
 bool QueueDraft::goes_before(const QueueDraft& sibling) const {
   if (priority_ != sibling.priority_ && parent_->policy().priority_first) return priority_ > sibling.priority_;
+  if (parent_->policy().half_life > Duration() && past_rank() != sibling.past_rank())
+    return past_rank() < sibling.past_rank();
   if (share() != sibling.share()) return share() < sibling.share();
   if (priority_ != sibling.priority_) return priority_ > sibling.priority_;
   // The queue with more pending goes first. Comparing type by type gives no total order, so this compares the sums.
   if (pending_ != sibling.pending_) return pending_ > sibling.pending_;
   return offer_->id < sibling.offer_->id;
+}
+
+std::pair<bool, double> QueueDraft::past_rank() const {
+  return {!is_owed(guaranteed(), resources_.allocated, resources_.pending), past_ratio_};
 }
 
 double QueueDraft::share() const {

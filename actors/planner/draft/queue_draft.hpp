@@ -11,7 +11,7 @@ namespace troupe {
 class QueueDraft {
  public:
   // The root's maximum is the nodes' capacity.
-  QueueDraft(const QueueOffer& offer, QueueDraft* parent, const NodeIndex& nodes, const FlavorIndex& flavors);
+  QueueDraft(const QueueOffer& offer, QueueDraft* parent, const NodeIndex& nodes, const FlavorIndex& flavors, Time now);
 
   const QueueOffer& offer() const { return *offer_; }
   const QueuePolicy& policy() const { return offer_->settings->policy; }
@@ -57,6 +57,7 @@ class QueueDraft {
 
  private:
   bool has_own_headroom(const Resources& size, const Resources& held) const;
+  std::pair<bool, double> past_rank() const;
   double share() const;
   std::optional<Amount> share_base(ResourceType type) const;
 
@@ -71,6 +72,7 @@ class QueueDraft {
   std::optional<PriorityCounts> priorities_;  // copied at the first change
   std::int32_t priority_;
   mutable std::optional<double> share_;
+  double past_ratio_ = 0;  // its past use over its fair part
 };
 
 }  // namespace troupe

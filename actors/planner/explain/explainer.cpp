@@ -24,11 +24,13 @@ bool fare_alike(const WaitingAsk& left, const WaitingAsk& right, const Applicati
 
 template <class Find>
 void visit_runs(const ApplicationDraft& application, const AskChunks& asks, const Explainer::Visit& visit,
-                const Find& find_reason) {
+                std::size_t& left, const Find& find_reason) {
   const WaitingAsk* last = nullptr;
   ReasonPtr reason;
   for (const auto& chunk : asks) {
     for (const WaitingAsk& waiting : chunk->items) {
+      if (left == 0) return;
+      --left;
       if (last == nullptr || !fare_alike(*last, waiting, application)) reason = find_reason(waiting);
       last = &waiting;
       visit(waiting, reason);
@@ -84,7 +86,7 @@ ReasonPtr Explainer::count_limit_of(const ApplicationEntry& entry) {
   return reason ? shared(std::move(*reason)) : nullptr;
 }
 
-void Explainer::visit_asks(const ApplicationEntry& entry, Visit visit) {
+void Explainer::visit_asks(const ApplicationEntry& entry, Visit visit, std::size_t most) {
   const ApplicationOffer& offer = *entry.offer;
   if (offer.priorities.empty()) return;
   const ApplicationDraft application = draft_.application(entry);
@@ -92,7 +94,7 @@ void Explainer::visit_asks(const ApplicationEntry& entry, Visit visit) {
       entry.suspended ? shared({Reason::Code::QueueStopped, model_.queue_of(entry).settings->path}) : nullptr;
   ReasonPtr of_gang;
   if (offer.gang.waits_whole(application.leaf().policy())) of_gang = whole_gang_reason(application);
-  visit_runs(application, offer.asks[Step::Ordinary], visit, [&](const WaitingAsk& waiting) {
+  visit_runs(application, offer.asks[Step::Ordinary], visit, most, [&](const WaitingAsk& waiting) {
     if (stopped) return stopped;
     if (waiting.ask->parked) return shared({Reason::Code::BackOff});
     if (!application.is_in_whole_gang(*waiting.ask) || waiting.reservation.awaits_victims)
@@ -104,7 +106,7 @@ void Explainer::visit_asks(const ApplicationEntry& entry, Visit visit) {
     return says_more ? own : of_gang;
   });
   for (const GroupOffer& group : offer.groups) {
-    visit_runs(application, group.held, visit, [&](const WaitingAsk& waiting) {
+    visit_runs(application, group.held, visit, most, [&](const WaitingAsk& waiting) {
       return stopped ? stopped : held_reason(application, group, *waiting.ask);
     });
   }
@@ -116,6 +118,7 @@ ReasonPtr Explainer::pending_reason(const ApplicationDraft& application, const W
   const Resources size = demand_.charge_of(*waiting.ask, flavors);
   ReasonPtr of_nodes = node_reason(*waiting.ask, flavors);
   if (of_nodes->code == Reason::Code::NeverFits) return of_nodes;
+  if (ReasonPtr of_gang = waiting.ask->placeholder ? too_large_a_gang(application.entry()) : nullptr) return of_gang;
   if (waiting.reservation.awaits_victims)
     return shared({.code = Reason::Code::AwaitingRelease, .node = waiting.reservation.node->name});
   if (auto count = diagnose_counts(application, model_)) return shared(std::move(*count));
@@ -127,6 +130,17 @@ ReasonPtr Explainer::pending_reason(const ApplicationDraft& application, const W
   const Time backoff = application.offer().backoff_until;
   if (has_node && backoff > draft_.now()) return shared({.code = Reason::Code::BackOff, .until = backoff});
   return has_node ? unless_room_is_held(application.entry(), std::move(of_nodes)) : of_nodes;
+}
+
+// Null unless all the placeholders of a gang that places them one by one are more than the cluster has.
+ReasonPtr Explainer::too_large_a_gang(const ApplicationEntry& entry) const {
+  const Resources& capacity = draft_.nodes().capacity();
+  const auto type = scarcest_type(entry.spec->gang, capacity);
+  if (!type) return nullptr;
+  return shared({.code = Reason::Code::NeverFits,
+                 .gap = {{type, capacity[*type], 0, entry.spec->gang[*type]}},
+                 .gang = progress_of(entry.offer->gang),
+                 .until = entry.offer->gang.deadline});
 }
 
 ReasonPtr Explainer::unless_room_is_held(const ApplicationEntry& entry, ReasonPtr reason) const {

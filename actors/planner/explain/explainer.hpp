@@ -20,8 +20,9 @@ class Explainer {
   Explainer(ClusterModel& model, Time now, std::size_t counted_classes)
       : model_(model), draft_(model, now), counts_left_(counted_classes) {}
 
-  // Visits every pending or held ask with its reason. Asks that are replacing a placeholder are left out.
-  void visit_asks(const ApplicationEntry& entry, Visit visit);
+  // Visits the first `most` pending or held asks with their reasons. Asks that are replacing a placeholder are left
+  // out.
+  void visit_asks(const ApplicationEntry& entry, Visit visit, std::size_t most = SIZE_MAX);
   std::vector<SharedReason> reasons_of(const ApplicationEntry& entry);
   // The reasons, with their holders and advice, and the application's position in its queue.
   Explanation explain(const ApplicationEntry& entry);
@@ -34,6 +35,7 @@ class Explainer {
 
  private:
   ReasonPtr pending_reason(const ApplicationDraft& application, const WaitingAsk& waiting);
+  ReasonPtr too_large_a_gang(const ApplicationEntry& entry) const;
   ReasonPtr whole_gang_reason(const ApplicationDraft& application);
   ReasonPtr unless_room_is_held(const ApplicationEntry& entry, ReasonPtr reason) const;
   Time repair_deadline(const ApplicationDraft& application) const;

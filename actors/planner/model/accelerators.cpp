@@ -1,23 +1,8 @@
 #include "actors/planner/model/accelerators.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace troupe {
-namespace {
-
-bool names_a_device_class(std::string_view type) { return type.ends_with(".deviceclass.resource.k8s.io/devices"); }
-
-}  // namespace
-
-bool names_an_accelerator(std::string_view type) {
-  constexpr auto prefixes = std::to_array<std::string_view>(
-      {"nvidia.com/gpu.shared", "nvidia.com/mig-", "gpu.intel.com/i915", "gpu.intel.com/xe", "google.com/tpu",
-       "cloud-tpus.google.com/", "aws.amazon.com/neuron", "habana.ai/gaudi"});
-  if (type.find('@') != std::string_view::npos) return false;  // a flavor is a second name for the same devices
-  return type == "gpu" || type.ends_with("/gpu") || names_a_device_class(type) ||
-         std::ranges::any_of(prefixes, [&](std::string_view prefix) { return type.starts_with(prefix); });
-}
 
 Accelerators::Count Accelerators::on(const Resources& capacity, const Resources& free, const Resources& taken) const {
   struct Devices {

@@ -2,15 +2,11 @@
 
 #include <cstdint>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "messages/resources.hpp"
 
 namespace troupe {
-
-// Whether the name is that of a GPU, a MIG slice, a TPU, a Neuron or Gaudi device, or a DRA device class.
-bool names_an_accelerator(std::string_view type);
 
 // Counts a node's accelerators, of whatever types.
 class Accelerators {

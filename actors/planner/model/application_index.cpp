@@ -9,9 +9,7 @@ const ApplicationOfferPtr& empty_offer() {
 }
 
 EventSubjectPtr subject_of(const ApplicationEntry& application, const QueueIndex& queues) {
-  const ApplicationSpec& spec = *application.spec;
-  return std::make_shared<const EventSubject>(
-      EventSubject{spec.name, queues.at(application.queue).settings->path, spec.user.name, application.charges.group});
+  return subject_of(*application.spec, queues.at(application.queue).settings->path, application.charges.group);
 }
 
 // A restart keeps an application's group, as a reload does, unless that group has no limit left.

@@ -1,13 +1,16 @@
 #include "runtime/base/csv/table.hpp"
 
 #include <charconv>
+#include <cmath>
 #include <span>
 #include <system_error>
 
 #include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "runtime/base/csv/records.hpp"
 #include "runtime/base/unicode.hpp"
@@ -76,6 +79,16 @@ std::string_view without_zero_fraction(std::string_view number) {
   return is_zero ? number.substr(0, mark) : number;
 }
 
+// Spreadsheets write 64000 as 6.4E+04. Any other text, and a number that is not whole, stays as it is.
+std::string without_exponent(const std::string& number) {
+  constexpr double largest_exact = 9e15;
+  static const RE2 scientific(R"(-?\d(?:[.,]\d+)?[eE]\+?\d{1,2})");
+  double value = 0;
+  if (!RE2::FullMatch(number, scientific) || !absl::SimpleAtod(absl::StrReplaceAll(number, {{",", "."}}), &value))
+    return number;
+  return value == std::floor(value) && std::abs(value) < largest_exact ? fmt::format("{:.0f}", value) : number;
+}
+
 }  // namespace
 
 bool Row::has(std::string_view column) const {
@@ -90,13 +103,12 @@ const std::string& Row::text(std::string_view column) const {
 }
 
 std::int64_t Row::whole_number(std::string_view column, std::int64_t largest, std::int64_t least) const {
-  const std::string digits(without_zero_fraction(text(column)));
+  const std::string digits(without_zero_fraction(without_exponent(text(column))));
   const char* const end = digits.data() + digits.size();
   std::int64_t number = 0;
   const auto [stop, error] = std::from_chars(digits.data(), end, number);
   if (error != std::errc() || stop != end || number < least || number > largest)
-    reject(column, fmt::format("'{}' is not a whole number from {} to {}, written in digits only", text(column), least,
-                               largest));
+    reject(column, fmt::format("'{}' is not a whole number from {} to {}", text(column), least, largest));
   return number;
 }
 
@@ -128,14 +140,17 @@ std::vector<Row> parse_table(std::string_view bytes, const std::string& file, co
                           fmt::join(fewest_missing, ", "), fmt::join(columns, ", ")));
 }
 
-void check_names(const std::vector<Row>& rows, const std::string& file, std::string_view column) {
+void check_names(const std::vector<Row>& rows, const std::string& file, std::string_view column,
+                 std::string_view part_column) {
   if (rows.empty()) throw Error(fmt::format("{}: no rows below the header", file));
-  std::map<std::string_view, std::size_t> lines;
+  std::map<std::pair<std::string_view, std::string_view>, std::size_t> lines;
   for (const Row& row : rows) {
     const std::string& name = row.text(column);
     // A row of totals would be read as one huge node or pod.
-    if (absl::EqualsIgnoreCase(name, "total")) row.reject(column, "this looks like a row of totals; delete it");
-    const auto [first, is_new] = lines.emplace(name, row.line());
+    if (absl::EqualsIgnoreCase(name, "total") && !row.has(part_column))
+      row.reject(column, "this looks like a row of totals; delete it");
+    const std::string_view part = row.has(part_column) ? row.text(part_column) : std::string_view();
+    const auto [first, is_new] = lines.emplace(std::pair<std::string_view, std::string_view>(name, part), row.line());
     if (!is_new) row.reject(column, fmt::format("'{}' is already on line {}", name, first->second));
   }
 }

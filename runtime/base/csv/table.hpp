@@ -60,7 +60,9 @@ class Row {
 std::vector<Row> parse_table(std::string_view bytes, const std::string& file, const std::vector<std::string>& columns,
                              const std::vector<std::string>& optional_columns = {});
 
-// Refuses a table with no rows, with a row of totals, or in which two rows have the same name in `column`.
-void check_names(const std::vector<Row>& rows, const std::string& file, std::string_view column);
+// Refuses a table with no rows, with a row of totals, or in which two rows have the same name in `column`
+// and the same value, or none, in `part_column`.
+void check_names(const std::vector<Row>& rows, const std::string& file, std::string_view column,
+                 std::string_view part_column = {});
 
 }  // namespace troupe::csv

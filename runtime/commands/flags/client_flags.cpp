@@ -38,6 +38,7 @@ CLI::App& add_reader(CLI::App& app, Options& options, Command which, const std::
            "Present the bearer token in this file (or set TROUPE_TOKEN to the token)");
   add_word(command, "-p,--partition", "NAME", options.partition,
            which == Command::Events ? "Only this partition" : "The partition, if not `default`");
+  if (which == Command::Export) return command;
   command.add_flag("--json", options.json, which == Command::Events ? "Print a JSON object a line" : "Print JSON");
   return command;
 }
@@ -72,6 +73,48 @@ void add_devices(CLI::App& app, Options& options) {
   add_paging(devices, options);
 }
 
+void add_owner_filters(CLI::App& command, Options& options) {
+  add_word(command, "-q,--queue", "PATH", options.queue, "Only in this queue or below it");
+  add_word(command, "-u,--user", "NAME", options.user, "Only of this user");
+  add_word(command, "--namespace", "NAME", options.space, "Only in this namespace");
+}
+
+void add_history_commands(CLI::App& app, Options& options) {
+  const std::string times = "a span such as 12h or 30d, a date in UTC, or an RFC 3339 time";
+  CLI::App& runs = add_reader(app, options, Command::Runs, "runs", "List past and present runs, the newest first",
+                              "  troupe runs --preempted --since 12h\n"
+                              "  troupe runs --app nightly-etl\n"
+                              "  troupe runs --outcome timed-out,rejected --queue root.ml");
+  add_word(runs, "--app", "ID", options.object, "Only of this application");
+  add_word(runs, "--outcome", "LIST", options.status,
+           "Any of active, completed, preempted, timed-out, never-ran, removed, interrupted, failed and rejected, with "
+           "commas");
+  runs.add_flag("--preempted", options.evicted, "Only those that have lost a pod to preemption");
+  add_owner_filters(runs, options);
+  add_word(runs, "--search", "TEXT", options.search, "Only with this text in the ID, queue or user");
+  add_word(runs, "--since", "TIME", options.since, "Only those that had not ended by then: " + times);
+  add_paging(runs, options);
+
+  CLI::App& usage = add_reader(app, options, Command::Usage, "usage", "Show who has used what, in resource hours",
+                               "  troupe usage --since 7d --by user\n"
+                               "  troupe usage --since 2027-01-01 --until 2027-02-01 --by namespace --csv");
+  add_word(usage, "--since", "TIME", options.since, "The start: " + times)->default_str("30d");
+  add_word(usage, "--until", "TIME", options.until, "The end, if not now");
+  usage.add_option("--by", options.by, "What each row is for")
+      ->transform(CLI::IsMember({"queue", "user", "namespace"}, CLI::ignore_case))
+      ->capture_default_str();
+  add_owner_filters(usage, options);
+  usage.add_flag("--csv", options.csv, "Print CSV")->excludes("--json");
+
+  CLI::App& exporter =
+      add_reader(app, options, Command::Export, "export", "Write the nodes and past jobs for `troupe simulate`",
+                 "  troupe export last-week --since 7d\n"
+                 "  troupe simulate --nodes last-week/nodes.csv --jobs last-week/jobs.csv");
+  add_word(exporter, "FOLDER", "FOLDER", options.folder, "Where nodes.csv and jobs.csv go")->required();
+  add_word(exporter, "--since", "TIME", options.since, "Only jobs that ended after this: " + times)->default_str("30d");
+  add_word(exporter, "-q,--queue", "PATH", options.queue, "Only jobs in this queue or below it");
+}
+
 // CLI11's envname is not used, because with it the subcommands that were not chosen overwrite the flag of the one that
 // was.
 void default_from_environment(const char* name, std::string& value) {
@@ -95,9 +138,13 @@ void add_subcommands(CLI::App& app, Options& options) {
   add_paging(nodes, options);
   add_devices(app, options);
 
-  CLI::App& why = add_reader(app, options, Command::Why, "why", "Say why an application waits, and what would help",
-                             "  troupe why spark-cohorts-1\n  troupe why spark-cohorts-1 --json");
+  CLI::App& why =
+      add_reader(app, options, Command::Why, "why", "Say why an application waits and what would help, or how it ended",
+                 "  troupe why spark-cohorts-1\n  troupe why spark-cohorts-1 --json");
   add_word(why, "APP", "ID", options.object, "The application, as `troupe apps` lists it")->required();
+  add_word(why, "--run", "RUN", options.run, "Explain this run of it, as `troupe runs` lists them");
+  add_limit(why, options, "Show at most this many of a run's pods");
+  add_history_commands(app, options);
 
   CLI::App& events = add_reader(app, options, Command::Events, "events", "Show the latest events, the oldest first",
                                 "  troupe events --follow\n"

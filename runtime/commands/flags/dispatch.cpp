@@ -14,10 +14,14 @@
 namespace troupe {
 namespace {
 
+std::string environment_variable(const char* name) {
+  const char* text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): no thread runs yet
+  return text == nullptr ? "" : text;
+}
+
 bool reservations_disabled() {
   bool disabled = false;
-  const char* text = std::getenv("DISABLE_RESERVATION");  // NOLINT(concurrency-mt-unsafe): no thread runs yet
-  return text != nullptr && absl::SimpleAtob(text, &disabled) && disabled;
+  return absl::SimpleAtob(environment_variable("DISABLE_RESERVATION"), &disabled) && disabled;
 }
 
 }  // namespace
@@ -28,6 +32,8 @@ int run_command_line(int argc, char** argv) {
   app.require_subcommand(1);
 
   GrpcSchedulerOptions serve_options{.core = {.scheduler = {.reservations = !reservations_disabled()}}};
+  serve_options.core.history = environment_variable("TROUPE_HISTORY");
+  serve_options.state_folder = environment_variable("TROUPE_STATE_DIR");
   std::string config_file;
   CLI::App& serve_command = *app.add_subcommand("serve", "Run the scheduler");
   add_grpc_scheduler_options(serve_command, serve_options);

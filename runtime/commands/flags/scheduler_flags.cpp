@@ -20,6 +20,11 @@ void add_core_options(CLI::App& command, MonitoredCoreOptions& options) {
   add_duration(command, "--completing-timeout", options.scheduler.completing_timeout,
                "How long an idle application is Completing before it is Completed")
       ->default_str(format_duration(options.scheduler.completing_timeout));
+  add_text(command, "--history", "FILE|URL", options.history,
+           "Keep past runs and usage in this SQLite file, or in PostgreSQL at a postgres:// URL");
+  add_duration(command, "--history-retention", options.retention.runs, "How long an ended run is kept")
+      ->default_str("90d");
+  add_duration(command, "--usage-retention", options.retention.usage, "How long usage is kept")->default_str("400d");
   command.add_option("--workers", options.threading.workers, "Threads that run the actors (default: one a core)")
       ->check(CLI::Range(1, 1024));
   command.add_flag_callback(
@@ -30,6 +35,8 @@ void add_core_options(CLI::App& command, MonitoredCoreOptions& options) {
 void add_grpc_scheduler_options(CLI::App& command, GrpcSchedulerOptions& options) {
   add_address(command, "--grpc", options.grpc, "Where the shim connects; port 0 takes a free one");
   add_core_options(command, options.core);
+  add_text(command, "--state-dir", "FOLDER", options.state_folder,
+           "Keep the past use of fair shares here, and the history unless --history is given");
   command.add_flag("--insecure", options.insecure, "Allow gRPC beyond loopback without client certificates");
 }
 

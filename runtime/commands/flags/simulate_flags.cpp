@@ -12,6 +12,8 @@ void add_simulate_options(CLI::App& command, simulator::Options& options) {
   command.add_option("--arrival-scale", options.arrival_scale, "Multiply the submit times; below 1 raises the load")
       ->type_name("X");
   command.add_flag("--backfill", options.backfill, "Place gangs whole and backfill, by the jobs' time limits");
+  add_duration(command, "--fair-share", options.half_life,
+               "Compare a run without fair shares to one with this half-life");
   add_duration(command, "--placeholder-timeout", options.gangs.placeholder_timeout,
                "How long a gang may hold some of its placeholders")
       ->default_str("15m");

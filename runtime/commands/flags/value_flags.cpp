@@ -30,8 +30,9 @@ CLI::Option* add_address(CLI::App& command, const std::string& flag, std::option
 
 CLI::Option* add_duration(CLI::App& command, const std::string& flag, Duration& duration, const std::string& help) {
   const auto read = [flag, &duration](const std::string& text) {
-    duration = parse_duration(text).value_or(Duration());
-    if (duration <= Duration()) throw CLI::ValidationError(flag, "needs a positive duration, such as 500ms, 30s or 1h");
+    duration = parse_span(text).value_or(Duration());
+    if (duration <= Duration())
+      throw CLI::ValidationError(flag, "needs a positive duration, such as 500ms, 30s, 1h or 7d");
   };
   return command.add_option_function<std::string>(flag, read, help)->type_name("DURATION");
 }

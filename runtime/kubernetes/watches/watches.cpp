@@ -29,6 +29,10 @@ Relist Watches::follow(const std::string& path, WatchHandler handler, bool is_op
       *denials = 0;
       synced();
     };
+  } else if (on_contact_) {
+    handler.failed = [this](int status) {
+      if (Answer{status}.transient() && !std::exchange(is_probing_, true)) probe();
+    };
   }
   handler.warn = log_trouble;
   Relist relist = watch(client_, path, std::move(handler));
@@ -63,6 +67,15 @@ void Watches::read_minor_version(const std::function<void(int minor)>& take) {
   client_.send({.path = "/version"}, [this, take](const Answer& answer) {
     if (answer.ok()) take(minor_version_in(answer.body));
     if (answer.transient()) client_.after(std::chrono::seconds(5), [this, take] { read_minor_version(take); });
+  });
+}
+
+// A watch that is back says nothing until an object changes, so a call of its own tells.
+void Watches::probe() {
+  client_.send({.path = "/version", .deadline = std::chrono::seconds(5)}, [this](const Answer& answer) {
+    is_probing_ = answer.transient();
+    on_contact_(is_probing_ ? "The API server is out of reach: " + describe(answer) : "");
+    if (is_probing_) client_.after(std::chrono::seconds(2), [this] { probe(); });
   });
 }
 

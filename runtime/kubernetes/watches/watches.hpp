@@ -18,7 +18,11 @@ class MapPair;
 // A process's watches. It logs their problems, and tells when all have been listed.
 class Watches {
  public:
-  explicit Watches(ApiClient& client) : client_(client) {}
+  // `on_contact` is told why the API server is out of reach, and then, with no text, that it is back.
+  using OnContact = std::function<void(const std::string& problem)>;
+
+  explicit Watches(ApiClient& client, OnContact on_contact = {})
+      : client_(client), on_contact_(std::move(on_contact)) {}
   Watches(const Watches&) = delete;
   Watches& operator=(const Watches&) = delete;
 
@@ -41,8 +45,11 @@ class Watches {
 
  private:
   void count_as_listed(const std::string& name);
+  void probe();
 
   ApiClient& client_;
+  OnContact on_contact_;
+  bool is_probing_ = false;
   std::list<DiscoveredWatch> discovered_;
   std::set<std::string> unlisted_;
   ApiClient::Task when_listed_;

@@ -22,7 +22,8 @@ EventLog& tracked_events(const RouteCall& call) {
 }
 
 EventFilter event_filter_of(const RouteCall& call) {
-  EventFilter filter{call.text("objectID"), call.text("referenceID"), call.text("partition")};
+  EventFilter filter{
+      call.text("objectID"), call.text("referenceID"), call.text("partition"), {}, call.text("application")};
   const std::vector<std::string> types = absl::StrSplit(call.text("type"), ',', absl::SkipEmpty());
   for (const std::string& text : types) {
     const auto type = event_type_of(text);
@@ -114,8 +115,9 @@ HttpResponse get_events(const RouteCall& call) {
   const std::uint64_t count = event_count_of(call, log, usual_count);
   const EventLog::Range kept = log.range();
   const auto first = first_wanted(call, kept.end);
-  const EventPage page =
-      first ? log.oldest({std::max(*first, kept.lowest), kept.end}, count, filter) : log.newest(kept, count, filter);
+  const std::uint64_t end = std::min(kept.end, call.number("before").value_or(kept.end));
+  const EventPage page = first ? log.oldest({std::max(*first, kept.lowest), end}, count, filter)
+                               : log.newest({kept.lowest, end}, count, filter);
   JsonWriter json;
   json.object([&] {
     json.field("instance", log.instance());

@@ -55,15 +55,16 @@ HttpResponse get_partition_history(const RouteCall& call) {
   return {.body = json.take()};
 }
 
-HttpResponse get_metrics(const RouteCall& call) {
-  return {.body = scrape(call.gateway, call.api.started(), !call.api.standby()),
+HttpResponse get_metrics(const RouteCall& call, const history::Keeper& history) {
+  return {.body = scrape(call.gateway, call.api.started(), !call.api.standby(), history.status()),
           .content_type = "text/plain; version=0.0.4; charset=utf-8"};
 }
 
 }  // namespace
 
-Routes metric_routes() {
-  return {{"GET", "/ws/v1/metrics", get_metrics, Route::Served::ByAll, RouteKind::Metrics},
+Routes metric_routes(const history::Keeper& history) {
+  const auto metrics = [&history](const RouteCall& call) { return get_metrics(call, history); };
+  return {{"GET", "/ws/v1/metrics", metrics, Route::Served::ByAll, RouteKind::Metrics},
           {"GET", "/ws/v1/history/apps", get_application_history},
           {"GET", "/ws/v1/history/containers", get_container_history},
           {"GET", "/troupe/v1/partition/{partition}/history", get_partition_history}};

@@ -29,7 +29,7 @@ std::size_t usage_range_of(Amount allocated, Amount capacity) {
 // One scrape. The metrics have no partition label, so those of several partitions add up.
 class Scrape {
  public:
-  explicit Scrape(Core& core) : core_(core), counts_(core.meters().counts()) {}
+  explicit Scrape(Core& core) : core_(core), counts_(core.meters().counts(core.now())) {}
 
   void add_process_wide(Time started, bool leads, bool config_refused) {
     out_.gauge("troupe_leader", "1 on the replica that schedules, 0 on a standby.").add({}, leads);
@@ -38,6 +38,17 @@ class Scrape {
     add_histograms();
     add_event_counts();
     add_process_metrics(out_, in_seconds(started.time_since_epoch()));
+  }
+
+  void add_history(const history::Status& status) {
+    out_.gauge("troupe_history_failing", "1 while the history's store takes no writes, else 0.")
+        .add({}, !status.error.empty());
+    out_.gauge("troupe_history_waiting", "Ended runs and pods that wait for the store.").add({}, status.waiting);
+    out_.counter("troupe_history_lost_total", "Runs and pods that found the buffer full.").add({}, status.lost);
+    Family& seconds = out_.counter("troupe_resource_seconds_total", "What a leaf queue has held, times for how long.");
+    for (const auto& [path, totals] : counts_.seconds_by_queue) {
+      for (const auto& [type, total] : totals) seconds.add({{"queue", path}, {"resource", name_of(type)}}, total);
+    }
   }
 
   void add_partition(const std::string& name) {
@@ -224,8 +235,9 @@ class Scrape {
 
 }  // namespace
 
-std::string scrape(const Gateway& gateway, Time process_started, bool leads) {
+std::string scrape(const Gateway& gateway, Time process_started, bool leads, const history::Status& history) {
   Scrape scrape(gateway.core());
+  scrape.add_history(history);
   scrape.add_process_wide(process_started, leads, !gateway.refusals().empty());
   if (const auto registration = gateway.registration(); registration && leads) {
     for (const PartitionConfig& partition : registration->configuration->partitions)

@@ -116,6 +116,8 @@ struct QueueRow {
   std::size_t applications = 0;
   std::size_t running = 0;
   std::size_t waiting = 0;
+  bool is_at_count = false;    // of running applications
+  bool has_unstarted = false;  // applications that wait
 };
 
 std::map<std::string, QueueRow> queue_rows(const PartitionView& partition) {
@@ -125,6 +127,7 @@ std::map<std::string, QueueRow> queue_rows(const PartitionView& partition) {
     const auto parent = rows.find(parent_of(queue->settings->path));
     row.effective_max = row.max = parent == rows.end() ? partition.capacity : queue->quota.max;
     if (parent != rows.end()) row.effective_max.limit_to(parent->second.effective_max);
+    row.is_at_count = queue->quota.max_applications > 0 && queue->running >= queue->quota.max_applications;
   }
   for (const ApplicationSummary& each : partition.application_summaries) {
     const ApplicationRow application(each);
@@ -132,6 +135,7 @@ std::map<std::string, QueueRow> queue_rows(const PartitionView& partition) {
     ++row.applications;
     row.running += application.status == "running" || application.status == "degraded" ? 1 : 0;
     row.waiting += application.waiting_asks > 0 ? 1 : 0;
+    row.has_unstarted |= application.waiting_asks > 0 && !each.offer->holds_queue_slot;
   }
   // In reverse order, each queue is visited before its parent.
   for (auto each = rows.rbegin(); each != rows.rend(); ++each) {
@@ -140,6 +144,7 @@ std::map<std::string, QueueRow> queue_rows(const PartitionView& partition) {
     parent->second.applications += each->second.applications;
     parent->second.running += each->second.running;
     parent->second.waiting += each->second.waiting;
+    parent->second.has_unstarted |= each->second.has_unstarted;
   }
   return rows;
 }
@@ -150,6 +155,22 @@ Resources borrowed_by(const QueueOffer& queue) {
     borrowed.set(entry.type(), queue.resources.allocated[entry.type()] - entry.amount());
   }
   return borrowed.positive();
+}
+
+// The use of the types that the queue's guarantee does not name.
+Resources unguaranteed_of(const QueueOffer& queue) {
+  Resources unguaranteed;
+  for (const auto& entry : queue.resources.allocated) {
+    if (!queue.quota.guaranteed.find(entry.type())) unguaranteed.set(entry.type(), entry.amount());
+  }
+  return unguaranteed;
+}
+
+Resources over_max_of(const QueueOffer& queue) {
+  Resources excess;
+  for (const auto& entry : queue.quota.max)
+    excess.set(entry.type(), queue.resources.allocated[entry.type()] - entry.amount());
+  return excess.positive();
 }
 
 }  // namespace
@@ -204,7 +225,12 @@ void put_detail(JsonWriter& json, const ApplicationView& application, const Rout
     json.field("size", *group.second.size);
     json.field("count", group.second.sent);
     json.field("replaced", group.second.replaced);
-    json.field("timedOut", group.second.timed_out);
+    json.field("members", group.second.members);
+    json.field("timedOut", group.second.timed_out());
+    json.field("lost", group.second.lost);
+    json.field("preempted", group.second.preempted);
+    json.field("deleted", group.second.deleted);
+    json.field("unused", group.second.unused);
   });
   write_allocation_list(json.key("allocationList"), application, call, allocations);
   write_ask_list(json.key("askList"), application, asks);
@@ -221,7 +247,7 @@ void put_node_row(JsonWriter& json, const NodeSummary& node) {
   json.field("reserved", !node.room.reservations.empty());
 }
 
-void write_queue_rows(JsonWriter& json, const PartitionView& partition) {
+void write_queue_rows(JsonWriter& json, const PartitionView& partition, const FairShares& shares) {
   const auto rows = queue_rows(partition);
   json.objects(partition.queues, [&](const QueueOfferPtr& queue) {
     const QueueSettings& settings = *queue->settings;
@@ -242,6 +268,10 @@ void write_queue_rows(JsonWriter& json, const PartitionView& partition) {
     json.field("maxApplications", queue->quota.max_applications);
     json.field("applications", row.applications);
     json.field("waitingApplications", row.waiting);
+    json.field("unguaranteed", unguaranteed_of(*queue));
+    json.field("overMax", over_max_of(*queue));
+    json.field("heldByCount", row.is_at_count && row.has_unstarted);
+    shares.put_of_queue(json, *queue);
   });
 }
 

@@ -4,6 +4,8 @@
 
 #include "runtime/engine/gateway.hpp"
 #include "runtime/rest/answers.hpp"
+#include "runtime/rest/node_status.hpp"
+#include "runtime/rest/rest_api.hpp"
 #include "runtime/rest/troupe/device_routes.hpp"
 #include "runtime/rest/troupe/troupe_json.hpp"
 #include "runtime/wording/sentences.hpp"
@@ -72,9 +74,50 @@ HttpResponse node_list(const RouteCall& call) {
   });
 }
 
+HttpResponse room(const RouteCall& call) {
+  const PartitionView view = ask_partition(call, {.node_summaries = true, .queues = true});
+  const ResourceTotals& totals = view.queues.front()->resources;
+  Resources taken;
+  Resources free;
+  Resources closed;
+  for (const NodeSummary& each : view.node_summaries) {
+    taken += each.room.capacity - each.room.free;
+    (node_status(each.room).schedulable() ? free : closed) += each.room.free.positive();
+  }
+  return json_answer([&](JsonWriter& json) {
+    json.object([&] {
+      json.field("capacity", view.capacity);
+      json.field("allocated", totals.allocated - totals.off_nodes);
+      json.field("foreign", (taken - totals.allocated + totals.off_nodes).positive());
+      json.field("unschedulable", closed);
+      json.field("free", free);
+    });
+  });
+}
+
+HttpResponse health(const RouteCall& call) {
+  const HealthReport report = call.api.health().report();
+  const std::string shim_problem = call.api.shim_problem();
+  return json_answer([&](JsonWriter& json) {
+    json.object([&] {
+      json.put("checked", report.checked);
+      json.key("shim").object([&] {
+        json.field("connected", shim_problem.empty());
+        json.put("message", shim_problem);
+      });
+      json.key("faults").objects(report.faults, [&](const Fault& each) {
+        json.put("partition", each.partition);
+        json.put("nodeID", each.node);
+        json.field("message", each.message);
+      });
+    });
+  });
+}
+
 HttpResponse queue_list(const RouteCall& call) {
   const PartitionView view = ask_partition(call, {.application_summaries = true, .queues = true});
-  return json_answer([&](JsonWriter& json) { write_queue_rows(json, view); });
+  return json_answer(
+      [&](JsonWriter& json) { write_queue_rows(json, view, FairShares(view, call.gateway.core().now())); });
 }
 
 HttpResponse why(const RouteCall& call) {
@@ -82,10 +125,13 @@ HttpResponse why(const RouteCall& call) {
   const PartitionView view = ask_partition(call, {.applications = {.names = std::vector{name}},
                                                   .explain = {name},
                                                   .in_depth = true,
-                                                  .application_summaries = true});
+                                                  .application_summaries = true,
+                                                  .queues = true});
   if (view.explanations.empty()) throw unknown("active application", name);
   const ApplicationRow row(view.application_summaries.front());
-  return json_answer([&](JsonWriter& json) { write_explanation(json, row, view.explanations.front()); });
+  return json_answer([&](JsonWriter& json) {
+    write_explanation(json, row, view.explanations.front(), FairShares(view, call.gateway.core().now()));
+  });
 }
 
 HttpResponse waiting_work(const RouteCall& call) {
@@ -121,6 +167,8 @@ Routes troupe_routes() {
       {"GET", partition + "/nodes", node_list},
       {"GET", partition + "/devices", device_list},
       {"GET", partition + "/queues", queue_list},
+      {"GET", partition + "/room", room},
+      {"GET", "/troupe/v1/health", health, Route::Served::ByAll},
       {"GET", partition + "/waiting", waiting_work},
       {"GET", "/troupe/v1/config/refusals", config_refusals, Route::Served::ByAll},
   };

@@ -84,7 +84,8 @@ void put_start(JsonWriter& json, const StartEstimate& start, const std::string& 
 
 }  // namespace
 
-void write_explanation(JsonWriter& json, const ApplicationRow& row, const Explanation& explanation) {
+void write_explanation(JsonWriter& json, const ApplicationRow& row, const Explanation& explanation,
+                       const FairShares& shares) {
   json.object([&] {
     json.field("applicationID", explanation.application);
     json.field("queueName", explanation.queue);
@@ -92,6 +93,7 @@ void write_explanation(JsonWriter& json, const ApplicationRow& row, const Explan
     json.key("reasons").objects(explanation.reasons, [&](const SharedReason& each) { put_reason(json, each); });
     if (explanation.start) put_start(json, *explanation.start, explanation.application);
     if (explanation.position == 0) return;
+    shares.put_of_application(json, explanation.queue, row.spec->user.name);
     json.field("position", explanation.position);
     json.field("waitingInQueue", explanation.waiting_in_queue);
   });

@@ -200,7 +200,7 @@ void write_application(JsonWriter& json, const ApplicationView& application, con
       json.field("count", group.second.sent);
       json.field("minResource", *group.second.size);
       json.put("replaced", group.second.replaced);
-      json.put("timedout", group.second.timed_out);
+      json.put("timedout", group.second.unreplaced);
     });
     json.key("resourceHistory").object([&] { put_resource_history(json, application.resource_history); });
   });

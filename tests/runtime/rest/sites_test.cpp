@@ -31,7 +31,7 @@ struct Sites {
   VirtualScheduler scheduler;
   RestApi api{scheduler.gateway(),
               scheduler.health(),
-              {yunikorn_routes(), troupe_routes(), event_routes(), metric_routes(), web_routes()},
+              {yunikorn_routes(), troupe_routes(), event_routes(), metric_routes(scheduler.history()), web_routes()},
               {"https://ui.example"}};
   AccessDecision::Outcome outcome = AccessDecision::Outcome::Forbidden;
   std::vector<AccessRequest> asked;
