@@ -21,7 +21,8 @@ SELECTORS = [
     f"{GPU}.?model.orValue('') == 'a'", f"has({GPU}.model) && {GPU}.model.matches('^[bc]$')", f"has({GPU}.socket)",
     f"{GPU}.socket == 1 || !has({GPU}.socket)", f"has({MEMORY}) && {MEMORY}.compareTo(quantity('8Gi')) >= 0",
     f"{GPU}.exists(name, name == 'version') && {GPU}.version.isGreaterThan(semver('1.9.0'))"]
-FAILING_SELECTORS = [f"{GPU}.socket == 0", f"{GPU}.colour == 'red'", f"2 / {GPU}.index == 1", f"{GPU}.version == '1.2.0'"]
+FAILING_SELECTORS = [
+    f"{GPU}.socket == 0", f"{GPU}.colour == 'red'", f"2 / {GPU}.index == 1", f"{GPU}.version == '1.2.0'"]
 
 
 class DeviceWorld:
@@ -33,6 +34,9 @@ class DeviceWorld:
             self._rules -= {"shared pools", "several slices"}
         if "admin access" in self._rules:
             self._rules -= {"partitions"}  # Together they crash kube-scheduler 1.34.3.
+        if self._rules & {"matchAttribute", "distinctAttribute", "taints", "shares"}:
+            # kube-scheduler 1.34.3 keeps the counters of a device that it turns down, and charges them for each share.
+            self._rules -= {"partitions"}
         self.nodes = [self._node(index) for index in range(self._dice.randint(1, 2))]
         self.slices = [each for host in self.nodes for each in self._own_slices(name_of(host))]
         if self._has("shared pools", 1):
@@ -48,6 +52,22 @@ class DeviceWorld:
     def has_one_order(self):
         """Whether each node's devices are in one slice, so that a search has only one first solution."""
         return not self._rules & {"shared pools", "several slices"}
+
+    def _has_node_with_two_slices(self):
+        hosts = [each["spec"].get("nodeName") for each in self.slices if each["spec"]["pool"]["generation"] == 2]
+        return any(hosts.count(name_of(host)) + hosts.count(None) > 1 for host in self.nodes)
+
+    def _may_ask_for_all(self):
+        """Not where _count() has a limit that All could exceed."""
+        return not self._has_node_with_two_slices() and "distinctAttribute" not in self._rules
+
+    def _count(self, *options):
+        if "distinctAttribute" in self._rules:
+            return 1  # See _claim().
+        # kube-scheduler 1.34.3 panics if a request's Nth device is from a slice of fewer than N (kubernetes#133705).
+        can_outgrow_a_slice = self._has_node_with_two_slices() or "shares" in self._rules
+        sizes = [len(each["spec"]["devices"]) for each in self.slices if can_outgrow_a_slice]
+        return min([self._one(*options)] + sizes)
 
     def _chance(self, probability):
         return self._dice.random() < probability
@@ -67,7 +87,9 @@ class DeviceWorld:
         return node_selector({"key": "world", "operator": "In", "values": [self.name]}, sides)
 
     def _slice(self, pool, part=0, parts=1, generation=2, **spec):
-        devices = [self._device(f"d{part}-{index}", index) for index in range(self._dice.randint(1, 5))]
+        # For a request's Nth device, kube-scheduler 1.34.3 checks the capacity of the slice's Nth (kubernetes#133705).
+        size = 1 if "shares" in self._rules else self._dice.randint(1, 5)
+        devices = [self._device(f"d{part}-{index}", index) for index in range(size)]
         if self._has("partitions", 0.9):
             spec["sharedCounters"] = [{"name": f"card-{part}", "counters": {"cores": {"value": self._one("3", "4")}}}]
             for device in devices:
@@ -116,7 +138,8 @@ class DeviceWorld:
         return device
 
     def _taint(self):
-        return {"key": self._one("hot", "old"), "value": self._one("x", "y"), "effect": self._one("NoSchedule", "NoExecute")}
+        return {"key": self._one("hot", "old"), "value": self._one("x", "y"),
+                "effect": self._one("NoSchedule", "NoExecute")}
 
     def _taint_rule(self):
         chosen = {"pool": self._one(*self.slices)["spec"]["pool"]["name"]} | self._one(
@@ -140,12 +163,12 @@ class DeviceWorld:
         return holders
 
     def _option(self):
-        option = {"deviceClassName": "gpu", "count": self._one(1, 1, 2)}
+        option = {"deviceClassName": "gpu", "count": self._count(1, 1, 2)}
         if self._has("classes", 0.8):
             option["deviceClassName"] = self._one("any", "new", "new", "new", "missing")
         if self._has("counts", 0.8):
-            option["count"] = self._one(1, 2, 3, 4)
-        if self._has("all", 0.7):
+            option["count"] = self._count(1, 2, 3, 4)
+        if self._has("all", 0.7) and self._may_ask_for_all():
             option = {"deviceClassName": option["deviceClassName"], "allocationMode": "All"}
         if self._has("selectors", 0.9) or self._chance(0.2):
             option["selectors"] = selectors(self._one(*SELECTORS))
@@ -155,14 +178,16 @@ class DeviceWorld:
             option["capacity"] = {"requests": {"memory": self._one("1Gi", "1500Mi", "3Gi", "6Gi")}}
         if self._has("taints", 0.6):
             taint = self._taint()
-            option["tolerations"] = [self._one(taint, {"key": taint["key"], "operator": "Exists"}, {"operator": "Exists"})]
+            option["tolerations"] = [
+                self._one(taint, {"key": taint["key"], "operator": "Exists"}, {"operator": "Exists"})]
         return option
 
     def _request(self, name):
         if self._has("alternatives", 0.8):
             options = [{"name": f"o{index}"} | self._option() for index in range(self._one(2, 3))]
             return {"name": name, "firstAvailable": options}
-        return {"name": name, "exactly": self._option() | ({"adminAccess": True} if self._has("admin access", 0.7) else {})}
+        option = self._option() | ({"adminAccess": True} if self._has("admin access", 0.7) else {})
+        return {"name": name, "exactly": option}
 
     def _claim(self, number):
         requests = [self._request(f"r{index}") for index in range(self._one(1, 1, 2))]
@@ -173,15 +198,21 @@ class DeviceWorld:
             return self._one([], [], [self._one(*names)])
 
         kinds = [kind for kind in ("matchAttribute", "distinctAttribute") if self._has(kind, 0.9)]
-        constraints = [{"requests": some_names(), kind: f"{DRIVER}/{self._one('socket', 'model', 'version')}"} for kind in kinds]
+        constraints = [{"requests": some_names(), kind: f"{DRIVER}/{self._one('socket', 'model', 'version')}"}
+                       for kind in kinds]
+        if "distinctAttribute" in kinds:
+            # kube-scheduler 1.34.3 requires the attribute but accepts equal values, so this covers only one device.
+            constraints[-1]["requests"] = [self._one(*names)]
         config = [{"requests": some_names(), "opaque": {"driver": DRIVER, "parameters": {"claim": number}}}]
         return resource_claim(f"{self.name}-claim-{number}", *requests, constraints=constraints, config=config)
 
     def _pod(self, scheduler):
         wanted = {}
         if self._has("extended resources", 1):
-            wanted[EXTENDED] = self._one("1", "2", "3")
+            wanted[EXTENDED] = str(self._count(1, 2, 3))
             self.claims = self.claims[:self._one(0, 0, 1)]
+            if any(EXTENDED in host["status"]["allocatable"] for host in self.nodes):
+                self.claims = []  # kube-scheduler 1.34.3 refuses a pod with a claim where the node has the resource.
         tied = {HOSTNAME: name_of(self._one(*self.nodes))} if self._chance(0.6) else {}
         return pod(self.name, schedulerName=scheduler, nodeSelector={"world": self.name} | tied,
                    containers=[container(requests={"cpu": "1"} | wanted)], resourceClaims=using(*self.claims))

@@ -52,10 +52,24 @@ def comparable(allocation, world):
     return json.loads(json.dumps(allocation).replace(world.name, "world"))
 
 
+def add_tolerations(claim):
+    """The API has each result repeat its request's tolerations, which kube-scheduler 1.34.3 fails to do."""
+    options = {}
+    for request in claim["spec"]["devices"]["requests"]:
+        options[request["name"]] = request.get("exactly")
+        options |= {f"{request['name']}/{each['name']}": each for each in request.get("firstAvailable", [])}
+    for result in results_of(claim):
+        if tolerations := options[result["request"]].get("tolerations"):
+            result.setdefault("tolerations", tolerations)
+
+
 def outcome(world, pod, claims):
     """`runs` is None while there is no verdict. A pod that waits for its devices to be attached has got its node."""
     used = [claim for name, claim in claims.items()
             if name.startswith(f"{world.name}-") and not name.startswith(f"{world.name}-holder")]
+    if pod["spec"]["schedulerName"] == "default-scheduler":
+        for claim in used:
+            add_tolerations(claim)
     runs = bool(node_of(pod)) or any("bindingConditions" in each for claim in used for each in results_of(claim))
     is_final = all(map(allocation_of, used)) if runs else is_turned_away(pod)
     node = name_of(world.nodes[0]) if runs and len(world.nodes) == 1 else node_of(pod) or ""
