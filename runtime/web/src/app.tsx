@@ -1,6 +1,6 @@
-import { useRef, useState } from 'preact/hooks';
+import { useContext, useMemo, useRef, useState } from 'preact/hooks';
 import { Refusal } from './api/fetch';
-import { Paused, useJson } from './api/poll';
+import { useJson } from './api/poll';
 import type { Partition } from './api/types';
 import { urls } from './api/urls';
 import { currentToken, keepToken } from './api/token';
@@ -8,7 +8,9 @@ import { ConfigNotice } from './components/config_notice';
 import { Loaded } from './components/loaded';
 import { TokenPrompt } from './components/token_prompt';
 import { TopBar } from './components/top_bar';
+import { formatTime, now } from './format';
 import { Router } from './router';
+import { PausedAt } from './state/moment';
 import { CurrentPlace, useAddressBar, usePlace } from './state/place';
 import { CurrentTheme, type Theme, useThemeChoice } from './state/theme';
 
@@ -20,6 +22,7 @@ interface Props {
 
 function Shell(props: Props) {
   const place = usePlace();
+  const pausedAt = useContext(PausedAt);
   const main = useRef<HTMLElement>(null);
   const partitions = useJson<Partition[]>(urls.partitions);
   const names = partitions.data?.map(({ name }) => name).sort() ?? [];
@@ -34,11 +37,13 @@ function Shell(props: Props) {
         Skip to the content
       </button>
       <TopBar partitions={names} chosen={chosen} lost={lost} {...props} />
-      {lost && !refusal && (
+      {lost && (!refusal || (refusal.status >= 500 && partitions.data)) && (
         <p class="banner" role="alert">
-          Troupe does not answer, so what you see may be out of date. The page carries on when it is back.
+          Troupe does not answer{refusal && ` (${refusal.message})`}, so what you see may be out of date. The page
+          carries on when it is back.
         </p>
       )}
+      {pausedAt !== undefined && !lost && <p class="banner paused">Paused. This view is of {formatTime(pausedAt)}.</p>}
       <ConfigNotice />
       <main ref={main} tabIndex={-1}>
         {needsToken ? (
@@ -55,6 +60,8 @@ export function App() {
   const place = useAddressBar();
   const [theme, setTheme] = useThemeChoice();
   const [paused, setPaused] = useState(false);
+  // Another view needs new data, so all that is on the screen moves on with it.
+  const pause = useMemo(() => (paused ? { place, time: now() } : undefined), [paused, place]);
   // Changing the shell's `key` remounts it, which drops all that was read with the last token.
   const [tokenChanges, setTokenChanges] = useState(0);
   const changeToken = (token?: string) => {
@@ -64,9 +71,9 @@ export function App() {
   return (
     <CurrentPlace.Provider value={place}>
       <CurrentTheme.Provider value={theme}>
-        <Paused.Provider value={paused}>
+        <PausedAt.Provider value={pause?.time}>
           <Shell key={tokenChanges} onPause={setPaused} onTheme={setTheme} onToken={changeToken} />
-        </Paused.Provider>
+        </PausedAt.Provider>
       </CurrentTheme.Provider>
     </CurrentPlace.Provider>
   );

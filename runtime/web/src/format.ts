@@ -36,12 +36,20 @@ export function formatDuration(nanoseconds: number): string {
 export const now = () => Date.now() * 1e6;
 
 const timeOfDay = new Intl.DateTimeFormat('en', { timeStyle: 'medium', hourCycle: 'h23' });
+const dayOfYear = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric' });
 const dayAndTime = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'medium', hourCycle: 'h23' });
+
+const dateOf = (nanoseconds: number) => new Date(nanoseconds / 1e6);
+
+export const isSameDay = (one: number, other: number) => dateOf(one).toDateString() === dateOf(other).toDateString();
+
+export const formatClock = (nanoseconds: number) => timeOfDay.format(dateOf(nanoseconds));
+
+export const formatDay = (nanoseconds: number) => dayOfYear.format(dateOf(nanoseconds));
 
 /** In the browser's time zone, with the date unless it is today's. */
 export function formatTime(nanoseconds: number): string {
-  const date = new Date(nanoseconds / 1e6);
-  return (date.toDateString() === new Date().toDateString() ? timeOfDay : dayAndTime).format(date);
+  return (isSameDay(nanoseconds, now()) ? timeOfDay : dayAndTime).format(dateOf(nanoseconds));
 }
 
 /** `host-port` reads `Host port`. */

@@ -5,7 +5,7 @@ export const reasonLabels = new Map([
   ['user-limit', 'User limit'],
   ['group-limit', 'Group limit'],
   ['max-applications', 'Too many applications'],
-  ['never-fits', 'Fits no node'],
+  ['never-fits', 'Can never fit'],
   ['no-room', 'No room'],
   ['constraints', 'Constraints'],
   ['gang-incomplete', 'Gang incomplete'],

@@ -48,6 +48,12 @@ export function resourceNames(all: (Resources | undefined)[]): string[] {
   return [...names].sort().sort((one, other) => rank(one) - rank(other));
 }
 
+/** What people count a resource in: cores, GiB or pieces. */
+export function unitOf(name: string): { size: number; name: string } {
+  const plain = plainName(name);
+  return isBytes(plain) ? { size: 2 ** 30, name: 'GiB' } : { size: plain === 'vcore' ? 1000 : 1, name: '' };
+}
+
 /** Formats an amount for a place that already names the resource. */
 export function formatAmount(name: string, amount: number): string {
   const plain = plainName(name);

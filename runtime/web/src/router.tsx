@@ -4,11 +4,14 @@ import type { Partition } from './api/types';
 import { Notice } from './components/notice';
 import { ApplicationPage } from './pages/application/page';
 import { ApplicationsPage } from './pages/applications/page';
+import { HistoryPage } from './pages/history/page';
 import { NodePage } from './pages/node/page';
 import { NodesPage } from './pages/nodes/page';
 import { OverviewPage } from './pages/overview/page';
 import { QueuesPage } from './pages/queues/page';
+import { UsagePage } from './pages/usage/page';
 import { usePlace } from './state/place';
+import { isReturnVisit } from './state/scroll';
 
 const pages = new Map<string, FunctionComponent<{ partition: Partition }>>([
   ['', OverviewPage],
@@ -17,6 +20,8 @@ const pages = new Map<string, FunctionComponent<{ partition: Partition }>>([
   ['application', ApplicationPage],
   ['nodes', NodesPage],
   ['node', NodePage],
+  ['history', HistoryPage],
+  ['usage', UsagePage],
 ]);
 
 /** Moves the scroll position and the keyboard's focus to the top, as a browser does for a new document. */
@@ -25,14 +30,14 @@ function useFreshStart(identity: string): void {
   useEffect(() => {
     if (shown.current === identity) return;
     shown.current = identity;
-    scrollTo(0, 0);
+    if (!isReturnVisit()) scrollTo(0, 0);
     if (document.activeElement === document.body) document.querySelector('main')?.focus({ preventScroll: true });
   }, [identity]);
 }
 
 export function Router({ partitions, chosen }: { partitions: Partition[]; chosen: string }) {
   const place = usePlace();
-  const identity = JSON.stringify([chosen, place.page, place.get('id')]);
+  const identity = JSON.stringify([chosen, place.page, place.get('id'), place.get('run'), place.get('at')]);
   useFreshStart(identity);
   const partition = partitions.find(({ name }) => name === chosen);
   const Page = pages.get(place.page);

@@ -20,6 +20,9 @@ export async function fetchJson<Answer>(url: string, signal: AbortSignal): Promi
     signal: AbortSignal.any([signal, AbortSignal.timeout(patienceMs)]),
   });
   if (response.ok) return (await response.json()) as Answer;
-  const body = (await response.json().catch(() => ({}))) as { message?: string };
-  throw new Refusal(response.status, body.message ?? `The server answered ${response.status}.`);
+  const { status } = response;
+  const { message } = (await response.json().catch(() => ({}))) as { message?: string };
+  // Troupe gives each of its errors a message, so a failure without one is a proxy's.
+  if (status >= 500 && message === undefined) throw new Error(`A proxy answered ${status}.`);
+  throw new Refusal(status, message ?? `The server answered ${status}.`);
 }

@@ -1,5 +1,5 @@
-import { createContext } from 'preact';
 import { useCallback, useContext, useEffect, useRef, useState } from 'preact/hooks';
+import { PausedAt } from '../state/moment';
 import { fetchJson, Refusal } from './fetch';
 
 export interface Polled<Data> {
@@ -9,20 +9,22 @@ export interface Polled<Data> {
 
 export type Load<Data> = (signal: AbortSignal, previous?: Data) => Promise<Data>;
 
-/** While true, each view loads once and then stands still. */
-export const Paused = createContext(false);
+const liveRestMs = 2000;
+
+/** The history's routes may read a database. */
+export const storeRestMs = 10_000;
 
 /** Slow answers are asked for less often, so that a page adds little to a busy scheduler's work. */
-function restMs(tookMs: number): number {
-  return Math.min(Math.max(2000, 10 * tookMs), 15_000);
+function restMs(leastMs: number, tookMs: number): number {
+  return Math.min(Math.max(leastMs, 10 * tookMs), 7.5 * leastMs);
 }
 
 /** Runs `step` now and again after each has ended, but not while the tab is hidden. */
-function repeat(step: () => Promise<void>, signal: AbortSignal): void {
+function repeat(step: () => Promise<void>, leastRestMs: number, signal: AbortSignal): void {
   const run = async () => {
     const start = performance.now();
     await step();
-    setTimeout(runOnceVisible, restMs(performance.now() - start));
+    setTimeout(runOnceVisible, restMs(leastRestMs, performance.now() - start));
   };
   const runOnceVisible = () => {
     if (signal.aborted) return;
@@ -32,33 +34,47 @@ function repeat(step: () => Promise<void>, signal: AbortSignal): void {
   void run();
 }
 
-/** Keeps `load`'s result current. The last result stays through a change of `load` and while the server is lost. */
-export function usePoll<Data>(load: Load<Data>): Polled<Data> {
-  const paused = useContext(Paused);
+const mayPass = (error: unknown) => !(error instanceof Refusal) || error.status >= 500;
+
+/**
+ * Keeps `load`'s result current, and loads at once when `version` changes. The last result stays until the next, and
+ * through a failure that may pass, unless it answers another question.
+ */
+export function usePoll<Data>(load: Load<Data>, leastRestMs = liveRestMs, version?: string): Polled<Data> {
+  const pausedAt = useContext(PausedAt);
   const [polled, setPolled] = useState<Polled<Data>>({});
   const latest = useRef<{ load?: Load<Data>; data?: Data }>({});
   useEffect(() => {
     const controller = new AbortController();
     const { signal } = controller;
     const step = async () => {
-      const previous = latest.current.data;
+      const previous = latest.current.load === load ? latest.current.data : undefined;
       const next: Polled<Data> = await load(signal, previous).then(
         (data) => ({ data }),
-        (error: unknown) => ({ error: error as Error, data: error instanceof Refusal ? undefined : previous }),
+        (error: unknown) => ({ error: error as Error, data: mayPass(error) ? previous : undefined }),
       );
       if (signal.aborted) return;
       latest.current = { load, data: next.data };
       setPolled(next);
     };
-    if (!paused) repeat(step, signal);
-    else if (latest.current.load !== load) void step();
+    if (pausedAt === undefined) repeat(step, leastRestMs, signal);
+    else void step();
     return () => controller.abort();
-  }, [load, paused]);
+  }, [load, leastRestMs, version, pausedAt]);
   return polled;
 }
 
+function useFetch<Data>(url: string): Load<Data> {
+  return useCallback((signal: AbortSignal) => fetchJson<Data>(url, signal), [url]);
+}
+
 export function useJson<Data>(url: string): Polled<Data> {
-  return usePoll(useCallback((signal: AbortSignal) => fetchJson<Data>(url, signal), [url]));
+  return usePoll(useFetch<Data>(url));
+}
+
+/** For the history's routes. */
+export function useStored<Data>(url: string, version?: string): Polled<Data> {
+  return usePoll(useFetch<Data>(url), storeRestMs, version);
 }
 
 export function isMissing(polled: Polled<unknown>): boolean {

@@ -14,7 +14,7 @@ export interface Partition {
   lastStateTransitionTime: number;
   totalNodes?: number;
   totalContainers?: number;
-  capacity: { capacity?: Resources; usedCapacity?: Resources };
+  capacity: { capacity?: Resources };
 }
 
 export interface Sample {
@@ -32,9 +32,24 @@ export interface WaitingTotal {
   asks: number;
 }
 
+export interface Room {
+  capacity: Resources;
+  allocated: Resources;
+  foreign: Resources;
+  unschedulable: Resources;
+  free: Resources;
+}
+
+export interface Fault {
+  partition?: string;
+  nodeID?: string;
+  message: string;
+}
+
 export interface Health {
-  Healthy: boolean;
-  HealthChecks: { Name: string; Succeeded: boolean; Description: string; DiagnosisMessage: string }[];
+  checked?: number;
+  shim: { connected: boolean; message?: string };
+  faults: Fault[];
 }
 
 export interface SchedulerEvent {
@@ -60,6 +75,11 @@ export interface Queue {
   max: Resources;
   effectiveMax: Resources;
   borrowed: Resources;
+  unguaranteed: Resources;
+  overMax: Resources;
+  heldByCount: boolean;
+  maxApplications: number;
+  fairShare?: { halfLife?: number; pastUse?: number; fairPart?: number; users?: { user: string; pastUse: number }[] };
   applications: number;
   waitingApplications: number;
 }
@@ -117,11 +137,23 @@ export interface Vacancy {
   deadline: number;
 }
 
+export interface TaskGroup {
+  name: string;
+  size: Resources;
+  members: number;
+  replaced: number;
+  timedOut: number;
+  lost: number;
+  preempted: number;
+  deleted: number;
+  unused: number;
+}
+
 export interface ApplicationDetail extends Application {
   groups: string[];
   peak: Resources;
   stateLog: { time: number; state: string }[];
-  taskGroups: { name: string; size: Resources; count: number; replaced: number; timedOut: number }[];
+  taskGroups: TaskGroup[];
   allocationList: List<Allocation>;
   askList: List<Ask>;
   vacancyList: List<Vacancy>;
@@ -154,6 +186,7 @@ export interface Explanation {
   position?: number;
   waitingInQueue?: number;
   reasons: Reason[];
+  fairShare?: { message: string }[];
 }
 
 export interface NodeStatus {

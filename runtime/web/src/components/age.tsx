@@ -1,6 +1,7 @@
-import { formatDuration, formatTime, now } from '../format';
+import { formatDuration, formatTime } from '../format';
+import { useNow } from '../state/moment';
 
 export function Age({ since }: { since: number }) {
-  const age = now() - since;
+  const age = useNow() - since;
   return <span title={formatTime(since)}>{age < 1e9 ? '0s' : formatDuration(age)}</span>;
 }

@@ -1,4 +1,4 @@
-export type Fill = 'used' | 'borrowed' | 'pending' | 'placeholder' | 'foreign' | 'warn' | 'bad';
+export type Fill = 'used' | 'borrowed' | 'pending' | 'placeholder' | 'foreign' | 'closed' | 'warn' | 'bad';
 
 interface Props {
   /** The amount of a full bar. Parts past it are cut off. */

@@ -11,7 +11,12 @@ export function Select({ label, value, options, onChange }: ChoiceProps) {
   // A link may name something that is gone; the control must still show what is in force.
   const shown: Option[] = options.some(([each]) => each === value) ? options : [...options, [value, value]];
   return (
-    <select aria-label={label} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
+    <select
+      class={value && 'chosen'}
+      aria-label={label}
+      value={value}
+      onChange={(event) => onChange(event.currentTarget.value)}
+    >
       {shown.map(([each, text]) => (
         <option key={each} value={each}>
           {text}

@@ -1,8 +1,9 @@
+import type { Run, RunPod } from '../api/history_types';
 import type { Application, NodeStatus } from '../api/types';
-import { formatCode, formatNumber } from '../format';
+import { formatCode, formatCount, formatNumber } from '../format';
 
 const tones = {
-  good: ['running', 'healthy', 'open', 'free'],
+  good: ['running', 'active', 'healthy', 'open', 'free'],
   info: [
     'reserving',
     'resuming',
@@ -15,16 +16,18 @@ const tones = {
     'held',
     'shared',
   ],
-  warn: ['waiting', 'degraded', 'timing-out', 'unschedulable', 'draining'],
-  bad: ['failing', 'failed', 'rejected', 'preempted', 'unhealthy', 'unusable'],
+  warn: ['waiting', 'degraded', 'timing-out', 'unschedulable', 'draining', 'timed-out', 'interrupted', 'node-removed'],
+  bad: ['failing', 'failed', 'rejected', 'preempted', 'unhealthy', 'unusable', 'disconnected', 'failed-to-start'],
 };
 
 export function toneOf(status: string): string {
   return Object.entries(tones).find(([, statuses]) => statuses.includes(status))?.[0] ?? '';
 }
 
+export const statusLabel = (status: string) => (status === 'timed-out' ? 'Timed out, never ran' : formatCode(status));
+
 export function Status({ status }: { status: string }) {
-  return <span class={`pill ${toneOf(status)}`}>{formatCode(status)}</span>;
+  return <span class={`pill ${toneOf(status)}`}>{statusLabel(status)}</span>;
 }
 
 export function formatMembers({ present, minimum }: NonNullable<Application['members']>): string {
@@ -38,6 +41,19 @@ export function ApplicationStatus({ application: { status, members } }: { applic
       {status === 'degraded' && members && <span class="muted"> {formatMembers(members)}</span>}
     </>
   );
+}
+
+export function RunOutcome({ run: { outcome, evicted } }: { run: Run }) {
+  return (
+    <>
+      <Status status={outcome} /> {evicted > 0 && <span class="muted">{formatCount(evicted, 'pod')} preempted</span>}
+    </>
+  );
+}
+
+export function PodFate({ pod: { ending, cause, nodeID } }: { pod: RunPod }) {
+  const status = ending ?? (cause ? 'preempted' : nodeID === undefined ? 'waiting' : 'running');
+  return <span class={`pill ${toneOf(status)}`}>{formatCode(status)}</span>;
 }
 
 export function NodeState({ node: { state, cause } }: { node: NodeStatus }) {

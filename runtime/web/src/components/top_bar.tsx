@@ -1,6 +1,6 @@
 import { useContext } from 'preact/hooks';
-import { Paused } from '../api/poll';
 import { currentToken } from '../api/token';
+import { PausedAt } from '../state/moment';
 import { usePlace } from '../state/place';
 import { CurrentTheme, type Theme } from '../state/theme';
 import { Select } from './select';
@@ -10,6 +10,8 @@ const sections = [
   { label: 'Queues', page: 'queues' },
   { label: 'Applications', page: 'applications', detail: 'application' },
   { label: 'Nodes', page: 'nodes', detail: 'node' },
+  { label: 'History', page: 'history' },
+  { label: 'Usage', page: 'usage' },
 ];
 
 interface Props {
@@ -23,7 +25,7 @@ interface Props {
 
 export function TopBar({ partitions, chosen, lost, onPause, onTheme, onToken }: Props) {
   const place = usePlace();
-  const paused = useContext(Paused);
+  const paused = useContext(PausedAt) !== undefined;
   const otherTheme = useContext(CurrentTheme) === 'dark' ? 'light' : 'dark';
   const current = sections.find(({ page, detail }) => place.page === page || place.page === detail);
   const [tone, liveness] = paused ? ['', 'Paused'] : lost ? ['bad', 'Offline'] : ['good', 'Live'];

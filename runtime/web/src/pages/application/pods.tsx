@@ -25,7 +25,7 @@ const stageOf = ({ stage, placeholder }: Allocation) => (stage === 'running' && 
 const allocationColumns: Column<Allocation>[] = [
   name,
   { title: 'Stage', width: '8rem', cell: (allocation) => <Status status={stageOf(allocation)} /> },
-  { title: 'Node', width: '20%', cell: ({ nodeID }) => <NodeLink id={nodeID} /> },
+  { title: 'Node', width: '20%', kind: 'prose', cell: ({ nodeID }) => <NodeLink id={nodeID} /> },
   size,
   priority,
   { title: 'Age', width: '6rem', kind: 'number', cell: ({ allocationTime }) => <Age since={allocationTime} /> },
@@ -53,7 +53,7 @@ function AskReason({ reason, reservedNode }: Ask) {
 const askColumns: Column<Ask>[] = [
   name,
   { title: 'Kind', width: '8rem', cell: (ask) => <Status status={ask.placeholder ? 'placeholder' : 'real'} /> },
-  { title: 'Why', width: '20%', cell: (ask) => <AskReason {...ask} /> },
+  { title: 'Why', width: '20%', kind: 'prose', cell: (ask) => <AskReason {...ask} /> },
   size,
   priority,
   { title: 'Age', width: '6rem', kind: 'number', cell: ({ requestTime }) => <Age since={requestTime} /> },

@@ -31,12 +31,26 @@ function Start({ start, own }: { start: Explanation['start']; own: string }) {
   );
 }
 
+function FairShare({ standings = [] }: { standings: Explanation['fairShare'] }) {
+  if (standings.length === 0) return null;
+  return (
+    <article class="reason" aria-label="Fair share">
+      <h3>
+        <span class="pill info">Fair share</span>
+      </h3>
+      {standings.map(({ message }) => (
+        <p key={message}>{message}</p>
+      ))}
+    </article>
+  );
+}
+
 export function Why({ partition, id }: { partition: string; id: string }) {
   const answer = useJson<Explanation>(urls.why(partition, id));
   return (
     <Panel title="Why it waits" aside={answer.data && <PlaceInQueue {...answer.data} />}>
       <Loaded from={answer}>
-        {({ reasons, start }) =>
+        {({ reasons, start, fairShare }) =>
           reasons.length === 0 ? (
             <p class="empty">Nothing waits any more.</p>
           ) : (
@@ -45,6 +59,7 @@ export function Why({ partition, id }: { partition: string; id: string }) {
               {reasons.map((reason, index) => (
                 <ReasonCard key={index} reason={reason} />
               ))}
+              <FairShare standings={fairShare} />
             </>
           )
         }

@@ -1,11 +1,10 @@
-import { useJson } from '../../api/poll';
-import type { Queue } from '../../api/types';
-import { type Query, urls } from '../../api/urls';
+import type { Query } from '../../api/urls';
+import { Filter, LinkedFilter, QueueFilter } from '../../components/filter';
 import { SearchBox } from '../../components/search_box';
-import { type Option, Select } from '../../components/select';
+import type { Option } from '../../components/select';
 import { formatCode } from '../../format';
 import { reasonLabels } from '../../reasons';
-import { type Place, usePlace } from '../../state/place';
+import type { Place } from '../../state/place';
 
 const statuses = 'running degraded reserving waiting idle resuming completing failing completed failed rejected'.split(
   ' ',
@@ -32,24 +31,14 @@ export function filterQuery(place: Place): Query {
 }
 
 export function Filters({ partition }: { partition: string }) {
-  const place = usePlace();
-  const queues = useJson<Queue[]>(urls.queues(partition)).data ?? [];
-  const filter = (label: string, parameter: string, options: Option[]) => (
-    <Select
-      label={label}
-      value={place.get(parameter)}
-      options={options}
-      onChange={(value) => place.update({ [parameter]: value, offset: undefined })}
-    />
-  );
   const viewOptions = views.map(({ show, label }): Option => [show, label]);
   return (
     <div class="controls">
-      <SearchBox label="Search ID, queue or user" />
-      {filter('Status', 'show', viewOptions)}
-      {filter('Queue', 'queue', [['', 'Any queue'], ...queues.map(({ queueName }): Option => [queueName, queueName])])}
-      {filter('Reason', 'reason', [['', 'Any reason'], ...reasonLabels])}
-      {place.get('user') && filter('User', 'user', [['', 'Any user']])}
+      <SearchBox label="Search ID, queue, user or pod" />
+      <Filter label="Status" parameter="show" options={viewOptions} />
+      <QueueFilter partition={partition} />
+      <Filter label="Reason" parameter="reason" options={[['', 'Any reason'], ...reasonLabels]} />
+      <LinkedFilter label="User" parameter="user" />
     </div>
   );
 }

@@ -21,7 +21,12 @@ function stageOf({ applicationId, preempted, placeholder }: NodeAllocation): str
 const columns: Column<NodeAllocation>[] = [
   { title: 'Name', kind: 'prose', cell: (pod) => <PodName podKey={pod.allocationKey} tags={pod.allocationTags} /> },
   { title: 'Stage', width: '8rem', cell: (pod) => <Status status={stageOf(pod)} /> },
-  { title: 'Application', width: '20%', cell: (pod) => <ApplicationLink id={pod.applicationId ?? ''} /> },
+  {
+    title: 'Application',
+    width: '20%',
+    kind: 'prose',
+    cell: (pod) => <ApplicationLink id={pod.applicationId ?? ''} />,
+  },
   { title: 'Resources', width: '27%', cell: (pod) => formatResources(pod.resource) },
   { title: 'Priority', width: '5.5rem', kind: 'number', cell: (pod) => pod.priority },
   { title: 'Age', width: '6rem', kind: 'number', cell: ({ allocationTime: time }) => time && <Age since={time} /> },

@@ -31,7 +31,7 @@ function Detail({ partition, node }: { partition: string; node: NodeDetail }) {
         {node.reservedFor && <span class="muted">Reserved for {node.reservedFor.join(', ')}</span>}
       </Heading>
       <div class="tiles">
-        <UseTiles capacity={node.capacity} used={node.allocated} foreign={node.occupied} />
+        <UseTiles capacity={node.capacity} allocated={node.allocated} foreign={node.occupied} />
       </div>
       <div class="columns wide-narrow">
         <div class="stack">

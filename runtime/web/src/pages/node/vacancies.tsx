@@ -7,7 +7,7 @@ import { formatNumber } from '../../format';
 import { formatResources } from '../../resources';
 
 const columns: Column<NodeVacancy>[] = [
-  { title: 'Application', cell: ({ applicationId }) => <ApplicationLink id={applicationId} /> },
+  { title: 'Application', kind: 'prose', cell: ({ applicationId }) => <ApplicationLink id={applicationId} /> },
   { title: 'Resources', cell: ({ resource }) => formatResources(resource) },
   { title: 'Age', width: '6rem', kind: 'number', cell: ({ since }) => <Age since={since} /> },
 ];

@@ -35,7 +35,7 @@ function Use({ node, resource }: { node: NodeSummary; resource: string }) {
 export function NodeTable({ nodes, resources, sort }: { nodes: NodeSummary[]; resources: string[]; sort: string }) {
   const offset = usePlace().offset();
   const columns: Column<NodeSummary>[] = [
-    { title: 'Node', width: '18rem', sort: 'id', cell: ({ nodeID }) => <NodeLink id={nodeID} /> },
+    { title: 'Node', width: '24rem', kind: 'prose', sort: 'id', cell: ({ nodeID }) => <NodeLink id={nodeID} /> },
     { title: 'Status', width: '16rem', cell: (node) => <NodeState node={node} /> },
     ...resources.map((resource) => ({
       title: resourceLabel(resource),
@@ -51,7 +51,7 @@ export function NodeTable({ nodes, resources, sort }: { nodes: NodeSummary[]; re
         rowKey={({ nodeID }) => nodeID}
         order={sort}
         empty="No node matches."
-        minWidth={`${34 + 14 * resources.length}rem`}
+        minWidth={`${40 + 14 * resources.length}rem`}
       />
       <Pager total={nodes.length} size={pageSize} />
     </div>

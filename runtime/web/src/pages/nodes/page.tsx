@@ -10,12 +10,13 @@ import { formatCount } from '../../format';
 import { isFlavored, resourceNames } from '../../resources';
 import { usePlace } from '../../state/place';
 import { useAllNodes } from './all_nodes';
+import { filterQuery, Filters } from './filters';
 import { HeatMap } from './heat_map';
 import { NodeTable, sortedNodes } from './node_table';
 import { heatLevels } from './paint';
 
 const legend: [string, string][] = [
-  ...heatLevels.map((level): [string, string] => [`heat-${level}`, level === 0 ? 'Unused' : `to ${level * 20}%`]),
+  ...heatLevels.map((label, level): [string, string] => [`heat-${level}`, label]),
   ['absent', 'Has none'],
   ['corner', 'Unschedulable'],
 ];
@@ -28,7 +29,6 @@ function Nodes({ all, resources }: { all: NodeSummary[]; resources: string[] }) 
     const matches = all.filter(({ nodeID }) => nodeID.toLowerCase().includes(search));
     return sortedNodes(matches, sort);
   }, [all, search, sort]);
-  if (all.length === 0) return <p class="panel empty">This partition has no nodes.</p>;
   return (
     <>
       {nodes.length > 0 && (
@@ -42,7 +42,7 @@ function Nodes({ all, resources }: { all: NodeSummary[]; resources: string[] }) 
 }
 
 export function NodesPage({ partition }: { partition: Partition }) {
-  const answer = useAllNodes(partition.name);
+  const answer = useAllNodes(partition.name, filterQuery(usePlace()));
   const resources = resourceNames([partition.capacity.capacity]).filter((name) => !isFlavored(name));
   return (
     <>
@@ -50,10 +50,19 @@ export function NodesPage({ partition }: { partition: Partition }) {
         <span class="muted">{answer.data && formatCount(answer.data.length, 'node')}</span>
         <div class="controls">
           <SearchBox label="Search nodes" />
+          <Filters resources={resources} />
           <ResourceChoice names={resources} />
         </div>
       </Heading>
-      <Loaded from={answer}>{(all) => <Nodes all={all} resources={resources} />}</Loaded>
+      <Loaded from={answer}>
+        {(all) =>
+          all.length === 0 && !partition.totalNodes ? (
+            <p class="panel empty">This partition has no nodes.</p>
+          ) : (
+            <Nodes all={all} resources={resources} />
+          )
+        }
+      </Loaded>
     </>
   );
 }

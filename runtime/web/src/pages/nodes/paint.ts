@@ -3,22 +3,13 @@ import { formatPercent } from '../../format';
 import { shareOf } from '../../resources';
 import { themeValue } from '../../state/theme';
 import type { Grid } from './grid';
+import { hostNames, shortened } from './labels';
 
-/** Level 0 is an unused node; the others are a fifth of the capacity each. */
-export const heatLevels = [0, 1, 2, 3, 4, 5];
+/** Only a node with nothing left has the last colour. */
+export const heatLevels = ['Unused', 'to 25%', 'to 50%', 'to 75%', 'Some free', 'Full'];
 
-const levelOf = (share: number) => Math.min(5, Math.ceil(share * 5));
+const levelOf = (share: number) => (share >= 1 ? 5 : Math.ceil(share * 4));
 const narrowestLabelled = 72;
-
-function shortened(context: CanvasRenderingContext2D, text: string, width: number): string {
-  const fits = (candidate: string) => context.measureText(candidate).width <= width;
-  if (fits(text)) return text;
-  // The name is shortened in the middle, because names often differ only in their last characters.
-  const ends = (kept: number) => `${text.slice(0, kept)}…${text.slice(-kept)}`;
-  let kept = 12;
-  while (kept > 1 && !fits(ends(kept))) kept--;
-  return ends(kept);
-}
 
 export function paint(canvas: HTMLCanvasElement, grid: Grid, nodes: NodeSummary[], resource: string): void {
   canvas.width = grid.width * devicePixelRatio;
@@ -26,10 +17,11 @@ export function paint(canvas: HTMLCanvasElement, grid: Grid, nodes: NodeSummary[
   const context = canvas.getContext('2d');
   if (!context) return;
   context.scale(devicePixelRatio, devicePixelRatio);
-  const fills = heatLevels.map((level) => themeValue(`heat-${level}`));
+  const fills = heatLevels.map((_, level) => themeValue(`heat-${level}`));
   const [text, onHot, outline] = [themeValue('text'), themeValue('surface'), themeValue('line-strong')];
   const [warning, font] = [themeValue('amber'), themeValue('font')];
   context.strokeStyle = outline;
+  const names = hostNames(nodes.map(({ nodeID }) => nodeID));
 
   nodes.forEach((node, index) => {
     const { left, top, width, height } = grid.box(index);
@@ -50,7 +42,8 @@ export function paint(canvas: HTMLCanvasElement, grid: Grid, nodes: NodeSummary[
     if (width < narrowestLabelled) return;
     context.fillStyle = level >= 4 ? onHot : text;
     context.font = `11px ${font}`;
-    context.fillText(shortened(context, node.nodeID, width - 18), left + 9, top + 20);
+    const fits = (label: string) => context.measureText(label).width <= width - 18;
+    context.fillText(shortened(names[index] ?? '', fits), left + 9, top + 20);
     context.font = `600 16px ${font}`;
     context.fillText(share === undefined ? '–' : formatPercent(share), left + 9, top + height - 13);
   });

@@ -1,15 +1,13 @@
 import type { Partition, Sample } from '../../api/types';
+import { Chart, chartColours, type Series } from '../../components/chart';
 import { Loaded } from '../../components/loaded';
 import { formatNumber, formatPercent } from '../../format';
 import { resourceLabel, resourceNames, shareOf } from '../../resources';
-import { Chart, type Series } from './chart';
 import { lastSeconds, rates, useHistory } from './history';
-
-const colours = ['blue', 'teal', 'violet', 'amber', 'red', 'grey'];
 
 function sharesOfCapacity(samples: Sample[]): Series[] {
   const names = resourceNames(samples.map(({ capacity }) => capacity));
-  return colours.slice(0, names.length).map((colour, index) => {
+  return chartColours.slice(0, names.length).map((colour, index) => {
     const name = names[index] ?? '';
     const values = samples.map(({ allocated, capacity }) => shareOf(allocated, capacity, name) ?? null);
     return { label: resourceLabel(name), colour, values };
@@ -27,7 +25,13 @@ function SampleCharts({ samples }: { samples: Sample[] }) {
   const waiting = [{ label: 'Waiting', colour: 'amber', values: samples.map((each) => each.waitingApplications) }];
   return (
     <div class="columns three">
-      <Chart title="Use of capacity" times={times} series={sharesOfCapacity(samples)} format={formatPercent} top={1} />
+      <Chart
+        title="Allocated by Troupe"
+        times={times}
+        series={sharesOfCapacity(samples)}
+        format={formatPercent}
+        top={1}
+      />
       <Chart title="Throughput per second" times={times} series={throughput} format={formatNumber} top={1} />
       <Chart title="Applications that wait" times={times} series={waiting} format={formatNumber} top={5} />
     </div>

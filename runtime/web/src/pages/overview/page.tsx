@@ -1,5 +1,5 @@
 import { useJson } from '../../api/poll';
-import type { Partition, Queue } from '../../api/types';
+import type { Partition, Queue, Room } from '../../api/types';
 import { urls } from '../../api/urls';
 import { Events } from '../../components/events';
 import { Heading } from '../../components/heading';
@@ -20,10 +20,11 @@ const periods: Option[] = [
 
 function Totals({ partition }: { partition: Partition }) {
   const root = useJson<Queue[]>(urls.queues(partition.name)).data?.[0];
+  const room = useJson<Room>(urls.room(partition.name)).data;
   const allocations = formatCount(partition.totalContainers ?? 0, 'allocation');
   return (
     <div class="tiles">
-      <UseTiles capacity={partition.capacity.capacity} used={partition.capacity.usedCapacity} />
+      <UseTiles {...room} />
       <Tile
         label="Live applications"
         value={root ? formatNumber(root.applications) : '–'}
@@ -52,7 +53,7 @@ export function OverviewPage({ partition }: { partition: Partition }) {
       <Charts key={partition.lastStateTransitionTime} partition={partition} seconds={Number(period) * 60} />
       <div class="columns wide-narrow">
         <Waiting partition={partition.name} />
-        <HealthPanel />
+        <HealthPanel partition={partition.name} />
       </div>
       <Events query={{ partition: partition.name, type: 'app,request' }} count={12} />
     </>

@@ -10,6 +10,7 @@ import { SearchBox } from '../../components/search_box';
 import { resourceNames } from '../../resources';
 import { usePlace } from '../../state/place';
 import { Borrowers } from './borrowers';
+import { FairShares } from './fair_share';
 import { QueueTable } from './queue_table';
 
 const legend: [string, string][] = [
@@ -37,6 +38,7 @@ export function QueuesPage({ partition }: { partition: Partition }) {
             <Panel title="Queue tree" aside={<Legend items={legend} />}>
               <QueueTable queues={queues} resource={resource} />
             </Panel>
+            <FairShares queues={queues} />
             <Borrowers queues={queues} resource={resource} />
           </>
         )}

@@ -3,9 +3,10 @@ import type { Queue, Resources } from '../../api/types';
 import { Pager } from '../../components/pager';
 import { Status } from '../../components/status';
 import { type Column, Table } from '../../components/table';
-import { formatNumber } from '../../format';
-import { formatAmount, limitOf } from '../../resources';
+import { formatCount, formatNumber } from '../../format';
+import { formatAmount, formatResources, limitOf, resourceNames } from '../../resources';
 import { type Place, usePlace } from '../../state/place';
+import { borrowedBy } from './borrowing';
 import { QueueBar } from './queue_bar';
 import { visibleQueues } from './tree';
 
@@ -19,11 +20,23 @@ function QueueName({ queue, folded, onFold }: { queue: Queue; folded: boolean; o
   return (
     <span class="branch" style={{ '--depth': parts.length - 1 }}>
       {onFold && <button class="fold" aria-label={`Queues in ${path}`} aria-expanded={!folded} onClick={onFold} />}
-      <a class="name" href={place.link('applications', { queue: path, show: 'live' })} title={path}>
-        {parts.at(-1)}
-      </a>
-      {queue.dynamic && <Status status="dynamic" />}
-      {queue.draining && <Status status="draining" />}
+      <span class="labels">
+        <a class="name" href={place.link('applications', { queue: path, show: 'live' })} title={path}>
+          {parts.at(-1)}
+        </a>
+        {queue.dynamic && <Status status="dynamic" />}
+        {queue.draining && <Status status="draining" />}
+        {resourceNames([queue.overMax]).length > 0 && (
+          <span class="pill bad" title={`By ${formatResources(queue.overMax)}`}>
+            Over its maximum
+          </span>
+        )}
+        {queue.heldByCount && (
+          <span class="pill warn" title="More would run, but for maxapplications">
+            Held at {formatCount(queue.maxApplications, 'application')}
+          </span>
+        )}
+      </span>
     </span>
   );
 }
@@ -51,7 +64,7 @@ function numberColumns(place: Place, resource: string): Column<Queue>[] {
     column('Used', (queue) => amount(queue.used)),
     column('Guaranteed', (queue) => amount(queue.guaranteed)),
     column('Maximum', maximum),
-    column('Borrowed', (queue) => amount(queue.borrowed, 'borrowing')),
+    column('Borrowed', (queue) => amount(borrowedBy(queue), 'borrowing')),
     column('Pending', (queue) => amount(queue.pending)),
     column('Applications', (queue) => applications(queue, 'live', queue.applications)),
     column('Waiting', (queue) => applications(queue, 'asking', queue.waitingApplications)),
@@ -75,7 +88,7 @@ export function QueueTable({ queues, resource }: { queues: Queue[]; resource: st
     />
   );
   const columns: Column<Queue>[] = [
-    { title: 'Queue', width: '19%', cell: name },
+    { title: 'Queue', width: '26%', kind: 'prose', cell: name },
     { title: 'Use of the maximum', cell: (queue) => <QueueBar queue={queue} resource={resource} /> },
     ...numberColumns(place, resource),
   ];
@@ -87,7 +100,7 @@ export function QueueTable({ queues, resource }: { queues: Queue[]; resource: st
         rows={visible.slice(place.offset(), place.offset() + pageSize)}
         rowKey={({ queueName }) => queueName}
         empty="No queue matches."
-        minWidth="70rem"
+        minWidth="78rem"
       />
       <Pager total={visible.length} size={pageSize} />
     </>
