@@ -9,12 +9,12 @@ pageTest('the overview sums up, and leads to the applications that wait', busy, 
   await page.goto('./');
   await shows(page.getByRole('group', { name: 'CPU' }), '42%', '10 of 24');
   await shows(page.getByRole('group', { name: 'Memory' }), '40 GiB of 96 GiB');
-  await shows(panel(page, 'Use of capacity'), 'CPU 42%');
+  await shows(panel(page, 'Allocated by Troupe'), 'CPU 42%');
   await shows(panel(page, 'Applications that wait'), 'Waiting 3');
   await shows(panel(page, 'Throughput per second'), /Allocations \d/);
-  await shows(panel(page, 'Health'), /Healthy/, 'Negative resources');
+  await shows(panel(page, 'Health'), /Healthy/, 'no fault');
   await shows(panel(page, 'Events'), 'ph-3');
-  assert.deepEqual(await cells(row(page, 'Fits no node')), ['Fits no node', '2', '2', '']);
+  assert.deepEqual(await cells(row(page, 'Can never fit')), ['Can never fit', '2', '2', '']);
 
   await link(page, 'Queue at its maximum').click();
   await shows(page.locator('main'), '1 result', 'greedy');
@@ -26,7 +26,7 @@ pageTest('the queue tree shows limits and borrowing, and folds', busy, async (pa
   const tree = panel(page, 'Queue tree');
   await shows(row(panel(page, 'Who borrows'), 'root.research.vision'), '2 CPU');
   assert.deepEqual(await cells(row(tree, 'vision')), ['vision', '', '6', '4', '24', '2', '–', '1', '–']);
-  assert.deepEqual(await cells(row(tree, 'sandbox')), ['sandbox', '', '2', '–', '3', '–', '2', '1', '1']);
+  assert.deepEqual(await cells(row(tree, 'sandbox')), ['sandbox', '', '2', '–', '3', '2', '2', '1', '1']);
   const bar = row(tree, 'vision').getByRole('img', { name: '6 CPU of at most 24 CPU' });
   const widths = await bar.locator('.fill').evaluateAll((fills) => fills.map((fill) => parseInt(fill.style.width)));
   assert.deepEqual(widths, [16, 8, 0]);
@@ -64,7 +64,7 @@ pageTest('applications are searched, filtered, sorted and paged', busy, async (p
   await shows(main, '3 results');
   await page.getByLabel('Queue', { exact: true }).selectOption('root.research');
   await shows(main, '2 results');
-  await shows(row(page, 'huge'), 'Waiting', 'Fits no node');
+  await shows(row(page, 'huge'), 'Waiting', 'Can never fit');
   await page.getByLabel('Status').selectOption('Failed');
   await shows(main, 'No application matches.');
 });
@@ -84,7 +84,7 @@ pageTest('an application says why it waits, until it does not', busy, async (pag
   await row(panel(page, 'Allocations'), 'greedy-2').waitFor();
   assert.equal(await why.count(), 0);
   shim.release('greedy', 'greedy-2');
-  await shows(panel(page, 'Timeline'), /Accepted.*Running.*Completing.*Completed/);
+  await shows(panel(page, 'Timeline'), /Running.*Completing.*Completed/);
   await shows(panel(page, 'Details'), 'Ended', 'bob');
 });
 
@@ -94,7 +94,7 @@ pageTest('nodes are counted by obstacle, and a rejection has its cause', busy, a
   await page.goto('#/application?id=wide');
   await shows(page.getByRole('list', { name: 'Nodes by obstacle' }), 'Drained1');
   await page.goto('#/application?id=stray');
-  await shows(panel(page, 'Why it was rejected'), 'queue');
+  await shows(panel(page, 'What happened'), 'It was rejected', 'queue');
 });
 
 pageTest('an application with nothing allocated does not read as running', busy, async (page, { shim }) => {
@@ -103,7 +103,7 @@ pageTest('an application with nothing allocated does not read as running', busy,
   shim.release('greedy', 'greedy-1');
   await page.goto('#/application?id=greedy');
   await shows(page.locator('.heading'), 'Waiting');
-  await shows(panel(page, 'Timeline').getByRole('listitem').last(), 'Started, now waiting');
+  await shows(panel(page, 'Timeline').getByRole('listitem').last(), 'Waiting');
   await link(page, 'Applications').click();
   assert.equal((await cells(row(page, 'greedy').filter({ hasText: 'bob' })))[1], 'Waiting');
 });
@@ -188,6 +188,10 @@ pageTest('the demo fills every page', { start: () => startTroupe('demo'), tolera
   await link(page, 'Applications').click();
   await row(page, 'Running').getByRole('link').first().click();
   await shows(panel(page, 'Timeline'), 'Running');
+  await link(page, 'History').click();
+  await shows(row(page, 'spark-cohorts-1'), 'analyst');
+  await link(page, 'Usage').click();
+  await shows(panel(page, 'Totals'), 'root.data.adhoc');
   await link(page, 'Nodes').click();
   await row(page, 'Open').getByRole('link').first().click();
   await shows(page.getByRole('group', { name: 'CPU' }), /\d%/);

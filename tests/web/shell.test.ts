@@ -9,7 +9,7 @@ const empty = { start: emptyCluster };
 
 const markup = '<img src=x onerror=alert(1)>"\'&amp;</td>';
 
-pageTest('markup in a name or tag stays text', empty, async (page, { shim }) => {
+pageTest('markup in a name or tag stays text', { ...empty, tolerate: /404/ }, async (page, { shim }) => {
   const [node, application, key, tag] = ['node', 'app', 'key', 'tag'].map((kind) => `${kind}${markup}`) as [
     string,
     string,
@@ -43,6 +43,11 @@ pageTest('markup in a name or tag stays text', empty, async (page, { shim }) => 
   await page.getByRole('application').focus();
   await shows(page.getByRole('status'), node);
   await assertNoElements();
+  shim.removeApplication(application);
+  await link(page, 'History').click();
+  await link(page, application).click();
+  await shows(panel(page, 'Pods'), key, node);
+  await assertNoElements();
 });
 
 pageTest('any name has a URL of its own', empty, async (page, { shim }) => {
@@ -56,7 +61,7 @@ pageTest('any name has a URL of its own', empty, async (page, { shim }) => {
   for (const [index, name] of names.entries()) {
     await page.goto('#/applications');
     await link(page, name).click();
-    await shows(panel(page, 'Why it waits'), 'Fits no node');
+    await shows(panel(page, 'Why it waits'), 'Can never fit');
     await link(row(panel(page, 'Allocations'), `pod-${index}`), name).click();
     await shows(page.locator('.heading'), /Open|Full/, name);
     await row(panel(page, 'Allocations'), `pod-${index}`).waitFor();
@@ -137,7 +142,7 @@ pageTest('polling stops when hidden or paused, and does not pile up', empty, asy
   await setHidden(false);
   await link(page, 'n1').waitFor();
 
-  await button(page, 'Live').click();
+  await Promise.all([page.waitForResponse('**/nodes?*'), button(page, 'Live').click()]);
   await button(page, 'Paused').waitFor();
   await page.clock.runFor(200);
   assert.equal(await pollsInAWhile(page), 0);
@@ -170,12 +175,15 @@ pageTest('the keyboard reaches the content, and a narrow window holds every page
   assert.ok(await hasFocus(page.getByRole('searchbox')));
 
   for (const [fragment, text] of [
-    ['#/', 'Fits no node'],
+    ['#/', 'Can never fit'],
     ['#/queues', 'vision'],
     ['#/applications', 'greedy'],
     ['#/application?id=greedy', 'Largest holders'],
     ['#/nodes', 'Heat map'],
     ['#/node?id=n1', 'rack-7'],
+    ['#/application?id=stray', 'What happened'],
+    ['#/history', 'greedy'],
+    ['#/usage', 'Totals'],
   ] as const) {
     await page.goto(fragment);
     await shows(page.locator('main'), text);

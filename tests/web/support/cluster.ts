@@ -18,9 +18,16 @@ partitions:
 `;
 
 /** A server with queues, and nothing else. */
-export async function emptyCluster(http?: string) {
-  const troupe = await startTroupe('serve', http);
+export async function emptyCluster(address?: string) {
+  const troupe = await startTroupe('serve', { address });
   return { ...troupe, shim: await Shim.register(troupe.grpc, config) };
+}
+
+/** The same, with other queues below the root. */
+export async function clusterWith(queues: string, flags?: string[]) {
+  const troupe = await startTroupe('serve', { flags });
+  const partitions = `partitions: [{name: default, queues: [{name: root, submitacl: "*", queues: ${queues}}]}]`;
+  return { ...troupe, shim: await Shim.register(troupe.grpc, partitions) };
 }
 
 /** 10 of 24 cores are in use: `train` borrows, `greedy` is over its quota, `huge` and a gang's chief fit nowhere. */

@@ -5,12 +5,17 @@ import { loadSync, type ServiceDefinition } from '@grpc/proto-loader';
 
 const service = loadSync('messages/proto/si/v1/si.proto', { keepCase: true })['si.v1.Scheduler'] as ServiceDefinition;
 const rmID = 'tests';
+const extraConfig = { 'health.checkInterval': '1s' };
 
 type Stream = grpc.ClientDuplexStream<object, object>;
 
 /** A size with 4 GiB for each core. */
 export const cores = (count: number) => ({
   resources: { vcore: { value: count * 1000 }, memory: { value: count * 4 * 2 ** 30 } },
+});
+
+export const gpus = (count: number, coreCount: number) => ({
+  resources: { ...cores(coreCount).resources, 'nvidia.com/gpu': { value: count } },
 });
 
 function method(name: string) {
@@ -28,7 +33,7 @@ export class Shim {
   static async register(address: string, config: string): Promise<Shim> {
     const client = new grpc.Client(address, grpc.credentials.createInsecure(), { 'grpc.enable_http_proxy': 0 });
     await promisify((done: grpc.requestCallback<object>) => {
-      client.makeUnaryRequest(...method('RegisterResourceManager'), { rmID, config }, done);
+      client.makeUnaryRequest(...method('RegisterResourceManager'), { rmID, config, extraConfig }, done);
     })();
     return new Shim(client);
   }
@@ -56,6 +61,27 @@ export class Shim {
       const [response] = (await once(this.applications, 'data')) as [object];
       if ('accepted' in response || 'rejected' in response) return;
     }
+  }
+
+  removeNode(nodeID: string): void {
+    this.nodes.write({ rmID, nodes: [{ nodeID, action: 'DECOMISSION' }] });
+  }
+
+  removeApplication(applicationID: string): void {
+    this.applications.write({ rmID, remove: [{ applicationID }] });
+  }
+
+  /** From now on, a pod that is preempted or has timed out ends at once. */
+  confirmReleases(): void {
+    this.allocations.on('data', ({ released = [] }: { released?: { terminationType?: number }[] }) => {
+      const stoppedByRm = 1;
+      const allocationsToRelease = released.filter(({ terminationType }) => terminationType !== stoppedByRm);
+      if (allocationsToRelease.length > 0) this.allocations.write({ rmID, releases: { allocationsToRelease } });
+    });
+  }
+
+  disconnect(): void {
+    for (const stream of [this.nodes, this.applications, this.allocations]) stream.cancel();
   }
 
   /** With `nodeID`, the pod runs there already. */
