@@ -45,7 +45,7 @@ export function Totals({ report, period }: { report: Report; period: string }) {
   ];
   const since = Math.max(report.since, report.history.since);
   return (
-    <Panel title="Totals" aside={`From ${formatTime(since)} to ${formatTime(report.until)}`}>
+    <Panel title="Totals" aside={`Since ${formatTime(since)}`}>
       <Table
         columns={columns}
         rows={items.toSorted((a, b) => used(b) - used(a)).slice(offset, offset + pageSize)}
