@@ -16,3 +16,7 @@ target_compile_options(troupe-bench-tests PRIVATE -O0)
 target_link_libraries(troupe-bench-tests PRIVATE troupe_test_main troupe_bench)
 enable_testing()
 add_test(NAME troupe-bench-tests COMMAND troupe-bench-tests)
+
+add_executable(troupe-history-bench history/main.cpp)
+target_link_libraries(troupe-history-bench PRIVATE troupe_history)
+add_test(NAME history-reads COMMAND sh -c "rm -f history-reads.db* && $<TARGET_FILE:troupe-history-bench> history-reads.db 2000")

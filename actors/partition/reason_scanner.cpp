@@ -48,6 +48,7 @@ class NodeDemand {
   }
 
   bool wants_node(const Ask& ask, const Reason& reason, Explainer& explainer) {
+    if (reason.nodes.contains(NodeRule::DeviceQuota)) return false;  // more such devices would be refused too
     if (!is_for_lack_of_nodes(reason) || explainer.is_tied(ask)) return false;
     const auto idle = ask.placeholder ? idle_placeholders_.end() : idle_placeholders_.find(ask.task_group);
     if (idle == idle_placeholders_.end()) return !is_limited_ || within_limits_.contains(ask.id);

@@ -26,6 +26,11 @@ groups:
         for: 1m
         labels: {severity: warning}
         annotations: {summary: "The latest configuration is refused, so the last good one is in force."}
+      - alert: TroupeHistoryFailing
+        expr: max(troupe_history_failing) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "The history's store takes no writes, and its buffer fills."}
       - alert: TroupeSlowRounds
         expr: histogram_quantile(0.99, rate(troupe_round_duration_seconds_bucket[10m])) > 1
         for: 15m

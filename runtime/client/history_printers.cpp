@@ -109,14 +109,20 @@ void print_runs(const Json& runs, std::int64_t now, std::ostream& out) {
 }
 
 void print_run(const Json& run, std::int64_t now, std::ostream& out) {
-  const std::string queue = run.at("queueName");
   const std::string outcome = run.at("outcome");
-  const std::string state = outcome == "active" ? "has not been seen to end"
-                                                : fmt::format("ended {}: {}", ago(run, "finishedTime", now), outcome);
-  out << escape_for_terminal(fmt::format("{} of {}{} {}.", run.at("applicationID").get<std::string>(),
-                                         run.at("user").get<std::string>(), queue.empty() ? "" : " in " + queue, state))
-      << '\n';
-  print_sentences(run.at("account"), out);
+  const std::string name = run.at("applicationID");
+  const std::string when = ago(run, "finishedTime", now);
+  const std::string where =
+      fmt::format("in {}, as {}", run.at("queueName").get<std::string>(), run.at("user").get<std::string>());
+  if (outcome == "rejected") {
+    print_line(fmt::format("{} was rejected {}: {}", name, when, run.value("cause", "")), out);
+  } else {
+    print_line(outcome == "active"
+                   ? fmt::format("{} has not been seen to end. It was submitted {}.", name, where)
+                   : fmt::format("{} {} {}, {}.", name, outcome == "completed" ? "completed" : "ended", when, where),
+               out);
+    print_sentences(run.at("account"), out);
+  }
   print_pods(run.at("podList"), out);
   print_other_runs(run, now, out);
 }

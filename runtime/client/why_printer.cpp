@@ -124,7 +124,13 @@ void print_why(const Json& application, const Json& why, std::int64_t now, std::
   for (const Json& level : why.value("fairShare", Json::array())) print_line(level.at("message"), out);
   if (why.contains("start")) print_line(with_time_left(why.at("start"), now, why.value("estimatedStart", Json())), out);
   if (why.at("reasons").empty() && !application.contains("finishedTime")) {
-    out << (application.at("status") == "degraded" ? "No replacement waits.\n" : "It waits for nothing.\n");
+    const std::string status = application.at("status");
+    if (status == "idle") {
+      out << "It has asked for nothing. A pod that lacks a claim or a DeviceClass cannot ask yet, and its events say "
+             "so.\n";
+    } else {
+      out << (status == "degraded" ? "No replacement waits.\n" : "It waits for nothing.\n");
+    }
   }
   for (const Json& reason : why.at("reasons")) print_reason(reason, now, out);
 }

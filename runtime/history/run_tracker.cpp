@@ -236,6 +236,7 @@ void RunTracker::count(Pod& pod, Time until) {
 
 void RunTracker::tally(const Pod& pod, int sign) {
   if (!pod.has_started()) {
+    if (waiting_ == 0) waits_since_ = now_;
     waiting_ += sign;
   } else if (pod.is_placeholder()) {
     placeholders_ += sign;
@@ -325,6 +326,7 @@ void RunTracker::note_stretch(Time time) {
     *last = std::move(next);
     return;
   }
+  if (goes_on && last->reason.empty()) next.time = std::max(last->time, waits_since_);
   if (timeline.size() == max_stretches) timeline.erase(timeline.begin() + first_stretches_kept);
   timeline.push_back(std::move(next));
 }

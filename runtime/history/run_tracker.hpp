@@ -75,6 +75,7 @@ class RunTracker {
   std::int64_t running_ = 0;
   std::int64_t placeholders_ = 0;  // that have a node
   Time now_;
+  Time waits_since_;
   Time interrupted_;
   Time counts_back_to_ = never;
   ApplicationState state_ = ApplicationState::New;

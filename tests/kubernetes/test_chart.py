@@ -56,6 +56,9 @@ def test_the_chart_lints_and_installs(plane, cluster, values):
     ({"schedulerName": "default-scheduler"}, "schedulerName"),
     ({"schedulerName": ["yunikorn", "default-scheduler"]}, "schedulerName"),
     ({"schedulerName": []}, "schedulerName"),
+    ({"history": {"volume": {"enabled": True}}}, "needs scheduler.replicas: 1"),
+    ({"scheduler": {"extraArgs": ["--history", "/tmp/history.db"]}}, "would split the history"),
+    ({"history": {"databaseSecret": "db", "volume": {"existingClaim": "mine"}}}, "not both"),
     (with_webhook(failurePolicy="fail"), "failurePolicy"),
     (with_webhook(certificate=OWN_SECRET), "existingSecret"),
     (with_webhook(certificate={"authority": "text"}), "existingSecret"),
@@ -63,6 +66,26 @@ def test_the_chart_lints_and_installs(plane, cluster, values):
 def test_bad_values_are_refused_by_name(plane, values, cause):
     with pytest.raises(HelmFailed, match=cause):
         render(plane, values)
+
+
+@pytest.mark.no_webhook
+def test_the_history_goes_to_a_database_or_to_one_replica_s_volume(plane, cluster):
+    def scheduler(values):
+        items = render(plane, values)
+        for kind, name in items.keys() & {("Deployment", "troupe"), ("PersistentVolumeClaim", "troupe-history")}:
+            trial = items[kind, name] | {"metadata": {"name": "trial"}}
+            assert not cluster.api.objection(collection_path(kind, cluster.namespace), trial)
+        spec = items["Deployment", "troupe"]["spec"]
+        return spec, spec["template"]["spec"]["containers"][0], items
+
+    _, container, _ = scheduler({"history": {"databaseSecret": "db"}})
+    assert container["env"][-1] == {"name": "TROUPE_HISTORY", "valueFrom": {"secretKeyRef": {"name": "db", "key": "uri"}}}
+
+    spec, container, items = scheduler({"scheduler": {"replicas": 1}, "history": {"volume": {"enabled": True}}})
+    assert "--history=/var/lib/troupe/history.db" in container["args"]
+    assert spec["strategy"]["rollingUpdate"]["maxSurge"] == 0
+    assert spec["template"]["spec"]["securityContext"]["fsGroup"] == 65532
+    assert ("PersistentVolumeClaim", "troupe-history") in items
 
 
 def test_the_webhook_is_found_through_its_service(plane):

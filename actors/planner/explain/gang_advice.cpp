@@ -97,6 +97,7 @@ std::optional<GangAdvice> advise_on_gang(const ApplicationDraft& application, co
   const Gang gang = gang_of(application);
   Packer packer(draft, gang, flavors);
   if (packer.pack(free_spaces(draft.nodes()), Packer::Preference::NodeOrder)) return std::nullopt;
+  packer.suppose_devices_free();
   const std::vector<NodeSpace> emptied = emptied_spaces(draft.nodes());
   const GangProgress& progress = application.offer().gang;
   return GangAdvice{.waiting = progress.with_members() != nullptr ? progress.life->members.size() : progress.waiting,

@@ -136,7 +136,8 @@ void Packer::place_run(Attempt& attempt, Members& rest) {
   std::make_heap(heap.begin(), heap.end(), later);
   for (std::size_t stuck = 0; !rest.empty(); rest = rest.subspan(1)) {
     const Ask& ask = *rest.front()->ask;
-    const NodeFilter filter = attempt.flavors.filter_for(ask, draft_);
+    NodeFilter filter = attempt.flavors.filter_for(ask, draft_);
+    if (devices_free_) filter = filter.with_devices_free();
     NodeSpace* chosen = nullptr;
     for (; chosen == nullptr && !heap.empty(); heap.pop_back()) {
       std::pop_heap(heap.begin(), heap.end(), later);

@@ -39,6 +39,8 @@ class Packer {
   Packer(Draft& draft, const Gang& gang) : draft_(draft), gang_(gang) {}
 
   std::optional<Packing> pack(std::vector<NodeSpace> spaces, Preference preference);
+  // For spaces as they would be if all other work ended. Only the spaces' counts then keep members apart.
+  void suppose_devices_free() { devices_free_ = true; }
   // The victims that the last packing needs. They are not evicted yet.
   VictimSet take_victims() { return std::move(victims_); }
 
@@ -61,6 +63,7 @@ class Packer {
   const Gang& gang_;
   FlavorQuota flavors_;
   const Eviction* eviction_ = nullptr;
+  bool devices_free_ = false;
   VictimSet victims_;
 };
 

@@ -26,6 +26,20 @@ scheduler:
     prometheus.io/port: "9080"
     prometheus.io/path: /ws/v1/metrics
 
+# Where past runs and usage are kept. With neither a database nor a volume, a restart forgets them.
+history:
+  # A Secret whose key holds a postgres:// URL. The replicas share that database.
+  databaseSecret: ""
+  databaseSecretKey: uri
+  # A SQLite file on a volume, which needs scheduler.replicas: 1.
+  volume:
+    enabled: false
+    size: 10Gi
+    storageClassName: ""
+    existingClaim: ""
+  retention: 90d  # of runs
+  usageRetention: 400d
+
 # The REST API. Port 9443 serves it over TLS, to the tokens of those who have the ClusterRole RELEASE-reader.
 api:
   # Those who get that role, such as [{kind: ServiceAccount, name: grafana, namespace: monitoring}].

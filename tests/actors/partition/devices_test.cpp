@@ -57,6 +57,7 @@ TEST_CASE("devices: a request for all counts as what it gets, and keeps to its q
   CHECK(cluster.pods.at("p0").placed->size() == amounts("gpu:2,memory:1"));
   CHECK(cluster.devices_of("p1").empty());
   CHECK(cluster.why("owner").reason->nodes.at(NodeRule::DeviceQuota) == 3);
+  CHECK(cluster.want_nodes.empty());
   cluster.release("p0");
   cluster.clear_claims();
   CHECK(cluster.pods.at("p1").node.starts_with("small"));
@@ -134,6 +135,31 @@ TEST_CASE("devices: no room is held for an ask or a gang whose devices nothing t
   cluster.ask("borrower", "small", cluster.any());
   cluster.settle();
   CHECK_FALSE(cluster.devices_of("small").empty());
+}
+
+TEST_CASE("devices: a gang that lacks only a held device is not told that it could never fit") {
+  DeviceCluster cluster;
+  cluster.add_host("n1", "aaaa");
+  cluster.ask("borrower", "holder", cluster.any());
+  cluster.settle();
+  cluster.add_gang("g", "root.batch", 2, cluster.any(2));
+  cluster.settle();
+  CHECK(remedy_for(cluster.why("g")).starts_with("Free or add room"));
+}
+
+TEST_CASE("devices: a pod's later claim does not take the device that an earlier one has with admin access") {
+  DeviceCluster cluster;
+  cluster.add_host("n1", "aa");
+  DeviceOption watching = cluster.any();
+  watching.admin_access = true;
+  Ask ask = DeviceCluster::asking("borrower", "p", {{{cluster.any()}}});
+  ask.traits = std::make_shared<const Traits>(Traits{
+      .constraints = std::make_shared<const Constraints>(Constraints{
+          .devices = std::make_shared<const DeviceNeeds>(DeviceNeeds{{{{{watching}}}, {{{cluster.any()}}}}})}),
+      .claims = std::make_shared<const DeviceClaims>(DeviceClaims{{"watch", "use"}, ask.traits->claims->counted})});
+  cluster.put(ask);
+  cluster.run();
+  CHECK(cluster.devices_of("p") == "n1-0 n1-1");
 }
 
 TEST_CASE("devices: room is held for the first gang, which starts whole") {

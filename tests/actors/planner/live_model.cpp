@@ -102,7 +102,8 @@ void LiveModel::offer(const Entry& entry) {
   ApplicationEntry& application = model.applications.at(entry.id);
   Leaf& leaf = leaves_.at(application.queue);
   leaf.resources.exchange(application.offer->resources, offer->resources);
-  leaf.line.update(offer);
+  leaf.line.add(offer->id, nullptr);
+  leaf.line.update(offer, 0);
   leaf.changed = true;
   memory.note_application(*application.offer, *offer);
   model.applications.take(application, std::move(offer));

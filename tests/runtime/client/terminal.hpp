@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <sstream>
 
 #include <doctest/doctest.h>
@@ -18,13 +19,15 @@ struct Terminal {
     return Reply{response.status, response.body};
   };
   std::function<bool()> pause;
+  std::map<std::string, std::string> files;
   int status = -1;
 
   void play(const std::string& steps) { REQUIRE(CasePlayer(*scheduler).play(steps) == ""); }
 
   std::string type(const Options& options) {
     std::ostringstream screen;
-    status = run(options, {fetch, screen, screen, [this] { return unix_nanos(scheduler->core().now()); }, pause});
+    status = run(options, {fetch, screen, screen, [this] { return unix_nanos(scheduler->core().now()); }, pause,
+                           [this](const std::string& path, const std::string& text) { files[path] = text; }});
     return screen.str();
   }
 };

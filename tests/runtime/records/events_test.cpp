@@ -47,7 +47,8 @@ TEST_CASE("every kind of occurrence has events, and each of them a sentence") {
   event_batch.subject = std::make_shared<const EventSubject>(EventSubject{"job", "root.a", "ann", "staff"});
   for (std::size_t number = 0; number < EventRecord::kinds; ++number) {
     const auto kind = static_cast<EventRecord::Kind>(number);
-    CHECK_MESSAGE(!forms_of(kind).empty(), number);
+    const bool is_for_the_history = kind >= EventRecord::Kind::Waits && kind <= EventRecord::Kind::EvictedFor;
+    CHECK_MESSAGE(forms_of(kind).empty() == is_for_the_history, number);
     for (const EventForm& form : forms_of(kind)) {
       const Event event{.form = &form, .event_batch = &event_batch, .event_record = {kind, "key", "place", "note"}};
       CHECK_FALSE(event.object().empty());

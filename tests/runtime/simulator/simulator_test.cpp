@@ -67,6 +67,41 @@ TEST_CASE_FIXTURE(Trial, "the simulator gives the waits of first come first serv
   check(R"({"max_wait_s": 0, "makespan_s": 660})");
 }
 
+TEST_CASE_FIXTURE(Trial, "in the simulator, a gang of several sizes starts together, and other pods by themselves") {
+  const std::string header = "name,task_group,submit_s,run_s,members,pods,cpu_milli,memory_mib\nfirst,,0,50,,,1000,1\n";
+  give_tables(two_nodes, header + "job,head,0,100,1,,1000,1\njob,workers,,100,2,,500,1\n");
+  check(R"({"jobs_finished": 2, "max_wait_s": 50, "makespan_s": 150})");
+  give_tables(two_nodes, header + "job,driver,0,100,,1,1000,1\njob,executors,0,20,,4,500,1\n");
+  check(R"({"jobs_finished": 2, "max_wait_s": 0, "makespan_s": 100, "cpu_utilisation": 0.95})");
+  give_tables(two_nodes, header + "job,driver,0,100,,1,1000,1\njob,executors,5,20,,4,500,1\n");
+  CHECK(says("line 4, column 3 (submit_s): it differs from the job's first row, on line 3"));
+  give_tables(two_nodes, header + "first,more,0,100,,1,1000,1\n");
+  CHECK(says("each row of a job with several rows needs one"));
+}
+
+TEST_CASE_FIXTURE(Trial, "the simulator reads numbers with an exponent, and a log with extra fields") {
+  give_tables("name,cpu_milli,memory_mib\nn1,6.4E+04,1024\n",
+              "name;submit_s;run_s;cpu_milli;memory_mib\nj;0;1e2;3,2E+04;1\n");
+  check(R"({"makespan_s": 100, "cpu_utilisation": 0.5})");
+  give_tables(two_nodes, "name,submit_s,run_s,cpu_milli,memory_mib\nj,0,1.25E+01,1,1\n");
+  CHECK(says("'1.25E+01' is not a whole number"));
+  options = {
+      .swf = folder.write("log.swf", "; MaxProcs: 1\n1 0 0 6.4E+04 1 -1 -1 1 -1 -1 1 1 1 -1 -1 -1 -1 -1 gpu 3.5\n"),
+      .json = true};
+  check(R"({"makespan_s": 64000})");
+  CHECK(says("The fields after the 18th are not used."));
+}
+
+TEST_CASE_FIXTURE(Trial, "the simulator compares a run with fair shares to one without") {
+  give_tables(two_nodes,
+              "name,submit_s,run_s,cpu_milli,memory_mib,members,user\n"
+              "a,0,100,1000,1,2,hog\nb,1,100,1000,1,2,hog\nc,2,100,1000,1,2,hog\nd,3,100,1000,1,2,modest\n");
+  options.half_life = std::chrono::hours(1);
+  const nlohmann::json runs = figures().at("runs");
+  check(runs.at(0).at("users").at("modest"), R"({"mean_wait_s": 297})");
+  check(runs.at(1).at("users").at("modest"), R"({"mean_wait_s": 97})");
+}
+
 TEST_CASE_FIXTURE(Trial, "in the simulator, a job that requests no time has its queue's limit") {
   // The first job's limit ends at 150, so the last, which has the same, is not backfilled at 30.
   give_log(2, {{1000, 100, 1, -1}, {1010, 50, 2, -1}, {1030, 60, 1, -1}});

@@ -151,7 +151,8 @@ class DeviceSearch {
       return false;
     if (device.shareable && !(choice.share = share_of(device, option.capacity))) return false;
     const auto is_repeated = [&](const Choice& each) {
-      return each.claim == choice.claim && each.spot.is(choice.spot);
+      // As in Kubernetes, admin access keeps the pod's own later claims off the device.
+      return (each.claim == choice.claim || !option.admin_access) && each.spot.is(choice.spot);
     };
     if (!device.shareable && std::ranges::any_of(chosen_, is_repeated)) return false;
     PoolUse& use = choice.spot.stock->use;

@@ -56,13 +56,13 @@ subjects: [{kind: ServiceAccount, name: {{ $.name | quote }}, namespace: {{ $.ro
 
 {{/*
 A Deployment's spec, but for its pods. Several replicas are replaced one by one, as an extra pod could wait for ever behind
-a quota or an anti-affinity rule. A lone replica goes only when its successor is ready.
+a quota or an anti-affinity rule. A lone replica goes only when its successor is ready, unless that needs its volume.
 */}}
 {{- define "troupe.rollout" -}}
 {{- $replicas := int (get .root.Values .component).replicas -}}
 replicas: {{ $replicas }}
 strategy:
-  rollingUpdate: {{ gt $replicas 1 | ternary "{maxUnavailable: 1, maxSurge: 0}" "{maxUnavailable: 0, maxSurge: 1}" }}
+  rollingUpdate: {{ or (gt $replicas 1) .hasVolume | empty | not | ternary "{maxUnavailable: 1, maxSurge: 0}" "{maxUnavailable: 0, maxSurge: 1}" }}
 selector:
   matchLabels:
     {{- include "troupe.selector" . | nindent 4 }}
@@ -75,6 +75,10 @@ enableServiceLinks: false
 priorityClassName: {{ .root.Values.priorityClassName | default .root.Release.Name | quote }}
 {{- /* The user is the image's, or the one that OpenShift assigns. */}}
 {{- $restricted := dict "runAsNonRoot" true "seccompProfile" (dict "type" "RuntimeDefault") }}
+{{- if and .hasVolume (not (.root.Capabilities.APIVersions.Has "security.openshift.io/v1")) }}
+{{- $_ := set $restricted "fsGroup" 65532 }}
+{{- $_ = set $restricted "fsGroupChangePolicy" "OnRootMismatch" }}
+{{- end }}
 securityContext: {{ mergeOverwrite $restricted (.root.Values.podSecurityContext | default dict) | toJson }}
 topologySpreadConstraints:
   - topologyKey: kubernetes.io/hostname

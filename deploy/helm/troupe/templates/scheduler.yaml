@@ -1,5 +1,18 @@
 {{- $part := dict "root" . "component" "scheduler" "name" .Release.Name -}}
 {{- $api := .Values.api | default dict -}}
+{{- $history := .Values.history | default dict -}}
+{{- $volume := $history.volume | default dict -}}
+{{- $hasVolume := or $volume.enabled $volume.existingClaim -}}
+{{- if and $hasVolume $history.databaseSecret }}
+{{- fail "history: give a databaseSecret or a volume, not both" }}
+{{- end }}
+{{- if and $hasVolume (gt (int .Values.scheduler.replicas) 1) }}
+{{- fail "history.volume needs scheduler.replicas: 1, as each replica would have only a part of the history; or use history.databaseSecret" }}
+{{- end }}
+{{- if and (gt (int .Values.scheduler.replicas) 1) (regexMatch "--history[= ][^p]" (join " " .Values.scheduler.extraArgs)) }}
+{{- fail "scheduler.extraArgs: a --history file would split the history between the replicas; use history.databaseSecret" }}
+{{- end }}
+{{- $_ := set $part "hasVolume" $hasVolume -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -34,12 +47,29 @@ spec:
             - --workers={{ .Values.scheduler.workers }}
             - --leader-elect
             - --lease-name={{ $part.name }}
+            {{- if $hasVolume }}
+            - --history=/var/lib/troupe/history.db
+            {{- end }}
+            {{- if or $hasVolume $history.databaseSecret }}
+            - --history-retention={{ $history.retention | default "90d" }}
+            - --usage-retention={{ $history.usageRetention | default "400d" }}
+            {{- end }}
             {{- range .Values.scheduler.extraArgs }}
             - {{ quote . }}
             {{- end }}
-          env: [{name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}]
+          env:
+            - {name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}
+            {{- with $history.databaseSecret }}
+            - name: TROUPE_HISTORY
+              valueFrom:
+                secretKeyRef: {name: {{ quote . }}, key: {{ $history.databaseSecretKey | default "uri" | quote }}}
+            {{- end }}
           ports: [{name: http, containerPort: 9080}, {name: https, containerPort: 9443}]
-          volumeMounts: [{name: tls, mountPath: /etc/troupe/tls, readOnly: true}]
+          volumeMounts:
+            - {name: tls, mountPath: /etc/troupe/tls, readOnly: true}
+            {{- if $hasVolume }}
+            - {name: history, mountPath: /var/lib/troupe}
+            {{- end }}
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2
@@ -55,6 +85,25 @@ spec:
         - name: tls
           secret:
             secretName: {{ dig "certificate" "existingSecret" "" $api | default (printf "%s-api" .Release.Name) | quote }}
+        {{- if $hasVolume }}
+        - name: history
+          persistentVolumeClaim:
+            claimName: {{ $volume.existingClaim | default (printf "%s-history" .Release.Name) | quote }}
+        {{- end }}
+{{- if and $hasVolume (not $volume.existingClaim) }}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  {{- include "troupe.metadata" (dict "root" . "component" "scheduler" "name" (printf "%s-history" .Release.Name)) | nindent 2 }}
+  annotations: {helm.sh/resource-policy: keep}
+spec:
+  accessModes: [ReadWriteOnce]
+  resources: {requests: {storage: {{ $volume.size | default "10Gi" | quote }}}}
+  {{- with $volume.storageClassName }}
+  storageClassName: {{ quote . }}
+  {{- end }}
+{{- end }}
 ---
 apiVersion: v1
 kind: Service

@@ -1,0 +1,109 @@
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include "runtime/history/usage_reader.hpp"
+#include "tests/runtime/history/history_rig.hpp"
+#include "tests/support/project_files.hpp"
+
+namespace troupe::history {
+namespace {
+
+constexpr const char* fill_the_disk =
+    "create trigger full before update on troupe_writer begin select raise(abort, 'disk is full'); end";
+
+struct FailingStore : HistoryRig {
+  void run_jobs(int count) {
+    for (int number = 0; number < count; ++number) {
+      play(fmt::format("app a{0} queue=root.batch\nask a{0} k memory:1\nsleep 2\nremove-app a{0}", number));
+      pass(1);
+    }
+  }
+};
+
+TEST_CASE_FIXTURE(FailingStore, "store: while it takes no writes, changes wait, and the answers say so") {
+  pass(1);
+  tamper(fill_the_disk);
+  run_jobs(5);
+  CHECK(get("/runs").at("history").at("error").get<std::string>().ends_with("disk is full"));
+  CHECK(scheduler->get("/ws/v1/metrics").body.find("troupe_history_failing 1") != std::string::npos);
+  tamper("drop trigger full");
+  const auto runs = get("/runs");
+  CHECK(runs.at("total") == 5);
+  CHECK(runs.at("history") == nlohmann::json{{"store", "sqlite"}, {"since", unix_nanos(origin)}, {"lost", 0}});
+  CHECK(used() == 10);
+}
+
+TEST_CASE_FIXTURE(FailingStore, "store: what the buffer cannot hold is counted as lost, but its usage is not lost") {
+  options.buffer = 4;
+  start();
+  pass(1);
+  tamper(fill_the_disk);
+  run_jobs(6);
+  CHECK(get("/runs").at("history").at("lost") == 6);
+  tamper("drop trigger full");
+  CHECK(used() == 12);
+  start();
+  const auto runs = get("/runs");
+  CHECK(column(runs.at("items"), "applicationID") == "a5 a4 a0");
+  CHECK(runs.at("history").at("lost") == 6);
+}
+
+TEST_CASE("store: a batch whose answer was lost is not applied twice, and a displaced writer applies none") {
+  Database database({});
+  Writer writer({});
+  const Time now{std::chrono::days(20'000)};
+  writer.take_over(database, now);
+  Batch batch;
+  batch.add_usage(grains[0], 20'000 * grains[0], batch.add(Batch::Series{"p", "q", "u", "", "gpu"}), 5);
+  const auto total = [&] { return UsageReader(database, {}, {"p", {}, now, never}, now).totals()["q"]["gpu"]; };
+  Writer(writer).write(database, batch);
+  writer.write(database, batch);
+  CHECK(total() == 5);
+  writer.write(database, batch);
+  CHECK(total() == 10);
+  Writer({}).take_over(database, now);
+  CHECK_THROWS_AS(writer.write(database, batch), Displaced);
+  CHECK(total() == 10);
+}
+
+TEST_CASE_FIXTURE(HistoryRig, "store: one of a later version is left alone, and scheduling goes on") {
+  pass(1);
+  tamper("insert into troupe_migrations values (99)");
+  start();
+  play("app a queue=root.batch\nask a k memory:1\nexpect\n  allocated a k n1\n  ? *");
+  pass(1);
+  CHECK(scheduler->history().status().error.starts_with("it has version 99, from a newer Troupe"));
+  CHECK(Database(options.location).number({"select count(*) from troupe_runs"}) == 0);
+}
+
+// The file was left by a demo that was killed after 25 s.
+TEST_CASE_FIXTURE(HistoryRig, "store: a database of version 1 opens whole") {
+  std::filesystem::copy_file(project_path("tests/runtime/history/version-1.db"), options.location.target);
+  CHECK(get("/runs").at("total") == 18);
+  const auto run = run_of("spark-cohorts-1");
+  CHECK(run.at("podList").at("total") == 48);
+  CHECK(run.at("evictions").at(0).at("for").at("applicationID") == "spark-clickstream-1");
+  CHECK(used("user=automl", "nvidia.com/gpu") == 156);
+  pass(65);
+  CHECK(run_of("spark-dashboards").at("outcome") == "interrupted");
+}
+
+TEST_CASE("store: an address is a file or a URL, and no message repeats a password") {
+  CHECK(Location::parse("PostgreSQL://ann:s3cret@db:5433/jobs?sslmode=require\n").shown == "postgres://db:5433/jobs");
+  for (const char* text : {"postgres://ann:s3cret@[db/jobs", "postgres://ann:s3cret@x@db/jobs",
+                           "postgres://ann:s3cret/x@db/jobs", "mysql://ann:s3cret@db", "host=db password=s3cret"}) {
+    try {
+      FAIL_CHECK(text, " is taken for ", Location::parse(text).shown);
+    } catch (const std::invalid_argument& failure) {
+      CHECK(std::string(failure.what()).find("s3cret") == std::string::npos);
+    }
+  }
+  const TemporaryFolder folder;
+  CHECK_THROWS_WITH(check_file(Location::parse(folder.write("notes", std::string(500, 'x')))),
+                    "it is not a SQLite database");
+  CHECK_THROWS_WITH(check_file(Location::parse(folder.path() + "/none/history.db")), "No such file or directory");
+}
+
+}  // namespace
+}  // namespace troupe::history
