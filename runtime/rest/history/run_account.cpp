@@ -34,13 +34,16 @@ std::string outcome_sentence(const Run& run) {
 void add_waits(const Run& run, Time now, std::vector<std::string>& sentences) {
   struct Wait {
     Duration length{};
-    const Stretch* latest = nullptr;
+    Duration longest{};
+    const Stretch* example = nullptr;  // the longest
   };
   std::map<std::string, Wait> by_reason;
   for (auto each = run.timeline.begin(); each != run.timeline.end(); ++each) {
     if (each->reason.empty() && each->status != "waiting") continue;
     Wait& wait = by_reason[each->reason];
-    wait = {wait.length + ((each + 1 == run.timeline.end() ? now : (each + 1)->time) - each->time), &*each};
+    const Duration length = (each + 1 == run.timeline.end() ? now : (each + 1)->time) - each->time;
+    wait = length >= wait.longest ? Wait{wait.length + length, length, &*each}
+                                  : Wait{wait.length + length, wait.longest, wait.example};
   }
   std::vector<Wait> waits;
   for (const auto& [reason, wait] : by_reason) {
@@ -48,11 +51,11 @@ void add_waits(const Run& run, Time now, std::vector<std::string>& sentences) {
   }
   std::ranges::stable_sort(waits, std::greater{}, &Wait::length);
   waits.resize(std::min(waits.size(), most_waits));
-  for (const auto& [length, latest] : waits) {
-    const char* who = latest->status == "running" ? "Some of its pods" : "It";
-    sentences.push_back(latest->reason.empty() ? fmt::format("It waited for {}.", span_text(length))
-                                               : fmt::format("{} waited for {} ({}): {}", who, span_text(length),
-                                                             latest->reason, latest->message));
+  for (const auto& [length, longest, example] : waits) {
+    const char* who = example->status == "running" ? "Some of its pods" : "It";
+    sentences.push_back(example->reason.empty() ? fmt::format("It waited for {}.", span_text(length))
+                                                : fmt::format("{} waited for {} ({}): {}", who, span_text(length),
+                                                              example->reason, example->message));
   }
 }
 
