@@ -79,6 +79,7 @@ class Process final : private NoticeSink {
 
   void leave() {
     if (candidate_) {
+      core_.hand_over_history();
       candidate_->resign();
     } else {
       client_.stop();

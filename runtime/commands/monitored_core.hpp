@@ -53,6 +53,7 @@ class MonitoredCore {
   RestApi& api() { return api_; }
   // Call it once this process is the one that schedules.
   void begin_history();
+  void hand_over_history() { history_.hand_over(); }
   // The address of --http, with the port that was really bound.
   Address http_address() const { return http_.address(); }
 

@@ -23,7 +23,8 @@ void Rows::add(const std::string& row) {
   } else {
     unclosed_.back() += ',';
   }
-  unclosed_.back() += row;
+  // PostgreSQL cannot store a NUL. The first pair keeps an escaped backslash from being taken for an escape's start.
+  unclosed_.back() += absl::StrReplaceAll(row, {{R"(\\)", R"(\\)"}, {R"(\u0000)", R"(\uFFFD)"}});
 }
 
 std::vector<std::string> Rows::texts() const {
@@ -39,29 +40,17 @@ void Batch::add_row(Rows& rows, const Fill& fill) {
   ++size;
 }
 
-// PostgreSQL cannot store a NUL.
-void Batch::text(std::string_view value) {
-  if (value.find('\0') == std::string_view::npos) {
-    json_.value(value);
-  } else {
-    json_.value(absl::StrReplaceAll(std::string(value), {{std::string(1, '\0'), "\uFFFD"}}));
-  }
-}
-
 void Batch::add(const Run& run) {
   add_row(runs, [&] {
     json_.value(run.id);
-    for (const std::string* each : {&run.partition, &run.application, &run.queue, &run.user, &run.space}) text(*each);
+    for (const std::string* each : {&run.partition, &run.application, &run.queue, &run.user, &run.space})
+      json_.value(*each);
     for (const Time time : {run.submitted, run.started, run.stopped, run.ended}) json_.value(time);
-    text(run.outcome);
-    text(run.cause);
+    json_.value(run.outcome);
+    json_.value(run.cause);
     json_.value(run.pods);
     json_.value(run.evicted);
   });
-  const auto put_text = [this](std::string_view name, std::string_view value) {
-    json_.key(name);
-    text(value);
-  };
   add_row(details, [&] {
     json_.value(run.id);
     json_.objects(run.timeline, [&](const Stretch& each) {
@@ -69,15 +58,15 @@ void Batch::add(const Run& run) {
       json_.field("state", each.state);
       json_.field("status", each.status);
       json_.put("reason", each.reason);
-      if (!each.message.empty()) put_text("message", each.message);
+      json_.put("message", each.message);
     });
     json_.objects(run.parts, [&](const Part& each) {
-      put_text("taskGroup", each.task_group);
+      json_.field("taskGroup", each.task_group);
       json_.field("size", *each.size);
       json_.field("peak", each.peak);
       json_.field("seconds", each.seconds);
     });
-    text(run.topology);
+    json_.value(run.topology);
     for (const std::int64_t number : std::initializer_list<std::int64_t>{
              run.is_gang, run.priority, run.max_runtime.count(), run.next_pod, run.timed_out, run.last_was_evicted}) {
       json_.value(number);
@@ -94,18 +83,18 @@ void Batch::add(RunId run, const Pod& pod) {
   add_row(pods, [&] {
     json_.value(run);
     json_.value(pod.number);
-    text(pod.key);
-    text(has_space ? full_name.substr(0, slash) : "");
-    text(utf8_prefix(has_space ? full_name.substr(slash + 1) : full_name, max_pod_name_bytes));
-    text(pod.node);
-    text(pod.task_group);
+    json_.value(pod.key);
+    json_.value(has_space ? full_name.substr(0, slash) : "");
+    json_.value(utf8_prefix(has_space ? full_name.substr(slash + 1) : full_name, max_pod_name_bytes));
+    json_.value(pod.node);
+    json_.value(pod.task_group);
     json_.value(*pod.charge);
     json_.value(pod.part);
     for (const Time time : {pod.asked, pod.started, pod.ended, pod.counted}) json_.value(time);
     json_.value(static_cast<int>(pod.is_stored_as_missing));
-    text(pod.ending);
+    json_.value(pod.ending);
     for (const std::string* each : {&eviction.cause, &eviction.application, &eviction.queue, &eviction.pod})
-      text(*each);
+      json_.value(*each);
   });
 }
 
@@ -121,7 +110,7 @@ std::int64_t Batch::add(const Series& names) {
   const auto id = static_cast<std::int64_t>(bits >> 1U);
   add_row(series, [&] {
     json_.value(id);
-    for (const std::string_view each : parts) text(each);
+    for (const std::string_view each : parts) json_.value(each);
   });
   return id;
 }

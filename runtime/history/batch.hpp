@@ -52,7 +52,6 @@ class Batch {
  private:
   template <class Fill>
   void add_row(Rows& rows, const Fill& fill);
-  void text(std::string_view value);
 
   JsonWriter json_;
 };

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -12,6 +13,8 @@
 #include <soci/soci.h>
 #include <soci/sqlite3/soci-sqlite3.h>
 #include <unistd.h>
+
+#include "runtime/base/unicode.hpp"
 
 namespace troupe::history {
 namespace {
@@ -59,8 +62,9 @@ double Row::real() {
   return absl::SimpleAtod(text(), &value) ? value : 0;
 }
 
-std::string Sql::bind(std::string value) {
-  parameters.push_back(std::move(value));
+std::string Sql::bind(std::string_view value) {
+  // As it would have been stored.
+  parameters.push_back(absl::StrReplaceAll(repaired_utf8(value), {{std::string(1, '\0'), "\uFFFD"}}));
   return fmt::format(":p{}", parameters.size());
 }
 

@@ -43,7 +43,7 @@ struct Sql {
   std::vector<std::string> parameters;
 
   // Returns what stands for the value in the statement.
-  std::string bind(std::string value);
+  std::string bind(std::string_view value);
 };
 
 // One connection, for one thread at a time. Every call may throw DatabaseError.

@@ -93,22 +93,20 @@ void Keeper::record() {
   if (!is_in_memory()) status_.lost = lost_in_batches_ + recorder_.lost();
 }
 
-bool Keeper::write(Need need) {
+void Keeper::write(Need need) {
   const std::scoped_lock lock(writer_mutex_);
   std::unique_lock recorder_lock(recorder_mutex_);
-  if (!clock_ || is_displaced_) return false;
+  if (!clock_ || is_displaced_) return;
   const Time now = clock_();
-  if (is_in_memory() && need == Need::Nothing && recorder_.waiting_usage() < most_usage_in_waiting) return true;
+  if (is_in_memory() && need == Need::Nothing && recorder_.waiting_usage() < most_usage_in_waiting) return;
   recorder_lock.unlock();
   try {
     store(need, now);
     note_outcome({}, now);
-    return true;
   } catch (const DatabaseError& failure) {
     is_displaced_ = dynamic_cast<const Displaced*>(&failure) != nullptr;
     if (!is_in_memory()) writing_.reset();
     note_outcome(failure.what(), now);
-    return false;
   }
 }
 
@@ -179,6 +177,7 @@ void Keeper::note_outcome(const std::string& error, Time now) {
 }
 
 std::string Keeper::read(const Read& read) {
+  if (const std::scoped_lock lock(recorder_mutex_); !clock_) throw DatabaseError("the scheduler is still starting");
   const std::scoped_lock lock(is_in_memory() ? writer_mutex_ : reader_mutex_);
   std::unique_ptr<Database>& database = is_in_memory() ? writing_ : reading_;
   // A connection that has rested may have been closed by a restart of its server.

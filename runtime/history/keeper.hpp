@@ -49,8 +49,8 @@ class Keeper : public RecordSink {
   void begin(Clock clock);
   // Turns the records so far into runs.
   void record();
-  // Stores what is due. Returns whether the store has all that `need` asks for.
-  bool write(Need need = Need::Nothing);
+  // Stores what is due. The status then says whether that has worked.
+  void write(Need need = Need::Nothing);
   // Throws DatabaseError.
   std::string read(const Read& read);
 

@@ -84,7 +84,9 @@ std::optional<Run> RunReader::first_of(Sql condition) {
 }
 
 std::optional<Run> RunReader::find(const std::string& partition, RunId id) {
-  return first_of({fmt::format("partition_name = :p1 and id = {}", id), {partition}});
+  Sql sql = condition_of({partition}, database_);
+  sql.text += fmt::format(" and id = {}", id);
+  return first_of(std::move(sql));
 }
 
 std::optional<Run> RunReader::find(const std::string& partition, const std::string& application, Time time) {
@@ -156,7 +158,10 @@ std::vector<FoundPod> RunReader::find_pods(const std::string& partition, const s
       found.emplace(key, std::move(each));
     });
   };
-  search({"name >= :p1 and name < :p2", {name, name + "\U0010FFFF"}});
+  Sql at_the_start;
+  at_the_start.text = "name >= " + at_the_start.bind(name);
+  at_the_start.text += " and name < " + at_the_start.bind(name + "\U0010FFFF");
+  search(std::move(at_the_start));
   Sql anywhere;
   anywhere.text =
       "run in (select id from troupe_runs where ended = 0) and " + contains(anywhere, database_, "name", name);

@@ -92,23 +92,32 @@ Service::Service(const Options& options) : keeper_(std::make_shared<Keeper>(opti
 
 Service::~Service() {
   keeper_->record();
-  if (keeper_->options().location.kind == Location::Kind::Memory) return;
-  const auto stored =
-      writer_->run([keeper = keeper_] { return keeper->write(Keeper::Need::Usage) ? "stored" : ""; }, 5s);
-  if (!stored || !keeper_->status().error.empty())
+  if (has_handed_over_ || keeper_->options().location.kind == Location::Kind::Memory) return;
+  if (!write(Keeper::Need::Usage, 5s))
     log(Logger::Core, LogLevel::Error, "the latest changes to the history are lost, as the store does not take them");
+}
+
+bool Service::write(Keeper::Need need, Duration patience) {
+  const auto task = [keeper = keeper_, need] {
+    keeper->write(need);
+    return keeper->status().error;
+  };
+  return writer_->run(task, patience) == "";
+}
+
+void Service::hand_over() {
+  if (keeper_->options().location.kind != Location::Kind::Memory) has_handed_over_ = write(Keeper::Need::Usage, 1s);
 }
 
 void Service::begin(Time now) {
   keeper_->begin([offset = now.time_since_epoch() - Steady::now().time_since_epoch()] {
     return Time(Steady::now().time_since_epoch() + offset);
   });
+  write(Keeper::Need::Nothing, {});
 }
 
 std::string Service::read(Keeper::Need need, Keeper::Read read) {
-  if (need != Keeper::Need::Nothing && keeper_->status().error.empty()) {
-    writer_->run([keeper = keeper_, need] { return keeper->write(need) ? "stored" : ""; }, patience_for_writes);
-  }
+  if (need != Keeper::Need::Nothing && keeper_->status().error.empty()) write(need, patience_for_writes);
   auto answer =
       reader_->run([keeper = keeper_, read = std::move(read)] { return keeper->read(read); }, patience_for_reads);
   if (!answer) throw DatabaseError("it does not answer");

@@ -19,12 +19,18 @@ class Service final : public Source {
   RecordSink& sink() { return *keeper_; }
   // Makes this process the one that writes. `now` is the scheduler's time.
   void begin(Time now);
+  // Stores what is left ahead of the end, so that a successor may take over at once.
+  void hand_over();
   const Keeper& keeper() const override { return *keeper_; }
   std::string read(Keeper::Need need, Keeper::Read read) override;
 
  private:
   class Worker;
 
+  // Returns whether the store has taken all changes within that time.
+  bool write(Keeper::Need need, Duration patience);
+
+  bool has_handed_over_ = false;
   std::shared_ptr<Keeper> keeper_;
   std::unique_ptr<Worker> recorder_;
   std::unique_ptr<Worker> writer_;

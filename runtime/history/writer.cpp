@@ -55,6 +55,7 @@ std::vector<OpenRun> open_runs(Database& database, Time swept) {
   });
   select(pod_table, fmt::format("ended = 0 and {}", of_an_open_run), [&](Row row) {
     auto [run, pod, ending] = read_pod(row);
+    if (pod.part >= std::ssize(runs.at(run).run.parts)) return;  // somebody has deleted the run's details
     if (pod.is_stored_as_missing) {
       pod.missing_since = std::max(pod.counted, pod.asked);
     } else {
@@ -76,15 +77,16 @@ Inheritance Writer::take_over(Database& database, Time began) {
   database.transaction([&] {
     migrate(database);
     database.execute({"update troupe_writer set term = term + 1, batch = 0"});
-    database.execute({fmt::format("update troupe_writer set since = {} where since = 0", unix_nanos(began))});
-    database.query({"select term, alive, swept from troupe_writer"}, 3, [&](Row row) {
+    database.query({"select term, since, alive, swept from troupe_writer"}, 4, [&](Row row) {
       term_ = row.number();
-      inheritance.alive = row.time();
+      const Time since = row.time();
+      inheritance.alive = std::max(since, row.time());
       swept = row.time();
     });
+    database.execute({fmt::format("update troupe_writer set since = {} where since = 0", unix_nanos(began))});
+    inheritance.last_id = database.number({"select max(id) from troupe_runs"});
+    inheritance.runs = open_runs(database, swept);
   });
-  inheritance.last_id = database.number({"select max(id) from troupe_runs"});
-  inheritance.runs = open_runs(database, swept);
   return inheritance;
 }
 

@@ -89,6 +89,12 @@ TEST_CASE_FIXTURE(HistoryRig, "store: a database of version 1 opens whole") {
   CHECK(run_of("spark-dashboards").at("outcome") == "interrupted");
 }
 
+TEST_CASE("store: a NUL, which PostgreSQL would refuse for ever, is replaced, and its escaped spelling is not") {
+  Batch batch;
+  batch.add(Batch::Series{"p", "q", std::string_view("a\0b", 3), R"(\u0000)", "t"});
+  CHECK(batch.series.texts().at(0).ends_with(R"("a\uFFFDb","\\u0000","t"]])"));
+}
+
 TEST_CASE("store: an address is a file or a URL, and no message repeats a password") {
   CHECK(Location::parse("PostgreSQL://ann:s3cret@db:5433/jobs?sslmode=require\n").shown == "postgres://db:5433/jobs");
   for (const char* text : {"postgres://ann:s3cret@[db/jobs", "postgres://ann:s3cret@x@db/jobs",
