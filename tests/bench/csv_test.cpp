@@ -65,9 +65,10 @@ TEST_CASE("lines are counted through titles, blank rows and cells of several lin
 }
 
 TEST_CASE("a number that is not plainly whole and in range is refused") {
-  for (const std::string number : {"x", "-1", "1.5", "1.000", "1,000", "1e3", "9001", "99999999999999999999", ".0"})
-    CHECK(read("name;size\na;" + number) == "t.csv, line 2, column 2 (size): '" + number +
-                                                "' is not a whole number from 0 to 9000, written in digits only");
+  for (const std::string number :
+       {"x", "-1", "1.5", "1.000", "1,000", "1e-3", "1e4", "9001", "99999999999999999999", ".0"})
+    CHECK(read("name;size\na;" + number) ==
+          "t.csv, line 2, column 2 (size): '" + number + "' is not a whole number from 0 to 9000");
 }
 
 TEST_CASE("a header must name each column once") {

@@ -61,7 +61,9 @@ class Claim {
     }
     // A gang may need only some of its members on the flavor.
     const bool is_of_gang = type == reason_.gap->resource ? whole_gang == asked : whole_gang >= asked;
-    expect(count_pods(is_meant) > 0 || (moment_.ledger.is_placed_whole(job_) && is_of_gang),
+    const bool is_declared =
+        reason_.code == Reason::Code::NeverFits && resources_of(job_.request.placeholderask())[type] == asked;
+    expect(count_pods(is_meant) > 0 || is_declared || (moment_.ledger.is_placed_whole(job_) && is_of_gang),
            "it asks for no such amount");
   }
 

@@ -166,7 +166,9 @@ TEST_CASE("a preemptor with constraints") {
 
   SUBCASE("evicts on a node that it may use") { CHECK(victims_of({.node = only_on("n2")}) == "cache"); }
   SUBCASE("evicts nobody if it may use none") { CHECK(victims_of({.node = only_on("n9")}) == ""); }
-  SUBCASE("evicts the holder of its port") { CHECK(victims_of({.node = only_on("n2"), .ports = port_80().ports}) == "web"); }
+  SUBCASE("evicts the holder of its port") {
+    CHECK(victims_of({.node = only_on("n2"), .ports = port_80().ports}) == "web");
+  }
   SUBCASE("evicts the peer that it shuns") {
     CHECK(victims_of({.node = only_on("n2"), .anti_affinity = {peers("web", "host")}}) == "web");
   }
