@@ -20,7 +20,8 @@ class PreferenceWorld(World):
 
     def _node(self, name):
         labels = self._labels(NODE_LABELS | {self._rack: ["r1", "r2", "r3"], self._host: [name]}, 0.9)
-        taints = [{"key": key, "value": self._one("x", "y"), "effect": self._one(*["PreferNoSchedule"] * 7, "NoSchedule")}
+        effects = ["PreferNoSchedule"] * 7 + ["NoSchedule"]
+        taints = [{"key": key, "value": self._one("x", "y"), "effect": self._one(*effects)}
                   for key in ("dedicated", "spot") if self._chance(0.25)]
         return node(name, 10_000, labels | {"world": self.name}, {"memory": "100Ti"}, taints=taints)
 

@@ -79,7 +79,8 @@ def test_the_history_goes_to_a_database_or_to_one_replica_s_volume(plane, cluste
         return spec, spec["template"]["spec"]["containers"][0], items
 
     _, container, _ = scheduler({"history": {"databaseSecret": "db"}})
-    assert container["env"][-1] == {"name": "TROUPE_HISTORY", "valueFrom": {"secretKeyRef": {"name": "db", "key": "uri"}}}
+    secret = {"secretKeyRef": {"name": "db", "key": "uri"}}
+    assert container["env"][-1] == {"name": "TROUPE_HISTORY", "valueFrom": secret}
 
     spec, container, items = scheduler({"scheduler": {"replicas": 1}, "history": {"volume": {"enabled": True}}})
     assert "--history=/var/lib/troupe/history.db" in container["args"]

@@ -70,7 +70,10 @@ def test_a_namespace_quota_may_name_a_model(cluster, start):
     quota = {Y + "namespace.quota": json.dumps({H100: "1"})}
     namespace = cluster.new_namespace(annotations=quota)
     cluster.create_all(gpu_pod(f"any-{index}", "unknown", metadata={"namespace": namespace}) for index in range(6))
-    pods = lambda: cluster.api.list("Pod", namespace)
+
+    def pods():
+        return cluster.api.list("Pod", namespace)
+
     cluster.wait_count(1, is_unschedulable, pods)
     assert [node_of(each) for each in cluster.wait_count(5, is_running, pods)].count("h100") == 1
 
