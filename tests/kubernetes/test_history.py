@@ -34,8 +34,8 @@ def pair(account, cluster, lease, tmp_path):  # noqa: F811
         print(each.log())
         each.stop()
     for left in (lease, past_use_map(account)):
-        if cluster.api.get(left):
-            cluster.api.delete(left)
+        if found := cluster.api.get(left):
+            cluster.api.delete(found)
 
 
 def past_use_map(account):
