@@ -16,7 +16,7 @@ double weight_of(Duration length, Duration half_life) {
 
 void add_weighted(const Resources& use, double weight, PastUse::Averages& averages) {
   for (const auto& each : use) {
-    const auto known = std::ranges::find(averages, each.type(), &PastUse::Averages::value_type::first);
+    auto* const known = std::ranges::find(averages, each.type(), &PastUse::Averages::value_type::first);
     (known == averages.end() ? averages.emplace_back(each.type(), 0) : *known).second +=
         to_double(each.amount()) * weight;
   }
