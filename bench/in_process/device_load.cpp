@@ -49,7 +49,7 @@ PutDevicePool pool_of(std::int64_t node) {
     pool.devices.push_back({gpu_driver,
                             std::to_string(index),
                             {{"model", model}, {"index", index}, {"socket", index / devices_a_socket}},
-                            {{"memory", {(model == "H200" ? 141 : 80) * gib * nanos_per_unit}}}});
+                            {{"memory", {Nanos{model == "H200" ? 141 : 80} * gib * nanos_per_unit}}}});
   }
   return {pool.key, pool.key, std::make_shared<const DevicePool>(pool)};
 }

@@ -110,7 +110,7 @@ Value Evaluator::index(const Node& node) {
   context_.charge(step_cost - 2);
   const Value operand = evaluate(node.operands[0]);
   if (operand.is<Error>()) return operand;
-  const Optional* optional = operand.get<Optional>();
+  const auto* optional = operand.get<Optional>();
   if (optional != nullptr && optional->value == nullptr) return node.op == Node::Op::Has ? Value(false) : operand;
   const Value& container = optional != nullptr ? *optional->value : operand;
   const Value key = evaluate(node.operands[1]);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <map>
 #include <tuple>
@@ -74,12 +73,12 @@ class Library {
 
   template <class Result, class... Parameters, std::size_t... index>
   static Function::Overload overload_of(Result (*body)(Parameters...), std::index_sequence<index...>) {
-    return {
-        []([[maybe_unused]] Arguments arguments) { return (fits<Parameters>(arguments, index) && ...); },
-        [](void (*erased)(), [[maybe_unused]] Arguments arguments, [[maybe_unused]] Context& context) -> Value {
-          return std::bit_cast<Result (*)(Parameters...)>(erased)(argument<Parameters>(arguments, index, context)...);
-        },
-        std::bit_cast<void (*)()>(body)};
+    return {[]([[maybe_unused]] Arguments arguments) { return (fits<Parameters>(arguments, index) && ...); },
+            [](void (*erased)(), [[maybe_unused]] Arguments arguments, [[maybe_unused]] Context& context) -> Value {
+              return reinterpret_cast<Result (*)(Parameters...)>(erased)(
+                  argument<Parameters>(arguments, index, context)...);
+            },
+            reinterpret_cast<void (*)()>(body)};
   }
 
   template <class Result, class... Parameters>

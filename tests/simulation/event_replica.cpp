@@ -40,6 +40,15 @@ void require_same(const Entries& told, const Entries& real) {
   throw Violation(fmt::format("the events {} of {} and {} do not add up", detail, object, reference));
 }
 
+// Events have only plain types.
+Resources without_flavors(const Resources& resources) {
+  Resources plain;
+  for (const auto& each : resources) {
+    if (flavor_name(name_of(each.type())).empty()) plain.set(each.type(), each.amount());
+  }
+  return plain;
+}
+
 }  // namespace
 
 void EventReplica::read(const EventLog& log) {
@@ -108,10 +117,7 @@ void EventReplica::compare(const PartitionView& view) const {
   }
   for (const UsageView& each : view.usage) {
     if (!each.group.empty()) ++things[{adds::link, each.group, each.spec->name}];
-    Resources held;  // events have only plain types
-    for (const auto& used : each.offer->resources.allocated) {
-      if (flavor_name(name_of(used.type())).empty()) held.set(used.type(), used.amount());
-    }
+    const Resources held = without_flavors(each.offer->resources.allocated);
     if (held.empty()) continue;
     usage[{adds::user_usage, each.spec->user.name, each.queue->path}] += held;
     if (!each.group.empty()) usage[{adds::group_usage, each.group, each.queue->path}] += held;

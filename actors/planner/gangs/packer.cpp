@@ -114,6 +114,21 @@ std::optional<Packing> Packer::attempt(std::vector<NodeSpace> spaces, Preference
   return std::nullopt;
 }
 
+// Puts the first of `rest` there.
+void Packer::put_member(Attempt& attempt, const Members& rest, NodeSpace& space, const NodeFilter& filter) {
+  const Ask& ask = *rest.front()->ask;
+  space.room -= ask.size();
+  space.ready -= ask.size();
+  attempt.flavors.take(ask, space.node, draft_);
+  attempt.packing.emplace_back(rest.front(), space.node);
+  if (attempt.chooser != nullptr) {
+    attempt.chooser->spare_peers(space.node, filter);
+    attempt.chooser->suppose_placed(ask, space.node);
+  } else {
+    draft_.suppose_placed(ask, space.node);
+  }
+}
+
 // Places members of one run, and drops them from the front of `rest`.
 void Packer::place_run(Attempt& attempt, Members& rest) {
   const Ask& first = *rest.front()->ask;
@@ -151,16 +166,7 @@ void Packer::place_run(Attempt& attempt, Members& rest) {
       filter.await();
       return;
     }
-    chosen->room -= size;
-    chosen->ready -= size;
-    attempt.flavors.take(ask, chosen->node, draft_);
-    attempt.packing.emplace_back(rest.front(), chosen->node);
-    if (attempt.chooser != nullptr) {
-      attempt.chooser->spare_peers(chosen->node, filter);
-      attempt.chooser->suppose_placed(ask, chosen->node);
-    } else {
-      draft_.suppose_placed(ask, chosen->node);
-    }
+    put_member(attempt, rest, *chosen, filter);
     offer(*chosen);
   }
 }

@@ -54,6 +54,7 @@ class Packer {
   std::optional<Packing> attempt_again(const std::vector<NodeSpace>& spaces, Preference failed,
                                        std::vector<Members>& runs);
   void place_run(Attempt& attempt, Members& rest);
+  void put_member(Attempt& attempt, const Members& rest, NodeSpace& space, const NodeFilter& filter);
   NodeSpace* clear_a_space(Attempt& attempt, const Ask& ask, const NodeFilter& filter, std::size_t& next);
   static bool make_room(Attempt& attempt, const Ask& ask, const NodeFilter& filter, NodeSpace& space);
   bool admits(const Ask& ask, NodeSlot node) const;

@@ -16,7 +16,7 @@ Accelerators::Count Accelerators::on(const Resources& capacity, const Resources&
     if (kind == Kind::Other || whole.amount() <= 0) continue;
     const Devices own{whole.amount(), std::max<Amount>(free[whole.type()] - taken[whole.type()], 0),
                       kind == Kind::DeviceClass};
-    const auto same = std::ranges::find_if(
+    auto* const same = std::ranges::find_if(
         found, [&](const Devices& other) { return other.all == own.all && (other.of_a_class || own.of_a_class); });
     if (same == found.end()) {
       found.push_back(own);

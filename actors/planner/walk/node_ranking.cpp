@@ -74,6 +74,18 @@ bool NodeRanking::can_use(NodeSlot slot) const {
          search_.also_passes(slot) && search_.filter.passes(slot);
 }
 
+// Where every node is a domain, it does not matter which are counted, and the usable groups will do.
+std::size_t NodeRanking::count_usable_nodes() const {
+  std::size_t seen = 0;
+  for (const Candidate& each : candidates_) {
+    if (each.rating.crowds.empty()) continue;
+    if (each.group == nullptr) ++seen;
+    if (each.group != nullptr && seen < sampled_nodes)
+      each.group->first(search_.size, [&](NodeSlot slot) { return can_use_in_group(slot) && ++seen == sampled_nodes; });
+  }
+  return std::min(seen, sampled_nodes);
+}
+
 // The domains of a spread in which the ask can use a node that has the labels of all its spreads.
 std::size_t NodeRanking::count_domains(std::size_t spread) const {
   const auto is_crowded = [&](const Candidate& each) {
@@ -88,15 +100,7 @@ std::size_t NodeRanking::count_domains(std::size_t spread) const {
       if (!each.rating.crowds.empty()) domains.insert(topology[each.node]);
     }
   } else if (topology.domain_count() == topology.node_count()) {
-    // Every node is a domain, so it does not matter which are counted, and the usable groups will do.
-    for (const Candidate& each : candidates_) {
-      if (each.rating.crowds.empty()) continue;
-      if (each.group == nullptr) ++seen;
-      if (each.group != nullptr && seen < sampled_nodes)
-        each.group->first(search_.size,
-                          [&](NodeSlot slot) { return can_use_in_group(slot) && ++seen == sampled_nodes; });
-    }
-    return std::min(seen, sampled_nodes);
+    return count_usable_nodes();
   } else {
     nodes_.first_within(search_.domain, search_.size, {}, [&](NodeSlot slot) {
       if (!can_use(slot) || !rater_.has_spread_labels(slot)) return false;

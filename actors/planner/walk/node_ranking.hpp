@@ -44,6 +44,7 @@ class NodeRanking {
   bool can_use(NodeSlot slot) const;
   bool can_use_in_group(NodeSlot slot) const { return !exceptions_.contains(slot) && can_use(slot); }
   std::size_t count_domains(std::size_t spread) const;
+  std::size_t count_usable_nodes() const;
   void keep_the_best();
 
   const NodeIndex& nodes_;

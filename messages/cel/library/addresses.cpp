@@ -52,7 +52,7 @@ Int prefix_length(Cidr cidr) { return octet(cidr.text, cidr.text.size() - 1); }
 // inet_ntop ends some IPv6 addresses in dotted decimals, which is not their canonical form.
 std::string write_address(Ip ip) {
   std::array<char, INET6_ADDRSTRLEN> buffer{};
-  const std::string text = inet_ntop(is_v4(ip) ? AF_INET : AF_INET6, ip.text.data(), buffer.data(), buffer.size());
+  std::string text = inet_ntop(is_v4(ip) ? AF_INET : AF_INET6, ip.text.data(), buffer.data(), buffer.size());
   if (is_v4(ip) || text.find('.') == std::string::npos) return text;
   return fmt::format("{}:{:x}:{:x}", text.substr(0, text.rfind(':')), group(ip, 6), group(ip, 7));
 }

@@ -79,8 +79,8 @@ void ClaimWriter::send(const UnderWayPtr& pending) {
 
 bool ClaimWriter::goes_on_verbatim(const UnderWayPtr& pending, const Answer& answer) {
   Call& call = pending->write.call;
-  std::optional<Call> next;
-  if (answer.status == 422 && (next = verbatim_read(call))) pending->patch = call;
+  std::optional<Call> next = answer.status == 422 ? verbatim_read(call) : std::nullopt;
+  if (next) pending->patch = call;
   if (answer.ok() && call.method == Method::Get) next = verbatim_update(*pending->patch, answer.body);
   if (!next) return false;
   call = std::move(*next);
@@ -113,6 +113,16 @@ std::optional<Call> ClaimWriter::make(const UnderWayPtr& pending) {
   return write.call;
 }
 
+void ClaimWriter::handle_refusal(const UnderWayPtr& pending, const std::string& cause) {
+  if (pending->write.refused) {
+    pending->write.refused(cause);
+  } else {
+    log(Logger::Shim, LogLevel::Warning, "cannot write the ResourceClaim " + pending->write.claim + ": " + cause);
+  }
+  const Duration pause = pending->write.refused ? Duration() : pause_after_denial;
+  end_after(pending->may_have_landed ? longest_request : pause, pending);
+}
+
 bool ClaimWriter::handle_answer(const UnderWayPtr& pending, const Answer& answer) {
   if (!is_current(*pending)) return true;
   const bool creates = pending->version.empty();
@@ -129,14 +139,7 @@ bool ClaimWriter::handle_answer(const UnderWayPtr& pending, const Answer& answer
   } else if (answer.status == 409 || (answer.status == 404 && !creates)) {
     if (creates || !pending->may_have_landed) end_after(pause_after_conflict, pending);
   } else {
-    const std::string cause = is_ignored ? "the API server has ignored the change" : describe(answer);
-    if (pending->write.refused) {
-      pending->write.refused(cause);
-    } else {
-      log(Logger::Shim, LogLevel::Warning, "cannot write the ResourceClaim " + pending->write.claim + ": " + cause);
-    }
-    const Duration pause = pending->write.refused ? Duration() : pause_after_denial;
-    end_after(pending->may_have_landed ? longest_request : pause, pending);
+    handle_refusal(pending, is_ignored ? "the API server has ignored the change" : describe(answer));
   }
   return true;
 }
@@ -163,7 +166,8 @@ void ClaimWriter::end(const UnderWayPtr& pending) {
   }
   context_.mark_pools_dirty(claim);
   for (const TrackedPodPtr& tracked : pending->waiting) context_.mark_dirty(tracked);
-  if (pending->is_fence && fences_ > 0 && --fences_ == 0) end_fences();
+  if (!pending->is_fence || fences_ == 0) return;
+  if (--fences_ == 0) end_fences();
 }
 
 bool ClaimWriter::is_releasing(const std::string& claim) const {

@@ -61,6 +61,7 @@ class ClaimWriter {
   bool is_current(const UnderWay& pending) const;
   std::optional<Call> make(const UnderWayPtr& pending);
   bool handle_answer(const UnderWayPtr& pending, const Answer& answer);
+  void handle_refusal(const UnderWayPtr& pending, const std::string& cause);
   void end_after(Duration delay, const UnderWayPtr& pending);
   void end(const UnderWayPtr& pending);
   void end_fences();

@@ -58,7 +58,7 @@ bool DeviceDemands::refresh(const TrackedPodPtr& tracked, const PodClaims& claim
     if (users_.pays_for(*tracked, claim->key())) size += count_of(*claim, waits, dependencies);
     if (waits && claim->allocation && claim->allocation->reach) demand.reach.push_back(*claim->allocation->reach);
   }
-  demand.size = size == *pod.size ? pod.size : context_.store.interners().shapes.share(std::move(size));
+  demand.size = size == *pod.size ? pod.size : context_.store.interners().shapes.share(size);
   if (record.demand.claims && *record.demand.claims == used) {
     demand.claims = record.demand.claims;
   } else if (!used.ids.empty()) {
@@ -120,7 +120,7 @@ Resources DeviceDemands::count_of(const ResourceClaim& claim, bool waits, std::v
   return count;
 }
 
-Shape DeviceDemands::size_of(const TrackedPod& tracked) const {
+Shape DeviceDemands::size_of(const TrackedPod& tracked) {
   return tracked.devices ? tracked.devices->demand.size : tracked.pod->size;
 }
 

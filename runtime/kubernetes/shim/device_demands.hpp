@@ -17,7 +17,7 @@ class DeviceDemands {
   bool refresh(const TrackedPodPtr& tracked, const PodClaims& claims, std::vector<ObjectKey>& dependencies);
   void forget(const TrackedPodPtr& tracked);
 
-  Shape size_of(const TrackedPod& tracked) const;
+  static Shape size_of(const TrackedPod& tracked);
   TraitsPtr with_devices(TraitsPtr traits, const TrackedPod& tracked) const;
 
  private:

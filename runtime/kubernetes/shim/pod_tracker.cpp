@@ -106,6 +106,20 @@ void PodTracker::acknowledge(CoreAllocation& allocation) {
   if (std::exchange(allocation.awaits_ack, false) && --acks_awaited_[node] == 0) acks_awaited_.erase(node);
 }
 
+void PodTracker::keep_in_core(TrackedPod& tracked, const Assignment& assignment, TraitsPtr traits) {
+  if (tracked.life.apply(CoreEvent::Added)) {
+    const bool needs_ack = !assignment.node.empty() && !assignment.application.empty();
+    tracked.allocation = CoreAllocation{.assignment = assignment, .serial = ++serials_, .awaits_ack = needs_ack};
+    if (needs_ack) ++acks_awaited_[assignment.node];
+  }
+  Shape size = DeviceDemands::size_of(tracked);
+  if (tracked.allocation->size != size || tracked.allocation->traits != traits || has_eviction_to_report(tracked)) {
+    tracked.allocation->size = std::move(size);
+    tracked.allocation->traits = std::move(traits);
+    put(tracked);
+  }
+}
+
 void PodTracker::sync(const TrackedPodPtr& tracked, const PodStorage& storage, const PodClaims& claims) {
   if (tracked->ended()) {
     if (tracked->allocation && tracked->pod->ours() && tracked->bound() && !tracked->placeholder) {
@@ -134,21 +148,7 @@ void PodTracker::sync(const TrackedPodPtr& tracked, const PodStorage& storage, c
 
   const std::optional<Assignment> assignment = assignment_for(*tracked);
   if (!tracked->life.in_core() || assignment != tracked->allocation->assignment) release(*tracked);
-  if (assignment) {
-    TraitsPtr traits = traits_for(tracked, storage, dependencies);
-    if (tracked->life.apply(CoreEvent::Added)) {
-      const bool needs_ack = !assignment->node.empty() && !assignment->application.empty();
-      tracked->allocation = CoreAllocation{.assignment = *assignment, .serial = ++serials_, .awaits_ack = needs_ack};
-      if (needs_ack) ++acks_awaited_[assignment->node];
-    }
-    Shape size = demands_.size_of(*tracked);
-    if (tracked->allocation->size != size || tracked->allocation->traits != traits ||
-        has_eviction_to_report(*tracked)) {
-      tracked->allocation->size = std::move(size);
-      tracked->allocation->traits = std::move(traits);
-      put(*tracked);
-    }
-  }
+  if (assignment) keep_in_core(*tracked, *assignment, traits_for(tracked, storage, dependencies));
 
   const std::string& node = assignment ? assignment->node : tracked->node();
   if (!node.empty()) dependencies.emplace_back(Kind::Node, node);

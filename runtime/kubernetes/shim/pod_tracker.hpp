@@ -48,6 +48,7 @@ class PodTracker {
   // How the core should count the pod. Nothing if the core should not see it.
   std::optional<Assignment> assignment_for(const TrackedPod& tracked) const;
   void put(TrackedPod& tracked);
+  void keep_in_core(TrackedPod& tracked, const Assignment& assignment, TraitsPtr traits);
   void release(TrackedPod& tracked);
   void set_dependencies(const TrackedPodPtr& tracked, std::vector<ObjectKey> dependencies);
   void take_claims(TrackedPod& tracked, std::vector<std::string> claims);

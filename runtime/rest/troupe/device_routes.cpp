@@ -37,6 +37,7 @@ std::string_view state_of(const DeviceRow& row, const PoolUse& use) {
 
 std::vector<DeviceRow> rows_of(const PoolView& view) {
   std::vector<DeviceRow> rows;
+  rows.reserve(view.pool.pool().devices.size());
   for (std::size_t place = 0; place < view.pool.pool().devices.size(); ++place) rows.push_back({&view, place});
   PoolUse use(*view.pool.matched);
   for (const PoolView::Hold& each : view.holds) {

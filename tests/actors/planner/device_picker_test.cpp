@@ -66,6 +66,16 @@ bool has_solution(std::span<const DeviceRequest> requests, unsigned free, unsign
 
 }  // namespace
 
+// Each number is a set of devices. The pool's counter allows two of the costly ones.
+void mark_devices(PickerBench& bench, unsigned odd, unsigned costly, unsigned held) {
+  bench.pool.counters["c"] = 2;
+  for (unsigned place = 0; place < bench.pool.devices.size(); ++place) {
+    bench.pool.devices[place].attributes["side"] = std::int64_t{(odd >> place) & 1U};
+    if (((costly >> place) & 1U) != 0) bench.pool.devices[place].counters["c"] = 1;
+    if (((held >> place) & 1U) != 0) bench.holds.push_back({"other", std::to_string(place)});
+  }
+}
+
 TEST_CASE("the device picker finds a solution exactly when trying every set does") {
   constexpr unsigned devices = 7;
   std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp,bugprone-random-generator-seed)
@@ -75,13 +85,9 @@ TEST_CASE("the device picker finds a solution exactly when trying every set does
     PickerBench bench(devices);
     const unsigned odd = below(1U << devices);
     const unsigned costly = below(2) * below(1U << devices);
-    const unsigned held = below(1U << devices) & below(1U << devices) & ~costly;
-    bench.pool.counters["c"] = 2;
-    for (unsigned place = 0; place < devices; ++place) {
-      bench.pool.devices[place].attributes["side"] = std::int64_t{(odd >> place) & 1U};
-      if (((costly >> place) & 1U) != 0) bench.pool.devices[place].counters["c"] = 1;
-      if (((held >> place) & 1U) != 0) bench.holds.push_back({"other", std::to_string(place)});
-    }
+    const unsigned may_be_held = below(1U << devices) & ~costly;
+    const unsigned held = below(1U << devices) & may_be_held;
+    mark_devices(bench, odd, costly, held);
     ClaimNeeds claim{std::vector<DeviceRequest>(1 + below(3))};
     for (DeviceRequest& request : claim.requests) {
       for (unsigned options = 1 + below(2); options > 0; --options)

@@ -87,6 +87,7 @@ class PlainRanking {
     std::map<NodeRef, std::int64_t> points;
     const auto add = [&](const std::vector<NodeRef>& nodes, auto rate, auto scale) {
       std::vector<std::int64_t> raw;
+      raw.reserve(nodes.size());
       for (const NodeRef& node : nodes) raw.push_back((this->*rate)(node));
       if (raw.empty()) return;
       const auto [min, max] = std::ranges::minmax(raw);

@@ -47,7 +47,7 @@ struct DeviceTerminal : Terminal {
     scheduler->core().submit({"default", {std::move(input)}});
     scheduler->core().run();
   }
-  void put_pool(const std::string& node, DevicePool pool, std::vector<DeviceHold> holds) {
+  void put_pool(const std::string& node, const DevicePool& pool, std::vector<DeviceHold> holds) {
     send(PutDevicePool{pool.key, node, std::make_shared<const DevicePool>(pool),
                        std::make_shared<const std::vector<DeviceHold>>(std::move(holds))});
   }

@@ -5,10 +5,11 @@
 namespace troupe {
 namespace {
 
-const std::string one_queue = "register\n  partitions: [{queues: [{name: a, submitacl: '*', maxapplications: 1}]}]\n";
+constexpr const char* one_queue =
+    "register\n  partitions: [{queues: [{name: a, submitacl: '*', maxapplications: 1}]}]\n";
 
 TEST_CASE("the room tells other schedulers' pods and closed nodes from what is free") {
-  CHECK(play_case(one_queue + R"(
+  CHECK(play_case(std::string(one_queue) + R"(
 node n{1..3} gpu:8
 app job queue=root.a
 ask job k gpu:1 on=n1
@@ -28,7 +29,7 @@ get /troupe/v1/partition/default/queues
 }
 
 TEST_CASE("a placeholder's end has its real cause, and a gang that is larger than the cluster never fits") {
-  CHECK(play_case(one_queue + R"(
+  CHECK(play_case(std::string(one_queue) + R"(
 node n{1..4} gpu:1
 app gang queue=root.a gang=gpu:6
 ask gang p{1..6} gpu:1 placeholder group=g
@@ -42,7 +43,7 @@ get /troupe/v1/partition/default/application/gang
 }
 
 TEST_CASE("the events of an application leave out an ask of that name, and page backwards") {
-  CHECK(play_case(one_queue + R"(
+  CHECK(play_case(std::string(one_queue) + R"(
 app one queue=root.a
 app two queue=root.a
 ask two one gpu:1

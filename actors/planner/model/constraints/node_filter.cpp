@@ -44,13 +44,17 @@ Volumes volumes_on(const ConstraintNode& entry, const AttachLimit& limit, const 
 
 }  // namespace
 
+std::optional<NodeRule> NodeFilter::unmet_node_rule(NodeSlot node) const {
+  if (constraints_ == nullptr) return std::nullopt;
+  const ConstraintNode& entry = (*nodes_)[node];
+  NodeAnswer& answer = (*answers_)[node];
+  if (!answer.known) answer = {true, troupe::first_unmet(constraints_->node, *entry.traits, entry.node->name)};
+  return answer.unmet;
+}
+
 std::optional<NodeRule> NodeFilter::judge(NodeSlot node, const AssumedGone& gone) const {
   const ConstraintNode& entry = (*nodes_)[node];
-  if (constraints_ != nullptr) {
-    NodeAnswer& answer = (*answers_)[node];
-    if (!answer.known) answer = {true, troupe::first_unmet(constraints_->node, *entry.traits, entry.node->name)};
-    if (answer.unmet) return answer.unmet;
-  }
+  if (const auto unmet = unmet_node_rule(node)) return unmet;
   const std::optional<NodeRule> device_rule = unmet_device_rule(node, gone);
   if (device_rule && *device_rule < NodeRule::GangDomain) return device_rule;
   if (!is_in_domain(domain_, *entry.node, entry.traits)) return NodeRule::GangDomain;

@@ -90,6 +90,7 @@ class NodeFilter {
   using Allocations = absl::InlinedVector<const IndexedAllocation*, 2>;
 
   std::optional<NodeRule> judge(NodeSlot node, const AssumedGone& gone) const;
+  std::optional<NodeRule> unmet_node_rule(NodeSlot node) const;
   std::optional<NodeRule> unmet_device_rule(NodeSlot node, AssumedGone gone) const;
   bool has_flavor_quota(NodeSlot node, const AssumedGone& gone) const;
   bool clashes_with(const IndexedAllocation& allocation) const;

@@ -149,7 +149,8 @@ class DeviceSearch {
     const Device& device = choice.spot.device();
     if (!std::ranges::all_of(device.taints, [&](const Taint& each) { return tolerates(option.tolerations, each); }))
       return false;
-    if (device.shareable && !(choice.share = share_of(device, option.capacity))) return false;
+    if (device.shareable) choice.share = share_of(device, option.capacity);
+    if (device.shareable && !choice.share) return false;
     const auto is_repeated = [&](const Choice& each) {
       // As in Kubernetes, admin access keeps the pod's own later claims off the device.
       return (each.claim == choice.claim || !option.admin_access) && each.spot.is(choice.spot);

@@ -98,7 +98,8 @@ void FakeApi::check_free(const std::string& claim, const std::string& patch) {
 void FakeApi::check_unused(const std::string& claim) {
   for (const auto& [name, pod] : pods) {
     const bool runs = capacities_.contains(pod.node) && !pod.finished();
-    if (runs && std::ranges::count(pod.claims, claim) > 0) faults.push_back(name + " loses the devices of " + claim);
+    if (runs && std::ranges::count(pod.claims, claim) > 0)
+      faults.push_back(fmt::format("{} loses the devices of {}", name, claim));
   }
 }
 

@@ -29,14 +29,18 @@ class Storm : public Rig {
     settle();
   }
 
+  void deliver_some_changes() {
+    if (one_in(2)) api.deliver(Kind::Pod, *store);
+    if (one_in(10)) api.deliver(Kind::Node, *store);
+    if (has_devices_ && one_in(2)) api.deliver(Kind::ResourceClaim, *store);
+  }
+
   void rage(int turns) {
     for (; turns > 0; --turns) {
       if (one_in(12)) act_as_user();
       if (one_in(400)) crash();
       if (one_in(25)) advance_clock(std::chrono::milliseconds(roll(3000)));
-      if (one_in(2)) api.deliver(Kind::Pod, *store);
-      if (one_in(10)) api.deliver(Kind::Node, *store);
-      if (has_devices_ && one_in(2)) api.deliver(Kind::ResourceClaim, *store);
+      deliver_some_changes();
       if (has_devices_ && one_in(20)) api.unreserve_ended_pods();
       if (one_in(2)) core.run_some(roll(40));
       if (one_in(2)) deliver_notices();
