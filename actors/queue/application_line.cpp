@@ -56,11 +56,13 @@ std::vector<ApplicationId> ApplicationLine::ids() const {
 
 RankedApplication ApplicationLine::ranked(const Entry& entry) const {
   const ApplicationOfferPtr& offer = entry.offer;
+  // A gang's first placeholders would otherwise cost it its turn, and two gangs could each hold half of the room.
+  const bool is_half_placed = offer->gang.placed > 0 && offer->gang.waiting > 0;
   return {{.priority = offer->priorities.highest(),
            .since = offer->since,
            .id = offer->id,
            .usage = policy_.fair ? usage_ratios(offer->real, guaranteed_) : UsageRatios{},
-           .past = entry.past},
+           .past = is_half_placed ? 0 : entry.past},
           offer};
 }
 

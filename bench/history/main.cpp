@@ -66,8 +66,9 @@ void add_run(std::int64_t number, Time start, Time end, std::mt19937& dice, Ledg
 
 void fill(Database& database, std::int64_t runs, Time now) {
   Writer writer({});
-  if (writer.take_over(database, now - month).last_id != 0) return;  // an earlier call has filled it
-  std::mt19937 dice(1);  // NOLINT(cert-msc51-cpp): the same history each time
+  Writer::prepare(database, now - month);
+  if (writer.take_over(database).last_id != 0) return;  // an earlier call has filled it
+  std::mt19937 dice(1);                                 // NOLINT(cert-msc51-cpp): the same history each time
   Ledger ledger({});
   for (std::int64_t first = 0; first < runs; first += runs_a_batch) {
     Batch batch;

@@ -1,5 +1,6 @@
 #include "runtime/client/export.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -13,6 +14,7 @@ namespace troupe::client {
 namespace {
 
 constexpr std::int64_t nanos_a_second = 1'000'000'000;
+constexpr std::size_t most_sizes = 32;  // that the history keeps of a run
 
 std::string name_cell(const Json& object, const char* field) { return csv::guarded(object.value(field, "")); }
 
@@ -70,45 +72,62 @@ std::string Export::unique_name(const Json& run) {
   return csv::guarded(names_.insert(name).second ? name : fmt::format("{}#{}", name, run.at("id").dump()));
 }
 
-void Export::add_runs(const Json& runs) {
-  for (const Json& run : runs) {
-    const bool is_gang = run.at("gang");
-    const std::string topology = is_gang ? run.value("topology", "") : "";
-    const std::int64_t limit = run.value("maxRuntime", std::int64_t{0}) / nanos_a_second;
-    const std::string name = unique_name(run);
-    std::set<std::string> groups;
-    std::string lines;
-    for (const Json& part : run.at("sizes")) {
-      const std::int64_t pods = part.at("peak");
-      const std::vector<std::string> amounts = amount_cells(part.at("size"), true);
-      if (pods == 0 || amounts.empty()) continue;
-      std::string group = part.at("taskGroup");
-      if (group.empty() || !groups.insert(group).second)
-        group = fmt::format("size#{}", &part - &run.at("sizes").front() + 1);
-      const std::string count = std::to_string(pods);
-      const double seconds = part.at("seconds").get<double>() / static_cast<double>(pods);
-      lines += csv::line_of(
-          {name, csv::guarded(group), std::to_string(run.at("submissionTime").get<std::int64_t>() / nanos_a_second),
-           std::to_string(std::max(std::llround(seconds), 1LL)), is_gang ? count : "", is_gang ? "" : count, amounts[0],
-           amounts[1], amounts[2], name_cell(run, "queueName"), name_cell(run, "user"), name_cell(run, "namespace"),
-           run.at("priority").dump(), limit > 0 ? std::to_string(limit) : "", csv::guarded(topology)});
+std::string Export::job_line(const Json& run, const std::string& name, const std::string& group, const Json& part,
+                             bool is_member) {
+  const std::int64_t pods = part.at("peak");
+  const std::vector<std::string> amounts = amount_cells(part.at("size"), true);
+  if (pods == 0 || amounts.empty()) return "";
+  const std::string topology = is_member ? run.value("topology", "") : "";
+  if (!topology.empty()) topologies_.insert(topology);
+  const std::int64_t limit = run.value("maxRuntime", std::int64_t{0}) / nanos_a_second;
+  const std::string count = std::to_string(pods);
+  const double seconds = part.at("seconds").get<double>() / static_cast<double>(pods);
+  return csv::line_of(
+      {name, csv::guarded(group), std::to_string(run.at("submissionTime").get<std::int64_t>() / nanos_a_second),
+       std::to_string(std::max(std::llround(seconds), 1LL)), is_member ? count : "", is_member ? "" : count, amounts[0],
+       amounts[1], amounts[2], name_cell(run, "queueName"), name_cell(run, "user"), name_cell(run, "namespace"),
+       run.at("priority").dump(), limit > 0 ? std::to_string(limit) : "", csv::guarded(topology)});
+}
+
+// Only a task group's first size must start with its gang. The gang's other pods become a job of their own.
+void Export::add_run(const Json& run) {
+  const Json& parts = run.at("sizes");
+  const bool is_gang = run.at("gang");
+  const bool has_groups = std::ranges::any_of(parts, [](const Json& each) { return each.at("taskGroup") != ""; });
+  const std::string name = unique_name(run);
+  std::set<std::string> groups;
+  std::string members;
+  std::string others;
+  for (std::size_t place = 0; place < parts.size(); ++place) {
+    std::string group = parts[place].at("taskGroup");
+    const bool opens_group = !group.empty() && groups.insert(group).second;
+    if (!opens_group) group = fmt::format("size#{}", place + 1);
+    if (is_gang && (opens_group || !has_groups)) {
+      members += job_line(run, name, group, parts[place], true);
+    } else {
+      others += job_line(run, is_gang ? fmt::format("{}#{}#others", name, run.at("id").dump()) : name, group,
+                         parts[place], false);
     }
-    if (lines.empty()) {
-      ++left_out_;
-      continue;
-    }
-    if (!topology.empty()) topologies_.insert(topology);
-    cut_short_ += run.at("outcome") == "preempted" ? 1 : 0;
-    jobs_.push_back(std::move(lines));
   }
+  if (members.empty() && others.empty()) {
+    ++left_out_;
+    return;
+  }
+  if (run.at("outcome") == "preempted") ++cut_short_;
+  if (parts.size() >= most_sizes) ++merged_;
+  if (!others.empty()) jobs_.push_back(std::move(others));
+  if (!members.empty()) jobs_.push_back(std::move(members));
+}
+
+void Export::add_runs(const Json& runs) {
+  for (const Json& run : runs) add_run(run);
 }
 
 std::string Export::jobs_csv() const {
   std::string text =
       csv::line_of({"name", "task_group", "submit_s", "run_s", "members", "pods", "cpu_milli", "memory_mib", "gpu",
                     "queue", "user", "namespace", "priority", "limit_s", "topology"});
-  for (auto job = jobs_.rbegin(); job != jobs_.rend(); ++job) text += *job;
-  return text;
+  return text + fmt::format("{}", fmt::join(jobs_.rbegin(), jobs_.rend(), ""));
 }
 
 std::vector<std::string> Export::notes() const {
@@ -119,6 +138,9 @@ std::vector<std::string> Export::notes() const {
   if (cut_short_ > 0)
     notes.push_back(fmt::format("Preempted, and so shorter than they would have been: {}.",
                                 counted(static_cast<std::int64_t>(cut_short_), "job")));
+  if (merged_ > 0)
+    notes.push_back(fmt::format("With {} pod sizes or more, of which the last stands for the rest: {}.", most_sizes,
+                                counted(static_cast<std::int64_t>(merged_), "job")));
   if (!other_types_.empty())
     notes.push_back(fmt::format("The simulator does not know {}.", fmt::join(other_types_, ", ")));
   return notes;

@@ -27,6 +27,10 @@ class Export {
   // The cells cpu_milli, memory_mib and gpu. Empty if all would be zero.
   std::vector<std::string> amount_cells(const Json& resources, bool rounds_up);
   std::string unique_name(const Json& run);
+  // Empty if no pod of that size has run, or if it asks for nothing that the simulator knows.
+  std::string job_line(const Json& run, const std::string& name, const std::string& group, const Json& part,
+                       bool is_member);
+  void add_run(const Json& run);
 
   std::vector<std::string> jobs_;  // the lines of each
   std::size_t nodes_ = 0;
@@ -35,6 +39,7 @@ class Export {
   std::set<std::string> other_types_;
   std::size_t left_out_ = 0;
   std::size_t cut_short_ = 0;
+  std::size_t merged_ = 0;
 };
 
 }  // namespace troupe::client

@@ -41,7 +41,6 @@ GrpcScheduler::GrpcScheduler(const GrpcSchedulerOptions& options)
                     : std::make_unique<PastUseFile>(core_.gateway(), options.state_folder + "/past-use.json")),
       grpc_(grpc_target(options.grpc), core_.gateway(), outbox_, grpc_identity_) {
   core_.api().set_shim_probe([this] { return outbox_.has_open_stream() ? "" : "No shim is connected."; });
-  // Last, so that a process that cannot listen does not take the store from one that does.
   core_.begin_history();
 }
 

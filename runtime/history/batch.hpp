@@ -35,7 +35,7 @@ class Batch {
   void add(const Run& run);
   void add(RunId run, const Pod& pod);
   // Returns the ID under which its usage is stored.
-  std::int64_t add(const Series& series);
+  std::int64_t add(const Series& names);
   void add_usage(std::int64_t grain, std::int64_t start, std::int64_t series, double seconds);
 
   Rows runs;

@@ -12,6 +12,7 @@
 #include <soci/postgresql/soci-postgresql.h>
 #include <soci/soci.h>
 #include <soci/sqlite3/soci-sqlite3.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "runtime/base/unicode.hpp"
@@ -41,6 +42,12 @@ std::unique_ptr<soci::session> open_sqlite(const Location& location) {
   const std::string path =
       location.kind == Location::Kind::Memory ? ":memory:" : std::filesystem::absolute(location.target).string();
   return std::make_unique<soci::session>(*soci::factory_sqlite3(), fmt::format("timeout=5 db=\"{}\"", path));
+}
+
+// 0 if there is no such file.
+std::uint64_t inode_of(const std::string& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 ? status.st_ino : 0;
 }
 
 void prepare(soci::statement& statement, const Sql& sql) {
@@ -83,9 +90,14 @@ Database::Database(const Location& location) : is_postgres_(location.kind == Loc
     execute({"pragma synchronous = normal"});
     execute({"pragma temp_store = memory"});
   }
+  if (location.kind != Location::Kind::Sqlite) return;
+  file_ = location.target;
+  inode_ = inode_of(file_);
 }
 
 Database::~Database() = default;
+
+bool Database::has_moved() const { return !file_.empty() && inode_of(file_) != inode_; }
 
 std::int64_t Database::execute(const Sql& sql) {
   return translating([&] {

@@ -55,6 +55,8 @@ class Database {
   ~Database();
 
   bool is_postgres() const { return is_postgres_; }
+  // Whether it is a file that is no longer where it was opened.
+  bool has_moved() const;
   // Returns how many rows it has changed.
   std::int64_t execute(const Sql& sql);
   void query(const Sql& sql, std::size_t columns, absl::FunctionRef<void(Row)> take);
@@ -64,6 +66,8 @@ class Database {
 
  private:
   bool is_postgres_;
+  std::string file_;  // empty unless it is one
+  std::uint64_t inode_ = 0;
   std::unique_ptr<soci::session> session_;
 };
 

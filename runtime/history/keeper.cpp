@@ -13,6 +13,7 @@ namespace {
 
 // A pod that ends while no Troupe runs counts up to the last write, so one is made this often.
 constexpr Duration heartbeat = std::chrono::seconds(5);
+constexpr Duration longest_write = std::chrono::seconds(10);
 constexpr std::size_t most_usage_in_waiting = 20'000;  // with no store
 
 Options fitted(Options options) {
@@ -88,6 +89,7 @@ void Keeper::record() {
     backlog_records_ = 0;
     recorder_.advance(clock_());
   }
+  if (writes_since_ < clock_() - longest_write) note_outcome("it does not answer", writes_since_);
   const std::scoped_lock status_lock(status_mutex_);
   status_.waiting = backlog_records_ + recorder_.waiting_rows();
   if (!is_in_memory()) status_.lost = lost_in_batches_ + recorder_.lost();
@@ -99,21 +101,42 @@ void Keeper::write(Need need) {
   if (!clock_ || is_displaced_) return;
   const Time now = clock_();
   if (is_in_memory() && need == Need::Nothing && recorder_.waiting_usage() < most_usage_in_waiting) return;
+  if (!is_in_memory()) writes_since_ = now;
   recorder_lock.unlock();
+  const std::string error = try_to_store(need, now);
+  recorder_lock.lock();
+  writes_since_ = never;
+  note_outcome(error, now);
+}
+
+// Returns why it has failed, or nothing.
+std::string Keeper::try_to_store(Need need, Time now) {
+  // SQLite would go on writing to a file that nobody can open again.
+  if (writing_ && writing_->has_moved()) return "its file has been moved or deleted; put it back, or restart Troupe";
   try {
     store(need, now);
-    note_outcome({}, now);
+    return {};
   } catch (const DatabaseError& failure) {
     is_displaced_ = dynamic_cast<const Displaced*>(&failure) != nullptr;
     if (!is_in_memory()) writing_.reset();
-    note_outcome(failure.what(), now);
+    return failure.what();
   }
 }
 
+bool Keeper::has_shim() {
+  const std::scoped_lock lock(inbox_mutex_);
+  return !rm_id_.empty();
+}
+
 void Keeper::store(Need need, Time now) {
-  if (!writing_) writing_ = std::make_unique<Database>(options_.location);
+  if (!writing_) {
+    writing_ = std::make_unique<Database>(options_.location);
+    if (!has_taken_over_) Writer::prepare(*writing_, began_);
+  }
   if (!has_taken_over_) {
-    Inheritance inheritance = writer_.take_over(*writing_, began_);
+    // A process that never schedules must not take the store from one that does.
+    if (!is_in_memory() && !has_shim()) return;
+    Inheritance inheritance = writer_.take_over(*writing_);
     has_taken_over_ = true;
     const std::scoped_lock lock(recorder_mutex_);
     recorder_.inherit(std::move(inheritance));

@@ -45,7 +45,7 @@ class Keeper : public RecordSink {
   void start_over(Time now) override;
   void name_shim(const std::string& rm_id) override;
 
-  // Makes this process the one that writes. Until then it only collects records.
+  // Makes this process the one that writes, once it has a shim. Until then it only collects records.
   void begin(Clock clock);
   // Turns the records so far into runs.
   void record();
@@ -65,6 +65,8 @@ class Keeper : public RecordSink {
 
   bool is_in_memory() const { return options_.location.kind == Location::Kind::Memory; }
   void log_summaries();
+  bool has_shim();
+  std::string try_to_store(Need need, Time now);
   void store(Need need, Time now);
   std::unique_ptr<Batch> next_batch(Need need, Time now);
   void store_unconfirmed(Time now);
@@ -81,6 +83,7 @@ class Keeper : public RecordSink {
   std::mutex recorder_mutex_;
   Clock clock_;
   Time began_;
+  Time writes_since_ = never;  // the start of the write that is under way
   Recorder recorder_;
   std::vector<Item> backlog_;  // until the store has said which runs were open
   std::size_t backlog_records_ = 0;

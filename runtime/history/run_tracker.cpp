@@ -110,7 +110,7 @@ void RunTracker::take_of_pod(const Record& record, Pod& pod) {
       start(pod, event.place);
       break;
     case Kind::Restored:
-      backdate(pod, now_ - event.waited.value());
+      backdate(pod, now_ - event.waited.value_or(Duration()));
       break;
     case Kind::Charged:
       if (*pod.charge == **record.resource) break;
@@ -262,9 +262,10 @@ bool RunTracker::sweep(Time now) {
 }
 
 void RunTracker::interrupt(Time time) {
-  interrupted_ = time;
+  interrupted_ = pods_.empty() ? time : Time();
   for (const auto& [key, pod] : pods_) {
     if (!pod->is_missing()) pod->missing_since = time;
+    interrupted_ = std::max(interrupted_, pod->missing_since);
   }
 }
 
@@ -300,15 +301,17 @@ void RunTracker::finish(Time time) {
   run_.timeline.push_back({time, std::string(name_of(state_)), run_.outcome});
 }
 
+std::string RunTracker::status() const {
+  using enum ApplicationState;
+  if (state_ == Completing || state_ == Failing || state_ == Resuming) return lower_case(name_of(state_));
+  if (running_ > 0) return "running";
+  if (placeholders_ > 0) return "reserving";
+  return waiting_ > 0 ? "waiting" : "idle";
+}
+
 void RunTracker::note_stretch(Time time) {
   using enum ApplicationState;
   if (waiting_ == 0) reason_ = nullptr;
-  const auto status = [&]() -> std::string {
-    if (state_ == Completing || state_ == Failing || state_ == Resuming) return lower_case(name_of(state_));
-    if (running_ > 0) return "running";
-    if (placeholders_ > 0) return "reserving";
-    return waiting_ > 0 ? "waiting" : "idle";
-  };
   Stretch next{time, std::string(name_of(state_)), status()};
   if (reason_) next.reason = name_of(reason_->code);
   std::vector<Stretch>& timeline = run_.timeline;

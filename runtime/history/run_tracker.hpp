@@ -64,6 +64,7 @@ class RunTracker {
   void tally(const Pod& pod, int sign);
   std::int32_t part_of(std::string_view task_group, const Shape& size);
   void finish(Time time);
+  std::string status() const;
   void note_stretch(Time time);
 
   Run run_;

@@ -17,7 +17,7 @@ class Service final : public Source {
   ~Service() override;
 
   RecordSink& sink() { return *keeper_; }
-  // Makes this process the one that writes. `now` is the scheduler's time.
+  // Makes this process the one that writes, once it has a shim. `now` is the scheduler's time.
   void begin(Time now);
   // Stores what is left ahead of the end, so that a successor may take over at once.
   void hand_over();

@@ -24,13 +24,13 @@ UsageReader::UsageReader(Database& database, const Retention& retention, UsageFi
       retention_(retention),
       filter_(std::move(filter)),
       now_(now),
-      is_open_ended_(filter_.until >= now) {
+      is_open_ended_(filter_.since <= now && now <= filter_.until) {
   const std::int64_t oldest = retention.first_kept(grains.front(), now);
   const auto edge = [&](Time time) {
     return std::max(rounded_down(unix_seconds(time), finest_grain_at(time)), oldest);
   };
   from_ = edge(std::min(filter_.since, now));
-  to_ = is_open_ended_ ? unix_seconds(now) + 1 : std::max(edge(filter_.until), from_);
+  to_ = is_open_ended_ ? unix_seconds(now) + 1 : std::max(edge(std::min(filter_.until, now)), from_);
   filter_.since = Time(std::chrono::seconds(from_));
   filter_.until = is_open_ended_ ? now : Time(std::chrono::seconds(to_));
 }

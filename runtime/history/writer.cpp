@@ -71,19 +71,25 @@ std::vector<OpenRun> open_runs(Database& database, Time swept) {
 
 }  // namespace
 
-Inheritance Writer::take_over(Database& database, Time began) {
+void Writer::prepare(Database& database, Time began) {
+  database.transaction([&] {
+    migrate(database);
+    database.execute({fmt::format("update troupe_writer set since = {} where since = 0", unix_nanos(began))});
+  });
+}
+
+Inheritance Writer::take_over(Database& database) {
   Inheritance inheritance;
   Time swept;
   database.transaction([&] {
-    migrate(database);
     database.execute({"update troupe_writer set term = term + 1, batch = 0"});
     database.query({"select term, since, alive, swept from troupe_writer"}, 4, [&](Row row) {
       term_ = row.number();
       const Time since = row.time();
-      inheritance.alive = std::max(since, row.time());
+      const Time alive = std::max(since, row.time());
+      if (term_ > 1) inheritance.alive = alive;
       swept = row.time();
     });
-    database.execute({fmt::format("update troupe_writer set since = {} where since = 0", unix_nanos(began))});
     inheritance.last_id = database.number({"select max(id) from troupe_runs"});
     inheritance.runs = open_runs(database, swept);
   });

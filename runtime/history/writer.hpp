@@ -20,8 +20,10 @@ class Writer {
  public:
   explicit Writer(const Retention& retention) : retention_(retention) {}
 
-  // Makes this the only writer, and returns what the one before it has left open. `began`: when counting began.
-  Inheritance take_over(Database& database, Time began);
+  // Makes the database ready to be read. `began`: when counting began.
+  static void prepare(Database& database, Time began);
+  // Makes this the only writer, and returns what the one before it has left open.
+  Inheritance take_over(Database& database);
   void write(Database& database, const Batch& batch);
   // Deletes some of what is past its retention. Returns whether more is.
   bool prune(Database& database, Time now);

@@ -47,6 +47,12 @@ class Postgres:
         self._daemon.process.send_signal(signal.SIGINT)
         self._daemon.process.wait(DEADLINE)
 
+    def signal_all(self, number):
+        """Signals the server and its sessions, each of which leads a process group of its own."""
+        server = self._daemon.process.pid
+        for pid in [server, *Path(f"/proc/{server}/task/{server}/children").read_text().split()]:
+            os.kill(int(pid), number)
+
     def remove(self):
         self.stop()
         shutil.rmtree(self.folder)

@@ -1,6 +1,7 @@
 """What is remembered across a failover: runs and usage in PostgreSQL, and fair shares in a ConfigMap."""
 import json
 import os
+import signal
 import time
 
 import pytest
@@ -103,6 +104,20 @@ def test_a_leader_that_starts_during_an_outage_counts_each_second_once(cluster, 
     until(lambda: outcomes(second) == {"steady": "completed", "later": "active"}, "the changes to be stored")
     assert cpu_seconds(second, "root.modest") == pytest.approx(lasted, abs=1.5)
     assert second.get("runs", NATIVE)["total"] == 2
+
+
+def test_a_postgres_that_hangs_is_shown_as_failing(cluster, postgres, pair):
+    first, _ = elect(pair, "--history", postgres.url)
+    cluster.create(node("n0"))
+    cluster.run(pod("steady", app="steady", queue="root.modest"))
+    until(lambda: outcomes(first), "the run to be stored")
+    postgres.signal_all(signal.SIGSTOP)
+    try:
+        cluster.run(pod("later", app="later", queue="root.batch"))
+        until(lambda: "scheduling goes on: it does not answer" in first.log(), "the failure to show")
+    finally:
+        postgres.signal_all(signal.SIGCONT)
+    until(lambda: outcomes(first) == {"steady": "active", "later": "active"}, "the changes to be stored")
 
 
 def test_past_use_decides_after_a_failover_with_no_database(cluster, account, pair):

@@ -19,7 +19,7 @@ def test_a_pod_is_told_what_the_route_says(cluster, troupe):
 def test_the_first_pod_of_a_gang_hears_why_its_placeholders_wait(cluster, troupe):
     cluster.create(node("n1", cpu=1))
     driver = cluster.create(pod("driver", app="gang", annotations=gang(2, member=False)))
-    assert "No node has room" in cluster.wait_event(driver, "Warning", "A placeholder of its gang waits")["note"]
+    assert "It can never fit" in cluster.wait_event(driver, "Warning", "A placeholder of its gang waits")["note"]
 
 
 @pytest.mark.no_webhook

@@ -1,5 +1,6 @@
 #include "runtime/base/csv/cells.hpp"
 
+#include <absl/strings/ascii.h>
 #include <csv.h>
 
 namespace troupe::csv {
@@ -21,7 +22,8 @@ std::string unguarded(std::string_view cell) {
 std::string kept_as_text(std::string_view name) {
   const bool is_numeric =
       name.find_first_not_of("0123456789.,:/eE+- ") == std::string_view::npos && name.find_first_of("0123456789") == 0;
-  return is_numeric ? '\'' + std::string(name) : guarded(name);
+  const std::string lower = absl::AsciiStrToLower(std::string(name));
+  return is_numeric || lower == "true" || lower == "false" ? '\'' + std::string(name) : guarded(name);
 }
 
 std::string line_of(const std::vector<std::string>& cells) {

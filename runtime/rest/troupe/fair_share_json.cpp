@@ -33,9 +33,9 @@ std::string those_ahead(std::vector<std::string> names, const char* noun) {
   if (names.empty()) return fmt::format("No waiting {} goes first for having used less.", noun);
   const std::size_t count = names.size();
   names.resize(std::min(count, most_named));
-  return fmt::format("{}{} {} used less, and {} first.", fmt::join(names, ", "),
+  return fmt::format("{}{} {} used less, and at equal priority {} tried first.", fmt::join(names, ", "),
                      count > most_named ? fmt::format(" and {} more", count - most_named) : "",
-                     count == 1 ? "has" : "have", count == 1 ? "goes" : "go");
+                     count == 1 ? "has" : "have", count == 1 ? "is" : "are");
 }
 
 }  // namespace

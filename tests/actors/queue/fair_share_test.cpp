@@ -82,8 +82,8 @@ TEST_CASE_FIXTURE(SharedCluster, "fair share: a maximum holds for the queue that
       "drain n1\napp h queue=root.hog\nask h k{1..8} gpu:1\napp m queue=root.modest\nask m k{1..8} gpu:1\nundrain "
       "n1\nsleep 1");
   CHECK(get("/application/m").at("allocations") == 2);
-  CHECK(type({.command = client::Command::Why, .object = "h"}).find("root.modest has used less, and goes first.") !=
-        std::string::npos);
+  CHECK(type({.command = client::Command::Why, .object = "h"})
+            .find("root.modest has used less, and at equal priority is tried first.") != std::string::npos);
 }
 
 TEST_CASE_FIXTURE(SharedCluster,
@@ -124,6 +124,23 @@ undrain n1
 sleep 1
 )");
   CHECK(get("/application/bobs").at("allocations") == 2);
+}
+
+TEST_CASE_FIXTURE(SharedCluster, "fair share: a gang with some of its placeholders does not lose its turn for them") {
+  begin("{name: team}", "10s");
+  play(R"(
+app blocker queue=root.team user=cy
+ask blocker k gpu:4
+app anns queue=root.team user=ann gang=gpu:8
+ask anns p{1..2} gpu:4 placeholder group=g
+sleep 1
+app bobs queue=root.team user=bob gang=gpu:8
+ask bobs p{1..2} gpu:4 placeholder group=g
+sleep 3
+release blocker k
+sleep 1
+)");
+  CHECK(get("/application/anns").at("allocations") == 2);
 }
 
 TEST_CASE_FIXTURE(SharedCluster, "fair share: it outlives a dynamic queue, a reload and a new registration") {

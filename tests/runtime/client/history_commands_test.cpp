@@ -1,3 +1,4 @@
+#include <absl/strings/str_replace.h>
 #include <nlohmann/json.hpp>
 
 #include "runtime/simulator/simulate.hpp"
@@ -55,6 +56,13 @@ TEST_CASE_FIXTURE(Terminal, "troupe why explains a run that is gone, and names t
   CHECK(type({.command = Command::Why, .object = "train"}).find(id + "  train") != std::string::npos);
   CHECK(type({.command = Command::Why, .object = "train", .run = id}).starts_with("train ended"));
   CHECK(type({.command = Command::Why, .object = "+spark", .run = id}).starts_with("troupe: +spark has no run"));
+}
+
+TEST_CASE_FIXTURE(Terminal, "troupe export does not make members of a gang's other pods") {
+  play(absl::StrReplaceAll(an_hour_of_work, {{"confirm\n", "confirm\nask train helper vcore:500\n"}}));
+  type({.command = Command::Export, .folder = "out"});
+  CHECK(files.at("out/jobs.csv").find("\ntrain,workers,1800000000,3600,2,,1000,") != std::string::npos);
+  CHECK(files.at("out/jobs.csv").find("#others,size#2,1800000000,3600,,1,500,") != std::string::npos);
 }
 
 TEST_CASE_FIXTURE(Terminal, "what troupe export writes, the simulator replays with the same use") {

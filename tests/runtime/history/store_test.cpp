@@ -53,7 +53,8 @@ TEST_CASE("store: a batch whose answer was lost is not applied twice, and a disp
   Database database({});
   Writer writer({});
   const Time now{std::chrono::days(20'000)};
-  writer.take_over(database, now);
+  Writer::prepare(database, now);
+  writer.take_over(database);
   Batch batch;
   batch.add_usage(grains[0], 20'000 * grains[0], batch.add(Batch::Series{"p", "q", "u", "", "gpu"}), 5);
   const auto total = [&] { return UsageReader(database, {}, {"p", {}, now, never}, now).totals()["q"]["gpu"]; };
@@ -62,9 +63,45 @@ TEST_CASE("store: a batch whose answer was lost is not applied twice, and a disp
   CHECK(total() == 5);
   writer.write(database, batch);
   CHECK(total() == 10);
-  Writer({}).take_over(database, now);
+  Writer({}).take_over(database);
   CHECK_THROWS_AS(writer.write(database, batch), Displaced);
   CHECK(total() == 10);
+}
+
+TEST_CASE_FIXTURE(FailingStore, "store: a process with no shim does not take it over") {
+  pass(1);
+  Keeper idle(options);
+  idle.begin([this] { return scheduler->core().now(); });
+  idle.write();
+  run_jobs(1);
+  CHECK(scheduler->history().status().error == "");
+  idle.name_shim("rm");
+  idle.write();
+  run_jobs(1);
+  CHECK(scheduler->history().status().error.find("taken it over") != std::string::npos);
+}
+
+TEST_CASE_FIXTURE(FailingStore, "store: while its file is away, changes wait") {
+  pass(1);
+  const std::string away = options.location.target + ".away";
+  std::filesystem::rename(options.location.target, away);
+  run_jobs(1);
+  CHECK(scheduler->history().status().error.starts_with("its file has been moved or deleted"));
+  std::filesystem::rename(away, options.location.target);
+  CHECK(get("/runs").at("total") == 1);
+  CHECK(scheduler->history().status().error == "");
+}
+
+TEST_CASE_FIXTURE(HistoryRig, "store: a second restart does not move the end of an interrupted run") {
+  play("app gone queue=root.batch\nask gone k memory:1");
+  pass(6);
+  const Time killed = scheduler->core().now();
+  start(std::chrono::seconds(10));
+  pass(20);
+  start(std::chrono::seconds(10));
+  pass(65);
+  CHECK(run_of("gone").at("outcome") == "interrupted");
+  CHECK(run_of("gone").at("finishedTime") <= unix_nanos(killed));
 }
 
 TEST_CASE_FIXTURE(HistoryRig, "store: one of a later version is left alone, and scheduling goes on") {

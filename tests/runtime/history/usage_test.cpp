@@ -46,6 +46,7 @@ TEST_CASE_FIXTURE(HistoryRig, "usage: an old window moves back to the hour or th
   }
   CHECK(used("since=10h") == 10 * 3600 + 1800);
   CHECK(used("since=2027-02-01&until=2027-02-03") == 2 * 86'400);
+  CHECK(used("since=2030-01-01") == 0);
 }
 
 TEST_CASE("usage: each second counts once, whenever the scheduler is killed") {
