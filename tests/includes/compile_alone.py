@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Compiles each header and source alone, to find the missing includes that a unity build hides. `./dev lint` runs it.
+"""Compiles each header and source alone, to find the missing includes that a unity build hides.
 
+`./dev compile-alone` runs it.
 usage: compile_alone.py COMPILER COMPILE_COMMANDS_JSON FILE...   with paths from the project's root
 
 To save time, each file starts from the precompiled form of the largest header that it includes, and so on down. A file
