@@ -93,7 +93,8 @@ std::string Export::job_line(const Json& run, const std::string& name, const std
 void Export::add_run(const Json& run) {
   const Json& parts = run.at("sizes");
   const bool is_gang = run.at("gang");
-  const bool has_groups = std::ranges::any_of(parts, [](const Json& each) { return each.at("taskGroup") != ""; });
+  const bool has_groups =
+      std::ranges::any_of(parts, [](const Json& each) { return !each.value("taskGroup", "").empty(); });
   const std::string name = unique_name(run);
   std::set<std::string> groups;
   std::string members;

@@ -33,9 +33,9 @@ struct DeviceTerminal : Terminal {
         DeviceQuery{1, {std::make_shared<const DeviceSelector>("device.driver == 'gpu.io'")}});
     const ResourceType type = intern_resource_type("gpu.io.deviceclass.resource.k8s.io/devices").value();
     send(SetDeviceClasses{std::make_shared<const std::vector<DeviceClass>>(1, DeviceClass{query, {type}})});
-    put_pool("n1", std::move(own), {{"ml/old", "gpu-0", {}, true}});
+    put_pool("n1", own, {{"ml/old", "gpu-0", {}, true}});
     put_pool(
-        "", std::move(shared),
+        "", shared,
         {{"ml/net", "link", NamedAmounts{{"speed", *parse_nanos("1500m")}}}, {"ml/other", "link", NamedAmounts()}});
     put_pod("a", "n1", {{"ml/net"}}, nullptr);
     put_pod("b", "n2", {{"ml/net"}}, nullptr);
