@@ -2,14 +2,17 @@
 
 #include <doctest/doctest.h>
 
+#include "tests/support/quick_seeds.hpp"
+
 namespace troupe::simulation {
 
 TEST_CASE("simulation: the quick seeds pass, and reach every state, every kind of release and every reason") {
   Coverage coverage;
-  for (std::uint64_t seed = 1; seed <= 700; ++seed) {
+  for (std::uint64_t seed = 1; seed <= quick_seeds(700); ++seed) {
     const auto failure = run_seed(seed, 200, coverage);
     if (failure) FAIL("seed ", seed, " fails. This case repeats it:\n", shortest_case(*failure));
   }
+  if (!plays_all_seeds) return;
   for (const char* reached : {"Running",
                               "Completed",
                               "Failed",

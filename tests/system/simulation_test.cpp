@@ -5,17 +5,19 @@
 #include <doctest/doctest.h>
 
 #include "tests/support/project_files.hpp"
+#include "tests/support/quick_seeds.hpp"
 
 namespace troupe::system_simulation {
 
 TEST_CASE("system: the quick seeds pass, and put every rule to the test") {
   std::map<std::string, std::uint64_t> coverage;
-  for (std::uint64_t seed = 1; seed <= 900; ++seed) {
+  for (std::uint64_t seed = 1; seed <= quick_seeds(900); ++seed) {
     const Outcome outcome = play(script_for(seed));
     for (const auto& violation : outcome.violations)
       FAIL("seed ", seed, " fails. This script repeats it:\n", shrunk(script_for(seed), violation.first));
     for (const auto& [rule, times] : outcome.coverage) coverage[rule] += times;
   }
+  if (!plays_all_seeds) return;
   for (const char* rule : {"a gang was repaired",
                            "a pod was protected by a disabled policy",
                            "a pod was protected by a fence",
