@@ -42,8 +42,10 @@ target_link_libraries(troupe-tests PRIVATE
 add_test(NAME simulation COMMAND troupe-tests --source-file=*/tests/simulation/*)
 add_test(NAME system COMMAND troupe-tests --source-file=*/tests/system/*)
 add_test(NAME reference COMMAND troupe-tests --source-file=*/tests/reference/*)
-add_test(NAME troupe-tests
-  COMMAND troupe-tests --source-file-exclude=*/tests/simulation/*,*/tests/system/*,*/tests/reference/*)
+add_test(NAME actors COMMAND troupe-tests --source-file=*/tests/actors/*)
+add_test(NAME kubernetes COMMAND troupe-tests --source-file=*/tests/runtime/kubernetes/*)
+add_test(NAME troupe-tests COMMAND troupe-tests
+  --source-file-exclude=*/tests/simulation/*,*/tests/system/*,*/tests/reference/*,*/tests/actors/*,*/tests/runtime/kubernetes/*)
 add_test(NAME signals COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/runtime/commands/signals_test.sh $<TARGET_FILE:troupe>)
 add_test(NAME all-addresses
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/runtime/http/all_addresses_test.sh $<TARGET_FILE:troupe-tests>)
