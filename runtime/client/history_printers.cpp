@@ -54,7 +54,7 @@ std::string ago(const Json& run, const char* field, std::int64_t now) {
 }
 
 void print_sentences(const Json& sentences, std::ostream& out) {
-  for (const Json& each : sentences) out << escape_for_terminal(each.get<std::string>()) << '\n';
+  for (const Json& each : sentences) print_line(each, out);
 }
 
 void print_other_runs(const Json& run, std::int64_t now, std::ostream& out) {
@@ -129,7 +129,7 @@ void print_run(const Json& run, std::int64_t now, std::ostream& out) {
 
 void print_past(const Json& run, std::int64_t now, std::ostream& out) {
   if (run.at("evicted") != 0) out << '\n';
-  for (const Json& each : run.at("evictions")) print_sentences(Json::array({each.at("message")}), out);
+  for (const Json& each : run.at("evictions")) print_line(each.at("message"), out);
   print_other_runs(run, now, out);
 }
 
