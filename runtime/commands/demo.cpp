@@ -1,40 +1,20 @@
 #include "runtime/commands/demo.hpp"
 
-#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
-#include <filesystem>
+#include <optional>
 
 #include <fmt/format.h>
 
 #include "messages/duration_text.hpp"
 #include "runtime/base/signals.hpp"
+#include "runtime/base/temporary_folder.hpp"
 #include "runtime/demo/demo_cluster.hpp"
 
 namespace troupe {
 namespace {
 
 Address reachable(const Address& address) { return {address.host.empty() ? "127.0.0.1" : address.host, address.port}; }
-
-// A folder that goes with all it holds.
-class TemporaryFolder {
- public:
-  TemporaryFolder() : path_(std::filesystem::temp_directory_path() / "troupe-demo-XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr)
-      throw std::system_error(errno, std::generic_category(), "cannot make " + path_);
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-
-  const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-};
 
 void print_welcome(const Address& http) {
   const std::string server = http.text() == MonitoredCoreOptions().http.text() ? "" : " --server " + http.text();
@@ -55,7 +35,7 @@ void print_welcome(const Address& http) {
 int run_demo(GrpcSchedulerOptions options, Duration length) {
   const Signals signals;
   std::optional<TemporaryFolder> state;
-  if (options.state_folder.empty()) options.state_folder = state.emplace().path();
+  if (options.state_folder.empty()) options.state_folder = state.emplace("troupe-demo").path();
   GrpcScheduler scheduler(options);
   ShimClient client(reachable(scheduler.grpc_address()).text(), "demo");
   client.register_with(std::string(demo::configuration()));

@@ -3,7 +3,7 @@
 
 #include "runtime/simulator/simulate.hpp"
 #include "tests/runtime/client/terminal.hpp"
-#include "tests/support/temporary_folder.hpp"
+#include "tests/support/test_folder.hpp"
 
 namespace troupe::client {
 namespace {
@@ -71,7 +71,7 @@ TEST_CASE_FIXTURE(Terminal, "what troupe export writes, the simulator replays wi
   REQUIRE(status == 0);
   CHECK(files.at("out/jobs.csv").find("\n'+spark,size#2,1800000000,1800,,4,2000,1024,0,root.a,007,") !=
         std::string::npos);
-  const TemporaryFolder folder;
+  const TestFolder folder;
   std::ostringstream out;
   std::ostringstream log;
   REQUIRE(simulator::simulate({.nodes = folder.write("nodes.csv", files.at("out/nodes.csv")),

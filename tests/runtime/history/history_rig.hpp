@@ -9,7 +9,7 @@
 
 #include "runtime/history/database.hpp"
 #include "tests/support/case_player.hpp"
-#include "tests/support/temporary_folder.hpp"
+#include "tests/support/test_folder.hpp"
 
 namespace troupe::history {
 
@@ -73,7 +73,7 @@ node n1 memory:10
   }
   void tamper(const std::string& statement) const { Database(options.location).execute({statement}); }
 
-  TemporaryFolder folder;
+  TestFolder folder;
   Options options{Location::parse(folder.path() + "/my history=1.db")};
   Time origin;
   std::optional<VirtualScheduler> scheduler;

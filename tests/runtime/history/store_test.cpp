@@ -142,7 +142,7 @@ TEST_CASE("store: an address is a file or a URL, and no message repeats a passwo
       CHECK(std::string(failure.what()).find("s3cret") == std::string::npos);
     }
   }
-  const TemporaryFolder folder;
+  const TestFolder folder;
   CHECK_THROWS_WITH(check_file(Location::parse(folder.write("notes", std::string(500, 'x')))),
                     "it is not a SQLite database");
   CHECK_THROWS_WITH(check_file(Location::parse(folder.path() + "/none/history.db")), "No such file or directory");

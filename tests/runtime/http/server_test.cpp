@@ -13,7 +13,7 @@
 
 #include "runtime/client/http_fetch.hpp"
 #include "runtime/http/http_server.hpp"
-#include "tests/support/temporary_folder.hpp"
+#include "tests/support/test_folder.hpp"
 
 namespace troupe {
 namespace {
@@ -281,7 +281,7 @@ TEST_CASE_FIXTURE(Transport, "a command presents its token, but not in the clear
   CHECK_THROWS_AS(client::http_fetch({.server = "troupe.invalid:9080", .token = "a.b"}), client::Failure);
   CHECK_THROWS_AS(client::http_fetch({.server = address, .token = "a\r\nHost: b"}), client::Failure);
 
-  const TemporaryFolder folder;
+  const TestFolder folder;
   const std::string file = folder.write("token",
                                         "\xEF\xBB\xBF"
                                         "first\r\n");

@@ -8,7 +8,7 @@
 #include <zlib.h>
 
 #include "runtime/simulator/simulate.hpp"
-#include "tests/support/temporary_folder.hpp"
+#include "tests/support/test_folder.hpp"
 
 namespace troupe::simulator {
 namespace {
@@ -51,7 +51,7 @@ struct Trial {
   }
   bool says(const std::string& words) const { return text().find(words) != std::string::npos; }
 
-  TemporaryFolder folder;
+  TestFolder folder;
   Options options{.json = true};
 };
 

@@ -8,7 +8,7 @@
 #include <httplib.h>
 
 #include "runtime/kubernetes/api/watch.hpp"
-#include "tests/support/temporary_folder.hpp"
+#include "tests/support/test_folder.hpp"
 
 namespace troupe::kube {
 namespace {
@@ -69,7 +69,7 @@ TEST_CASE("a 401 is repeated once, with the token that is in the file by then") 
     ++calls;
     response.status = request.get_header_value("Authorization") == "Bearer good" ? 200 : 401;
   });
-  const TemporaryFolder folder;
+  const TestFolder folder;
   for (const auto& [token, outcome] :
        {std::pair{"good", "HTTP 200"}, {"bad", "HTTP 401"}, {"", "HTTP 401; the token file"}}) {
     ApiClient client({.server = {server.url()}, .token_file = folder.write("token", "old")});

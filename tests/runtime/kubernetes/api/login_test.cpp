@@ -8,7 +8,7 @@
 
 #include "runtime/kubernetes/api/credential_cache.hpp"
 #include "runtime/kubernetes/api/credentials.hpp"
-#include "tests/support/temporary_folder.hpp"
+#include "tests/support/test_folder.hpp"
 
 namespace troupe::kube {
 namespace {
@@ -43,7 +43,7 @@ std::string login_error_of(const Action& action) {
 }
 
 TEST_CASE("a kubeconfig gives the same login however it was saved") {
-  const TemporaryFolder folder;
+  const TestFolder folder;
   const std::string clean = kubeconfig("token: secret", "server: 'HTTPS://127.0.0.1:1/prefix/'");
   std::string utf16 = "\xFF\xFE";
   for (const char letter : clean) utf16 += {letter, '\0'};
@@ -63,7 +63,7 @@ TEST_CASE("a kubeconfig gives the same login however it was saved") {
 }
 
 TEST_CASE("in KUBECONFIG the first file to give a name wins, and paths start at that file") {
-  const TemporaryFolder folder;
+  const TestFolder folder;
   folder.write("a/ca", "-----BEGIN CERTIFICATE-----");
   const std::string first = folder.write("a/config", R"(
 clusters:
@@ -85,7 +85,7 @@ clusters:
 }
 
 TEST_CASE("the flag outranks KUBECONFIG, the service account and the home folder, in that order") {
-  const TemporaryFolder folder;
+  const TestFolder folder;
   const auto token_of = [](const Login& login) { return fetch_at_epoch(login).credentials.token; };
   folder.write(".kube/config", kubeconfig("token: home"));
   folder.write("token", "\xEF\xBB\xBFpod\r\n");
@@ -110,7 +110,7 @@ TEST_CASE("the flag outranks KUBECONFIG, the service account and the home folder
 }
 
 TEST_CASE("a bad kubeconfig is refused with the cause, and without its secrets") {
-  const TemporaryFolder folder;
+  const TestFolder folder;
   const std::string server = "server: https://127.0.0.1:1, ";
   const std::string exec = "exec: {command: x, apiVersion: " + exec_v1();
   for (const auto& [text, cause] : Cases{
@@ -153,7 +153,7 @@ TEST_CASE("a bad kubeconfig is refused with the cause, and without its secrets")
 }
 
 TEST_CASE("a plugin gets its arguments as they are, its variables and the cluster") {
-  const TemporaryFolder folder;
+  const TestFolder folder;
   const std::string script = folder.write("plugin", "#!/bin/sh\n" + printing(R"("token":"'"$1-$HOME"'")"));
   std::filesystem::permissions(script, std::filesystem::perms::owner_all);
   const std::string user =
