@@ -111,9 +111,12 @@ struct PartitionConfig {
   std::vector<Flavor> flavors;
 };
 
+// Where the groups of a user come from, if an application names none.
+enum class GroupResolver : std::uint8_t { None, Os, Ldap };
+
 struct Configuration {
   std::vector<PartitionConfig> partitions;
-  bool resolve_groups_from_os = false;
+  GroupResolver group_resolver = GroupResolver::None;
   std::string text;  // as received; for an empty one, the built-in document
   std::string checksum;
 };

@@ -215,7 +215,8 @@ struct Traits {
   Tags scope_labels;
   Tags labels;
   bool terminating = false;
-  bool overdue = false;  // it should have ended long ago, so nobody counts on its room or evicts it again
+  // Nobody counts on its room or evicts it: it should have ended long ago, or the scheduler cannot or may not end it.
+  bool overdue = false;
   std::vector<Attachment> attachments;
   std::vector<std::string> disruption_budgets;  // the budgets that its eviction would count against
   Duration deadline = no_limit;                 // its node stops it once it has run for this long
@@ -247,6 +248,8 @@ struct NodeTraits {
   bool cordoned = false;
   std::vector<AttachLimit> attach_limits;
   std::vector<Taint> soft_taints;  // an ask that does not tolerate one only prefers other nodes
+  // The scheduler may not use the node, and knows it only for the pods that run there. It has no capacity.
+  bool outside = false;
 
   bool operator==(const NodeTraits&) const = default;
 };

@@ -103,6 +103,11 @@ PartitionConfig to_partition(const WrittenPartition& written) {
   return partition;
 }
 
+GroupResolver group_resolver_named(std::string_view type) {
+  if (type == "ldap") return GroupResolver::Ldap;
+  return type == "os" ? GroupResolver::Os : GroupResolver::None;
+}
+
 }  // namespace
 
 std::shared_ptr<const Configuration> make_snapshot(const Document& document) {
@@ -113,7 +118,7 @@ std::shared_ptr<const Configuration> make_snapshot(const Document& document) {
 
   const auto chooser = std::find_if(document.partitions.begin(), document.partitions.end(),
                                     [](const WrittenPartition& partition) { return !partition.resolver.empty(); });
-  configuration.resolve_groups_from_os = chooser != document.partitions.end() && chooser->resolver == "os";
+  if (chooser != document.partitions.end()) configuration.group_resolver = group_resolver_named(chooser->resolver);
   return std::make_shared<const Configuration>(std::move(configuration));
 }
 

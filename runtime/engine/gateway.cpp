@@ -47,9 +47,9 @@ std::optional<Refusal> Gateway::register_shim(const std::string& rm_id, const st
   }
   Registration next{rm_id, std::move(build_info), std::move(extra_config)};
   if (auto refusal = load(config, next)) return refusal;
-  next.users = earlier
-                   ? earlier->users
-                   : std::make_shared<UserResolver>(next.configuration->resolve_groups_from_os ? os_lookup_ : nullptr);
+  next.users = earlier ? earlier->users
+                       : std::make_shared<UserResolver>(
+                             next.configuration->group_resolver == GroupResolver::Os ? os_lookup_ : nullptr);
   core_.events().configure(event_settings_of(next.extra_config));
   // A shim that registers again reloads its pods, but cannot know the past.
   const PastUseTables past = earlier ? past_use() : std::exchange(saved_past_use_, {});

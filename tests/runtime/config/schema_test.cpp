@@ -98,7 +98,7 @@ TEST_CASE("the first partition that names a resolver chooses it") {
   const auto resolves = [](const std::string& first, const std::string& second) {
     return accepted("partitions: [{name: a, queues: [], usergroupresolver: {type: '" + first +
                     "'}}, {name: b, queues: [], usergroupresolver: {type: '" + second + "'}}]")
-        .resolve_groups_from_os;
+               .group_resolver == GroupResolver::Os;
   };
   CHECK(resolves("", "os"));
   CHECK_FALSE(resolves("none", "os"));
