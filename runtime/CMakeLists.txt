@@ -56,7 +56,8 @@ troupe_layer(kubernetes/election USES kubernetes/objects)
 troupe_layer(kubernetes/access USES http kubernetes/objects)
 troupe_layer(kubernetes/admission USES kubernetes/config_maps)
 
-troupe_layer(client USES base/csv base/tls wording)
+troupe_layer(client/cluster USES kubernetes/api)
+troupe_layer(client USES base/csv base/tls client/cluster wording)
 troupe_layer(simulator USES base/csv engine)
 troupe_layer(demo USES grpc)
 troupe_layer(commands

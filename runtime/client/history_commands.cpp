@@ -87,7 +87,7 @@ void HistoryCommands::runs() const {
                                                     {"evicted", options_.evicted ? "true" : ""},
                                                     {"queue", options_.queue},
                                                     {"user", options_.user},
-                                                    {"namespace", options_.space},
+                                                    {"namespace", options_.cluster.space},
                                                     {"search", options_.search},
                                                     {"since", options_.since},
                                                     {"limit", std::to_string(options_.limit)},
@@ -115,7 +115,7 @@ void HistoryCommands::usage() const {
                                                 {"by", options_.by},
                                                 {"queue", options_.queue},
                                                 {"user", options_.user},
-                                                {"namespace", options_.space}});
+                                                {"namespace", options_.cluster.space}});
   Json& rows = usage.at("items");
   if (rows.empty()) api_.require_partition();
   const std::int64_t wanted = usage.at("since");

@@ -59,7 +59,7 @@ std::function<std::string()> token_source(const Options& options) {
 [[noreturn]] void fail_transfer(CURLcode code, const std::string& url, const std::string& detail) {
   switch (code) {
     case CURLE_COULDNT_CONNECT:
-      throw Outage(
+      throw NoListener(
           fmt::format("Nothing listens at {}. Start `troupe serve`, `troupe kube` or `troupe demo`, or give "
                       "its --http address with --server or TROUPE_SERVER.",
                       url));
@@ -84,7 +84,7 @@ std::function<std::string()> token_source(const Options& options) {
 
 Fetch http_fetch(const Options& options) {
   const std::string& ca_file = options.ca_file;
-  const Url server = server_url(options.server, !ca_file.empty());
+  const Url server = server_url(options.server.empty() ? local_server : options.server, !ca_file.empty());
   const auto token = token_source(options);
   if (!token().empty() && server.scheme != "https" && !server.is_loopback()) {
     throw Failure(
@@ -96,14 +96,21 @@ Fetch http_fetch(const Options& options) {
   curl->set(CURLOPT_TIMEOUT, reply_seconds);
   curl->set(CURLOPT_ACCEPT_ENCODING, "gzip");
   curl->set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+  curl->set_list(CURLOPT_HTTPHEADER, {"Content-Type: application/json"});
   if (server.is_loopback()) curl->bypass_proxy();
   if (!ca_file.empty()) {
     curl->set(CURLOPT_CAINFO, ca_file.c_str());
     curl->set(CURLOPT_CAPATH, nullptr);
   }
-  return [curl, token, url = server.as_written](const std::string& target) {
+  return [curl, token, url = server.as_written](const std::string& target, const std::string& body) {
     const std::string bearer = token();
     curl->set(CURLOPT_XOAUTH2_BEARER, bearer.empty() ? nullptr : bearer.c_str());
+    if (body.empty()) {
+      curl->set(CURLOPT_HTTPGET, 1L);
+    } else {
+      curl->set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
+      curl->set(CURLOPT_POSTFIELDS, body.c_str());
+    }
     if (const CURLcode code = curl->perform(url + target); code != CURLE_OK)
       fail_transfer(code, url, curl->describe(code));
     return Reply{curl->status(), curl->take_body(), curl->header(leader_header)};

@@ -9,7 +9,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "runtime/client/http_fetch.hpp"
+#include "runtime/client/connect.hpp"
 #include "runtime/client/subcommands.hpp"
 
 namespace troupe::client {
@@ -36,8 +36,8 @@ int run(const Options& options) {
     // `--follow` normally ends by one of these signals. Each batch is flushed, so there is nothing to finish.
     for (const int number : {SIGINT, SIGPIPE}) std::signal(number, [](int) { std::_Exit(EXIT_SUCCESS); });
   }
-  return run(options,
-             {http_fetch(options), std::cout, std::cerr, absl::GetCurrentTimeNanos, pause_while_read, write_file});
+  return run(options, {connect(options, std::cerr), std::cout, std::cerr, absl::GetCurrentTimeNanos, pause_while_read,
+                       write_file});
 }
 
 }  // namespace troupe::client

@@ -36,7 +36,7 @@ std::string refusal_in(const Reply& reply) {
 
 RestReader::RestReader(Fetch fetch, const Options& options)
     : fetch_(std::move(fetch)),
-      server_(options.server),
+      server_(options.server.empty() ? "The scheduler" : options.server),
       partition_(options.partition.empty() ? "default" : options.partition) {}
 
 Failure RestReader::not_troupe() const {
@@ -46,7 +46,17 @@ Failure RestReader::not_troupe() const {
 }
 
 std::optional<Json> RestReader::find(const std::string& path, const Query& query) const {
-  const Reply reply = fetch_(target_of(path, query));
+  return content_of(fetch_(target_of(path, query), {}));
+}
+
+Json RestReader::post(const std::string& path, const Json& body) const {
+  const Reply reply = fetch_(path, body.dump(-1, ' ', false, Json::error_handler_t::replace));
+  if (auto content = content_of(reply)) return std::move(*content);
+  const std::string refusal = refusal_in(reply);
+  throw refusal.empty() ? not_troupe() : Failure(fmt::format("The scheduler refuses: {}.", refusal));
+}
+
+std::optional<Json> RestReader::content_of(const Reply& reply) const {
   if (reply.status == 404) return std::nullopt;
   if (reply.status == 200) {
     Json body = Json::parse(reply.body);
@@ -55,8 +65,10 @@ std::optional<Json> RestReader::find(const std::string& path, const Query& query
   }
   const std::string refusal = refusal_in(reply);
   if (!reply.leader.empty()) {
-    throw Outage(fmt::format("{} does not schedule ({}). Point --server at the leader.", server_, refusal));
+    throw Outage(
+        fmt::format("{} does not schedule ({}). Try again, or point --server at the leader.", server_, refusal));
   }
+  if (reply.status == 413) throw Failure("The request is too large for the scheduler.");
   if (reply.status == 401) {
     throw Failure(
         fmt::format("{} needs a valid token ({}). Get one with `kubectl create token ACCOUNT`, and give it with "
@@ -115,7 +127,7 @@ Json RestReader::get_all_nodes() const {
 std::string RestReader::partition_path() const { return "/troupe/v1/partition/" + url_escaped(partition_); }
 
 void RestReader::require_ready() const {
-  const Reply reply = fetch_("/readyz");
+  const Reply reply = fetch_("/readyz", {});
   if (reply.status == 200) return;
   if (reply.status != 503) throw not_troupe();
   throw Outage(fmt::format("The scheduler is not ready: {}. Start its shim, or wait until it has loaded the cluster.",

@@ -19,6 +19,7 @@ class RestReader {
   RestReader(Fetch fetch, const Options& options);
 
   Json get(const std::string& path, const Query& query = {}) const;
+  Json post(const std::string& path, const Json& body) const;
   Json get_in_partition(const std::string& path, const Query& query = {}) const;
   // Empty if the partition lacks what the path or the query names.
   std::optional<Json> find_in_partition(const std::string& path, const Query& query) const;
@@ -33,6 +34,8 @@ class RestReader {
 
  private:
   std::optional<Json> find(const std::string& path, const Query& query) const;
+  // Empty for a 404.
+  std::optional<Json> content_of(const Reply& reply) const;
   std::string partition_path() const;
   void require_ready() const;
 

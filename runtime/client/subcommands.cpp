@@ -65,7 +65,7 @@ class Invocation {
   // Warns if the scheduler has refused its latest configuration. Errors are ignored, as the command's own request will
   // report them.
   void note_refused_config() const {
-    const Reply reply = environment_.fetch("/troupe/v1/config/refusals");
+    const Reply reply = environment_.fetch("/troupe/v1/config/refusals", {});
     const Json refusals = Json::parse(reply.body, nullptr, false);
     if (reply.status != 200 || !refusals.is_array()) return;
     for (const Json& refusal : refusals) {

@@ -3,17 +3,23 @@
 #include <cstdint>
 #include <functional>
 #include <iosfwd>
-#include <stdexcept>
 #include <string>
+
+#include "runtime/client/cluster/cluster.hpp"
 
 // The commands that read a running scheduler.
 namespace troupe::client {
 
 enum class Command : std::uint8_t { Queues, Apps, Nodes, Devices, Why, Events, Runs, Usage, Export };
 
+inline constexpr const char* local_server = "127.0.0.1:9080";
+
 struct Options {
   Command command = Command::Queues;
-  std::string server = "127.0.0.1:9080";
+  std::string server;  // if empty, connect() finds it
+  ClusterOptions cluster;
+  bool is_kubectl_plugin = false;
+  bool wants_shadow = false;  // the install that shadows the scheduler in charge
   std::string ca_file;
   std::string token_file;
   std::string token;      // unless there is a file
@@ -29,7 +35,6 @@ struct Options {
   std::string search;
   std::string sort;
   std::string type;
-  std::string space;  // a namespace
   std::string since;
   std::string until;
   std::string by = "queue";
@@ -41,24 +46,14 @@ struct Options {
   bool follow = false;
 };
 
-// A command has failed. The message says what went wrong and what to do.
-struct Failure : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-// A failure that may pass: the server is down, or not ready.
-struct Outage : Failure {
-  using Failure::Failure;
-};
-
 struct Reply {
   int status = 0;
   std::string body;
   std::string leader;  // as named by a standby that refuses the request
 };
 
-// Gets a path with its query. Throws Failure if there is no reply.
-using Fetch = std::function<Reply(const std::string& target)>;
+// Gets a path with its query, or posts to it if there is a JSON body. Throws Failure if there is no reply.
+using Fetch = std::function<Reply(const std::string& target, const std::string& body)>;
 
 // All that a command touches outside itself.
 struct Environment {

@@ -1,10 +1,14 @@
 #include <cstdlib>
 #include <limits>
 
+#include <absl/strings/numbers.h>
+
 #include "runtime/commands/flags/flags.hpp"
 
 namespace troupe::client {
 namespace {
+
+constexpr const char* namespace_help = "The namespace of the pod or the applications";
 
 // Adds a flag that refuses an empty value, so that an unset variable in a script cannot pick another server or lift a
 // filter.
@@ -14,33 +18,32 @@ CLI::Option* add_word(CLI::App& command, const std::string& flag, const std::str
   return command.add_option(flag, word, help)->type_name(kind)->check(given);
 }
 
+// `-n` is short for both --limit and --namespace. A number is the limit.
 void add_limit(CLI::App& command, Options& options, const std::string& help) {
-  command.add_option("-n,--limit", options.limit, help)->check(CLI::Range(1, 10'000))->capture_default_str();
+  const CLI::Range range(1, 10'000);
+  command.add_option("--limit", options.limit, help)->check(range)->capture_default_str();
+  command.remove_option(command.get_option("--namespace"));
+  add_word(command, "--namespace", "NAME", options.cluster.space, namespace_help);
+  const auto read = [&options, range](const std::vector<std::string>& words) {
+    for (std::string word : words) {
+      const bool is_number = word.find_first_not_of("+-0123456789") == std::string::npos;
+      if (!is_number) {
+        options.cluster.space = word;
+      } else if (const std::string flaw = range(word); !flaw.empty() || !absl::SimpleAtoi(word, &options.limit)) {
+        throw CLI::ValidationError("--limit", flaw);
+      }
+    }
+  };
+  command
+      .add_option_function<std::vector<std::string>>("-n", read, "Short for --namespace, or with a number for --limit")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
 }
 
 void add_paging(CLI::App& command, Options& options) {
   add_limit(command, options, "Show at most this many");
   command.add_option("--offset", options.offset, "Skip this many")
       ->check(CLI::Range(0, std::numeric_limits<int>::max()).description(""));
-}
-
-CLI::App& add_reader(CLI::App& app, Options& options, Command which, const std::string& name, const std::string& help,
-                     const std::string& examples) {
-  CLI::App& command = *app.add_subcommand(name, help);
-  command.group("Reading a running scheduler")->footer("Examples:\n" + examples);
-  command.callback([&options, which] { options.command = which; });
-  add_word(command, "-s,--server", "ADDRESS", options.server,
-           "The scheduler's --http or --api address, as HOST:PORT or a URL (or set TROUPE_SERVER)")
-      ->default_str(Options().server);
-  add_word(command, "--ca", "FILE", options.ca_file,
-           "Use https, and trust the authorities in this PEM file (or set TROUPE_CA)");
-  add_word(command, "--token-file", "FILE", options.token_file,
-           "Present the bearer token in this file (or set TROUPE_TOKEN to the token)");
-  add_word(command, "-p,--partition", "NAME", options.partition,
-           which == Command::Events ? "Only this partition" : "The partition, if not `default`");
-  if (which == Command::Export) return command;
-  command.add_flag("--json", options.json, which == Command::Events ? "Print a JSON object a line" : "Print JSON");
-  return command;
 }
 
 void add_apps(CLI::App& app, Options& options) {
@@ -76,7 +79,6 @@ void add_devices(CLI::App& app, Options& options) {
 void add_owner_filters(CLI::App& command, Options& options) {
   add_word(command, "-q,--queue", "PATH", options.queue, "Only in this queue or below it");
   add_word(command, "-u,--user", "NAME", options.user, "Only of this user");
-  add_word(command, "--namespace", "NAME", options.space, "Only in this namespace");
 }
 
 void add_history_commands(CLI::App& app, Options& options) {
@@ -123,6 +125,35 @@ void default_from_environment(const char* name, std::string& value) {
 }
 
 }  // namespace
+
+void add_cluster_flags(CLI::App& command, ClusterOptions& options) {
+  add_word(command, "--kubeconfig", "FILE", options.kubeconfig,
+           "How to log in (default: KUBECONFIG, or ~/.kube/config)");
+  add_word(command, "--context", "NAME", options.context, "The kubeconfig's context, if not the current one");
+  add_word(command, "-n,--namespace", "NAME", options.space, namespace_help);
+  add_word(command, "--scheduler-namespace", "NAME", options.scheduler_space,
+           "Where Troupe is installed, if the cluster has several installs or lists none");
+}
+
+CLI::App& add_reader(CLI::App& app, Options& options, Command which, const std::string& name, const std::string& help,
+                     const std::string& examples) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  command.group("Reading a running scheduler")->footer("Examples:\n" + examples);
+  command.callback([&options, which] { options.command = which; });
+  add_word(command, "-s,--server", "ADDRESS", options.server,
+           "The scheduler's --http or --api address, as HOST:PORT or a URL (or set TROUPE_SERVER). "
+           "By default, 127.0.0.1:9080 or the kubeconfig's cluster");
+  add_cluster_flags(command, options.cluster);
+  add_word(command, "--ca", "FILE", options.ca_file,
+           "Use https, and trust the authorities in this PEM file (or set TROUPE_CA)");
+  add_word(command, "--token-file", "FILE", options.token_file,
+           "Present the bearer token in this file (or set TROUPE_TOKEN to the token)");
+  add_word(command, "-p,--partition", "NAME", options.partition,
+           which == Command::Events ? "Only this partition" : "The partition, if not `default`");
+  if (which == Command::Export) return command;
+  command.add_flag("--json", options.json, which == Command::Events ? "Print a JSON object a line" : "Print JSON");
+  return command;
+}
 
 void add_subcommands(CLI::App& app, Options& options) {
   default_from_environment("TROUPE_SERVER", options.server);

@@ -38,6 +38,11 @@ namespace client {
 
 // client_flags.cpp: the commands that read a running scheduler.
 void add_subcommands(CLI::App& app, Options& options);
+// Adds one such command, with the flags that lead to the scheduler, --partition and --json.
+CLI::App& add_reader(CLI::App& app, Options& options, Command which, const std::string& name, const std::string& help,
+                     const std::string& examples);
+// Adds --kubeconfig, --context, -n or --namespace, and --scheduler-namespace. add_reader() does that itself.
+void add_cluster_flags(CLI::App& command, ClusterOptions& options);
 
 }  // namespace client
 }  // namespace troupe

@@ -13,15 +13,25 @@ namespace {
 
 using Section = KubeconfigSection;
 
+std::optional<Section> find_entry(const std::vector<Section>& files, const std::string& kind, const std::string& name) {
+  for (const Section& file : files)
+    for (const Section& entry : file.sections(kind + "s"))
+      if (entry.text("name") == name) return entry.section(kind);
+  return std::nullopt;
+}
+
 // The context, cluster or user (`kind`) that `key` of `referrer` names.
 Section named_entry(const std::vector<Section>& files, const std::string& kind, const Section& referrer,
                     const std::string& key) {
   const std::string name = referrer.text(key);
   if (name.empty()) throw referrer.error(key, key + " is not set");
-  for (const Section& file : files)
-    for (const Section& entry : file.sections(kind + "s"))
-      if (entry.text("name") == name) return entry.section(kind);
+  if (auto entry = find_entry(files, kind, name)) return *entry;
   throw referrer.error(key, fmt::format("there is no {} named \"{}\"", kind, one_line(name)));
+}
+
+Section chosen_context(const std::vector<Section>& files, const std::string& name) {
+  if (auto entry = find_entry(files, "context", name)) return *entry;
+  throw LoginError(fmt::format("the kubeconfig has no context named \"{}\"", one_line(name)));
 }
 
 Section current_context(const std::vector<Section>& files) {
@@ -120,13 +130,13 @@ void add_user(Login& login, const Section& user, const Section& cluster) {
 
 }  // namespace
 
-Login read_kubeconfig(const std::vector<std::filesystem::path>& files) {
+Login read_kubeconfig(const std::vector<std::filesystem::path>& files, const std::string& context_name) {
   std::vector<Section> roots;
   roots.reserve(files.size());
   for (const auto& file : files) roots.push_back(Section::of_file(file));
-  const Section context = current_context(roots);
+  const Section context = context_name.empty() ? current_context(roots) : chosen_context(roots, context_name);
   const Section cluster = named_entry(roots, "cluster", context, "cluster");
-  Login login{.server = server_of(cluster)};
+  Login login{.server = server_of(cluster), .space = context.text("namespace")};
   if (context.has("user")) add_user(login, named_entry(roots, "user", context, "user"), cluster);
   return login;
 }

@@ -47,6 +47,7 @@ struct Login {
   std::filesystem::path certificate_file;
   std::filesystem::path key_file;
   std::optional<ExecPlugin> plugin;
+  std::string space;  // The namespace that the context or the pod names, if any.
 };
 
 // What a login may take from the process.
@@ -61,7 +62,9 @@ struct LoginEnvironment {
 };
 
 // Finds the login in the first of these that exists: the file `kubeconfig` (empty for none), KUBECONFIG, the pod's
-// service account, and ~/.kube/config. Throws LoginError.
-Login find_login(const std::string& kubeconfig, const LoginEnvironment& environment = LoginEnvironment::of_process());
+// service account, and ~/.kube/config. A `context` stands in for the current one, and rules out the service account.
+// Throws LoginError.
+Login find_login(const std::string& kubeconfig, const LoginEnvironment& environment = LoginEnvironment::of_process(),
+                 const std::string& context = {});
 
 }  // namespace troupe::kube

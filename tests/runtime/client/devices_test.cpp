@@ -64,7 +64,7 @@ struct DeviceTerminal : Terminal {
   }
 
   nlohmann::json get(const std::string& path) {
-    return nlohmann::json::parse(fetch("/troupe/v1/partition/default" + path).body);
+    return nlohmann::json::parse(fetch("/troupe/v1/partition/default" + path, {}).body);
   }
   std::string names(const std::string& query) {
     std::string all;

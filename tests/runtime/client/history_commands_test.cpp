@@ -51,7 +51,7 @@ TEST_CASE_FIXTURE(Terminal, "troupe why explains a run that is gone, and names t
   CHECK(type({.command = Command::Why, .object = "train"})
             .starts_with("train ended 2s ago, in root.a, as @ann.\nIt was removed after running for 1h0m0s.\n"));
   play("app train queue=root.a");
-  const auto runs = nlohmann::json::parse(fetch("/troupe/v1/partition/default/runs?outcome=removed").body);
+  const auto runs = nlohmann::json::parse(fetch("/troupe/v1/partition/default/runs?outcome=removed", {}).body);
   const std::string id = runs.at("items").at(0).at("id").dump();
   CHECK(type({.command = Command::Why, .object = "train"}).find(id + "  train") != std::string::npos);
   CHECK(type({.command = Command::Why, .object = "train", .run = id}).starts_with("train ended"));

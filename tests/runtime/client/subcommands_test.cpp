@@ -174,7 +174,7 @@ TEST_CASE_FIXTURE(Terminal, "following prints each event once, across a restart"
 TEST_CASE_FIXTURE(Terminal, "a server that is not Troupe is called so, and a malformed address is refused") {
   const std::string deep = std::string(100'000, '[') + std::string(100'000, ']');
   for (const Reply& reply : std::vector<Reply>{{200, "<html>"}, {200, "{}"}, {200, deep}, {404, ""}, {302, ""}}) {
-    fetch = [&](const std::string&) { return reply; };
+    fetch = [&](const std::string&, const std::string&) { return reply; };
     for (const Command command : {Queues, Apps, Nodes, Why, Events}) {
       CHECK(occurrences("not as Troupe", type({.command = command, .object = "job"})) == 1);
       CHECK(status == 1);
@@ -187,18 +187,20 @@ TEST_CASE_FIXTURE(Terminal, "a server that is not Troupe is called so, and a mal
 }
 
 TEST_CASE_FIXTURE(Terminal, "a refusal for want of rights says what to do") {
-  fetch = [](const std::string&) { return Reply{401, R"({"message": "it has expired"})"}; };
+  fetch = [](const std::string&, const std::string&) { return Reply{401, R"({"message": "it has expired"})"}; };
   CHECK(occurrences("(it has expired). Get one with `kubectl create token", type({.command = Nodes})) == 1);
   CHECK(status == 1);
-  fetch = [](const std::string&) { return Reply{403, R"({"message": "eve may not"})"}; };
+  fetch = [](const std::string&, const std::string&) { return Reply{403, R"({"message": "eve may not"})"}; };
   CHECK(occurrences("reader role", type({.command = Nodes})) == 1);
   CHECK(status == 1);
 }
 
 TEST_CASE_FIXTURE(Terminal, "only a standby that names the leader sends the user there") {
-  fetch = [](const std::string&) { return Reply{503, R"({"message": "ask another"})", "replica-2"}; };
-  CHECK(occurrences("(ask another). Point --server at the leader", type({.command = Nodes})) == 1);
-  fetch = [](const std::string&) { return Reply{503, R"({"message": "ask another"})"}; };
+  fetch = [](const std::string&, const std::string&) {
+    return Reply{503, R"({"message": "ask another"})", "replica-2"};
+  };
+  CHECK(occurrences("(ask another). Try again, or point --server at the leader", type({.command = Nodes})) == 1);
+  fetch = [](const std::string&, const std::string&) { return Reply{503, R"({"message": "ask another"})"}; };
   CHECK(occurrences("(ask another). Try again", type({.command = Nodes})) == 1);
   CHECK(status == 1);
 }

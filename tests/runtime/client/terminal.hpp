@@ -13,7 +13,7 @@ namespace troupe::client {
 // A scheduler that may be down, and a user's terminal.
 struct Terminal {
   std::optional<VirtualScheduler> scheduler{std::in_place};
-  Fetch fetch = [this](const std::string& target) {
+  Fetch fetch = [this](const std::string& target, const std::string& /*body*/) {
     if (!scheduler) throw Outage("down");
     const HttpResponse response = scheduler->get(target);
     return Reply{response.status, response.body};

@@ -275,9 +275,9 @@ TEST_CASE_FIXTURE(Transport, "an empty host is all addresses, and shares its por
 TEST_CASE_FIXTURE(Transport, "a command presents its token, but not in the clear or after a redirect") {
   start();
   const std::string address = server->address().text();
-  CHECK(client::http_fetch({.server = address})("/token").body == "");
-  CHECK(client::http_fetch({.server = address, .token = "a.b"})("/token").body == "Bearer a.b");
-  CHECK(client::http_fetch({.server = address, .token = "a.b"})("/redirect").status == 302);
+  CHECK(client::http_fetch({.server = address})("/token", {}).body == "");
+  CHECK(client::http_fetch({.server = address, .token = "a.b"})("/token", {}).body == "Bearer a.b");
+  CHECK(client::http_fetch({.server = address, .token = "a.b"})("/redirect", {}).status == 302);
   CHECK_THROWS_AS(client::http_fetch({.server = "troupe.invalid:9080", .token = "a.b"}), client::Failure);
   CHECK_THROWS_AS(client::http_fetch({.server = address, .token = "a\r\nHost: b"}), client::Failure);
 
@@ -286,9 +286,9 @@ TEST_CASE_FIXTURE(Transport, "a command presents its token, but not in the clear
                                         "\xEF\xBB\xBF"
                                         "first\r\n");
   const client::Fetch fetch = client::http_fetch({.server = address, .token_file = file, .token = "a.b"});
-  CHECK(fetch("/token").body == "Bearer first");
+  CHECK(fetch("/token", {}).body == "Bearer first");
   std::ofstream(file) << "renewed";
-  CHECK(fetch("/token").body == "Bearer renewed");
+  CHECK(fetch("/token", {}).body == "Bearer renewed");
 }
 
 }  // namespace troupe
