@@ -35,25 +35,31 @@ constexpr std::string_view run = "runApplication";
 constexpr std::string_view complete = "completeApplication";
 constexpr std::string_view timed_out = "ResourceReservationTimeout";
 constexpr std::string_view removed = "PartitionRemoved";
+constexpr std::string_view cancelled = "Cancelled";
 constexpr std::string_view expire = "expireApplication";
 
 // The first row that applies is taken.
 constexpr auto table = std::to_array<Transition>({
     {New, Rejected, "", on<Cause::Rejection>},
     {New, Failing, removed, on<Cause::PartitionRemoved>},
+    {New, Failing, cancelled, on<Cause::Cancellation>},
     {New, Accepted, run, has_begun},
     {Accepted, Failing, removed, on<Cause::PartitionRemoved>},
+    {Accepted, Failing, cancelled, on<Cause::Cancellation>},
     {Accepted, Failing, timed_out, on<Cause::HardTimeout>},
     {Accepted, Resuming, timed_out, on<Cause::SoftTimeout>},
     {Accepted, Running, run, runs},
     {Accepted, Completing, complete, has_emptied},
     {Running, Failing, removed, on<Cause::PartitionRemoved>},
+    {Running, Failing, cancelled, on<Cause::Cancellation>},
     {Running, Completing, complete, has_emptied},
     {Completing, Failing, removed, on<Cause::PartitionRemoved>},
+    {Completing, Failing, cancelled, on<Cause::Cancellation>},
     {Completing, Running, run, runs_again},
     {Completing, Accepted, run, waits_again},
     {Completing, Completed, complete, has_completed},
     {Resuming, Failing, removed, on<Cause::PartitionRemoved>},
+    {Resuming, Failing, cancelled, on<Cause::Cancellation>},
     {Resuming, Accepted, run, holds_no_placeholder},
     {Failing, Failed, "failApplication", holds_no_allocation},
     {Completed, Expired, expire, on<Cause::Expiry>},

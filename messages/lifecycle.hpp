@@ -18,6 +18,7 @@ enum class Cause : std::uint8_t {
   HardTimeout,
   SoftTimeout,
   PartitionRemoved,
+  Cancellation,
   Rejection,
   Expiry,
 };

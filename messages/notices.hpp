@@ -47,6 +47,8 @@ struct Released {
     OfItsType,
     Overran,  // its troupe/maxRuntime
     Spare,    // a placeholder whose member is placed without it
+    Held,     // a placeholder of a held gang
+    Cancelled,
   };
 
   AskPtr ask;

@@ -28,6 +28,7 @@ void ResourceTotals::exchange(const ResourceTotals& before, const ResourceTotals
   exchange_total(preempting, before.preempting, after.preempting);
   exchange_total(leaving, before.leaving, after.leaving);
   exchange_total(awaiting, before.awaiting, after.awaiting);
+  exchange_total(on_hold, before.on_hold, after.on_hold);
   exchange_total(off_nodes, before.off_nodes, after.off_nodes);
 }
 

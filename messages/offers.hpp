@@ -6,12 +6,14 @@
 #include <string>
 #include <vector>
 
+#include "messages/act.hpp"
 #include "messages/application_state.hpp"
 #include "messages/gang.hpp"
 #include "messages/node.hpp"
 #include "messages/ordering.hpp"
 #include "messages/past_use.hpp"
 #include "messages/queue_settings.hpp"
+#include "messages/reasons.hpp"
 #include "messages/support/priority_counts.hpp"
 #include "messages/support/sorted_chunks.hpp"
 
@@ -47,6 +49,7 @@ struct ResourceTotals {
   Resources preempting;  // the part of `allocated` that is under notice or being evicted
   Resources leaving;     // the part of `allocated` that will soon be free, whoever ends it
   Resources awaiting;    // the part of `pending` that waits for its victims
+  Resources on_hold;     // the part of `pending` whose applications are held
   Resources off_nodes;   // the part of `allocated` that is quota but no room, as of vacancies with no node
 
   // Replaces `before`, which was added earlier, with `after`.
@@ -197,6 +200,13 @@ struct ApplicationOffer {
   Time ends = never;                       // when that runs out
   bool backfilled = false;                 // it was lent room that was set aside for a waiting gang
   bool overran = false;                    // it ran past `ends`, and was released for that gang
+  ActsPtr acts;                            // null if nobody has acted on it
+  // Null unless it is held. Its asks are then in no line, but a gang that has started may still become whole.
+  ReasonPtr hold;
+
+  // Whether it has asks that compete with those of others.
+  bool is_in_line() const { return !hold && !priorities.empty(); }
+  Time promoted() const { return acts ? acts->promoted() : Time(); }
 };
 
 using ApplicationOfferPtr = std::shared_ptr<const ApplicationOffer>;

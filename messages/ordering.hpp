@@ -30,6 +30,7 @@ struct ApplicationRank {
   ApplicationId id{};
   UsageRatios usage;  // only in a fair leaf
   double past = 0;    // orders its user among those of a leaf with a half-life
+  Time promoted;      // zero if it is not; the latest promotion goes first
 };
 
 struct ApplicationOrder {
@@ -37,6 +38,7 @@ struct ApplicationOrder {
   bool priority_first = true;
 
   bool operator()(const ApplicationRank& left, const ApplicationRank& right) const {
+    if (left.promoted != right.promoted) return left.promoted > right.promoted;
     if (priority_first && left.priority != right.priority) return left.priority > right.priority;
     if (left.past != right.past) return left.past < right.past;
     if (fair && left.usage != right.usage) return left.usage < right.usage;

@@ -82,6 +82,7 @@ const std::vector<PropertyForm>& property_forms() {
       choice("preemption.withinQueue", &Policy::preempts_within_queue, {"never", "lowerPriority"}, Followed),
       number(priority_offset, Kind::Offset, &Policy::priority_offset),
       choice(priority_policy, &Policy::priority_fence, {"default", "fence"}),
+      choice(held_property, &Policy::held, {"false", "true"}, Followed),
       duration("quota.preemption.delay", Kind::Delay, &Policy::quota_preemption_delay),
       duration("runtime.default", Kind::Period, &Policy::default_runtime, Followed),
       duration("runtime.max", Kind::Period, &Policy::max_runtime, Followed),

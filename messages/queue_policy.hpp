@@ -15,6 +15,7 @@ namespace troupe {
 
 using Properties = std::map<std::string, std::string, std::less<>>;
 
+inline constexpr std::string_view held_property = "queue.held";
 inline constexpr std::string_view half_life_property = "fairshare.halfLife";
 
 // A queue's properties, parsed.
@@ -34,6 +35,7 @@ struct QueuePolicy {
   Duration backoff_delay = std::chrono::seconds(30);
   bool whole_gangs = false;
   bool backfill = false;
+  bool held = false;  // every application at or below it is held
   Duration repair_timeout = std::chrono::minutes(5);
   std::optional<Duration> default_runtime;  // the limit of an application that declares none
   std::optional<Duration> max_runtime;      // caps every application's limit

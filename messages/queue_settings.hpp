@@ -23,6 +23,8 @@ struct QueueSettings {
   std::shared_ptr<const QueueConfig> config;            // null for a dynamic queue
 
   bool dynamic() const { return config == nullptr; }
+  // Whether it holds all that is at or below it. One that a reload has dropped does not, as nobody could release it.
+  bool is_held() const { return policy.held && !draining; }
   // The user and group limits. Dynamic and draining queues have none.
   std::span<const Limit> limits() const { return dynamic() || draining ? std::span<const Limit>() : config->limits; }
   // The entry that names the user, or else the one for `*`; null if there is neither.

@@ -38,6 +38,8 @@ struct Reason {
     AwaitingRelease,
     BackOff,
     QueueStopped,  // a reload has made its queue a parent, or put it below a leaf
+    Held,          // by `user`, or with `queue`
+    Cancelled,     // by `user`; its pods are being ended
     Next,          // nothing is in its way, and the next round places it
   };
 
@@ -83,6 +85,7 @@ struct Reason {
   Time until = never;            // the placeholder timeout, or the end of a back-off
 
   bool is_quota() const { return code == Code::QueueMax || code == Code::UserLimit || code == Code::GroupLimit; }
+  bool is_hold() const { return code == Code::Held || code == Code::Cancelled; }
   bool is_limit() const { return is_quota() || code == Code::MaxApplications; }
   bool operator==(const Reason&) const = default;
 };

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "messages/act.hpp"
 #include "messages/ask.hpp"
 #include "messages/configuration.hpp"
 #include "messages/devices/device_inputs.hpp"
@@ -68,10 +69,15 @@ struct ApplicationSpec {
   Quota queue_quota;    // what its tags give a dynamic queue
   std::string refusal;  // set if the runtime found the request invalid
 
-  bool stores_admission = false;  // the shim wants it with each Placed
-  AdmissionPtr admission;         // from before a restart; it takes the place of the placement rules
-  Time since = never;             // its age in line counts from here, if that is earlier than its submission and asks
-  Time started = never;           // its first allocation, if that was before a restart
+  bool stores_admission = false;     // the shim wants it with each Placed
+  bool renews_placeholders = false;  // the shim asks again for a placeholder that the scheduler takes away
+  AdmissionPtr admission;            // from before a restart; it takes the place of the placement rules
+  Time since = never;    // its age in line counts from here, if that is earlier than its submission and asks
+  Time started = never;  // its first allocation, if that was before a restart
+
+  Duration whole_placeholder_timeout() const {
+    return placeholder_timeout > Duration() ? placeholder_timeout : default_placeholder_timeout;
+  }
 };
 
 using ApplicationSpecPtr = std::shared_ptr<const ApplicationSpec>;
@@ -84,6 +90,13 @@ struct AddApplication {
 struct SetGangRules {
   std::string application;
   GangRulesPtr rules;
+};
+
+// Holds, releases, promotes or cancels a live application.
+struct ActOn {
+  std::string application;
+  Act act;
+  bool fails_it = false;  // for a cancellation: nobody else ends its pods, so the scheduler releases them
 };
 
 struct RemoveApplication {
@@ -125,7 +138,7 @@ struct Unreadable {
 
 using Input = std::variant<PutAllocation, ReleaseAllocation, AddApplication, RemoveApplication, AddNode, ResizeNode,
                            RelabelNode, DrainNode, RemoveNode, SetDisruptionBudget, SetGangRules, PutDevicePool,
-                           SetDeviceClasses, RestorePastUse, Unreadable>;
+                           SetDeviceClasses, RestorePastUse, ActOn, Unreadable>;
 
 // The part of one request that concerns one partition. It is applied in one round.
 struct Request {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "messages/act.hpp"
 #include "messages/application_state.hpp"
 #include "messages/reasons.hpp"
 
@@ -61,6 +62,12 @@ struct EventRecord {
     // The subject's gang falls below its minimum, as `note` says, or regains it.
     GangDegraded,
     GangRepaired,
+    // `note` acted on the subject, `waited` ago; in the order of Act::Kind.
+    HeldBy,
+    ReleasedBy,
+    CancelledBy,
+    PromotedBy,
+    DemotedBy,
     // For the history alone: these stand for no event.
     Waits,       // the batch's reason is now the first for which the subject's asks wait
     Charged,     // quotas now count the allocation `name` as the record's resources
@@ -114,6 +121,9 @@ struct EventRecord {
   };
   static constexpr std::size_t kinds = static_cast<std::size_t>(Kind::GroupLimitCleared) + 1;
   static constexpr Kind entering(ApplicationState state) { return static_cast<Kind>(state); }
+  static constexpr Kind doing(Act::Kind act) {
+    return static_cast<Kind>(static_cast<int>(Kind::HeldBy) + static_cast<int>(act));
+  }
 
   Kind kind{};
   std::string_view name;
@@ -125,6 +135,7 @@ struct EventRecord {
 };
 
 static_assert(EventRecord::entering(ApplicationState::Expired) == EventRecord::Kind::Expired);
+static_assert(EventRecord::doing(Act::Kind::Demote) == EventRecord::Kind::DemotedBy);
 
 // Event records that share a time and a subject. Each is packed into 32 bytes plus its texts.
 class EventBatch {

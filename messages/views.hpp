@@ -71,6 +71,7 @@ struct ApplicationView {
   std::optional<GangStrength> gang;                       // if it is a gang for life, and has started
   std::vector<Vacancy> vacancies;                         // those with a node are among `allocations` too
   ResourceHistory resource_history;
+  ActsPtr acts;  // null if nobody has acted on it
 };
 
 using ApplicationViewPtr = std::shared_ptr<const ApplicationView>;

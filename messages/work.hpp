@@ -137,6 +137,17 @@ struct Reserve {
 struct Suspend {
   bool suspended = false;
 };
+// Somebody has acted on the application.
+struct TakeAct {
+  Act act;
+  bool fails_it = false;
+};
+// The application is held, by an act or with its queue. Null: no longer.
+struct SetHold {
+  ReasonPtr hold;
+};
+// A promoted application of its queue waits, so it gives up the reservations that evicted nobody and require no node.
+struct GiveWay {};
 // Gives an allocation notice or, if none is left to give, evicts it.
 struct Evict {
   AskPtr ask;
@@ -187,13 +198,15 @@ struct EndPlanning {};
 
 }  // namespace to_application
 
-using ApplicationEvent = std::variant<
-    to_application::Put, to_application::Grant, to_application::Release, to_application::Admit, to_application::Remove,
-    to_application::LosePartition, to_application::LoseNode, to_application::RunTimers, to_application::Reserve,
-    to_application::Evict, to_application::BackOff, to_application::Replace, to_application::Backfill,
-    to_application::Overrun, to_application::WantScaleUp, to_application::Suspend, to_application::EndPlanning,
-    to_application::SetGang, to_application::MoveVacancy, to_application::EndVacancy, to_application::SparePlaceholders,
-    to_application::GiveUpRepair, to_application::CallOff, to_application::Recharge>;
+using ApplicationEvent =
+    std::variant<to_application::Put, to_application::Grant, to_application::Release, to_application::Admit,
+                 to_application::Remove, to_application::LosePartition, to_application::LoseNode,
+                 to_application::RunTimers, to_application::Reserve, to_application::Evict, to_application::BackOff,
+                 to_application::Replace, to_application::Backfill, to_application::Overrun,
+                 to_application::WantScaleUp, to_application::Suspend, to_application::EndPlanning,
+                 to_application::SetGang, to_application::MoveVacancy, to_application::EndVacancy,
+                 to_application::SparePlaceholders, to_application::GiveUpRepair, to_application::CallOff,
+                 to_application::Recharge, to_application::TakeAct, to_application::SetHold, to_application::GiveWay>;
 
 struct ApplicationWork {
   ApplicationId id{};

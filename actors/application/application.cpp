@@ -12,13 +12,9 @@ using namespace std::chrono_literals;
 using Phase = AllocationEntry::Phase;
 using Stage = Allocation::Stage;
 
-Duration whole_timeout(const ApplicationSpec& spec) {
-  return spec.placeholder_timeout > 0ns ? spec.placeholder_timeout : default_placeholder_timeout;
-}
-
 Duration placeholder_timeout(const ApplicationSpec& spec, Time now) {
   const Duration age = std::max(now - spec.created.value_or(now), 0ns);
-  return std::max<Duration>(whole_timeout(spec) - age, 1ms);
+  return std::max<Duration>(spec.whole_placeholder_timeout() - age, 1ms);
 }
 
 Termination termination_of(Stage stage) {
@@ -73,8 +69,9 @@ ApplicationReport Application::apply(ApplicationWork work) {
                     [this](ApplicationEvent& event) { std::visit([this](auto& each) { handle(each); }, event); });
   for (const to_application::LoseNode& loss : std::exchange(deferred_losses_, {})) lose_node(loss);
   if (gang_) review_gang();
+  if (hold_ || placeholder_timer_paused_) review_hold();
   // The members of a gang that has not started take their placeholders together, when the planner says so.
-  if (!suspended_ && (!gang_ || gang_->started())) match_placeholders();
+  if (!suspended_ && (gang_ ? gang_->started() : !hold_ || gang_has_begun())) match_placeholders();
   report_.offer = offer();
   report_.node_changes = holdings_.take_node_changes();
   report_.ended = removed_ || !is_live(state_);
@@ -94,7 +91,8 @@ ApplicationView Application::view() const {
                        .refusal = refusal_,
                        .since = since_,
                        .backoff_until = backoff_until_,
-                       .resource_history = resource_history_};
+                       .resource_history = resource_history_,
+                       .acts = acts_};
   holdings_.fill(view);
   if (gang_) gang_->fill(view);
   return view;
@@ -348,7 +346,7 @@ void Application::note_allocated(AllocationEntry& entry, bool by_shim) {
   if (gang_ && by_shim) gang_->note_recovered(entry.ask());
   if (entry.ask().placeholder && placeholder_deadline_ == never) {
     placeholder_deadline_ = later(now_, placeholder_timeout_);
-    if (gang_) placeholder_timeout_ = whole_timeout(*spec_);
+    if (gang_) placeholder_timeout_ = spec_->whole_placeholder_timeout();
   }
 }
 

@@ -75,6 +75,15 @@ class Application {
   void restore_eviction(std::string_view key, const EvictionPtr& eviction);
   void keep_gang_whole();
 
+  // acts.cpp
+  void handle(to_application::TakeAct& event);
+  void handle(to_application::SetHold& event);
+  void handle(to_application::GiveWay& event);
+  void cancel();
+  // Whether members run or are taking their placeholders' places. A hold lets such a gang become whole.
+  bool gang_has_begun() const;
+  void review_hold();
+
   // recharging.cpp
   void handle(to_application::Recharge& event);
 
@@ -137,10 +146,13 @@ class Application {
   bool holds_user_slot_ = false;
   bool gang_formed_ = false;  // the gang was complete once, so later placeholders need not add up to its total
   bool suspended_ = false;
+  bool placeholder_timer_paused_ = false;  // by a hold
   bool removed_ = false;
   bool pods_have_deadlines_ = spec_->first_pod_has_deadline;  // every one so far
   RuntimeRules runtime_rules_;
   Run run_;
+  ActsPtr acts_;
+  ReasonPtr hold_;  // null unless it is held
   std::string refusal_;
   std::vector<std::pair<Time, ApplicationState>> state_log_;
   ResourceHistory resource_history_;

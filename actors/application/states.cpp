@@ -128,6 +128,10 @@ ApplicationOfferPtr Application::offer() {
   offer->ends = end_of(run_.started, offer->runtime_limit);
   offer->backfilled = run_.backfilled;
   offer->overran = run_.overran;
+  offer->acts = acts_;
+  offer->hold = hold_;
+  if (hold_) offer->resources.on_hold = offer->resources.pending;
+  if (placeholder_timer_paused_) offer->asks[Step::Relocation].clear();
   const bool starting = (state_ == Accepted || state_ == Resuming) && offer->allocations > 0;
   offer->holds_queue_slot = !removed_ && (state_ == Running || starting || awaits_victims);
   offer->holds_user_slot = !removed_ && (holds_user_slot_ || awaits_victims);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "actors/partition/admissions.hpp"
+#include "actors/partition/holds.hpp"
 #include "actors/planner/preemption/evictions.hpp"
 #include "messages/ask_flaw.hpp"
 
@@ -15,7 +16,7 @@ bool is(const Input& input) {
 }
 
 bool concerns_applications(const Input& input) {
-  return is<PutAllocation, ReleaseAllocation, AddApplication, SetGangRules, RemoveApplication>(input);
+  return is<PutAllocation, ReleaseAllocation, AddApplication, SetGangRules, ActOn, RemoveApplication>(input);
 }
 
 }  // namespace
@@ -153,6 +154,7 @@ void Intake::handle(AddApplication& input) {
   work.events.emplace_back(to_application::Admit{});
   application.suspended = queues.is_cut_off(queues.at(leaf));
   if (application.suspended) work.events.emplace_back(to_application::Suspend{true});
+  update_hold(application, queues, outgoing_);
 }
 
 void Intake::record_rejection(const ApplicationSpec& spec, std::string_view reason) {
@@ -181,6 +183,18 @@ void Intake::handle(SetDisruptionBudget& input) {
 void Intake::handle(SetGangRules& input) {
   const ApplicationEntry* application = model_.applications.find(input.application);
   if (application != nullptr) outgoing_.post(application->id, to_application::SetGang{std::move(input.rules)});
+}
+
+void Intake::handle(ActOn& input) {
+  const ApplicationEntry* found = model_.applications.find(input.application);
+  if (found == nullptr) return;
+  ApplicationEntry& application = model_.applications.at(found->id);
+  if (!input.act.is_about_order()) {
+    application.held_by = input.act.kind == Act::Kind::Release ? nullptr : std::make_shared<const Act>(input.act);
+    update_hold(application, model_.queues, outgoing_);
+  }
+  if (input.fails_it) unsettled_names_.insert(std::move(input.application));
+  outgoing_.post(application.id, to_application::TakeAct{std::move(input.act), input.fails_it});
 }
 
 void Intake::handle(RemoveApplication& input) {
@@ -225,7 +239,7 @@ void Intake::handle(PutAllocation& input) {
 // Null unless the ask can have its firm reservation back. The next plan ends it if it is of no more use.
 NodeRef Intake::nominated_node(const PutAllocation& input, const ApplicationEntry& application) const {
   const NodeIndex::Entry* node = input.nominated_node.empty() ? nullptr : model_.nodes.find(input.nominated_node);
-  if (node == nullptr || application.suspended) return nullptr;
+  if (node == nullptr || application.is_stopped()) return nullptr;
   const std::vector<Reservation>& reservations = node->room.reservations;
   return reservations.empty() || reservations.front().is_firm() ? node->node : nullptr;
 }

@@ -57,6 +57,7 @@ class Intake {
   void handle(SetDeviceClasses& input) { devices_.take(input); }
   void handle(AddApplication& input);
   void handle(SetGangRules& input);
+  void handle(ActOn& input);
   void handle(RemoveApplication& input);
   void handle(PutAllocation& input);
   void handle(ReleaseAllocation& input);

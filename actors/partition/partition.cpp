@@ -1,6 +1,7 @@
 #include "actors/partition/partition.hpp"
 
 #include "actors/partition/admissions.hpp"
+#include "actors/partition/holds.hpp"
 #include "actors/planner/preemption/evictions.hpp"
 #include "messages/lifecycle.hpp"
 
@@ -159,6 +160,7 @@ void Partition::take_reload(const Reload& config) {
                              model_.flavors.plain_part(application->offer->resources.allocated));
   }
   for (const ApplicationEntry* each : model_.applications.all()) {
+    update_hold(model_.applications.at(each->id), model_.queues, outgoing_);
     const bool cut_off = model_.queues.is_cut_off(model_.queue_of(*each));
     if (std::exchange(model_.applications.at(each->id).suspended, cut_off) == cut_off) continue;
     outgoing_.post(each->id, to_application::Suspend{cut_off});
@@ -329,6 +331,7 @@ void Partition::take(ApplicationReport& report) {
   if (!application.offer->noticed.empty() || !report.offer->noticed.empty()) {
     count_notices(report.notices, model_.disruption_budgets);
   }
+  make_way_for(application, *report.offer, model_.queues, outgoing_);
   model_.applications.take(application, std::move(report.offer));
   if (application.spec->stores_admission) add_admission(application, model_.queues, report.notices);
   std::move(report.notices.begin(), report.notices.end(), std::back_inserter(dispatch_.notices.items));

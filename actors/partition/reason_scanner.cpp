@@ -137,7 +137,8 @@ std::size_t ReasonScanner::scan(const ApplicationEntry& application, const Clust
   Record before;
   if (auto known = records_.extract(application.id)) before = std::move(known.mapped());
   Record after;
-  if (!application.offer->asks[Step::Ordinary].empty()) after.count_limit = explainer.count_limit_of(application);
+  if (!application.hold && !application.offer->asks[Step::Ordinary].empty())
+    after.count_limit = explainer.count_limit_of(application);
   if (differ(before.count_limit, after.count_limit))
     changes_.push_back({application.subject, nullptr, before.count_limit, after.count_limit});
 

@@ -101,7 +101,7 @@ void RoundRecorder::note_reason(Time now, const EventSubjectPtr& subject, const 
   }
   // A reason that is checked ahead of the quotas says nothing of whether the ask fits them now.
   const bool unknown = after && (after->is_limit() || after->code == Reason::Code::NeverFits ||
-                                 after->code == Reason::Code::QueueStopped);
+                                 after->code == Reason::Code::QueueStopped || after->is_hold());
   const auto record = [&](Kind kind, const ReasonPtr& reason) {
     add(now, {.kind = kind, .name = ask->key, .pod = pod_name_of(*ask)}, ask->shape, subject, reason);
   };

@@ -96,10 +96,12 @@ void PlannerMemory::note_application(const ApplicationOffer& before, const Appli
   const bool frees_quota = !before.resources.allocated.fits_in(after.resources.allocated);
   const bool frees_slot =
       (before.holds_queue_slot && !after.holds_queue_slot) || (before.holds_user_slot && !after.holds_user_slot);
-  if (frees_quota) preemption.failures.note_change();
+  const bool moves_in_line = before.hold != after.hold || before.promoted() != after.promoted();
+  if (frees_quota || moves_in_line) preemption.failures.note_change();
   if (frees_quota) gangs.stuck_repairs.note_freed_quota();
   if (frees_slot) gangs.note_freed_slot();
-  retry_due |= frees_quota || frees_slot || !before.resources.awaiting.fits_in(after.resources.awaiting) ||
+  retry_due |= frees_quota || frees_slot || moves_in_line ||
+               !before.resources.awaiting.fits_in(after.resources.awaiting) ||
                before.resources.leaving != after.resources.leaving || held_back_asks_go_on(before.gang, after.gang);
   changed = true;
 }

@@ -3,6 +3,14 @@
 #include <algorithm>
 
 namespace troupe {
+namespace {
+
+const PriorityCounts& priorities_in_line(const ApplicationOfferPtr& offer) {
+  static const PriorityCounts none;
+  return offer && !offer->hold ? offer->priorities : none;
+}
+
+}  // namespace
 
 void ApplicationLine::set_order(const QueuePolicy& policy, const Resources& guaranteed) {
   const bool same = policy.fair == policy_.fair && policy.priority_first == policy_.priority_first &&
@@ -29,7 +37,7 @@ void ApplicationLine::clear_lists() {
 ApplicationOfferPtr ApplicationLine::update(ApplicationOfferPtr offer, double past) {
   Entry& entry = entries_.at(offer->id);
   unlist(entry);
-  priorities_.exchange(entry.offer ? entry.offer->priorities : PriorityCounts{}, offer->priorities);
+  priorities_.exchange(priorities_in_line(entry.offer), priorities_in_line(offer));
   entry.past = past;
   entry.offer.swap(offer);
   list(entry);
@@ -62,11 +70,13 @@ RankedApplication ApplicationLine::ranked(const Entry& entry) const {
            .since = offer->since,
            .id = offer->id,
            .usage = policy_.fair ? usage_ratios(offer->real, guaranteed_) : UsageRatios{},
-           .past = is_half_placed ? 0 : entry.past},
+           .past = is_half_placed ? 0 : entry.past,
+           .promoted = offer->promoted()},
           offer};
 }
 
 bool ApplicationLine::belongs_in(Step step, const ApplicationOffer& offer) const {
+  if (offer.hold && step != Step::Relocation) return false;
   return step == Step::WholeGang ? offer.gang.waits_whole(policy_) && offer.gang.is_ready() : !offer.asks[step].empty();
 }
 

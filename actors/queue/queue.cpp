@@ -112,7 +112,7 @@ void Queue::take(QueueReport report) {
   const QueueOffer& before = or_nothing(earlier);
   resources_.exchange(before.resources, after->resources);
   running_ = running_ + after->running - before.running;
-  if (after->priorities.empty()) {
+  if (after->priorities.empty() && !after->has_asks[Step::Relocation]) {
     waiting_children_.erase(after->id);
   } else {
     waiting_children_[after->id] = after;
@@ -194,7 +194,7 @@ std::shared_ptr<const QueuePast> Queue::finish_past_use() {
 void Queue::fill_from_children(QueueOffer& offer) const {
   offer.children.reserve(waiting_children_.size());
   for (const auto& [id, child] : waiting_children_) {
-    offer.priorities.add(child->priority(), 1);
+    if (!child->priorities.empty()) offer.priorities.add(child->priority(), 1);
     for (const Step step : all_steps) offer.has_asks[step] |= child->has_asks[step];
     offer.children.push_back(child);
   }

@@ -46,7 +46,7 @@ void UserRanking::exchange(const std::string& name, const ApplicationOffer& befo
                            bool reported) {
   User& user = user_named(name);
   const bool waited = user.waiting > 0;
-  user.waiting = user.waiting + (after.priorities.empty() ? 0 : 1) - (before.priorities.empty() ? 0 : 1);
+  user.waiting = user.waiting + (after.is_in_line() ? 1 : 0) - (before.is_in_line() ? 1 : 0);
   const bool waits = user.waiting > 0;
   const bool use_changed = before.resources.allocated != after.resources.allocated;
   if (use_changed) {

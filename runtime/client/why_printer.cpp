@@ -115,6 +115,7 @@ void print_reason(const Json& reason, std::int64_t now, std::ostream& out) {
 
 void print_why(const Json& application, const Json& why, std::int64_t now, std::ostream& out) {
   print_line(headline(application, now), out);
+  for (const Json& act : application.value("acts", Json::array())) print_line(act.at("message"), out);
   print_holdings(application, out);
   print_vacancies(application, now, out);
   if (why.contains("position")) {

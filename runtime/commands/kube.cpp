@@ -91,6 +91,7 @@ class Process final : private NoticeSink {
     store_.emplace(PodOptions{options_.scheduler_names, settings_.unique_application_ids, settings_.gangs_disabled});
     for (Relist& relist : follow_cluster(watches_, *store_, [this] { step_soon(); }))
       relists_.push_back(std::move(relist));
+    relists_.push_back(follow_acts(watches_, options_.space, *store_, [this] { step_soon(); }));
     watches_.when_listed([this] { options_.leader_elect ? stand_for_election() : start_scheduling(); });
   }
 
@@ -130,7 +131,8 @@ class Process final : private NoticeSink {
                                        .burst = settings_.burst,
                                        .instance = host_name(),
                                        .configured = configured,
-                                       .seed = std::uniform_int_distribution<std::uint64_t>()(entropy)});
+                                       .seed = std::uniform_int_distribution<std::uint64_t>()(entropy),
+                                       .space = options_.space});
     config_.lead();
     core_.begin_history();
     past_use_thread_ = std::make_unique<PastUseThread>(core_.gateway(), [this](const std::string& text) {

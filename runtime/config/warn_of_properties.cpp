@@ -47,6 +47,7 @@ std::string word_advice(const std::string& value, const std::vector<std::string_
   if (const auto truth = parse_boolean(value)) {
     const auto word = std::find(words.begin(), words.end(), *truth ? "enabled" : "disabled");
     if (word != words.end()) meant = *word;
+    if (words.back() == "true") meant = *truth ? "true" : "false";
   }
   return meant.empty() ? fmt::format("; use {}", fmt::join(words, " or ")) : did_you_mean(meant);
 }
@@ -99,6 +100,7 @@ struct PropertyPlace {
   bool is_leaf = false;
   SubtreeFacts below;
   QueuePolicy policy;  // with what is inherited
+  bool is_below_held = false;
 };
 
 // Why another property cancels this one. Empty if none does.
@@ -121,6 +123,9 @@ std::string_view why_cancelled(std::string_view key, const PropertyPlace& place)
 // Why a valid property has no effect in this place. Empty if it may have one.
 std::string_view why_ineffective(std::string_view key, const std::string& value, const PropertyPlace& place) {
   const QueuePolicy alone = read_policy({{std::string(key), value}});
+  if (key == held_property && !alone.held && place.is_below_held) {
+    return "a queue above it is held, and that holds all below; did you mean to hold only its other children?";
+  }
   if (alone == QueuePolicy()) return "";
   // Quota preemption and asks that require a node have victims too, whatever the partition says.
   if (key.starts_with("preemption.") && key != notice_key && place.partition.queue_preemption == false) {
@@ -196,15 +201,21 @@ SubtreeFacts warn_of_properties_below(const WrittenPartition& partition, const W
                         .is_root = &queue == &partition.root,
                         .is_leaf = !queue.parent,
                         .below = facts,
-                        .policy = policy},
+                        .policy = policy,
+                        .is_below_held = read_policy(above).held},
                        report);
 
   SubtreeFacts of_dynamic = facts_of_leaf(dynamic);
   of_dynamic.has_leaf = true;
   of_dynamic.backs_off = dynamic.backoff_asks > 0;
-  warn_of_property_map(
-      child_template.properties, child_template.property_lines,
-      {.partition = partition, .is_template = true, .is_leaf = true, .below = of_dynamic, .policy = dynamic}, report);
+  warn_of_property_map(child_template.properties, child_template.property_lines,
+                       {.partition = partition,
+                        .is_template = true,
+                        .is_leaf = true,
+                        .below = of_dynamic,
+                        .policy = dynamic,
+                        .is_below_held = policy.held},
+                       report);
   return facts;
 }
 

@@ -12,6 +12,7 @@
 #include <troupe/v1/control.grpc.pb.h>
 
 #include "runtime/base/limits.hpp"
+#include "runtime/grpc/act_call.hpp"
 #include "runtime/grpc/codec/bounded_parse.hpp"
 #include "runtime/grpc/codec/decoder.hpp"
 #include "runtime/grpc/open_calls.hpp"
@@ -29,6 +30,8 @@ grpc::Status status_of(std::optional<Refusal> refusal) {
   const bool bad_input = refusal->kind == Refusal::Kind::BadInput;
   return {bad_input ? grpc::StatusCode::INVALID_ARGUMENT : grpc::StatusCode::FAILED_PRECONDITION, reason};
 }
+
+grpc::Status status_of(grpc::Status status) { return status; }
 
 Settings settings_of(const google::protobuf::Map<std::string, std::string>& map) { return {map.begin(), map.end()}; }
 
@@ -67,6 +70,11 @@ class Handlers {
     return answer<si::v1::UpdateConfigurationRequest>(call, [&](const auto& request) {
       return gateway_.reconfigure(request.rmid(), request.config(), settings_of(request.extraconfig()));
     });
+  }
+
+  grpc::Status act(const RawCall<v1::ActResponse>& call, Act::Kind kind) {
+    return answer<v1::ActRequest>(
+        call, [&](const auto& request) { return answer_act(gateway_.core(), kind, request, call.context); });
   }
 
   // Reads on gRPC's thread and writes on one of its own, as the two directions are independent.
@@ -197,6 +205,14 @@ struct GrpcServer::Parts {
                                                                       Topic::Allocations);
     control.add<v1::UpdateConfigurationResponse>("/troupe.v1.Control/UpdateConfiguration",
                                                  [this](const auto& call) { return handlers.reconfigure(call); });
+    using enum Act::Kind;
+    for (const auto& [path, kind] : {std::pair{"/troupe.v1.Control/Hold", Hold},
+                                     {"/troupe.v1.Control/Release", Release},
+                                     {"/troupe.v1.Control/Promote", Promote},
+                                     {"/troupe.v1.Control/Demote", Demote},
+                                     {"/troupe.v1.Control/Cancel", Cancel}}) {
+      control.add<v1::ActResponse>(path, [this, kind](const auto& call) { return handlers.act(call, kind); });
+    }
   }
 
   template <class Wire, class Response>

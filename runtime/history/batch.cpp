@@ -71,6 +71,11 @@ void Batch::add(const Run& run) {
              run.is_gang, run.priority, run.max_runtime.count(), run.next_pod, run.timed_out, run.last_was_evicted}) {
       json_.value(number);
     }
+    json_.objects(run.acts, [&](const Act& each) {
+      json_.field("act", name_of(each.kind));
+      json_.field("by", each.by);
+      json_.field("time", each.time);
+    });
   });
 }
 

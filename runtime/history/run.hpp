@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "messages/act.hpp"
 #include "messages/application_state.hpp"
 #include "messages/shape.hpp"
 #include "messages/time.hpp"
@@ -59,6 +60,7 @@ struct Run {
   std::int64_t next_pod = 0;
   bool timed_out = false;         // a placeholder of its has
   bool last_was_evicted = false;  // of the real pods that ran
+  std::vector<Act> acts;          // the oldest first
 };
 
 struct PodEviction {

@@ -16,6 +16,7 @@ namespace {
 constexpr std::size_t max_stretches = 256;
 constexpr std::size_t first_stretches_kept = 16;
 constexpr std::size_t max_parts = 32;
+constexpr std::size_t max_acts = 64;
 
 using Kind = EventRecord::Kind;
 
@@ -31,6 +32,13 @@ std::string_view ending_of(Kind kind, ApplicationState state) {
   if (kind == Kind::Stopped) return "ended";
   if (kind == Kind::Preempted) return "preempted";
   return state == ApplicationState::Completing ? "unused" : "timed-out";
+}
+
+// Null unless the run was cancelled, and not released afterwards.
+const Act* cancellation_of(const Run& run) {
+  const auto last =
+      std::find_if(run.acts.rbegin(), run.acts.rend(), [](const Act& act) { return !act.is_about_order(); });
+  return last != run.acts.rend() && last->kind == Act::Kind::Cancel ? &*last : nullptr;
 }
 
 }  // namespace
@@ -82,6 +90,8 @@ void RunTracker::take(const Record& record, const EventBatch& batch, bool runs_a
     take_state(event);
   } else if (event.kind == Kind::Left) {
     finish(now_);
+  } else if (event.kind >= Kind::HeldBy && event.kind <= Kind::DemotedBy) {
+    take_act(event);
   } else if (event.kind == Kind::Waits) {
     if (!reason_ || !have_one_cause(*reason_, *batch.reason)) reason_ = batch.reason;
   } else if (event.kind == Kind::Asked) {
@@ -95,12 +105,21 @@ void RunTracker::take_state(const EventRecord& event) {
   state_ = static_cast<ApplicationState>(event.kind);
   if (event.kind == Kind::Resuming || event.note == "ResourceReservationTimeout") {
     run_.timed_out = true;
-  } else if (event.kind == Kind::Failing) {
+  } else if (event.kind == Kind::Failing && cancellation_of(run_) == nullptr) {
     run_.cause = "its partition was removed";
   } else if (event.kind == Kind::Rejected) {
     run_.cause = event.note;
     finish(now_);
   }
+}
+
+// A restart repeats the acts that are in force.
+void RunTracker::take_act(const EventRecord& event) {
+  const auto kind = static_cast<Act::Kind>(static_cast<int>(event.kind) - static_cast<int>(Kind::HeldBy));
+  Act act{kind, std::string(event.note), now_ - event.waited.value_or(Duration())};
+  if (std::ranges::count(run_.acts, act) > 0) return;
+  if (run_.acts.size() == max_acts) run_.acts.erase(run_.acts.begin());
+  run_.acts.push_back(std::move(act));
 }
 
 void RunTracker::take_of_pod(const Record& record, Pod& pod) {
@@ -218,6 +237,7 @@ void RunTracker::end(Pod& pod, std::string_view ending, Time time) {
   tally(pod, -1);
   count(pod, time);
   pod.ended = time;
+  if (ending == "timed-out" && cancellation_of(run_) != nullptr) ending = pod.has_started() ? "ended" : "withdrawn";
   pod.ending = pod.eviction ? "preempted" : ending;
   run_.timed_out |= pod.ending == "timed-out";
   lost_pods_now_ = true;
@@ -297,6 +317,10 @@ void RunTracker::finish(Time time) {
     if (run_.started == Time()) return run_.timed_out ? "timed-out" : "never-ran";
     return run_.last_was_evicted ? "preempted" : "completed";
   };
+  if (const Act* cancellation = cancellation_of(run_); cancellation != nullptr && state_ != Rejected) {
+    run_.outcome = "cancelled";
+    run_.cause = cancellation->by + " cancelled it";
+  }
   if (run_.outcome.empty()) run_.outcome = outcome();
   run_.timeline.push_back({time, std::string(name_of(state_)), run_.outcome});
 }

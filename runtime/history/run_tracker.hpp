@@ -54,6 +54,7 @@ class RunTracker {
   Pod* find(std::string_view key) const;
   void take(const Record& record, const EventBatch& batch, bool runs_already);
   void take_state(const EventRecord& event);
+  void take_act(const EventRecord& event);
   void take_of_pod(const Record& record, Pod& pod);
   void ask(const Record& record, bool runs_already);
   void start(Pod& pod, std::string_view node);

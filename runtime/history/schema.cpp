@@ -47,6 +47,7 @@ create table troupe_usage (
   grain bigint, start bigint, series bigint, seconds double precision not null,
   primary key (grain, start, series)) {clustered}
 )",
+    "alter table troupe_run_details add column acts text not null default '[]'",
 });
 
 }  // namespace

@@ -29,7 +29,7 @@ inline constexpr Table run_table{
 inline constexpr Table detail_table{
     "troupe_run_details",
     "run:bigint timeline:text parts:text topology:text is_gang:bigint priority:bigint max_runtime:bigint "
-    "next_pod:bigint timed_out:bigint last_was_evicted:bigint"};
+    "next_pod:bigint timed_out:bigint last_was_evicted:bigint acts:text"};
 inline constexpr Table pod_table{
     "troupe_pods",
     "run:bigint number:bigint pod_key:text namespace:text name:text node:text task_group:text charge:text part:bigint "

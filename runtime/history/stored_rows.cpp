@@ -61,6 +61,12 @@ void read_details(Row& row, Run& run) {
   run.next_pod = row.number();
   run.timed_out = row.number() != 0;
   run.last_was_evicted = row.number() != 0;
+  read_json(row.text(), [&](const Json& acts) {
+    for (const Json& each : acts) {
+      if (const auto kind = act_named(each.at("act").get<std::string>()))
+        run.acts.push_back({*kind, each.at("by"), Time(Duration(each.at("time").get<std::int64_t>()))});
+    }
+  });
 }
 
 StoredPod read_pod(Row& row) {

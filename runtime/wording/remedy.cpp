@@ -210,6 +210,10 @@ std::string remedy_for(const SharedReason& shared) {
   }
   if (reason.code == Reason::Code::QueueStopped)
     return "Make the queue a leaf again, or submit the application to another.";
+  if (reason.code == Reason::Code::Held) {
+    return reason.queue.empty() ? "Run troupe release on the application."
+                                : fmt::format("Take the property queue.held off the queue {}.", reason.queue);
+  }
   if (!shared.advice) return {};
   const Phrases steps = steps_of(*shared.advice, *shared.ask);
   if (steps.empty()) return held_room_remedy(reason);

@@ -172,13 +172,19 @@ std::string limited_party(const Reason& reason) {
 }
 
 std::string_view name_of(Code code) {
-  constexpr auto names = std::to_array<std::string_view>({"queue-max", "user-limit", "group-limit", "max-applications",
-                                                          "never-fits", "no-room", "constraints", "gang-incomplete",
-                                                          "awaiting-release", "back-off", "queue-stopped", "next"});
+  constexpr auto names = std::to_array<std::string_view>(
+      {"queue-max", "user-limit", "group-limit", "max-applications", "never-fits", "no-room", "constraints",
+       "gang-incomplete", "awaiting-release", "back-off", "queue-stopped", "held", "cancelled", "next"});
   return names.at(static_cast<std::size_t>(code));
 }
 
 std::string_view name_of(const Obstacle& obstacle) { return words_for(obstacle).name; }
+
+std::string sentence_of(const Act& act) {
+  constexpr auto deeds = std::to_array<std::string_view>(
+      {"It was held", "It was released", "It was cancelled", "It was promoted", "Its promotion was undone"});
+  return fmt::format("{} by {} at {}.", deeds.at(static_cast<std::size_t>(act.kind)), act.by, clock_time(act.time));
+}
 
 std::string sentence_of(const Reason& reason) {
   if (concerns_whole_gang(reason)) {
@@ -204,6 +210,11 @@ std::string sentence_of(const Reason& reason) {
       return "Too many asks before it found no node, so it is not tried before " + clock_time(reason.until) + ".";
     case Code::QueueStopped:
       return fmt::format("The queue {} is no longer a leaf that gets scheduled.", reason.queue);
+    case Code::Held:
+      return reason.queue.empty() ? fmt::format("It is held by {}.", reason.user)
+                                  : fmt::format("The queue {} is held.", reason.queue);
+    case Code::Cancelled:
+      return fmt::format("It was cancelled by {}.", reason.user);
     case Code::Next:
       return "Nothing is in its way, and it is about to be placed.";
     default:

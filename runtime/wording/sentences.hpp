@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "messages/act.hpp"
 #include "messages/reasons.hpp"
 
 // Reasons in words, the same for REST, the events and Kubernetes.
@@ -18,5 +19,8 @@ std::string clock_time(Time time);
 // Whom a limit binds, such as `user ann in queue root.a`.
 std::string limited_party(const Reason& reason);
 std::string sentence_of(const Reason& reason);
+
+// Such as "It was held by ann at 2027-01-02 10:00:00 UTC."
+std::string sentence_of(const Act& act);
 
 }  // namespace troupe

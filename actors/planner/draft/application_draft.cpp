@@ -88,7 +88,7 @@ void ApplicationDraft::use_headroom(const Resources& size) {
 }
 
 void ApplicationDraft::stop_waiting(const Ask& ask) {
-  leaf_->stop_waiting(ask);
+  if (!offer().hold) leaf_->stop_waiting(ask);
   if (!priorities_) priorities_ = offer().priorities;
   priorities_->add(ask.priority, -1);
   rank_.priority = priorities_->highest();

@@ -28,7 +28,9 @@ ApplicationDraft Draft::application(const RankedApplication& listed, QueueDraft&
 
 ApplicationDraft Draft::application(const ApplicationEntry& entry) {
   const ApplicationOffer& offer = *entry.offer;
-  return application({.rank = {offer.priorities.highest(), offer.since, entry.id}}, queue(entry.queue));
+  const ApplicationRank rank{
+      .priority = offer.priorities.highest(), .since = offer.since, .id = entry.id, .promoted = offer.promoted()};
+  return application({.rank = rank}, queue(entry.queue));
 }
 
 bool Draft::is_in_running_gang(const Ask& allocation) const {

@@ -9,10 +9,11 @@ QueueDraft::QueueDraft(const QueueOffer& offer, QueueDraft* parent, const NodeIn
       flavors_(&flavors),
       max_(parent == nullptr ? &nodes.capacity() : &offer.quota.max),
       resources_(offer.resources),
-      pending_(offer.resources.pending.sum()),
+      pending_(offer.resources.pending.sum() - offer.resources.on_hold.sum()),
       headroom_(parent == nullptr ? nodes.capacity() : offer.headroom),
       running_(offer.running),
       priority_(offer.priority()) {
+  if (!resources_.on_hold.empty()) resources_.pending -= resources_.on_hold;
   // One node's overcommit takes no room from the others.
   if (parent == nullptr) headroom_.use_up(resources_.allocated - resources_.off_nodes - nodes.overcommit());
   if (parent == nullptr || parent->policy().half_life == Duration()) return;

@@ -91,9 +91,9 @@ void Explainer::visit_asks(const ApplicationEntry& entry, Visit visit, std::size
   if (offer.priorities.empty()) return;
   const ApplicationDraft application = draft_.application(entry);
   ReasonPtr stopped =
-      entry.suspended ? shared({Reason::Code::QueueStopped, model_.queue_of(entry).settings->path}) : nullptr;
+      entry.suspended ? shared({Reason::Code::QueueStopped, model_.queue_of(entry).settings->path}) : entry.hold;
   ReasonPtr of_gang;
-  if (offer.gang.waits_whole(application.leaf().policy())) of_gang = whole_gang_reason(application);
+  if (!stopped && offer.gang.waits_whole(application.leaf().policy())) of_gang = whole_gang_reason(application);
   visit_runs(application, offer.asks[Step::Ordinary], visit, most, [&](const WaitingAsk& waiting) {
     if (stopped) return stopped;
     if (waiting.ask->parked) return shared({Reason::Code::BackOff});
@@ -234,7 +234,7 @@ std::vector<SharedReason> Explainer::reasons_of(const ApplicationEntry& entry) {
              [&](const WaitingAsk& waiting, const ReasonPtr& reason) { add_to(reasons, reason, 1, waiting.ask); });
   const GangProgress& gang = entry.offer->gang;
   // On Kubernetes the real asks are not even sent until the gang is whole.
-  if (gang.waiting > 0) add_to(reasons, shared(gang_reason(*entry.offer)), 0);
+  if (gang.waiting > 0 && !entry.hold) add_to(reasons, shared(gang_reason(*entry.offer)), 0);
   if (gang.swapping > 0) add_to(reasons, shared({Reason::Code::AwaitingRelease}), gang.swapping);
   return reasons;
 }

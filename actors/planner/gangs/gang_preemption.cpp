@@ -132,7 +132,7 @@ Time preempt_for_repairs(QueuePreemption& preemption, Draft& draft) {
     if (draft.stopped()) break;
     const ApplicationEntry& entry = applications.at(id);
     const GangOffer* life = entry.offer->gang.with_members();
-    if (life != nullptr && life->started() && !entry.suspended) preempt_for_repair(entry, preemption, draft);
+    if (life != nullptr && life->started() && !entry.is_stopped()) preempt_for_repair(entry, preemption, draft);
   }
   return draft.take_retry();
 }

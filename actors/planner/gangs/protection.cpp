@@ -39,6 +39,8 @@ bool Protection::goes_first(const ApplicationDraft& application, const Ask& ask)
   const QueueDraft& leaf = application.leaf();
   if (application.entry().id == gang() || !ask.required_node.empty()) return true;
   if (was_starting_) return false;
+  const Time promoted = application.rank().promoted;
+  if (&leaf == &leaf_ && promoted != rank_.promoted && since_ != Time::min()) return promoted > rank_.promoted;
   if (!outranks(leaf_, rank_.priority, leaf, ask.priority)) return true;
   if (ask.created > since_) return false;
   if (&leaf != &leaf_) return branch_apart_from(leaf, leaf_).goes_before(branch_apart_from(leaf_, leaf));

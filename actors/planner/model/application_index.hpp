@@ -22,8 +22,12 @@ struct ApplicationEntry {
   QueueId queue{};
   ApplicationOfferPtr offer;  // the latest
   Charges charges;
-  EventSubjectPtr subject;  // how events name it
-  bool suspended = false;   // a reload has made its queue unschedulable
+  EventSubjectPtr subject;             // how events name it
+  bool suspended = false;              // a reload has made its queue unschedulable
+  std::shared_ptr<const Act> held_by;  // the act that holds it, if one does
+  ReasonPtr hold;                      // null unless that, or its queue, holds it
+
+  bool is_stopped() const { return suspended || hold; }
 };
 
 // A partition's applications: where each is, and what it is charged to.

@@ -8,6 +8,14 @@
 #include "actors/planner/walk/choose_node.hpp"
 
 namespace troupe {
+namespace {
+
+bool has_promoted(const QueueDraft& leaf) {
+  const ApplicationChunks& line = leaf.offer().applications[Step::Ordinary];
+  return !line.empty() && line.front()->items.front().rank.promoted != Time();
+}
+
+}  // namespace
 
 // Once the first gang is placed, the next gang must be protected, which takes a new plan. Until then only other gangs
 // may be placed.
@@ -90,7 +98,9 @@ StepHandler::Verdict OrdinaryStep::decide(ApplicationDraft& application, const W
   if (reserved || !reservations_ || access != Full) return Verdict::Unplaced;
   const std::optional<NodeFilter> relaxed = filter.devices() ? std::optional(filter.with_devices_free()) : std::nullopt;
   const NodeFilter& lasting = relaxed ? *relaxed : filter;
-  if (draft_.nodes().any_large_enough(ask.shape, lasting) && old_enough_to_reserve(ask.created))
+  // A promoted ask does not wait to reserve, or one behind it would get there first.
+  if (draft_.nodes().any_large_enough(ask.shape, lasting) &&
+      (application.rank().promoted != Time() || old_enough_to_reserve(ask.created)))
     draft_.reserve(application, waiting, picker_.pick(ask.shape, lasting));
   if (relaxed) relaxed->await();
   return Verdict::Unplaced;
@@ -110,7 +120,9 @@ bool OrdinaryStep::rules_out(QueueDraft& leaf, const DemandSummary& asks) {
   if (leaf.has_headroom(smallest)) {
     const NodeIndex& nodes = draft_.nodes();
     if (nodes.may_have_room(smallest) || leaf.policy().backoff_asks > 0) return false;
-    if (reservations_ && nodes.may_be_large_enough(smallest) && old_enough_to_reserve(asks.oldest)) return false;
+    if (reservations_ && nodes.may_be_large_enough(smallest) &&
+        (has_promoted(leaf) || old_enough_to_reserve(asks.oldest)))
+      return false;
   }
   return !preemption_.may_gain(leaf, asks);
 }

@@ -168,7 +168,9 @@ Time see_to_urgent_gangs(Draft& draft, GangMemory& memory) {
     const ApplicationEntry& entry = applications.at(id);
     const std::optional<Time> stuck_until = memory.stuck_repairs.until(*entry.offer, draft.now());
     deadline = std::min(deadline, stuck_until.value_or(never));
-    if (!entry.suspended && !stuck_until) due.push_back(&entry);
+    // A hold must not leave a gang started in part, so one that has started is still repaired.
+    const bool is_held = entry.hold && !entry.offer->gang.life->started();
+    if (!entry.suspended && !is_held && !stuck_until) due.push_back(&entry);
   }
   std::ranges::sort(due, is_more_urgent);
   for (const ApplicationEntry* entry : due) {

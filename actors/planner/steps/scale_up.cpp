@@ -65,7 +65,8 @@ class EndlessClusterStep : public StepHandler {
       ApplicationDraft application = draft_.application(draft_.model().applications.at(id));
       const GangOffer& gang = *application.offer().gang.life;
       const Resources needed = gang_quota(application.offer()) + flavors_.charge_of_gang(application);
-      if (!gang.started() || gang.members.empty() || !application.fits_quotas(needed)) continue;
+      if (application.offer().hold || !gang.started() || gang.members.empty() || !application.fits_quotas(needed))
+        continue;
       application.use_headroom(needed);
       for (const WaitingAsk& member : gang.members) {
         if (!is_tied_to_known_nodes(*member.ask, draft_)) would_run(application, member);

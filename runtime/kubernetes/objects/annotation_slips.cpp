@@ -24,7 +24,7 @@ void warn_of_unknown_annotation(const Field& annotations, Pod& pod) {
   for (const Field& each : annotations.members()) {
     const std::string_view key = each.name();
     if (!key.starts_with("troupe/") || is_one_of_users(key) || key == keys::workload || key == keys::admission_record ||
-        key == keys::evict_at)
+        key == keys::evict_at || key == keys::act)
       continue;
     pod.warnings.push_back(fmt::format("The annotation {} is unknown, and has no effect; Troupe's are {}", excerpt(key),
                                        fmt::join(users_annotations, ", ")));

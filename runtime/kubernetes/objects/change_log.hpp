@@ -30,6 +30,7 @@ enum class Kind : std::uint8_t {
   ResourceSlice,
   ResourceClaim,
   DeviceTaintRule,
+  Acts,              // the ConfigMap with operators' acts
   AvailableStorage,  // not an object: anything that decides where an unbound claim can get a volume
   DevicePool,        // nor this: the slices of one pool, and what claims hold in it
 };

@@ -21,6 +21,7 @@ inline constexpr std::string_view older_placeholder = "yunikorn.apache.org/place
 inline constexpr std::string_view workload = "troupe/workload";
 
 inline constexpr std::string_view admission_record = "troupe/admission";
+inline constexpr std::string_view act = "troupe/act";
 inline constexpr std::string_view evict_at = "troupe/evictAt";
 
 inline constexpr std::string_view selected_node = "volume.kubernetes.io/selected-node";

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "messages/act.hpp"
 #include "messages/constraints.hpp"
 #include "messages/eviction.hpp"
 #include "messages/shape.hpp"
@@ -133,6 +134,7 @@ struct Pod {
   std::string owner;  // of one of our pods: its JobSet's attempt, else its controller's UID; empty if it is bare
   std::shared_ptr<const NotScheduled> not_scheduled;  // null unless the condition is False
   EvictionPtr eviction;                               // what its condition records, if it is ours
+  std::shared_ptr<const Act> own_act;                 // what its annotation records, if it is ours
 
   // What admission_record_body() gives, or null. It is parsed only for a pod that has a node when it is first seen.
   std::shared_ptr<const std::string> admission_record;

@@ -1,4 +1,5 @@
 #include "messages/names.hpp"
+#include "runtime/kubernetes/objects/act_record.hpp"
 #include "runtime/kubernetes/objects/admission_record.hpp"
 #include "runtime/kubernetes/objects/amounts.hpp"
 #include "runtime/kubernetes/objects/application_info.hpp"
@@ -90,7 +91,9 @@ void read_deadline(const Field& spec, Pod& pod) {
     pod.deadline = std::chrono::seconds(seconds);
 }
 
-void read_record_text(const Field& annotations, Interners& interners, Pod& pod) {
+void read_own_records(const Field& annotations, Interners& interners, Pod& pod) {
+  const std::string_view act = annotations[keys::act].text();
+  read_or_warn(keys::act, pod.warnings, [&] { pod.own_act = read_own_act(act, pod); });
   if (pod.node.empty()) {
     for (const Field& each : annotations.members()) pod.annotation_bytes += each.name().size() + each.text().size();
   } else if (const auto body = admission_record_body(annotations[keys::admission_record].text(), pod); !body.empty()) {
@@ -190,7 +193,7 @@ Pod read_pod(const simdjson::dom::element& object, const PodOptions& options, In
   if (ours) read_application_info(root, options, interners, pod);
   if (ours) read_or_warn("the pod's deadline", pod.warnings, [&] { read_deadline(root["spec"], pod); });
   // read_application_info() has already reported annotations that cannot be read.
-  if (ours) problem_in("", [&] { read_record_text(root["metadata"]["annotations"], interners, pod); });
+  if (ours) problem_in("", [&] { read_own_records(root["metadata"]["annotations"], interners, pod); });
   read_or_warn("the pod's status", pod.warnings, [&] { read_status(root, interners, pod); });
   if (pod.finished() && pod.admission_record) {
     read_or_warn("the pod's containers", pod.warnings,

@@ -3,6 +3,7 @@
 #include <absl/time/time.h>
 #include <fmt/format.h>
 
+#include "runtime/kubernetes/objects/act_record.hpp"
 #include "runtime/kubernetes/objects/json_text.hpp"
 #include "runtime/kubernetes/objects/keys.hpp"
 #include "runtime/kubernetes/objects/sanitize.hpp"
@@ -104,6 +105,12 @@ Call set_pod_status(PodRef pod, const std::string& status_json) {
 }
 
 // A pod's status takes its annotations too, so the two cannot disagree, and no right to patch pods is needed.
+Call mark_own_act(const Pod& pod, const Act& act) {
+  Json patch = Json::parse(own_act_patch(pod, act));
+  patch["metadata"]["resourceVersion"] = pod.version;
+  return patch_status(pod, patch);
+}
+
 Call mark_notice(PodRef pod, const Eviction& eviction, Time now) {
   Json patch = status_patch(pod);
   patch["metadata"]["annotations"][std::string(keys::evict_at)] = utc_text(eviction.due);

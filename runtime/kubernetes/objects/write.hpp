@@ -34,6 +34,8 @@ Call delete_pod(PodRef pod);
 
 // PodScheduled=False, and the nominated node or none. It gets 409 if the pod has changed since it was read.
 Call mark_not_scheduled(const Pod& pod, const NotScheduled& condition, std::string_view nominated_node, Time now);
+// The annotation with the act of a team member. It gets 409 likewise.
+Call mark_own_act(const Pod& pod, const Act& act);
 // These get 422 if the name now belongs to another pod.
 Call clear_nominated_node(PodRef pod);
 Call set_pod_status(PodRef pod, const std::string& status_json);

@@ -40,11 +40,19 @@ GroupingKey key_in_any_queue(const ApplicationInfo& app_info, const std::string&
   return {app_info.application, ns, owner_text("*", app_info)};
 }
 
+// A run that is cancelled or deleted must not pass its acts on to the next. Its controllers' pods still belong to it.
+bool keeps_acts_from(const TrackedApplication& app, const Pod& newcomer) {
+  const auto leaves = [](const TrackedPodPtr& tracked) { return tracked->pod->terminating; };
+  const auto is_sibling = [&](const TrackedPodPtr& tracked) { return tracked->pod->owner == newcomer.owner; };
+  return app.acts && !newcomer.terminating && (app.acts->is_cancelled() || std::ranges::all_of(app.real, leaves)) &&
+         (newcomer.bare() || std::ranges::none_of(app.real, is_sibling));
+}
+
 // Terminating pods must not pass their queue, user or gang on to the corrected pods that replace them, and a new gang
 // must not take itself for started because of them.
 bool is_closed_to(const TrackedApplication& app, const TrackedPod& newcomer) {
   const auto leaves = [](const TrackedPodPtr& tracked) { return tracked->pod->terminating; };
-  if (app.real.empty() || (app.in_recovery && !newcomer.bound())) return true;
+  if (app.real.empty() || (app.in_recovery && !newcomer.bound()) || keeps_acts_from(app, *newcomer.pod)) return true;
   const bool starts_anew = newcomer.app_info->gang || newcomer.app_info->min_members > 0 || newcomer.pod->pod_group ||
                            contradicts(*newcomer.app_info, app_info_of(app));
   return starts_anew && !newcomer.pod->terminating && std::all_of(app.real.begin(), app.real.end(), leaves);

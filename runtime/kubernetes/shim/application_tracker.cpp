@@ -56,7 +56,9 @@ void ApplicationTracker::assign_pods(const std::vector<TrackedPodPtr>& pods) {
     }
   }
   for (const TrackedPodPtr& tracked : pods) {
-    if (tracked->app != nullptr) gangs_.handle_pod_change(*tracked->app, tracked);
+    if (tracked->app == nullptr) continue;
+    acts_.handle_pod(*tracked->app, tracked);
+    gangs_.handle_pod_change(*tracked->app, tracked);
   }
 }
 
@@ -68,6 +70,7 @@ void ApplicationTracker::join(Newcomer& newcomer) {
   tracked->app = &app;
   grouper_.add_real(app, newcomer);
   take_record_from(*tracked, app);
+  acts_.handle_pod(app, tracked);
   context_.mark_dirty(app);
   if (tracked->bound()) return;
   context_.events.post(tracked->pod, normal("Scheduling", "Waiting in the application " + excerpt(app.name)));
@@ -133,12 +136,13 @@ void ApplicationTracker::leave(const TrackedPodPtr& tracked) {
 }
 
 void ApplicationTracker::reconcile(TrackedApplication& app) {
+  if (!app.real.empty() && !app.submission) submit(app);
+  acts_.reconcile(app);
   if (app.real.empty()) {
     reconcile_idle(app);
-    return;
+  } else if (app.submission) {
+    gangs_.reconcile(app);
   }
-  if (!app.submission) submit(app);
-  if (app.submission) gangs_.reconcile(app);
 }
 
 void ApplicationTracker::submit(TrackedApplication& app) {
@@ -157,6 +161,7 @@ void ApplicationTracker::submit(TrackedApplication& app) {
   const Namespace* ns = context_.store.find_namespace(originator->ns);
   ApplicationSpec spec = application_of(*originator, ns, runs || Gangs::has_bound_placeholders(*app.submission));
   spec.name = app.name;
+  spec.renews_placeholders = true;
   if (app.submission->gang) spec.gang_rules = app.submission->gang->sent;
   apply_record(app, spec);
   spec.created = gangs_.timeout_origin(app);

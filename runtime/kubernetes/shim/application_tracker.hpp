@@ -7,6 +7,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
+#include "runtime/kubernetes/shim/act_keeper.hpp"
 #include "runtime/kubernetes/shim/application_grouper.hpp"
 #include "runtime/kubernetes/shim/gangs.hpp"
 #include "runtime/kubernetes/shim/pod_tracker.hpp"
@@ -24,6 +25,7 @@ class ApplicationTracker {
   void reconcile(TrackedApplication& app);
   // Call it at the end of a step: an application's removal must follow the releases of its pods.
   void send_removals();
+  void handle_acts_change() { acts_.handle_map_change(); }
   void handle(const ApplicationVerdict& verdict);
   void handle(const StateChange& change);
   // If the pod may not run where it was placed, this makes its ask stale.
@@ -54,6 +56,7 @@ class ApplicationTracker {
   Gangs& gangs_;
   PodTerminator& terminator_;
   ApplicationGrouper grouper_{context_};
+  ActKeeper acts_{context_, pods_, grouper_};
   absl::flat_hash_map<std::string, int> unanswered_;  // verdicts awaited, by application
   std::vector<RemoveApplication> removals_;           // to send at the end of this step
   absl::flat_hash_set<std::string> removed_names_;    // the applications in `removals_`

@@ -161,6 +161,7 @@ void Gangs::take_stock(TrackedApplication& app) const {
   }
   const bool started = runs || gang.lack_with({}).empty();
   if (std::exchange(gang.started, started) != started) ++gang.run;
+  gang.falls_back &= !started;
   gang.has_started |= !running.empty();
   gang.rules.was_starting = was_starting && !started;
 }
@@ -214,6 +215,8 @@ void Gangs::open_after_marking(TrackedApplication& app, GangMark mark) {
 // The core's timer stops with the last placeholder, and a gang gives up those that its members cannot use.
 void Gangs::fall_back_at(TrackedApplication& app, Time time) {
   if (!is_soft(*app.submission)) return;
+  app.submission->gang->falls_back = true;
+  if (app.submission->gang->held) return;
   context_.timers.after(
       std::max(time - context_.timers.now(), restart_grace),
       [this, weak = app.weak_from_this(), of = std::weak_ptr(app.submission), run = app.submission->gang->run] {
@@ -222,6 +225,14 @@ void Gangs::fall_back_at(TrackedApplication& app, Time time) {
         const TrackedGang& gang = *app->submission->gang;
         if (app->submission->stage == Stage::Open && gang.run == run && gang.is_starting()) time_out(*app, false);
       });
+}
+
+// Time under a hold costs a gang nothing, so its timeout starts again at the release.
+void Gangs::note_hold(TrackedApplication& app, bool held) {
+  TrackedGang* gang = app.submission ? app.submission->gang.get() : nullptr;
+  if (gang == nullptr || std::exchange(gang->held, held) == held) return;
+  ++gang->run;
+  if (gang->falls_back) fall_back_at(app, later(context_.timers.now(), timeout_of(*app.submission)));
 }
 
 void Gangs::report_task_group(const TrackedPod& tracked) {

@@ -40,6 +40,7 @@ class Gangs {
   // Call it after a change to any pod, before that joins an application.
   void note_gates(const TrackedPod& tracked) { gated_.update(tracked); }
 
+  void note_hold(TrackedApplication& app, bool held);
   void handle_wait(TrackedApplication& app, const ReasonPtr& reason, bool is_new_cause);
   void handle_timeout(TrackedApplication& app, const TrackedPodPtr& placeholder, std::string_view why);
   void time_out(TrackedApplication& app, bool hard);

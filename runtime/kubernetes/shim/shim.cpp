@@ -57,6 +57,8 @@ class Shim::Parts {
     const auto& [kind, key] = object_key;
     if (kind == Kind::Pod) {
       pods_.refresh(key);
+    } else if (kind == Kind::Acts) {
+      applications_.handle_acts_change();
     } else if (kind == Kind::AvailableStorage) {
       recheck_unbound_claims_soon();
     } else if (kind == Kind::DisruptionBudget) {
@@ -164,6 +166,7 @@ class Shim::Parts {
     const ReasonPtr before = std::exchange(allocation.reason, waits.reason);
     allocation.nominated = waits.nominated;
     allocation.wants_node = waits.wants_node;
+    if (tracked->app != nullptr) gangs_.note_hold(*tracked->app, waits.reason->is_hold());
     // It may have to give up the devices that its claims have.
     if (tracked->devices && tracked->devices->demand.has_devices()) context_.mark_dirty(tracked);
     status_writer_.reconcile(tracked);

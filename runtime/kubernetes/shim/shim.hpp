@@ -24,6 +24,7 @@ struct ShimOptions {
   std::string instance;     // names this process in events
   Time configured = never;  // since when the configuration has been in force, if that is known from an earlier process
   std::uint64_t seed = 0;   // for placeholders' names, so it must differ from run to run
+  std::string space;        // the scheduler's namespace; if empty, the ConfigMap of acts is only read
 };
 
 struct Effects {

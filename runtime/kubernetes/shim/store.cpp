@@ -42,6 +42,10 @@ void Store::put(Kind kind, const simdjson::dom::element& object) {
     case Kind::DisruptionBudget:
       put_budget(read_disruption_budget(object));
       break;
+    case Kind::Acts:
+      acts_ = std::make_shared<const ActMap>(read_act_map(object));
+      changes_.note(kind, "");
+      break;
     case Kind::PluginsPodGroup:
     case Kind::VolcanoPodGroup:
     case Kind::PodGroup:
@@ -127,6 +131,10 @@ void Store::remove(Kind kind, const std::string& uid, const std::string& ns, con
     case Kind::DisruptionBudget:
       drop(budgets_, key_in(ns, name));
       break;
+    case Kind::Acts:
+      acts_ = nullptr;
+      changes_.note(kind, "");
+      break;
     case Kind::PluginsPodGroup:
     case Kind::VolcanoPodGroup:
     case Kind::PodGroup:
@@ -154,6 +162,7 @@ void Store::begin_recording() {
   for (const auto& [name, node] : nodes_) all.emplace_back(Kind::Node, name);
   for (const auto& [key, budget] : budgets_) all.emplace_back(Kind::DisruptionBudget, key);
   std::sort(all.begin(), all.end());
+  all.emplace_back(Kind::Acts, "");
   std::vector<const Pod*> pods;
   pods.reserve(pods_.size());
   for (const auto& [uid, pod] : pods_) pods.push_back(pod.get());

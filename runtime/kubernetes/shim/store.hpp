@@ -9,6 +9,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "runtime/kubernetes/devices/device_cache.hpp"
+#include "runtime/kubernetes/objects/act_record.hpp"
 #include "runtime/kubernetes/objects/read.hpp"
 #include "runtime/kubernetes/shim/pod_group_cache.hpp"
 #include "runtime/kubernetes/shim/succeeded_pods.hpp"
@@ -38,6 +39,8 @@ class Store {
   const DisruptionBudget* budget(const std::string& key) const { return find_in(budgets_, key); }
   // The keys of the disruption budgets that cover the pod.
   std::vector<std::string> budgets_of(const Pod& pod) const;
+  // Operators' acts. Null while their ConfigMap does not exist.
+  const std::shared_ptr<const ActMap>& acts() const { return acts_; }
   StorageCache& storage_cache() { return storage_cache_; }
   DeviceCache& device_cache() { return device_cache_; }
   PodGroupCache& pod_groups() { return pod_groups_; }
@@ -68,6 +71,7 @@ class Store {
   absl::flat_hash_map<std::string, PodPtr> finished_pods_;
   Table<PriorityClass> priority_classes_;
   std::map<std::string, DisruptionBudget> budgets_;  // in order, so that a namespace's are together
+  std::shared_ptr<const ActMap> acts_;
   ChangeLog changes_;
   StorageCache storage_cache_{changes_};
   DeviceCache device_cache_{changes_, interners_.types};

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -31,9 +32,20 @@ struct Submission {
   std::unique_ptr<TrackedGang> gang;  // null if no pod has declared one
   bool draining = false;              // Dissolved, and some placeholders still exist
 
+  Acts acts;  // those that the core has
   bool accepted = false;
   bool has_asked = false;
   ApplicationState state = ApplicationState::New;
+};
+
+// What people have done to one application.
+struct TrackedActs {
+  std::set<std::string> keys;         // of operators' records that are about it
+  std::optional<Act> own;             // the latest from its pods' annotations
+  std::weak_ptr<TrackedPod> carrier;  // a pod that has that one, or is being given it
+  Acts in_force;
+
+  bool is_cancelled() const { return in_force.of_hold && in_force.of_hold->kind == Act::Kind::Cancel; }
 };
 
 // An application ID, a namespace and an owner. ApplicationGrouper says which parts count.
@@ -50,6 +62,7 @@ struct TrackedApplication : std::enable_shared_from_this<TrackedApplication> {
   Time emptied{};                          // when it last lost a pod and had no real one left
   bool cleared = false;                    // all its placeholders are being deleted
   bool dirty = false;
+  std::unique_ptr<TrackedActs> acts;  // null if nobody has acted on it
 
   std::optional<AdmissionRecord> record;  // what its pods are bound with, or were before a restart
   bool was_submitted = false;             // by this process

@@ -29,7 +29,7 @@ struct TrackedGang {
   bool runs = false;         // a member runs, or is being bound
   bool started = false;      // that, or enough members have succeeded
   bool has_started = false;  // any of its pods, ever
-  std::uint32_t run = 0;     // changes with `started`, so that the timers of an earlier run can tell
+  std::uint32_t run = 0;     // changes with `started` or `held`, so that the timers of an earlier run can tell
 
   // Kept by Placeholders.
   std::map<std::string, PlaceholderSet> placeholder_sets;  // by task group
@@ -40,8 +40,10 @@ struct TrackedGang {
   Time refused_since = never;  // and since when
   bool refused_for_good = false;
 
-  std::int64_t gated = 0;  // members that it needs in order to start, and that are behind scheduling gates
-  ReasonPtr reason;        // why a placeholder waits, as the core last said
+  std::int64_t gated = 0;   // members that it needs in order to start, and that are behind scheduling gates
+  ReasonPtr reason;         // why a placeholder waits, as the core last said
+  bool held = false;        // as the core last said
+  bool falls_back = false;  // a timer was set at which this Soft gang is dissolved
   bool status_refresh_due = false;
   bool stall_check_due = false;
   bool marking = false;  // the mark that ends Reserving is being written

@@ -127,4 +127,8 @@ std::vector<Relist> follow_cluster(Watches& watches, Store& store, const ApiClie
   return relists;
 }
 
+Relist follow_acts(Watches& watches, const std::string& space, Store& store, const ApiClient::Task& changed) {
+  return watches.follow(config_map_watch_path(space, acts_map_name), handler_for(Kind::Acts, store, changed));
+}
+
 }  // namespace troupe::kube

@@ -84,6 +84,11 @@ void Watches::count_as_listed(const std::string& name) {
 }
 
 // `changed` does not run at once, as a map that was replaced comes as two changes.
+std::string config_map_watch_path(std::string_view space, std::string_view name) {
+  return "/api/v1/namespaces/" + url_escaped(space) +
+         "/configmaps?fieldSelector=" + url_escaped("metadata.name=" + std::string(name));
+}
+
 std::vector<Relist> Watches::follow_config_maps(const std::string& space, MapPair& maps,
                                                 const ApiClient::Task& changed) {
   const auto put = [this, &maps, changed](const simdjson::dom::element& object) {
@@ -97,9 +102,7 @@ std::vector<Relist> Watches::follow_config_maps(const std::string& space, MapPai
   };
   std::vector<Relist> relists;
   for (const std::string_view name : {defaults_map_name, configs_map_name}) {
-    relists.push_back(follow("/api/v1/namespaces/" + url_escaped(space) +
-                                 "/configmaps?fieldSelector=" + url_escaped("metadata.name=" + std::string(name)),
-                             {put, gone}));
+    relists.push_back(follow(config_map_watch_path(space, name), {put, gone}));
   }
   return relists;
 }

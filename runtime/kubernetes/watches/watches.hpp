@@ -4,6 +4,7 @@
 #include <list>
 #include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -14,6 +15,9 @@
 namespace troupe::kube {
 
 class MapPair;
+
+// What to follow for one ConfigMap.
+std::string config_map_watch_path(std::string_view space, std::string_view name);
 
 // A process's watches. It logs their problems, and tells when all have been listed.
 class Watches {

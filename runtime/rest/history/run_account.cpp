@@ -24,6 +24,7 @@ std::string outcome_sentence(const Run& run) {
   if (run.outcome == "never-ran") return "It never ran: its pods went before any had a node.";
   const std::string ran =
       run.started == Time() ? "" : fmt::format(" after running for {}", span_text(run.stopped - run.started));
+  if (run.outcome == "cancelled") return fmt::format("It was cancelled{}.", ran.empty() ? " before it ran" : ran);
   if (run.outcome == "removed") return fmt::format("It was removed{}.", ran.empty() ? " before it ran" : ran);
   if (run.outcome == "interrupted")
     return fmt::format("It ended while the scheduler was away. It was last seen at {}.", clock_time(run.ended));
@@ -77,6 +78,7 @@ std::vector<std::string> account_of(const Run& run, const std::vector<EvictedPod
                                     const std::map<std::string, std::int64_t>& endings, Time now) {
   std::vector<std::string> sentences;
   if (run.ended != Time()) sentences.push_back(outcome_sentence(run));
+  for (const Act& act : run.acts) sentences.push_back(troupe::sentence_of(act));
   if (run.timed_out && run.started != Time()) sentences.emplace_back("Some of its placeholders timed out.");
   add_waits(run, now, sentences);
   std::int64_t untold = 0;

@@ -5,6 +5,7 @@
 #include <absl/strings/numbers.h>
 
 #include "runtime/engine/gateway.hpp"
+#include "runtime/rest/act_json.hpp"
 #include "runtime/rest/answers.hpp"
 #include "runtime/rest/history/history_call.hpp"
 #include "runtime/rest/history/run_account.hpp"
@@ -13,8 +14,9 @@
 namespace troupe::history {
 namespace {
 
-constexpr auto outcomes = std::to_array<std::string_view>(
-    {"active", "completed", "preempted", "timed-out", "never-ran", "removed", "interrupted", "failed", "rejected"});
+constexpr auto outcomes =
+    std::to_array<std::string_view>({"active", "completed", "preempted", "timed-out", "never-ran", "cancelled",
+                                     "removed", "interrupted", "failed", "rejected"});
 constexpr std::int64_t most_other_runs = 10;
 constexpr std::uint64_t largest_offset = 1'000'000'000;
 
@@ -87,6 +89,7 @@ void put_life(JsonWriter& json, RunReader& reader, const Run& run, Time now) {
     json.put("time", each.time);
     put_preemptor(json, each.eviction);
   });
+  json.put_objects("acts", run.acts, [&](const Act& each) { put_act(json, each); });
   json.key("timeline").objects(run.timeline, [&](const Stretch& each) {
     json.field("time", each.time);
     json.field("state", each.state);

@@ -92,8 +92,9 @@ void FairShares::put_of_application(JsonWriter& json, const std::string& leaf, c
 void FairShares::put_among_siblings(JsonWriter& json, const Entry& queue) const {
   const auto rank = [](const Entry& each) {
     const QueueOffer& offer = *each.offer;
-    return std::pair(!is_owed(offer.quota.guaranteed, offer.resources.allocated, offer.resources.pending),
-                     each.standing->ratio());
+    return std::pair(
+        !is_owed(offer.quota.guaranteed, offer.resources.allocated, offer.resources.pending - offer.resources.on_hold),
+        each.standing->ratio());
   };
   std::vector<std::string> ahead;
   for (const QueueOfferPtr& sibling : queue.parent->offer->children) {

@@ -1,7 +1,9 @@
 #include "runtime/rest/troupe/troupe_json.hpp"
 
 #include <map>
+#include <set>
 
+#include "runtime/rest/act_json.hpp"
 #include "runtime/rest/answers.hpp"
 #include "runtime/rest/node_status.hpp"
 #include "runtime/rest/troupe/device_routes.hpp"
@@ -201,6 +203,7 @@ void put_summary(JsonWriter& json, const ApplicationRow& row, const Explanation*
   json.field("allocations", row.allocations);
   json.field("waitingAsks", row.waiting_asks);
   put_gang(json, offer.gang);
+  put_acts(json, row.record != nullptr ? row.record->acts : offer.acts);
   if (row.record != nullptr) {
     json.field("finishedTime", row.finished);
     json.put("rejectedMessage", row.record->refusal);
@@ -249,6 +252,7 @@ void put_node_row(JsonWriter& json, const NodeSummary& node) {
 
 void write_queue_rows(JsonWriter& json, const PartitionView& partition, const FairShares& shares) {
   const auto rows = queue_rows(partition);
+  std::set<std::string, std::less<>> held;
   json.objects(partition.queues, [&](const QueueOfferPtr& queue) {
     const QueueSettings& settings = *queue->settings;
     const QueueRow& row = rows.at(settings.path);
@@ -257,6 +261,8 @@ void write_queue_rows(JsonWriter& json, const PartitionView& partition, const Fa
     json.field("leaf", settings.leaf);
     json.field("dynamic", settings.dynamic());
     json.field("draining", settings.draining);
+    if (settings.is_held() || held.contains(parent_of(settings.path))) held.insert(settings.path);
+    json.field("held", held.contains(settings.path));
     json.field("used", queue->resources.allocated);
     json.field("pending", queue->resources.pending);
     json.field("preempting", queue->resources.preempting);

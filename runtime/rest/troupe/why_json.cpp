@@ -1,3 +1,4 @@
+#include "runtime/rest/act_json.hpp"
 #include "runtime/rest/troupe/troupe_json.hpp"
 #include "runtime/wording/preemption_sentence.hpp"
 #include "runtime/wording/remedy.hpp"
@@ -90,6 +91,7 @@ void write_explanation(JsonWriter& json, const ApplicationRow& row, const Explan
     json.field("applicationID", explanation.application);
     json.field("queueName", explanation.queue);
     put_status(json, row);
+    if (row.offer != nullptr) put_acts(json, row.offer->acts);
     json.key("reasons").objects(explanation.reasons, [&](const SharedReason& each) { put_reason(json, each); });
     if (explanation.start) put_start(json, *explanation.start, explanation.application);
     if (explanation.position == 0) return;

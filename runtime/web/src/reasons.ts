@@ -11,6 +11,8 @@ export const reasonLabels = new Map([
   ['gang-incomplete', 'Gang incomplete'],
   ['awaiting-release', 'Awaiting a release'],
   ['queue-stopped', 'Queue stopped'],
+  ['held', 'Held'],
+  ['cancelled', 'Cancelled'],
   ['back-off', 'Backing off'],
   ['next', 'Next in line'],
 ]);

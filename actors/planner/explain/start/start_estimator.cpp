@@ -89,8 +89,7 @@ Time gang_given_up(const ApplicationEntry& entry, const ClusterModel& model, Tim
     return may_evict_survivors(*life, model.disruption_budgets) ? later(life->waiting_since, timeout) : never;
   }
   if (gang.waiting == 0 || gang.deadline != never) return gang.deadline;
-  const Duration timeout = entry.spec->placeholder_timeout;
-  return later(first_allocation, timeout > Duration() ? timeout : default_placeholder_timeout);
+  return later(first_allocation, entry.spec->whole_placeholder_timeout());
 }
 
 std::optional<StartEstimate> estimate_start(const ApplicationEntry& entry, ClusterModel& model, Time now,
@@ -98,7 +97,7 @@ std::optional<StartEstimate> estimate_start(const ApplicationEntry& entry, Clust
   const ApplicationOffer& offer = *entry.offer;
   const bool is_gathering =
       offer.gang.life && offer.gang.life->phase == GangOffer::Phase::Gathering && offer.gang.waiting == 0;
-  if (entry.suspended || offer.asks[Step::Ordinary].empty() || is_gathering) return std::nullopt;
+  if (entry.is_stopped() || offer.asks[Step::Ordinary].empty() || is_gathering) return std::nullopt;
   Effort effort(steps_for_an_estimate);
   FutureCluster cluster(model, now, effort);
   FutureLine line(cluster, entry.id);
