@@ -46,6 +46,7 @@ rules:
   - {apiGroups: [""], resources: [configmaps], verbs: [list, watch, create]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [troupe-last-good], verbs: [get, update, patch]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [troupe-past-use], verbs: [get, update]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [troupe-acts], verbs: [patch]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
@@ -57,6 +58,21 @@ kind: RoleBinding
 metadata: {name: troupe, namespace: troupe}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: troupe}
 subjects: [{kind: ServiceAccount, name: troupe, namespace: troupe}]
+---
+# Bind these two roles to those who may hold, release, promote and cancel any application.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: troupe-operator, namespace: troupe}
+rules:
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [troupe-acts], verbs: [get, patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: troupe-operator}
+rules:
+  - {apiGroups: [""], resources: [pods], verbs: [get, list, delete]}
+  - {apiGroups: [batch], resources: [jobs], verbs: [get, delete]}
+  - {apiGroups: [jobset.x-k8s.io], resources: [jobsets], verbs: [get, delete]}
 ---
 # Bind this role to those who may read the API of `--api`.
 apiVersion: rbac.authorization.k8s.io/v1

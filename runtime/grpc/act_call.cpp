@@ -26,7 +26,7 @@ grpc::Status answer_act(Core& core, Act::Kind kind, const v1::ActRequest& reques
       return {grpc::StatusCode::INVALID_ARGUMENT, fmt::format("a name is over {} bytes", limits::identifier_bytes)};
   }
   const std::string partition =
-      request.partition().empty() ? std::string(default_partition) : lower_case(request.partition());
+      request.partition().empty() ? std::string(default_partition) : request.partition();
   const Query query{.partition = partition,
                     .applications = {.names = std::vector{request.application()}},
                     .application_summaries = true};

@@ -50,6 +50,9 @@ api:
     # A Secret with tls.crt and tls.key. If empty, Helm makes one, and keeps it across upgrades.
     existingSecret: ""
 
+# Those who may hold, release, promote and cancel any application, such as [{kind: Group, name: batch-admins}].
+operators: []
+
 # The webhook runs if one of the first two is true.
 admission:
   # Record who creates each of Troupe's pods, and refuse a claim to be someone else, also while the webhook is down.

@@ -36,6 +36,7 @@ rules:
   - {apiGroups: [""], resources: [configmaps], verbs: [list, watch, create]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [troupe-last-good], verbs: [get, update, patch]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [troupe-past-use], verbs: [get, update]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [troupe-acts], verbs: [patch]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - apiGroups: [coordination.k8s.io]
     resources: [leases]

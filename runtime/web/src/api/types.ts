@@ -69,6 +69,7 @@ export interface Queue {
   leaf: boolean;
   dynamic: boolean;
   draining: boolean;
+  held: boolean;
   used: Resources;
   pending: Resources;
   guaranteed: Resources;
@@ -89,6 +90,13 @@ export interface BriefReason {
   message: string;
 }
 
+export interface Act {
+  act: 'hold' | 'release' | 'cancel' | 'promote' | 'demote';
+  by: string;
+  time: number;
+  message: string;
+}
+
 export interface Application {
   applicationID: string;
   queueName: string;
@@ -97,6 +105,7 @@ export interface Application {
   submissionTime: number;
   finishedTime?: number;
   rejectedMessage?: string;
+  acts?: Act[];
   used: Resources;
   placeholders: Resources;
   held: Resources;

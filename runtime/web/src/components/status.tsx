@@ -1,5 +1,5 @@
 import type { Run, RunPod } from '../api/history_types';
-import type { Application, NodeStatus } from '../api/types';
+import type { Act, Application, NodeStatus } from '../api/types';
 import { formatCode, formatCount, formatNumber } from '../format';
 
 const tones = {
@@ -14,6 +14,7 @@ const tones = {
     'tainted',
     'full',
     'held',
+    'promoted',
     'shared',
   ],
   warn: ['waiting', 'degraded', 'timing-out', 'unschedulable', 'draining', 'timed-out', 'interrupted', 'node-removed'],
@@ -34,11 +35,28 @@ export function formatMembers({ present, minimum }: NonNullable<Application['mem
   return `${formatNumber(present)} of ${formatNumber(minimum)}`;
 }
 
-export function ApplicationStatus({ application: { status, members } }: { application: Application }) {
+const marks: Partial<Record<Act['act'], string>> = { hold: 'held', cancel: 'cancelled', promote: 'promoted' };
+
+/** Marks an act that is in force. */
+function ActMark({ act }: { act: Act }) {
+  const mark = marks[act.act];
+  if (mark === undefined) return null;
+  return (
+    <span title={act.message}>
+      {' '}
+      <Status status={mark} />
+    </span>
+  );
+}
+
+export function ApplicationStatus({ application: { status, members, acts = [] } }: { application: Application }) {
   return (
     <>
       <Status status={status} />
       {status === 'degraded' && members && <span class="muted"> {formatMembers(members)}</span>}
+      {acts.map((act) => (
+        <ActMark key={act.act} act={act} />
+      ))}
     </>
   );
 }

@@ -26,6 +26,7 @@ function QueueName({ queue, folded, onFold }: { queue: Queue; folded: boolean; o
         </a>
         {queue.dynamic && <Status status="dynamic" />}
         {queue.draining && <Status status="draining" />}
+        {queue.held && <Status status="held" />}
         {resourceNames([queue.overMax]).length > 0 && (
           <span class="pill bad" title={`By ${formatResources(queue.overMax)}`}>
             Over its maximum
