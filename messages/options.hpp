@@ -9,6 +9,7 @@ namespace troupe {
 struct SchedulerOptions {
   Duration completing_timeout = std::chrono::seconds(30);
   bool reservations = true;
+  bool decides = true;      // if not, it only counts what the shim reports, and says why asks would wait
   Duration clock_offset{};  // Unix time minus the actor system's monotonic time
   BatchSizes batch_sizes;
 };

@@ -49,6 +49,12 @@ bool intern_resource_types(const std::vector<std::string_view>& names) {
   return true;
 }
 
+std::size_t resource_type_count() {
+  TypeTable& known = type_table();
+  const std::scoped_lock lock(known.interning);
+  return known.types.size();
+}
+
 bool are_known_types(const std::vector<std::string_view>& names) {
   TypeTable& known = type_table();
   const std::scoped_lock lock(known.interning);

@@ -14,13 +14,14 @@ enum class ResourceType : std::uint16_t { Vcore, Memory };  // NOLINT(performanc
 
 inline constexpr std::size_t max_resource_types = 4096;
 
-// The next three functions take a lock, so only the runtime may call them, never an actor.
+// The next four functions take a lock, so only the runtime may call them, never an actor.
 
 // Returns the type for a name. Empty if the name is new and the table is full.
 std::optional<ResourceType> intern_resource_type(std::string_view name);
 // Interns all of `names`, which must be distinct. If they do not all fit it interns none, as the table never shrinks.
 bool intern_resource_types(const std::vector<std::string_view>& names);
 bool are_known_types(const std::vector<std::string_view>& names);
+std::size_t resource_type_count();
 
 // The keys of a map by type name.
 template <class Map>

@@ -11,6 +11,7 @@ Partition::Partition(std::shared_ptr<const PartitionConfig> config, const Schedu
                      std::function<Time()> clock)
     : model_{.config = std::move(config), .batch_sizes = options.batch_sizes},
       planner_options_{options.reservations, clock},
+      decides_(options.decides),
       recorder_(std::move(clock)) {}
 
 Dispatch Partition::advance(Time now) {
@@ -181,7 +182,7 @@ void Partition::match_flavors_anew() {
 void Partition::make_plan() {
   recorder_.note_capacity(now_, model_.nodes.capacity());
   const Time began = recorder_.clock();
-  Plan made = plan(model_, planner_memory_, now_, planner_options_);
+  Plan made = decides_ ? plan(model_, planner_memory_, now_, planner_options_) : Plan();
   recorder_.note_plan(now_, began, made, model_.queues);
   plan_deadline_ = made.deadline;
   unfinished_ = made.decided() || made.wants_allocation_lists;

@@ -92,6 +92,7 @@ class Partition {
   ClusterModel model_;
   PlannerMemory planner_memory_;
   PlannerOptions planner_options_;
+  bool decides_;
   RoundRecorder recorder_;
   EndedApplications ended_;
   OutgoingWork outgoing_{model_};

@@ -21,9 +21,6 @@
 namespace troupe {
 namespace {
 
-// Any date would do; a fixed one makes runs repeat.
-constexpr Time virtual_start{std::chrono::seconds(1'800'000'000)};
-
 caf::actor_system_config& configure(caf::actor_system_config& config, Threading threading) {
   using enum Threading::Policy;
   if (threading.policy == Giving) {
@@ -94,7 +91,7 @@ struct Core::Actors {
 Core::Core(SchedulerOptions options, Threading threading, NoticeSink& sink, RecordSink* records)
     : actors_(std::make_unique<Actors>(threading)) {
   const bool is_virtual = threading.policy == Threading::Policy::Virtual;
-  const Time start = is_virtual ? virtual_start : Time(std::chrono::system_clock::now());
+  const Time start = is_virtual ? threading.virtual_start : Time(std::chrono::system_clock::now());
   options.clock_offset = actors_->clock_offset = start.time_since_epoch() - system().clock().now().time_since_epoch();
   system().await_actors_before_shutdown(!is_virtual);  // nothing would run while it waits
   actors_->records = std::make_unique<CoreRecords>(start, records);

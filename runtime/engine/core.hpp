@@ -37,7 +37,8 @@ struct Threading {
   enum class Policy : std::uint8_t { Giving, Stealing, Virtual };
 
   Policy policy = Policy::Giving;
-  std::size_t workers = 0;  // 0: one for each core
+  std::size_t workers = 0;                                  // 0: one for each core
+  Time virtual_start{std::chrono::seconds(1'800'000'000)};  // any date would do; a fixed one makes runs repeat
 };
 
 // Bad requests since the start.

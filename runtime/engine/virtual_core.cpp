@@ -16,8 +16,9 @@ caf::scheduler::test_coordinator& coordinator(caf::actor_system& system) {
 
 }  // namespace
 
-VirtualCore::VirtualCore(const SchedulerOptions& options, NoticeSink& sink, std::uint64_t seed, RecordSink* records)
-    : Core(options, {Threading::Policy::Virtual}, sink, records), rng_(seed) {}
+VirtualCore::VirtualCore(const SchedulerOptions& options, NoticeSink& sink, std::uint64_t seed, RecordSink* records,
+                         Time start)
+    : Core(options, {.policy = Threading::Policy::Virtual, .virtual_start = start}, sink, records), rng_(seed) {}
 
 VirtualCore::~VirtualCore() {
   stop();

@@ -11,7 +11,8 @@ namespace troupe {
 // the same seed gives the same run.
 class VirtualCore final : public Core {
  public:
-  VirtualCore(const SchedulerOptions& options, NoticeSink& sink, std::uint64_t seed, RecordSink* records = nullptr);
+  VirtualCore(const SchedulerOptions& options, NoticeSink& sink, std::uint64_t seed, RecordSink* records = nullptr,
+              Time start = Threading().virtual_start);
   VirtualCore(const VirtualCore&) = delete;
   VirtualCore& operator=(const VirtualCore&) = delete;
   ~VirtualCore() override;

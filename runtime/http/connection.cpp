@@ -219,6 +219,7 @@ asio::awaitable<std::optional<HttpResponse>> HttpConnection::refusal_of(const Ht
 }
 
 Workers& HttpConnection::workers_for(RouteKind kind, const HttpRequest& request) {
+  if (kind == RouteKind::WhatIf) return server_.what_ifs;
   if (request.body.size() > HttpLimits::small_body_bytes) return server_.large_bodies;
   switch (kind) {
     case RouteKind::File:

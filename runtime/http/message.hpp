@@ -60,11 +60,12 @@ enum class RouteKind : std::uint8_t {
   Query,
   Listing,  // of everything, unless the caller asks for a page
   History,  // may wait for a database
-  // The body is read only for these two.
+  // The body is read only for these three.
   Upload,
   Validation,  // of a configuration, which can be costly however short it is
+  WhatIf,      // takes seconds, and as much memory as the scheduler's state
 };
 
-inline bool takes_body(RouteKind kind) { return kind == RouteKind::Upload || kind == RouteKind::Validation; }
+inline bool takes_body(RouteKind kind) { return kind >= RouteKind::Upload; }
 
 }  // namespace troupe

@@ -50,6 +50,7 @@ struct ServerState {
   Workers small_uploads{2};
   Workers small_validations{1};
   Workers large_bodies{1};
+  Workers what_ifs{1};
   Workers stream_chunks{1};
 };
 

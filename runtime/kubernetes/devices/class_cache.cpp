@@ -52,18 +52,18 @@ void ClassCache::assign_extended_resources() {
   for (auto& [name, known] : classes_) {
     if (known.value.types.size() > 1) known.value.types.pop_back();
     if (known.spec.extended_resource.empty() || known.value.types.empty()) continue;
-    const KnownClass*& winner = by_extended_resource_[known.spec.extended_resource];
-    if (winner == nullptr || winner->spec.created < known.spec.created) winner = &known;
+    std::string& winner = by_extended_resource_.try_emplace(known.spec.extended_resource, name).first->second;
+    if (classes_.at(winner).spec.created < known.spec.created) winner = name;
   }
   for (const auto& [resource, winner] : by_extended_resource_) {
-    if (const auto type = intern_resource_type(resource)) classes_.at(winner->spec.name).value.types.push_back(*type);
+    if (const auto type = intern_resource_type(resource)) classes_.at(winner).value.types.push_back(*type);
   }
 }
 
 const KnownClass* ClassCache::behind(const std::string& resource) const {
   if (resource.starts_with(class_resource_prefix)) return find(resource.substr(class_resource_prefix.size()));
   const auto* found = find_in(by_extended_resource_, resource);
-  return found == nullptr ? nullptr : *found;
+  return found == nullptr ? nullptr : find(*found);
 }
 
 std::vector<DeviceClass> ClassCache::values() const {
@@ -78,7 +78,7 @@ Resources ClassCache::count_of(const std::string& name) {
   Resources count;
   if (const KnownClass* known = find(name)) {
     for (const ResourceType type : known->value.types) count.set(type, 1);
-  } else if (const std::string type = type_name_of_class(name); allowance_.admit({type})) {
+  } else if (const std::string type = type_name_of_class(name); allowance_->admit({type})) {
     count.set(intern_resource_type(type).value(), 1);
   }
   return count;

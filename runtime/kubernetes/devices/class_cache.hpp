@@ -36,7 +36,9 @@ struct ClaimsNeeds {
 // The DeviceClasses, and all that is compiled from selectors. Equal selectors, queries and needs share one object.
 class ClassCache {
  public:
-  explicit ClassCache(ResourceTypeAllowance& allowance) : allowance_(allowance) {}
+  explicit ClassCache(ResourceTypeAllowance& allowance) : allowance_(&allowance) {}
+  // For the copy of a Store.
+  void attach_to(ResourceTypeAllowance& allowance) { allowance_ = &allowance; }
 
   // Each returns whether anything has changed.
   bool put(ClassSpec spec);
@@ -76,9 +78,9 @@ class ClassCache {
   static std::shared_ptr<const Value> make_once(Interner<Made<Key, Value>>& made, Key key, const Make& make);
   void assign_extended_resources();
 
-  ResourceTypeAllowance& allowance_;
+  ResourceTypeAllowance* allowance_;
   std::map<std::string, KnownClass> classes_;
-  std::map<std::string, const KnownClass*> by_extended_resource_;
+  std::map<std::string, std::string> by_extended_resource_;  // the classes' names
   Interner<Made<std::string, DeviceSelector>> selectors_;
   Interner<Made<std::vector<std::string>, DeviceQuery>> queries_;
   Interner<Made<NeedsKey, DeviceNeeds>> needs_;

@@ -46,7 +46,7 @@ void DeviceCache::set_minor_version(int minor) {
 }
 
 void DeviceCache::note_class_change(const std::string& name) {
-  changes_.note(Kind::DeviceClass, any_device_class().second);
+  changes_->note(Kind::DeviceClass, any_device_class().second);
   for (const auto& [rule_name, rule] : rules_) {
     if (!name.empty() && rule.device_class == name) rebuild_pools_under(rule);
   }
@@ -57,21 +57,21 @@ void DeviceCache::put_claim(ResourceClaim claim) {
   remove_claim(key);
   if (claim.allocation) {
     for (const DevicePick& each : claim.allocation->devices) {
-      if (claims_by_pool_[each.pool].insert(key).second) changes_.note(Kind::DevicePool, each.pool);
+      if (claims_by_pool_[each.pool].insert(key).second) changes_->note(Kind::DevicePool, each.pool);
     }
   }
   claims_.emplace(key, std::move(claim));
 }
 
 void DeviceCache::remove_claim(const std::string& key) {
-  changes_.note(Kind::ResourceClaim, key);
+  changes_->note(Kind::ResourceClaim, key);
   const auto removed = claims_.extract(key);
   if (!removed) return;
   const std::optional<ClaimAllocation>& allocation = removed.mapped().allocation;
   if (!allocation) return;
   for (const DevicePick& each : allocation->devices) {
     std::set<std::string>& claims = claims_by_pool_[each.pool];
-    if (claims.erase(key) > 0) changes_.note(Kind::DevicePool, each.pool);
+    if (claims.erase(key) > 0) changes_->note(Kind::DevicePool, each.pool);
     if (claims.empty()) claims_by_pool_.erase(each.pool);
   }
 }
@@ -83,7 +83,7 @@ void DeviceCache::put_slice(ResourceSlice slice) {
   SlicedPool& pool = pools_[key];
   pool.slices.emplace(name, std::move(slice));
   pool.built.reset();
-  changes_.note(Kind::DevicePool, key);
+  changes_->note(Kind::DevicePool, key);
 }
 
 void DeviceCache::remove_slice(const std::string& name) {
@@ -94,7 +94,7 @@ void DeviceCache::remove_slice(const std::string& name) {
   pool.slices.erase(name);
   pool.built.reset();
   if (pool.slices.empty()) pools_.erase(key);
-  changes_.note(Kind::DevicePool, key);
+  changes_->note(Kind::DevicePool, key);
 }
 
 void DeviceCache::put_rule(TaintRule rule) {
@@ -112,7 +112,7 @@ void DeviceCache::rebuild_pools_under(const TaintRule& rule) {
   for (auto& [key, pool] : pools_) {
     if (!covers_pool_of(rule, pool.slices.begin()->second)) continue;
     pool.built.reset();
-    changes_.note(Kind::DevicePool, key);
+    changes_->note(Kind::DevicePool, key);
   }
 }
 
@@ -139,6 +139,16 @@ std::vector<std::string> DeviceCache::pool_keys() const {
   keys.reserve(pools_.size());
   for (const auto& [key, pool] : pools_) keys.push_back(key);
   return keys;
+}
+
+std::vector<ResourceSlice> DeviceCache::slices_on(const std::string& node) const {
+  std::vector<ResourceSlice> found;
+  for (const auto& [key, pool] : pools_) {
+    for (const auto& [name, slice] : pool.slices) {
+      if (slice.node == node) found.push_back(slice);
+    }
+  }
+  return found;
 }
 
 const std::set<std::string>& DeviceCache::claims_in(const std::string& pool) const {

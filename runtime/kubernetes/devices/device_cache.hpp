@@ -19,10 +19,17 @@ inline ObjectKey any_device_class() { return {Kind::DeviceClass, ""}; }
 // devices or to what claims hold in it), or as any_device_class(). Lookups give null if there is no such object.
 class DeviceCache {
  public:
-  DeviceCache(ChangeLog& changes, ResourceTypeAllowance& allowance) : changes_(changes), classes_(allowance) {}
+  DeviceCache(ChangeLog& changes, ResourceTypeAllowance& allowance) : changes_(&changes), classes_(allowance) {}
+  // For the copy of a Store.
+  void attach_to(ChangeLog& changes, ResourceTypeAllowance& allowance) {
+    changes_ = &changes;
+    classes_.attach_to(allowance);
+  }
 
   void put(Kind kind, const simdjson::dom::element& object);
   void remove(Kind kind, const std::string& ns, const std::string& name);
+  void put_claim(ResourceClaim claim);
+  void put_slice(ResourceSlice slice);
   // Each kind counts as readable until it is known not to be.
   void set_readable(Kind kind, bool is_readable);
   // Only Kubernetes 1.34 takes devices from a pool that lacks slices.
@@ -37,6 +44,8 @@ class DeviceCache {
   // Valid until the cache changes.
   const Pool* pool(const std::string& key);
   std::vector<std::string> pool_keys() const;
+  // Those with only this node's devices.
+  std::vector<ResourceSlice> slices_on(const std::string& node) const;
   // The keys of the claims whose allocations list a device of the pool.
   const std::set<std::string>& claims_in(const std::string& pool) const;
 
@@ -46,9 +55,7 @@ class DeviceCache {
     std::optional<Pool> built;  // when it is first asked for, as its slices come one by one
   };
 
-  void put_claim(ResourceClaim claim);
   void remove_claim(const std::string& key);
-  void put_slice(ResourceSlice slice);
   void remove_slice(const std::string& name);
   void put_rule(TaintRule rule);
   void remove_rule(const std::string& name);
@@ -56,7 +63,7 @@ class DeviceCache {
   void rebuild_pools_under(const TaintRule& rule);
   std::vector<PoolTaint> taints_for(const ResourceSlice& slice);
 
-  ChangeLog& changes_;
+  ChangeLog* changes_;
   ClassCache classes_;
   Interner<ClaimSpec> specs_;
   Table<ResourceClaim> claims_;

@@ -29,6 +29,10 @@ struct Namespace {
 struct PriorityClass {
   std::string name;
   bool allow_preemption = true;
+  // What the API server gives to a new pod.
+  std::int32_t value = 0;
+  bool is_default = false;
+  bool may_preempt = true;
 };
 
 struct DisruptionBudget {

@@ -15,6 +15,12 @@ struct InternerHash {
 
 // The values that many objects share, to save memory. Each shim has one, and uses it from one thread.
 struct Interners {
+  Interners() = default;
+  // A copy starts afresh, as hashing every value again would hold up the shim. Only gangs must stay the same objects:
+  // their pointers tell whether two pods declare the same one.
+  Interners(const Interners& other) : gangs(other.gangs), types(other.types) {}
+  Interners& operator=(const Interners&) = delete;
+
   Interner<Resources> shapes;
   Interner<Tags> labels;
   Interner<Constraints> constraints;

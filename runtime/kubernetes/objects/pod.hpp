@@ -147,6 +147,7 @@ struct Pod {
   std::string blocked_reason;
 
   std::int32_t priority = 0;
+  std::chrono::duration<std::int32_t> grace_period{};
   Phase phase = Phase::Pending;
   GangMark gang_mark = GangMark::None;
   bool terminating = false;

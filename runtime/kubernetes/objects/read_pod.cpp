@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <limits>
+
 #include "messages/names.hpp"
 #include "runtime/kubernetes/objects/act_record.hpp"
 #include "runtime/kubernetes/objects/admission_record.hpp"
@@ -82,6 +85,9 @@ void read_scheduling_fields(const Field& spec, Pod& pod) {
   pod.gated = !spec["schedulingGates"].items().empty();
   pod.restarts_always = spec["restartPolicy"].text() == "Always";
   pod.priority = spec["priority"].integer();
+  constexpr std::int64_t usual_grace = 30;
+  const std::int64_t grace = spec["terminationGracePeriodSeconds"].wide_integer(usual_grace);
+  pod.grace_period = std::chrono::seconds(std::clamp<std::int64_t>(grace, 0, std::numeric_limits<std::int32_t>::max()));
   pod.may_preempt = spec["preemptionPolicy"].text() != "Never";
 }
 

@@ -22,8 +22,12 @@ PriorityClass read_priority_class(const simdjson::dom::element& object) {
   PriorityClass result;
   // Only the value `false` forbids preemption, so a malformed annotation is ignored.
   problem_in("the priority class", [&] {
-    const Field metadata = Field("priority class", object)["metadata"];
+    const Field root("priority class", object);
+    const Field metadata = root["metadata"];
     result.name = metadata["name"].string();
+    result.value = root["value"].integer();
+    result.is_default = root["globalDefault"].flag();
+    result.may_preempt = root["preemptionPolicy"].text() != "Never";
     result.allow_preemption = metadata["annotations"][keys::allow_preemption].text() != "false";
   });
   return result;

@@ -21,7 +21,7 @@ struct Context {
   Context(Store& store, ShimOptions given)
       : store(store),
         options(std::move(given)),
-        writes(timers, RateLimit(options.qps, options.burst)),
+        writes(timers, RateLimit(options.qps, options.burst), options.writes),
         events(writes, timers, {store.options().scheduler_names.first(), options.instance}),
         random(options.seed) {}
 

@@ -15,13 +15,19 @@ void await_group(Pod& pod, std::string why) {
 
 }  // namespace
 
+void PodGroupCache::attach_to(ChangeLog& changes, Interners& interners, std::function<void(Pod)> replace) {
+  changes_ = &changes;
+  interners_ = &interners;
+  replace_ = std::move(replace);
+}
+
 // A PodGroup's status changes with its pods, so only a new spec changes the pods.
 void PodGroupCache::put(PodGroup group) {
   const ObjectKey key{group.kind, key_in(group.ns, group.name)};
   Entry& entry = entries_[key];
   const bool is_new_spec = !entry.group || entry.group->spec != group.spec;
   entry.group = std::move(group);
-  changes_.note(key.first, key.second);
+  changes_->note(key.first, key.second);
   if (is_new_spec) refresh(entry);
 }
 
@@ -29,7 +35,7 @@ void PodGroupCache::remove(const ObjectKey& key) {
   const auto found = entries_.find(key);
   if (found == entries_.end()) return;
   found->second.group.reset();
-  changes_.note(key.first, key.second);
+  changes_->note(key.first, key.second);
   refresh(found->second);
   drop_if_empty(key);
 }
@@ -48,9 +54,9 @@ void PodGroupCache::put_pod(Pod& pod) {
   if (const MemberCounts counts = MemberCounts::of(pod); counts != member.counts) {
     entry.counts.add(std::exchange(member.counts, counts), -1);
     entry.counts.add(counts, 1);
-    changes_.note(key.first, key.second);
+    changes_->note(key.first, key.second);
   }
-  member.as_read = is_live ? std::make_unique<const Pod>(pod) : nullptr;
+  member.as_read = is_live ? std::make_shared<const Pod>(pod) : nullptr;
   if (is_live) apply(entry, pod);
 }
 
@@ -62,8 +68,13 @@ void PodGroupCache::remove_pod(const std::string& uid) {
   entry.counts.add(entry.members.at(uid).counts, -1);
   entry.members.erase(uid);
   apis_[key.first].unchecked.erase(uid);
-  changes_.note(key.first, key.second);
+  changes_->note(key.first, key.second);
   drop_if_empty(key);
+}
+
+const Pod* PodGroupCache::as_read(const std::string& uid) const {
+  const ObjectKey* key = find_in(key_by_pod_, uid);
+  return key == nullptr ? nullptr : entries_.at(*key).members.at(uid).as_read.get();
 }
 
 const PodGroup* PodGroupCache::find(const ObjectKey& key) const {
@@ -145,7 +156,7 @@ void PodGroupCache::apply(const Entry& entry, Pod& pod) {
   app_info.has_group_queue = app_info.queue.empty() && !spec.queue.empty();
   if (app_info.has_group_queue) app_info.queue = spec.queue;
   if (app_info.topology.empty()) app_info.topology = spec.topology;
-  pod.app_info = interners_.app_infos.share(std::move(app_info));
+  pod.app_info = interners_->app_infos.share(std::move(app_info));
 }
 
 void PodGroupCache::apply_lack_of_group(Pod& pod) {

@@ -23,7 +23,9 @@ class PodGroupCache {
  public:
   // `replace` is given each pod that has changed because its PodGroup has.
   PodGroupCache(ChangeLog& changes, Interners& interners, std::function<void(Pod)> replace)
-      : changes_(changes), interners_(interners), replace_(std::move(replace)) {}
+      : changes_(&changes), interners_(&interners), replace_(std::move(replace)) {}
+  // For the copy of a Store.
+  void attach_to(ChangeLog& changes, Interners& interners, std::function<void(Pod)> replace);
 
   void put(PodGroup group);
   void remove(const ObjectKey& key);
@@ -31,7 +33,8 @@ class PodGroupCache {
   void put_pod(Pod& pod);
   void remove_pod(const std::string& uid);
 
-  // These two are null if there is none.
+  // These three are null if there is none.
+  const Pod* as_read(const std::string& uid) const;
   const PodGroup* find(const ObjectKey& key) const;
   const PodGroup* group_of(const Pod& pod) const { return pod.pod_group ? find(key_of(pod)) : nullptr; }
   std::vector<ObjectKey> keys() const;
@@ -57,7 +60,7 @@ class PodGroupCache {
     absl::btree_map<std::string, std::uint64_t> unchecked;  // by pod: the checks that had begun when it arrived
   };
   struct Member {
-    std::unique_ptr<const Pod> as_read;  // null if it is foreign or has finished
+    std::shared_ptr<const Pod> as_read;  // null if it is foreign or has finished
     MemberCounts counts;
   };
   struct Entry {
@@ -74,8 +77,8 @@ class PodGroupCache {
   void refresh(const Entry& entry);
   void drop_if_empty(const ObjectKey& key);
 
-  ChangeLog& changes_;
-  Interners& interners_;
+  ChangeLog* changes_;
+  Interners* interners_;
   std::function<void(Pod)> replace_;
   std::map<ObjectKey, Entry> entries_;
   absl::flat_hash_map<std::string, ObjectKey> key_by_pod_;

@@ -48,6 +48,14 @@ class Shim::Parts {
     return effects;
   }
 
+  PodStanding standing_of(const std::string& uid) const {
+    const TrackedPodPtr tracked = pods_.find(uid);
+    if (!tracked) return {};
+    const std::optional<WaitStatus> status = wait_status_of(*tracked);
+    return {tracked->app != nullptr ? tracked->app->name : "", status ? status->condition.message : "",
+            tracked->life.rejected()};
+  }
+
  private:
   void handle_changes() {
     for (const ObjectKey& object_key : context_.store.take_changes()) handle_change(object_key);
@@ -241,5 +249,7 @@ void Shim::take(Notices notices) { parts_->take(std::move(notices)); }
 void Shim::take(CallId id, Answer answer) { parts_->take(id, std::move(answer)); }
 
 Effects Shim::step(Time now) { return parts_->step(now); }
+
+PodStanding Shim::standing_of(const std::string& uid) const { return parts_->standing_of(uid); }
 
 }  // namespace troupe::kube

@@ -25,6 +25,14 @@ struct ShimOptions {
   Time configured = never;  // since when the configuration has been in force, if that is known from an earlier process
   std::uint64_t seed = 0;   // for placeholders' names, so it must differ from run to run
   std::string space;        // the scheduler's namespace; if empty, the ConfigMap of acts is only read
+  Writes writes = Writes::All;
+};
+
+// What the shim has made of a pod.
+struct PodStanding {
+  std::string application;  // its name in the core; empty if the pod is in none
+  std::string why;          // a sentence, if it waits and the cause is known
+  bool rejected = false;    // it waits for another configuration
 };
 
 struct Effects {
@@ -47,6 +55,7 @@ class Shim {
   void take(CallId id, Answer answer);
 
   Effects step(Time now);
+  PodStanding standing_of(const std::string& uid) const;
 
  private:
   class Parts;

@@ -13,6 +13,7 @@ StatusRecord& record_of(TrackedPod& tracked) {
 }  // namespace
 
 void StatusWriter::reconcile(const TrackedPodPtr& tracked) {
+  if (!context_.writes.takes(WritePriority::Condition)) return;
   if (tracked->bound()) {
     end_nomination(tracked);
     return;

@@ -15,6 +15,16 @@ auto seniority_of(const Pod& pod) {
 
 }  // namespace
 
+std::unique_ptr<Store> Store::copy() const {
+  std::unique_ptr<Store> made(new Store(*this));
+  made->changes_ = {};
+  made->storage_cache_.attach_to(made->changes_);
+  made->device_cache_.attach_to(made->changes_, made->interners_.types);
+  made->pod_groups_.attach_to(made->changes_, made->interners_,
+                              [store = made.get()](Pod pod) { store->keep_pod(std::move(pod)); });
+  return made;
+}
+
 template <class Object>
 void Store::keep(Table<Object>& table, const ObjectKey& object_key, Object object) {
   table.insert_or_assign(object_key.second, std::move(object));

@@ -23,12 +23,19 @@ using PodPtr = std::shared_ptr<const Pod>;
 class Store {
  public:
   explicit Store(PodOptions options) : options_(std::move(options)) {}
+  Store& operator=(const Store&) = delete;
+
+  // The copy shares only immutable values with this one, so another thread may use it.
+  std::unique_ptr<Store> copy() const;
 
   void put(Kind kind, const simdjson::dom::element& object);
   void remove(Kind kind, const std::string& uid, const std::string& ns, const std::string& name);
+  void put_pod(Pod pod);
+  void put_node(Node node);
 
   // Null if there is none. Of finished pods only placeholders are kept, as those have yet to be deleted.
   PodPtr pod(const std::string& uid) const;
+  const absl::flat_hash_map<std::string, PodPtr>& pods() const { return pods_; }
   const SucceededPods& succeeded() const { return succeeded_; }
   const Node* node(const std::string& name) const { return find_in(nodes_, name); }
   const Table<Node>& nodes() const { return nodes_; }
@@ -36,6 +43,7 @@ class Store {
   const absl::flat_hash_map<std::string, PodPtr>& finished_pods() const { return finished_pods_; }
   const Namespace* find_namespace(const std::string& name) const { return find_in(namespaces_, name); }
   const PriorityClass* priority_class(const std::string& name) const { return find_in(priority_classes_, name); }
+  const Table<PriorityClass>& priority_classes() const { return priority_classes_; }
   const DisruptionBudget* budget(const std::string& key) const { return find_in(budgets_, key); }
   // The keys of the disruption budgets that cover the pod.
   std::vector<std::string> budgets_of(const Pod& pod) const;
@@ -55,11 +63,11 @@ class Store {
   Interners& interners() { return interners_; }
 
  private:
+  Store(const Store&) = default;
+
   template <class Object>
   void keep(Table<Object>& table, const ObjectKey& object_key, Object object);
-  void put_pod(Pod pod);
   void keep_pod(Pod pod);
-  void put_node(Node node);
   void put_budget(DisruptionBudget budget);
 
   PodOptions options_;

@@ -26,6 +26,9 @@ struct NumberedCall {
 // The most urgent comes first. Warning and Normal are events.
 enum class WritePriority : std::uint8_t { Bind, Change, Condition, Warning, Normal };
 
+// Which writes a shim makes. A sandbox needs no conditions or events, and a shadow writes nothing.
+enum class Writes : std::uint8_t { All, Decisions, None };
+
 struct Write {
   // Builds the call when its turn comes, and again for each retry. Gives nothing if it is no longer wanted.
   std::function<std::optional<Call>()> make;
@@ -58,9 +61,15 @@ class WriteQueue {
   static constexpr std::int64_t events_per_second = 100;
   static constexpr std::int64_t event_burst = 200;
 
-  WriteQueue(Timers& timers, RateLimit limit) : timers_(timers), limit_(limit) {}
+  WriteQueue(Timers& timers, RateLimit limit, Writes made = Writes::All)
+      : timers_(timers), limit_(limit), made_(made) {}
 
-  void add(WritePriority priority, Write write) { enqueue({priority, std::move(write)}); }
+  bool takes(WritePriority priority) const {
+    return made_ == Writes::All || (made_ == Writes::Decisions && priority < WritePriority::Condition);
+  }
+  void add(WritePriority priority, Write write) {
+    if (takes(priority)) enqueue({priority, std::move(write)});
+  }
   void answer(CallId id, const Answer& answer);
   // The calls that may start now.
   std::vector<NumberedCall> take_calls();
@@ -89,6 +98,7 @@ class WriteQueue {
 
   Timers& timers_;
   RateLimit limit_;
+  Writes made_;
   RateLimit event_limit_{events_per_second, event_burst};
   std::array<Level, 5> levels_;
   absl::flat_hash_map<CallId, PendingWrite> in_flight_;

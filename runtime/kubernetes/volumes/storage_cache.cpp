@@ -33,7 +33,7 @@ void StorageCache::put(Kind kind, const simdjson::dom::element& object) {
   } else if (kind == Kind::Volume) {
     put(read_volume(object));
   } else if (kind == Kind::StorageClass) {
-    changes_.note(kind, store_by_name(classes_, read_storage_class(object)));
+    changes_->note(kind, store_by_name(classes_, read_storage_class(object)));
     note_availability_change();
   } else if (kind == Kind::CsiDriver) {
     store_by_name(drivers_, read_csi_driver(object));
@@ -44,24 +44,24 @@ void StorageCache::put(Kind kind, const simdjson::dom::element& object) {
     free_capacity_[capacity.storage_class].add({capacity.largest_volume, capacity.key}, capacity.nodes);
     capacities_[capacity.key] = capacity;
   } else if (kind == Kind::CsiNode) {
-    changes_.note(Kind::Node, store_by_name(csi_nodes_, read_csi_node(object)));
+    put(read_csi_node(object));
   } else {
     const VolumeAttachment attachment = read_volume_attachment(object);
     remove_attachment(attachment.name);
     attachments_by_node_.emplace(attachment.node, store_by_name(attachments_, attachment));
-    changes_.note(Kind::Node, attachment.node);
+    changes_->note(Kind::Node, attachment.node);
   }
 }
 
 void StorageCache::remove(Kind kind, const std::string& ns, const std::string& name) {
   if (kind == Kind::Claim) {
     claims_.erase(key_in(ns, name));
-    changes_.note(kind, key_in(ns, name));
+    changes_->note(kind, key_in(ns, name));
   } else if (kind == Kind::Volume) {
     remove_volume(name);
   } else if (kind == Kind::StorageClass) {
     classes_.erase(name);
-    changes_.note(kind, name);
+    changes_->note(kind, name);
     note_availability_change();
   } else if (kind == Kind::CsiDriver) {
     drivers_.erase(name);
@@ -70,7 +70,7 @@ void StorageCache::remove(Kind kind, const std::string& ns, const std::string& n
     remove_capacity(key_in(ns, name));
   } else if (kind == Kind::CsiNode) {
     csi_nodes_.erase(name);
-    changes_.note(Kind::Node, name);
+    changes_->note(Kind::Node, name);
   } else {
     remove_attachment(name);
   }
@@ -102,7 +102,7 @@ StorageCache::Undo StorageCache::assume_prebound(Volume volume, const Claim& cla
 void StorageCache::put(Claim claim) {
   const std::string key = claim.key();
   claims_[key] = std::move(claim);
-  changes_.note(Kind::Claim, key);
+  changes_->note(Kind::Claim, key);
 }
 
 void StorageCache::put(Volume volume) {
@@ -112,13 +112,15 @@ void StorageCache::put(Volume volume) {
     note_availability_change();
   } else if (!volume.claim.empty()) {
     volumes_by_claim_.emplace(volume.claim, volume.name);
-    changes_.note(Kind::Claim, volume.claim);
+    changes_->note(Kind::Claim, volume.claim);
   }
   store_by_name(volumes_, std::move(volume));
 }
 
+void StorageCache::put(CsiNode node) { changes_->note(Kind::Node, store_by_name(csi_nodes_, std::move(node))); }
+
 void StorageCache::remove_volume(const std::string& name) {
-  changes_.note(Kind::Volume, name);
+  changes_->note(Kind::Volume, name);
   const auto removed = volumes_.extract(name);
   if (!removed) return;
   const Volume& volume = removed.mapped();
@@ -126,7 +128,7 @@ void StorageCache::remove_volume(const std::string& name) {
     remove_from_index(free_volumes_, volume.terms.storage_class, {volume.terms.bytes, volume.name}, volume.affinity);
     note_availability_change();
   } else if (volumes_by_claim_.erase({volume.claim, volume.name}) > 0) {
-    changes_.note(Kind::Claim, volume.claim);
+    changes_->note(Kind::Claim, volume.claim);
   }
 }
 
@@ -141,13 +143,13 @@ void StorageCache::remove_capacity(const std::string& key) {
 void StorageCache::remove_attachment(const std::string& name) {
   if (const auto removed = attachments_.extract(name)) {
     attachments_by_node_.erase({removed.mapped().node, name});
-    changes_.note(Kind::Node, removed.mapped().node);
+    changes_->note(Kind::Node, removed.mapped().node);
   }
 }
 
 void StorageCache::note_availability_change() {
   ++availability_version_;
-  changes_.note(Kind::AvailableStorage, "");
+  changes_->note(Kind::AvailableStorage, "");
 }
 
 bool StorageCache::publishes_capacity(const std::string& driver) const {

@@ -15,12 +15,15 @@ namespace troupe::kube {
 // The cache of watched storage objects. Lookups give null if there is no such object.
 class StorageCache {
  public:
-  explicit StorageCache(ChangeLog& changes) : changes_(changes) {}
+  explicit StorageCache(ChangeLog& changes) : changes_(&changes) {}
+  // For the copy of a Store.
+  void attach_to(ChangeLog& changes) { changes_ = &changes; }
 
   void put(Kind kind, const simdjson::dom::element& object);
   void remove(Kind kind, const std::string& ns, const std::string& name);
   void put(Claim claim);
   void put(Volume volume);
+  void put(CsiNode node);
   // These two apply a write before the server confirms it. That holds until the watch shows a newer version, or it is
   // undone.
   using Undo = std::function<void()>;
@@ -31,6 +34,7 @@ class StorageCache {
   const Volume* volume(const std::string& name) const { return find_in(volumes_, name); }
   const StorageClass* storage_class(const std::string& name) const { return find_in(classes_, name); }
   const StorageCapacity* capacity(const std::string& key) const { return find_in(capacities_, key); }
+  const CsiNode* csi_node(const std::string& name) const { return find_in(csi_nodes_, name); }
   bool publishes_capacity(const std::string& driver) const;
   // These two take the name of a StorageClass.
   const StorageIndex* free_volumes(const std::string& name) const { return find_in(free_volumes_, name); }
@@ -52,7 +56,7 @@ class StorageCache {
   void remove_capacity(const std::string& key);
   void remove_attachment(const std::string& name);
 
-  ChangeLog& changes_;
+  ChangeLog* changes_;
   Table<Claim> claims_;
   Table<Volume> volumes_;
   Table<StorageClass> classes_;
