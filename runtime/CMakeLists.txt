@@ -57,12 +57,17 @@ troupe_layer(kubernetes/access USES http kubernetes/objects)
 troupe_layer(kubernetes/admission USES kubernetes/config_maps)
 
 troupe_layer(client/cluster USES kubernetes/api)
+troupe_layer(what_if USES kubernetes/shim)
+troupe_layer(shadow USES kubernetes/watches what_if)
+troupe_layer(rest/what_if USES rest what_if)
+troupe_layer(rest/shadow USES rest shadow)
+
 troupe_layer(client USES base/csv base/tls client/cluster wording)
 troupe_layer(simulator USES base/csv engine)
 troupe_layer(demo USES grpc)
 troupe_layer(commands
   USES demo kubernetes/access kubernetes/admission kubernetes/election kubernetes/watches
-    rest/events rest/history rest/metrics rest/troupe rest/yunikorn web)
+    rest/events rest/history rest/metrics rest/shadow rest/troupe rest/what_if rest/yunikorn web)
 troupe_layer(commands/flags USES client commands simulator LIBRARIES CLI11::CLI11)
 
 foreach(target troupe_client troupe_kubernetes_config_maps troupe_commands_flags)

@@ -28,7 +28,7 @@ add_simulation(troupe_simulation troupe-soak simulation "/tests/(simulation/|sup
 target_link_libraries(troupe_simulation PUBLIC
   troupe_grpc troupe_rest_events troupe_rest_history troupe_rest_metrics troupe_rest_troupe troupe_rest_yunikorn)
 add_simulation(troupe_system_simulation troupe-system-soak system "/tests/system/")
-target_link_libraries(troupe_system_simulation PUBLIC troupe_health troupe_kubernetes_shim)
+target_link_libraries(troupe_system_simulation PUBLIC troupe_health troupe_what_if)
 
 add_executable(troupe-tests ${sources})
 troupe_group_by_folder(troupe-tests)

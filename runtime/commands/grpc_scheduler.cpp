@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "runtime/base/tls/exposure.hpp"
+#include "runtime/what_if/over_grpc.hpp"
 
 namespace troupe {
 namespace {
@@ -30,12 +31,18 @@ MonitoredCoreOptions core_options_of(const GrpcSchedulerOptions& options) {
   return core;
 }
 
+WhatIf what_if_with(const SchedulerOptions& options) {
+  return [options](const what_if::Question& question, const Gateway& gateway, const what_if::KeepGoing& keep_going) {
+    return answer_over_grpc(question, gateway, options, keep_going);
+  };
+}
+
 }  // namespace
 
 GrpcScheduler::GrpcScheduler(const GrpcSchedulerOptions& options)
     : options_(options),
       grpc_identity_(grpc_identity(options)),
-      core_(core_options_of(options), outbox_, options.default_configuration),
+      core_(core_options_of(options), outbox_, {what_if_with(options.core.scheduler)}, options.default_configuration),
       past_use_(options.state_folder.empty()
                     ? nullptr
                     : std::make_unique<PastUseFile>(core_.gateway(), options.state_folder + "/past-use.json")),

@@ -1,11 +1,13 @@
 #include "runtime/commands/kube.hpp"
 
 #include <array>
+#include <atomic>
 #include <cstdlib>
 #include <random>
 
 #include <unistd.h>
 
+#include "runtime/commands/ask_loop.hpp"
 #include "runtime/commands/stop_signal.hpp"
 #include "runtime/engine/past_use_saver.hpp"
 #include "runtime/kubernetes/access/review_thread.hpp"
@@ -16,6 +18,7 @@
 #include "runtime/kubernetes/election/candidate.hpp"
 #include "runtime/kubernetes/shim/shim.hpp"
 #include "runtime/kubernetes/watches/follow_cluster.hpp"
+#include "runtime/shadow/shadow_thread.hpp"
 
 namespace troupe::kube {
 namespace {
@@ -26,14 +29,24 @@ std::string host_name() {
   return name.data();
 }
 
-// Joins the watches, the election, the shim and the core. All but the NoticeSink's functions run on the client's loop.
+// Joins the watches, the election, the shim and the core. All but `answer` and the NoticeSink's functions run on the
+// client's loop.
 class Process final : private NoticeSink {
  public:
   explicit Process(const KubeOptions& options)
       : options_(options),
         client_(find_login(options.kubeconfig)),
         reviews_(options.core.api ? std::make_unique<ReviewThread>(find_login(options.kubeconfig)) : nullptr),
-        core_(options.core, *this, nullptr, reviews_ ? reviews_->authorizer() : nullptr, Platform::Kubernetes) {}
+        shadow_(options.shadow ? std::make_unique<shadow::ShadowThread>(options.shadow_of) : nullptr),
+        core_(options.core, *this, {std::bind_front(&Process::answer, this), shadow_.get()}, nullptr,
+              reviews_ ? reviews_->authorizer() : nullptr, Platform::Kubernetes) {}
+
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process() override {
+    stopping_ = true;
+    if (shadow_) shadow_->stop();
+  }
 
   void run() {
     core_.api().set_loading(true);
@@ -92,6 +105,7 @@ class Process final : private NoticeSink {
     for (Relist& relist : follow_cluster(watches_, *store_, [this] { step_soon(); }))
       relists_.push_back(std::move(relist));
     relists_.push_back(follow_acts(watches_, options_.space, *store_, [this] { step_soon(); }));
+    if (shadow_) follow_verdicts(watches_, verdicts_, core_.api().started());
     watches_.when_listed([this] { options_.leader_elect ? stand_for_election() : start_scheduling(); });
   }
 
@@ -123,25 +137,56 @@ class Process final : private NoticeSink {
 
   void start_shim(Time configured) {
     std::random_device entropy;
-    shim_.emplace(*store_, ShimOptions{.registration = [this] { return core_.gateway().registration(); },
-                                       .completing_timeout = options_.core.scheduler.completing_timeout,
-                                       .placeholder = settings_.placeholder,
-                                       .volume_bind_timeout = settings_.volume_bind_timeout,
-                                       .qps = settings_.qps,
-                                       .burst = settings_.burst,
-                                       .instance = host_name(),
-                                       .configured = configured,
-                                       .seed = std::uniform_int_distribution<std::uint64_t>()(entropy),
-                                       .space = options_.space});
-    config_.lead();
+    shim_options_ = {.registration = [this] { return core_.gateway().registration(); },
+                     .completing_timeout = options_.core.scheduler.completing_timeout,
+                     .placeholder = settings_.placeholder,
+                     .volume_bind_timeout = settings_.volume_bind_timeout,
+                     .qps = settings_.qps,
+                     .burst = settings_.burst,
+                     .instance = host_name(),
+                     .configured = configured,
+                     .seed = std::uniform_int_distribution<std::uint64_t>()(entropy),
+                     .space = options_.space,
+                     .writes = shadow_ ? Writes::None : Writes::All};
+    shim_.emplace(*store_, shim_options_);
+    first_loaded_ = config_.loaded();
     core_.begin_history();
-    past_use_thread_ = std::make_unique<PastUseThread>(core_.gateway(), [this](const std::string& text) {
-      client_.post([this, body = PastUseMap::body_for(text)] { past_use_.save(body); });
-    });
+    shadow_ ? begin_shadowing() : begin_writing();
     step();
     core_.api().set_loading(false);
     core_.api().set_standby(std::nullopt);
-    log(Logger::Shim, LogLevel::Info, "scheduling the pods that name " + options_.scheduler_names.text());
+    log(Logger::Shim, LogLevel::Info,
+        (shadow_ ? "shadowing" : "scheduling") + std::string(" the pods that name ") + options_.scheduler_names.text());
+  }
+
+  void begin_writing() {
+    config_.lead();
+    past_use_thread_ = std::make_unique<PastUseThread>(core_.gateway(), [this](const std::string& text) {
+      client_.post([this, body = PastUseMap::body_for(text)] { past_use_.save(body); });
+    });
+  }
+
+  void begin_shadowing() {
+    shadow_->start(core_.gateway(), options_.core.scheduler, [this](const what_if::KeepGoing& keep_going) {
+      return ask_loop(client_, keep_going, [this] {
+        return shadow::Snapshot{copy_cluster(), config_.findings(), std::exchange(verdicts_, {})};
+      });
+    });
+  }
+
+  what_if::ClusterCopy copy_cluster() const {
+    if (!shim_) throw what_if::BadQuestion("the scheduler has not loaded the cluster yet");
+    what_if::ClusterCopy copy{store_->copy(), shim_options_};
+    if (copy.shim.configured == never || config_.loaded() != first_loaded_) copy.shim.configured = config_.loaded();
+    return copy;
+  }
+
+  what_if::Outcome answer(const what_if::Question& question, const Gateway& gateway,
+                          const what_if::KeepGoing& in_time) {
+    const what_if::KeepGoing keep_going = [&] { return !stopping_ && in_time(); };
+    what_if::ClusterCopy copy = ask_loop(client_, keep_going, [this] { return copy_cluster(); });
+    return answer_on_kubernetes(question, what_if::origin_of(gateway, options_.core.scheduler), std::move(copy),
+                                keep_going);
   }
 
   // Schedules one step of the shim for all the changes that came in this turn of the loop.
@@ -171,7 +216,9 @@ class Process final : private NoticeSink {
   }
 
   void send(Call call, ApiClient::OnAnswer on_answer) {
-    if (candidate_) {
+    if (shadow_ && call.method != Method::Get) {
+      client_.after({}, [on_answer = std::move(on_answer)] { on_answer({.status = 403}); });
+    } else if (candidate_) {
       candidate_->send(std::move(call), std::move(on_answer));
     } else {
       client_.send(std::move(call), std::move(on_answer));
@@ -182,7 +229,9 @@ class Process final : private NoticeSink {
   Signals signals_;  // before any thread starts
   ApiClient client_;
   std::unique_ptr<ReviewThread> reviews_;
-  MonitoredCore core_;  // after the client, to which its threads post
+  std::atomic<bool> stopping_ = false;
+  std::unique_ptr<shadow::ShadowThread> shadow_;  // null unless the process is one
+  MonitoredCore core_;                            // after the client, to which its threads post
   ConfigKeeper::Io io_{
       [this](Call call, ApiClient::OnAnswer on_answer) { send(std::move(call), std::move(on_answer)); },
       [this](std::chrono::nanoseconds delay, ApiClient::Task task) { client_.after(delay, std::move(task)); }};
@@ -195,14 +244,21 @@ class Process final : private NoticeSink {
   std::vector<Relist> relists_;
   std::optional<Candidate> candidate_;
   std::optional<Store> store_;
+  ShimOptions shim_options_;
   std::optional<Shim> shim_;
+  Time first_loaded_;  // of the configuration that the shim began with
+  shadow::Verdicts verdicts_;
   bool step_due_ = false;
   Alarm<Time> alarm_{client_, [this] { step_soon(); }};
 };
 
 }  // namespace
 
-int run_kube(const KubeOptions& options) {
+int run_kube(KubeOptions options) {
+  if (options.shadow) {
+    options.core.scheduler.decides = false;
+    options.core.history.clear();  // TROUPE_HISTORY may name the store of the scheduler in charge
+  }
   require_valid(options.election);
   Process(options).run();
   return EXIT_SUCCESS;

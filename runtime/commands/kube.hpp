@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
+#include "runtime/base/url.hpp"
 #include "runtime/commands/monitored_core.hpp"
 #include "runtime/kubernetes/election/options.hpp"
 #include "runtime/kubernetes/objects/scheduler_names.hpp"
@@ -15,10 +17,12 @@ struct KubeOptions {
   SchedulerNames scheduler_names;
   bool leader_elect = false;
   ElectionOptions election;
+  bool shadow = false;
+  std::optional<Url> shadow_of;  // the REST API of the scheduler in charge
 };
 
 // `troupe kube`: runs until SIGTERM or SIGINT. Returns the exit status, and throws if it cannot start or
 // loses the lead.
-int run_kube(const KubeOptions& options);
+int run_kube(KubeOptions options);
 
 }  // namespace troupe::kube

@@ -11,8 +11,10 @@
 #include "runtime/rest/events/event_routes.hpp"
 #include "runtime/rest/history/history_routes.hpp"
 #include "runtime/rest/metrics/metric_routes.hpp"
+#include "runtime/rest/shadow/shadow_routes.hpp"
 #include "runtime/rest/sites.hpp"
 #include "runtime/rest/troupe/troupe_routes.hpp"
+#include "runtime/rest/what_if/what_if_routes.hpp"
 #include "runtime/rest/yunikorn/yunikorn_routes.hpp"
 #include "runtime/web/web_routes.hpp"
 
@@ -31,11 +33,17 @@ struct MonitoredCoreOptions {
   history::Retention retention;
 };
 
+// What the routes of what-if and shadow mode answer with, which depends on the shim.
+struct Foresight {
+  WhatIf what_if;
+  const shadow::ShadowThread* shadow = nullptr;
+};
+
 // The core with its health check and REST server, whatever the shim. It is listening once it is constructed.
 class MonitoredCore {
  public:
   // The address `api` needs the authorizer.
-  MonitoredCore(const MonitoredCoreOptions& options, NoticeSink& sink,
+  MonitoredCore(const MonitoredCoreOptions& options, NoticeSink& sink, const Foresight& foresight,
                 std::shared_ptr<const Configuration> default_configuration = nullptr, const Authorizer& authorizer = {},
                 Platform platform = Platform::Grpc)
       : history_(history_options_of(options)),
@@ -43,7 +51,8 @@ class MonitoredCore {
         gateway_(core_, std::move(default_configuration), platform),
         api_(gateway_, health_,
              {yunikorn_routes(), troupe_routes(), event_routes(), history_routes(history_),
-              metric_routes(history_.keeper()), web_routes()},
+              metric_routes(history_.keeper()), what_if_routes(foresight.what_if), shadow_routes(foresight.shadow),
+              web_routes()},
              options.origins),
         http_(endpoints_of(options, api_, authorizer)) {
     log_endpoints(options);

@@ -31,6 +31,15 @@ bool has_half_life(const QueueConfig& queue) {
 
 }  // namespace
 
+std::vector<Request> requests_to_restore(const PastUseTables& tables) {
+  std::vector<Request> requests;
+  for (const auto& [partition, table] : tables) {
+    Request& request = requests.emplace_back(Request{.partition = partition, .is_of_shim = false});
+    request.inputs.emplace_back(RestorePastUse{std::make_shared<const PastUseTable>(table)});
+  }
+  return requests;
+}
+
 std::optional<Refusal> Gateway::register_shim(const std::string& rm_id, const std::string& config,
                                               Settings extra_config, Settings build_info) {
   Excess excess;
@@ -108,11 +117,7 @@ void Gateway::restore_past_use(PastUseTables tables) {
 }
 
 void Gateway::submit_past_use(const PastUseTables& tables) {
-  for (const auto& [partition, table] : tables) {
-    Request request{.partition = partition, .is_of_shim = false};
-    request.inputs.emplace_back(RestorePastUse{std::make_shared<const PastUseTable>(table)});
-    core_.submit(std::move(request));
-  }
+  for (Request& request : requests_to_restore(tables)) core_.submit(std::move(request));
 }
 
 std::optional<Refusal> Gateway::check_sender(const Registration* registration, const std::string& rm_id) {

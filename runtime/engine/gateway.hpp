@@ -41,6 +41,8 @@ struct RefusedConfig {
   std::string reason;  // one line
 };
 
+std::vector<Request> requests_to_restore(const PastUseTables& tables);
+
 // Registration and configuration, whatever the transport. Any thread may call it.
 class Gateway {
  public:

@@ -24,6 +24,8 @@ class UserResolver {
   // With no lookup, a user is in the one group of the same name.
   explicit UserResolver(GroupLookup lookup) : lookup_(std::move(lookup)) {}
 
+  // A resolver that starts with what this one knows, and teaches it nothing.
+  std::shared_ptr<UserResolver> copy() const { return std::make_shared<UserResolver>(lookup_); }
   // Fills in the groups, or the refusal.
   void resolve(ApplicationSpec& spec, Time now);
 

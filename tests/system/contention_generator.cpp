@@ -48,7 +48,7 @@ struct ContentionFeatures {
 
 class ContentionGenerator : ScriptWriter {
  public:
-  explicit ContentionGenerator(std::uint64_t seed) : ScriptWriter(seed), has_(dice_, seed % 8 == 0) {
+  ContentionGenerator(std::uint64_t seed, bool twin) : ScriptWriter(seed), has_(dice_, twin) {
     line("simulate seed={}", seed);
     if (has_.gpus) choose_gpu_kind(seed);
     if (has_.twin) text_ += " twin";
@@ -57,9 +57,23 @@ class ContentionGenerator : ScriptWriter {
     maybe(25, "jitter=5");
   }
 
+  // Nothing may happen in this world but what a what-if knows of.
+  std::string generate_with_what_ifs() && {
+    foreseeable_ = true;
+    add_cluster();
+    if (has_.intruders) line("job i1 owner=daemonset queue={}", any_leaf());
+    add_borrowers();
+    for (int turns = dice_.between(1, 3); turns > 0; --turns) {
+      if (dice_.percent(60)) add_owner();
+      line("what-if");
+      add_changes();
+      line("settle");
+    }
+    return std::move(text_) + '\n';
+  }
+
   std::string generate() && {
-    for (int count = dice_.between(dice_.percent(50) ? 1 : 2, 3); count > 0; --count) add_node();
-    add_queues();
+    add_cluster();
     if (has_.intruders && dice_.percent(60)) add_intruder();
     add_borrowers();
     for (int turns = dice_.between(3, 8); turns > 0; --turns) {
@@ -75,6 +89,21 @@ class ContentionGenerator : ScriptWriter {
   std::string any_node() { return fmt::format("n{}", dice_.between(1, nodes_)); }
   std::string any_job() { return fmt::format("j{}", dice_.between(1, std::max(jobs_, 1))); }
   std::string any_leaf() { return dice_.one_of({"a", "d", "d", "d", "org.b", "org.b", "org.b", "org.c"}); }
+
+  void add_cluster() {
+    for (int count = dice_.between(dice_.percent(50) ? 1 : 2, 3); count > 0; --count) add_node();
+    add_queues();
+  }
+
+  // In the order in which a what-if makes them.
+  void add_changes() {
+    if (dice_.percent(45)) put_queue("d", draw_guarantee(90), 0);
+    if (has_.lowered_maximums) line("queue a{} quota-delay=4 max={}", options_of_a_, dice_.between(1, 3));
+    if (const std::string like = any_node(); dice_.percent(20) && models_.insert(like).second)
+      line("node {0}-new-1 like={0}", like);
+    if (dice_.percent(25)) line("drain {}", any_node());
+    if (dice_.percent(55)) add_owner();
+  }
 
   void add_node() {
     const Amount size{dice_.between(2, 4), has_.gpus ? dice_.between(0, 3) : 0};
@@ -228,6 +257,7 @@ class ContentionGenerator : ScriptWriter {
     if (has_.peers && !has_task_groups && !maybe(45, "port") && !maybe(15, "apart") && jobs_ > 1)
       maybe(50, dice_.one_of({"near=", "avoids="}) + peer);
     if (has_.slow_victims) maybe(75, "grace", {"1", "8", "30", "100"});
+    if (foreseeable_) return;
     if (has_.slow_victims && !has_.twin) maybe(12, "stuck", {"30", "100"});
     // In a twin world, a replacement must not race with the work that waits.
     maybe(has_.twin ? 100 : 25, "delay=1");
@@ -265,6 +295,8 @@ class ContentionGenerator : ScriptWriter {
   std::map<std::string, Amount> guarantees_;
   std::set<std::string> with_placeholders_;
   std::string options_of_a_;
+  std::set<std::string> models_;  // of new nodes
+  bool foreseeable_ = false;
   int nodes_ = 0;
   int jobs_ = 0;
   int intruders_ = 0;
@@ -272,6 +304,8 @@ class ContentionGenerator : ScriptWriter {
 
 }  // namespace
 
-std::string contention_script(std::uint64_t seed) { return ContentionGenerator(seed).generate(); }
+std::string contention_script(std::uint64_t seed) { return ContentionGenerator(seed, seed % 8 == 0).generate(); }
+
+std::string what_if_script(std::uint64_t seed) { return ContentionGenerator(seed, false).generate_with_what_ifs(); }
 
 }  // namespace troupe::system_simulation

@@ -293,6 +293,7 @@ class ScriptGenerator : ScriptWriter {
 }  // namespace
 
 Script script_for(std::uint64_t seed) {
+  if (seed % 12 == 7) return parse_case(what_if_script(seed));
   return parse_case(seed % 3 == 0 ? contention_script(seed) : ScriptGenerator(seed).generate());
 }
 

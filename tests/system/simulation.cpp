@@ -10,6 +10,7 @@
 #include "tests/system/checks/check.hpp"
 #include "tests/system/facts/forgetting.hpp"
 #include "tests/system/trace.hpp"
+#include "tests/system/what_if_trial.hpp"
 
 namespace troupe::system_simulation {
 namespace {
@@ -54,10 +55,15 @@ class Player {
     if (step.verb == "wait") {
       wait(seconds_of(step.words.at(0)));
     } else if (step.verb == "settle") {
+      if (what_if_) end_what_if();
       settle(long_rest);
       take_snapshot();
+    } else if (step.verb == "what-if") {
+      settle(rests.back());
+      what_if_.emplace(world_);
     } else {
       world_.play(step);
+      if (what_if_) what_if_->note(step);
       // Pods carry their times in whole seconds, so after a restart only steps that far apart keep their order.
       if (paced_ && step.verb != "kill") wait(std::chrono::seconds(3));
     }
@@ -74,6 +80,12 @@ class Player {
   }
 
  private:
+  void end_what_if() {
+    wait(what_if_->ask());
+    what_if_->judge(outcome_);
+    what_if_.reset();
+  }
+
   void wait(Duration duration) {
     const Time end = world_.now() + duration;
     while (world_.now() < end) advance(end);
@@ -136,6 +148,7 @@ class Player {
   Time last_kill_{};
   bool has_forgotten_ = false;
   std::optional<Trace> trace_;
+  std::optional<WhatIfTrial> what_if_;  // from its step to the next `settle`
   Charges charges_{world_};
   GangRuns gangs_{world_, charges_};
   Scene scene_{world_, charges_, gangs_};  // at the last look

@@ -87,7 +87,12 @@ TEST_CASE("system: the quick seeds pass, and put every rule to the test") {
                            "victim-is-told",
                            "victims-are-lawful",
                            "victims-are-needed",
-                           "victims-are-needed-across-restart"}) {
+                           "victims-are-needed-across-restart",
+                           "what-if foretold a pod's return",
+                           "what-if foretold a preemption",
+                           "what-if foretold a start",
+                           "what-if foretold a wait",
+                           "what-if-comes-true"}) {
     CHECK_MESSAGE(coverage[rule] > 0, std::string(rule));
   }
 }

@@ -36,6 +36,22 @@ void add_scheduler_names(CLI::App& command, kube::SchedulerNames& names, const s
       ->default_str(names.text());
 }
 
+void add_shadow_options(CLI::App& command, kube::KubeOptions& options) {
+  CLI::Option* shadow =
+      command.add_flag("--shadow", options.shadow, "Write nothing, and compare with the scheduler in charge");
+  shadow->excludes("--leader-elect")->excludes("--history");
+  const auto read = [&options](const std::string& text) {
+    options.shadow_of = Url::parse(text.find("://") == std::string::npos ? "http://" + text : text);
+    if (!options.shadow_of || !options.shadow_of->is_http() || options.shadow_of->has_userinfo)
+      throw CLI::ValidationError("--shadow-of", "needs HOST:PORT, or an http or https URL without a user name");
+  };
+  command
+      .add_option_function<std::string>("--shadow-of", read,
+                                        "That scheduler's REST API, to compare queues and usage too")
+      ->type_name("URL")
+      ->needs(shadow);
+}
+
 void add_access_options(CLI::App& command, MonitoredCoreOptions& options) {
   add_address(command, "--probes", options.probes, "Serve only the probes, the metrics and the page's files here");
   CLI::Option* api = add_address(command, "--api", options.api,
@@ -56,6 +72,7 @@ void add_kube_options(CLI::App& command, kube::KubeOptions& options) {
   add_core_options(command, options.core);
   add_http_tls_options(command, options.core.http_tls);
   add_access_options(command, options.core);
+  add_shadow_options(command, options);
 }
 
 void add_admission_options(CLI::App& command, kube::admission::Options& options) {

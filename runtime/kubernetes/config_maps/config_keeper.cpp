@@ -27,6 +27,12 @@ ConfigKeeper::ConfigKeeper(Gateway& gateway, std::string space, Reporter reporte
       io_(std::move(io)),
       backoff_(std::chrono::milliseconds(250), std::chrono::minutes(1), std::random_device()()) {}
 
+std::vector<MapFinding> ConfigKeeper::findings() const {
+  const std::optional<MapFinding>& refusal = config_.refusal();
+  if (!refusal) return config_.warnings();
+  return {{refusal->map, "Troupe refuses the configuration, and keeps the last good one: " + refusal->text}};
+}
+
 void ConfigKeeper::start(ApiClient::Task started) {
   const ApiClient::Task finish = [this, started = std::move(started)] {
     started_ = true;

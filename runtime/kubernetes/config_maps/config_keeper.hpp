@@ -27,6 +27,11 @@ class ConfigKeeper {
   // The settings in force. Valid only once `start` has called back.
   const Settings& settings() const { return *config_.running(); }
 
+  // When this process, or the one whose copy it took, loaded the configuration in force.
+  Time loaded() const { return config_.in_force().loaded; }
+  // Why the maps are refused, or else their warnings.
+  std::vector<MapFinding> findings() const;
+
   // Brings the maps into force, or else the copy, and then calls `started`. With neither, a callback throws.
   void start(ApiClient::Task started);
   void maps_changed();

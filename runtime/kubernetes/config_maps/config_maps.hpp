@@ -38,6 +38,9 @@ class ConfigMaps {
   // Empty unless the maps are refused.
   const std::optional<MapFinding>& refusal() const { return refusal_; }
 
+  // About the latest maps that were accepted.
+  const std::vector<MapFinding>& warnings() const { return warnings_; }
+
   // Takes the events that are not yet reported and still apply. A standby does not call this, so that it can report
   // them when it takes over.
   std::vector<MapEvent> take_events();

@@ -157,6 +157,7 @@ struct Pod {
   bool placeholder = false;  // only with a task group
   bool is_static = false;
   bool of_daemon_set = false;
+  bool of_stateful_set = false;
   bool may_preempt = true;
   std::optional<bool> allow_preemption;
 

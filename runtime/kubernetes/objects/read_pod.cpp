@@ -123,6 +123,7 @@ void read_owners(const Field& metadata, Pod& pod) {
   for (const Field& owner : metadata["ownerReferences"].items()) {
     pod.is_static |= owner["kind"].text() == "Node";
     pod.of_daemon_set |= owner["kind"].text() == "DaemonSet";
+    pod.of_stateful_set |= owner["kind"].text() == "StatefulSet";
     if (pod.ours() && owner["controller"].flag()) pod.owner = owner["uid"].string();
   }
   if (const std::string* set = find_label(*pod.labels, "jobset.sigs.k8s.io/jobset-uid");

@@ -2,8 +2,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include <absl/strings/str_replace.h>
-
 #include "tests/system/world/api_server.hpp"
 
 namespace troupe::system_simulation {
@@ -33,19 +31,13 @@ void ApiServer::publish_devices(const Node& node, Json& manifest) {
 // As if the pod had a template, and the controller manager were quick.
 void ApiServer::claim_devices(Pod& pod, Json& manifest) {
   if (gpu_kind_ != GpuKind::Claimed || !pod.ours() || pod.placeholder) return;
-  Json& annotations = manifest["metadata"]["annotations"];
-  if (const auto groups = annotations.find("yunikorn.apache.org/task-groups"); groups != annotations.end()) {
-    *groups = absl::StrReplaceAll(groups->get<std::string>(), {{Amount::gpu_name, Amount::device_name}});
-  }
-  if (pod.size.gpu == 0) return;
+  const Json spec = claim_gpus(pod.size, manifest);
+  if (spec.is_null()) return;
   pod.claim = "of-" + pod.uid;
-  manifest["spec"]["containers"][0]["resources"]["requests"].erase(Amount::gpu_name);
-  manifest["spec"]["resourceClaims"][0] = {{"name", "gpus"}, {"resourceClaimTemplateName", "gpus"}};
   manifest["status"]["resourceClaimStatuses"][0] = {{"name", "gpus"}, {"resourceClaimName", pod.claim}};
   Json claim{{"metadata", {{"name", pod.claim}, {"namespace", pod.job->ns}}}};
   claim["metadata"]["ownerReferences"][0] = {{"uid", pod.uid}, {"controller", true}};
-  claim["spec"]["devices"]["requests"][0] = {{"name", "r"},
-                                             {"exactly", {{"deviceClassName", "gpu"}, {"count", pod.size.gpu}}}};
+  claim["spec"] = spec;
   put(Kind::ResourceClaim, std::move(claim));
 }
 

@@ -1,5 +1,6 @@
 #include "tests/system/world/manifests.hpp"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 namespace troupe::system_simulation {
@@ -135,6 +136,19 @@ Json pod_manifest(const Pod& pod) {
   add_needs(pod.needs, job, spec);
   if (job.gang != GangKind::None) add_gang(pod, manifest);
   return manifest;
+}
+
+Json claim_gpus(Amount size, Json& pod) {
+  Json& annotations = pod["metadata"]["annotations"];
+  if (const auto groups = annotations.find("yunikorn.apache.org/task-groups"); groups != annotations.end()) {
+    *groups = absl::StrReplaceAll(groups->get<std::string>(), {{Amount::gpu_name, Amount::device_name}});
+  }
+  if (size.gpu == 0) return nullptr;
+  pod["spec"]["containers"][0]["resources"]["requests"].erase(Amount::gpu_name);
+  pod["spec"]["resourceClaims"][0] = {{"name", "gpus"}, {"resourceClaimTemplateName", "gpus"}};
+  Json spec;
+  spec["devices"]["requests"][0] = {{"name", "r"}, {"exactly", {{"deviceClassName", "gpu"}, {"count", size.gpu}}}};
+  return spec;
 }
 
 Json priority_class_manifest(int priority) {

@@ -13,6 +13,9 @@ using Json = nlohmann::json;
 
 Json node_manifest(const Node& node);
 Json pod_manifest(const Pod& pod);
+// Makes the pod ask for its GPUs through the claim template `gpus`, and returns the spec of its claim, if it
+// has GPUs.
+Json claim_gpus(Amount size, Json& pod);
 Json priority_class_manifest(int priority);
 Json budget_manifest(const Job& job);
 Json pod_group_manifest(const Job& job);

@@ -29,8 +29,7 @@ Process::Process(const ProcessOptions& options, Agenda& agenda, ApiServer& api, 
       api_(api),
       faults_(faults),
       dice_(options.seed),
-      core_({.completing_timeout = ProcessOptions::completing_timeout, .batch_sizes = options.batch_sizes}, *this,
-            options.seed) {
+      core_(scheduler_options(), *this, options.seed) {
   agenda_.advance_to(core_.now());
 }
 
@@ -45,9 +44,30 @@ void Process::deliver(Time time, Input input) {
 
 void Process::configure(std::string yaml) {
   yaml_ = std::move(yaml);
+  configured_ = agenda_.now();
   if (!shim_) return;
   require_accepted(gateway_.reconfigure(shim_name, yaml_, {{"log.level", "FATAL"}}));
   next_step_ = agenda_.now();
+}
+
+SchedulerOptions Process::scheduler_options() const {
+  return {.completing_timeout = ProcessOptions::completing_timeout, .batch_sizes = options_.batch_sizes};
+}
+
+kube::ShimOptions Process::shim_options() const {
+  return {.registration = [this] { return gateway_.registration(); },
+          .completing_timeout = ProcessOptions::completing_timeout,
+          .qps = options_.qps,
+          .burst = std::max(1, options_.qps / 20),
+          .seed = options_.seed * 1000 + static_cast<std::uint64_t>(life_)};
+}
+
+what_if::Origin Process::origin() const { return what_if::origin_of(gateway_, scheduler_options()); }
+
+what_if::ClusterCopy Process::copy_cluster() const {
+  what_if::ClusterCopy copy{store_->copy(), shim_options()};
+  copy.shim.configured = configured_;
+  return copy;
 }
 
 void Process::start() {
@@ -62,11 +82,7 @@ void Process::start() {
     const Time arrival = faults_.arrival_on(channel_of(event.kind));
     deliver(arrival, [this, event = std::move(event)] { store(event); });
   });
-  shim_.emplace(*store_, kube::ShimOptions{.registration = [this] { return gateway_.registration(); },
-                                           .completing_timeout = ProcessOptions::completing_timeout,
-                                           .qps = options_.qps,
-                                           .burst = std::max(1, options_.qps / 20),
-                                           .seed = options_.seed * 1000 + static_cast<std::uint64_t>(life_)});
+  shim_.emplace(*store_, shim_options());
   started_ = next_step_ = agenda_.now();
 }
 

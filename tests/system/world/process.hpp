@@ -10,6 +10,7 @@
 #include "runtime/engine/gateway.hpp"
 #include "runtime/engine/virtual_core.hpp"
 #include "runtime/kubernetes/shim/shim.hpp"
+#include "runtime/what_if/on_kubernetes.hpp"
 #include "tests/simulation/dice.hpp"
 #include "tests/system/world/api_server.hpp"
 #include "tests/system/world/faults.hpp"
@@ -52,6 +53,9 @@ class Process final : private NoticeSink {
   Time last_kill() const { return last_kill_; }
   // Where the actors' totals disagree with each other. Empty if they agree.
   std::string audit_totals();
+  // These two are for a what-if, and need the process to be up.
+  what_if::Origin origin() const;
+  what_if::ClusterCopy copy_cluster() const;
 
  private:
   struct CallInFlight {
@@ -63,6 +67,8 @@ class Process final : private NoticeSink {
   void start_over() override {}
   void fail(const std::string& reason) override { failure_ = reason; }
 
+  SchedulerOptions scheduler_options() const;
+  kube::ShimOptions shim_options() const;
   void start();
   void kill();
   void store(const WatchEvent& event);
@@ -83,6 +89,7 @@ class Process final : private NoticeSink {
   Time due_to_start_{};
   Time started_ = never;
   Time last_kill_{};
+  Time configured_{};
   Time next_step_ = never;
   std::optional<Kill> kill_;
   std::map<kube::CallId, CallInFlight> in_flight_;

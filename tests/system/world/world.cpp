@@ -22,6 +22,8 @@ void World::play(const CaseStep& step) {
   } else if (step.verb == "quota") {
     api_.set_resource_quota(step.words.at(0), Amount::limit_of(step.option("max")));
     for (Controller& controller : controllers_) controller.wake();
+  } else if (step.verb == "drain") {
+    drain(step.words.at(0));
   } else if (step.verb == "fail") {
     faults_.add_failure(step);
   } else if (step.verb == "lag") {
@@ -44,6 +46,8 @@ bool World::play_on_node(const CaseStep& step) {
     // A node keeps its size, zone and taint, so this only adds it, brings it back or lifts its cordon.
     Node node{step.words.at(0), Amount::of(step.option("size", "2")), step.option("zone", "x"), step.has("tainted")};
     if (found != api_.nodes().end()) node = found->second;
+    if (const auto model = api_.nodes().find(step.option("like")); model != api_.nodes().end())
+      node = {node.name, model->second.capacity, model->second.zone, model->second.tainted};
     node.exists = true;
     node.cordoned = false;
     api_.put_node(std::move(node));
@@ -56,6 +60,17 @@ bool World::play_on_node(const CaseStep& step) {
     api_.put_node(std::move(node));
   }
   return true;
+}
+
+void World::drain(const std::string& name) {
+  const auto found = api_.nodes().find(name);
+  if (found == api_.nodes().end() || !found->second.exists) return;
+  Node node = found->second;
+  node.cordoned = true;
+  api_.put_node(std::move(node));
+  for (const Pod& pod : pods()) {
+    if (pod.node == name && pod.active() && !pod.job->never_ends()) api_.delete_gracefully(pod);
+  }
 }
 
 bool World::play_on_job(const CaseStep& step) {

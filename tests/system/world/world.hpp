@@ -52,6 +52,7 @@ class World {
 
  private:
   bool play_on_node(const CaseStep& step);
+  void drain(const std::string& name);
   bool play_on_job(const CaseStep& step);
   bool play_on_queues(const CaseStep& step);
   void finish(Controller& controller);

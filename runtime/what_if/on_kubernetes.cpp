@@ -1,0 +1,116 @@
+#include "runtime/what_if/on_kubernetes.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "runtime/what_if/manifests.hpp"
+#include "runtime/what_if/node_changes.hpp"
+
+namespace troupe::what_if {
+namespace {
+
+class KubernetesRun {
+ public:
+  KubernetesRun(const Origin& origin, ClusterCopy copy, const KeepGoing& keep_going)
+      : registration_(std::make_shared<const Registration>(origin.registration)),
+        store_(std::move(copy.store)),
+        chronicle_(origin.time),
+        sandbox_(origin, keep_going),
+        shim_(*store_, for_sandbox(std::move(copy.shim))),
+        cluster_(objects_, shim_, chronicle_, origin.time) {}
+
+  Outcome answer(const Question& question) {
+    const Time start = sandbox_.now();
+    std::vector<kube::PodPtr> running;
+    for (const auto& [uid, pod] : store_->pods()) {
+      if (question.lists_running && is_live(*pod) && !pod->node.empty()) running.push_back(pod);
+    }
+    // The cluster is loaded under the configuration in force, as running pods keep the queues that it gave them.
+    settle();
+    for (const kube::PodPtr& pod : running) chronicle_.runs(cluster_.subject_of(*pod), pod->size);
+    apply(question);
+    settle();
+    const Duration horizon = sandbox_.horizon_for(question);
+    for (const Time end = start + horizon; sandbox_.now() < end; settle()) {
+      sandbox_.sleep_until(std::min({end, next_step_, cluster_.next()}));
+    }
+    const PartitionView view = sandbox_.core().query({.partition = question.partition, .application_summaries = true});
+    note_waiting_pods();
+    return chronicle_.finish(view.application_summaries, horizon);
+  }
+
+ private:
+  static bool is_live(const kube::Pod& pod) { return pod.ours() && !pod.placeholder && !pod.terminating; }
+
+  kube::ShimOptions for_sandbox(kube::ShimOptions options) {
+    options.registration = [this] { return registration_; };
+    options.qps = options.burst = std::numeric_limits<std::int32_t>::max();
+    options.writes = kube::Writes::Decisions;
+    options.space.clear();
+    return options;
+  }
+
+  void apply(const Question& question) {
+    if (question.configuration) {
+      Registration next = *registration_;
+      next.configuration = question.configuration;
+      registration_ = std::make_shared<const Registration>(std::move(next));
+      sandbox_.core().reconfigure(question.configuration);
+    }
+    add_nodes(question, objects_);
+    drain_nodes(question, *store_, cluster_, chronicle_);
+    for (const std::string& uid : submit_manifests(question, objects_, chronicle_, sandbox_.now())) {
+      const std::string& ns = store_->pod(uid)->ns;
+      if (store_->find_namespace(ns) == nullptr) throw BadQuestion("there is no namespace " + excerpt(ns));
+    }
+  }
+
+  // Does all that happens at this moment.
+  void settle() {
+    const Time now = sandbox_.now();
+    for (bool has_news = true; has_news;) {
+      cluster_.advance_to(now);
+      kube::Effects effects = shim_.step(now);
+      next_step_ = effects.next_step;
+      for (Request& request : effects.requests) sandbox_.core().submit(std::move(request));
+      for (const kube::NumberedCall& each : effects.calls) shim_.take(each.id, cluster_.handle(each.call));
+      std::vector<Notices> batches = sandbox_.run();
+      has_news = !effects.calls.empty() || !batches.empty() || std::min(next_step_, cluster_.next()) <= now;
+      for (Notices& notices : batches) {
+        chronicle_.take(notices);
+        cluster_.take(notices);
+        shim_.take(std::move(notices));
+      }
+    }
+  }
+
+  void note_waiting_pods() {
+    for (const auto& [uid, pod] : store_->pods()) {
+      if (!is_live(*pod) || !pod->node.empty()) continue;
+      kube::PodStanding standing = shim_.standing_of(uid);
+      if (pod->gated) standing.why = "It has a scheduling gate.";
+      if (standing.why.empty()) standing.why = "It has not waited long enough to be given a reason.";
+      chronicle_.still_waits(cluster_.subject_of(*pod), std::move(standing.why), standing.rejected);
+    }
+  }
+
+  std::shared_ptr<const Registration> registration_;
+  std::unique_ptr<kube::Store> store_;
+  NewObjects objects_{*store_};
+  Chronicle chronicle_;
+  Sandbox sandbox_;
+  kube::Shim shim_;
+  StandIn cluster_;
+  Time next_step_ = never;
+};
+
+}  // namespace
+
+Outcome answer_on_kubernetes(const Question& question, const Origin& origin, ClusterCopy copy,
+                             const KeepGoing& keep_going) {
+  if (question.partition != default_partition)
+    throw BadQuestion("on Kubernetes, all pods are in the partition default");
+  return KubernetesRun(origin, std::move(copy), keep_going).answer(question);
+}
+
+}  // namespace troupe::what_if

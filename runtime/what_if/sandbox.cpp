@@ -1,0 +1,63 @@
+#include "runtime/what_if/sandbox.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/records/event_log.hpp"
+
+namespace troupe::what_if {
+
+Origin origin_of(const Gateway& gateway, const SchedulerOptions& options) {
+  const std::shared_ptr<const Registration> registration = gateway.registration();
+  if (!registration) throw BadQuestion("no shim has registered, so there is no state to plan on");
+  Origin origin{options, *registration, gateway.past_use(), gateway.core().now()};
+  origin.options.decides = true;
+  origin.registration.users = registration->users->copy();
+  return origin;
+}
+
+Sandbox::Sandbox(const Origin& origin, KeepGoing keep_going)
+    : keep_going_(std::move(keep_going)), core_(origin.options, *this, 1, nullptr, origin.time) {
+  core_.events().configure({.enabled = false});
+  core_.start_over(origin.registration.configuration);
+  for (Request& request : requests_to_restore(origin.past_use)) core_.submit(std::move(request));
+}
+
+void Sandbox::check_wanted() const {
+  if (!keep_going_()) throw Abandoned();
+}
+
+void Sandbox::take(Notices notices) {
+  if (!notices.items.empty()) notices_.push_back(std::move(notices));
+}
+
+std::vector<Notices> Sandbox::run() {
+  constexpr std::size_t messages_between_checks = 10'000;
+  do {
+    check_wanted();
+  } while (core_.run_some(messages_between_checks));
+  if (!failure_.empty()) throw std::runtime_error("an actor of the sandbox has failed: " + failure_);
+  return std::exchange(notices_, {});
+}
+
+Duration Sandbox::horizon_for(const Question& question) {
+  if (question.within) return *question.within;
+  QueuePolicy longest{.preemption_delay = {}, .repair_timeout = {}};
+  Duration quota_delay{};
+  for (const QueueOfferPtr& queue : core_.query({.partition = question.partition, .queues = true}).queues) {
+    const QueuePolicy& policy = queue->settings->policy;
+    longest.preemption_delay = std::max({longest.preemption_delay, policy.preemption_delay, policy.min_runtime});
+    longest.notice = std::max(longest.notice, policy.notice);
+    longest.repair_timeout = std::max(longest.repair_timeout, policy.repair_timeout);
+    if (queue->settings->quota_preemption)
+      quota_delay = std::max(quota_delay, policy.quota_preemption_delay.value_or(Duration()));
+  }
+  // One delay can follow another, and the victims still have to leave.
+  Duration horizon = std::chrono::minutes(2);
+  for (const Duration delay : {longest.preemption_delay, quota_delay, longest.notice, longest.repair_timeout}) {
+    horizon += std::min(delay, max_horizon);
+  }
+  return std::min(horizon, max_horizon);
+}
+
+}  // namespace troupe::what_if

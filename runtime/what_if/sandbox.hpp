@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "runtime/engine/gateway.hpp"
+#include "runtime/engine/virtual_core.hpp"
+#include "runtime/what_if/question.hpp"
+
+namespace troupe::what_if {
+
+// What a sandbox takes over from the running scheduler, besides the cluster.
+struct Origin {
+  SchedulerOptions options;
+  Registration registration;  // with a user resolver of its own
+  PastUseTables past_use;
+  Time time;
+};
+
+// Waits for the running actors, so it must not be called on their threads or the shim's.
+Origin origin_of(const Gateway& gateway, const SchedulerOptions& options);
+
+// A second core, with the real actors and planner, on the calling thread and a virtual clock. It starts empty, as after
+// a restart.
+class Sandbox final : private NoticeSink {
+ public:
+  Sandbox(const Origin& origin, KeepGoing keep_going);
+
+  Core& core() { return core_; }
+  Time now() const { return core_.now(); }
+  void check_wanted() const;
+  // Runs the actors until they are quiet, and gives all that they have told the shim since the last call.
+  std::vector<Notices> run();
+  // Moves the clock to `limit`, or to an earlier timer.
+  void sleep_until(Time limit) { core_.advance_to_next_timer(limit - now()); }
+  // How far to look ahead: as far as the question says, or else past every delay of the queues.
+  Duration horizon_for(const Question& question);
+
+ private:
+  void take(Notices notices) override;
+  void start_over() override {}
+  void fail(const std::string& reason) override { failure_ = reason; }
+
+  KeepGoing keep_going_;
+  std::vector<Notices> notices_;
+  std::string failure_;
+  VirtualCore core_;
+};
+
+}  // namespace troupe::what_if

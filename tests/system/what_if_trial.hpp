@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "runtime/what_if/on_kubernetes.hpp"
+#include "tests/system/outcome.hpp"
+#include "tests/system/world/world.hpp"
+
+namespace troupe::system_simulation {
+
+// Puts the steps that follow a script's `what-if` as a question to the state before them, and compares the answer with
+// what those steps really do.
+class WhatIfTrial {
+ public:
+  explicit WhatIfTrial(const World& world);
+
+  // Call it after the world has played the step.
+  void note(const CaseStep& step);
+  // Returns how far the answer looks ahead.
+  Duration ask();
+  // Call it once that time has passed.
+  void judge(Outcome& outcome) const;
+
+ private:
+  void note_job(const Job& job);
+
+  const World& world_;
+  what_if::Origin origin_;
+  what_if::ClusterCopy copy_;
+  std::vector<const Pod*> ran_;
+  std::vector<const Pod*> waited_;
+  what_if::Question question_;
+  what_if::Outcome answer_;
+  std::vector<const Job*> submitted_;
+};
+
+}  // namespace troupe::system_simulation
