@@ -62,11 +62,12 @@ troupe_layer(shadow USES kubernetes/watches what_if)
 troupe_layer(rest/what_if USES rest what_if)
 troupe_layer(rest/shadow USES rest shadow)
 
+troupe_layer(client/acts USES client/cluster kubernetes/objects)
 troupe_layer(client USES base/csv base/tls client/cluster wording)
 troupe_layer(simulator USES base/csv engine)
 troupe_layer(demo USES grpc)
 troupe_layer(commands
-  USES demo kubernetes/access kubernetes/admission kubernetes/election kubernetes/watches
+  USES client/acts demo kubernetes/access kubernetes/admission kubernetes/election kubernetes/watches
     rest/events rest/history rest/metrics rest/shadow rest/troupe rest/what_if rest/yunikorn web)
 troupe_layer(commands/flags USES client commands simulator LIBRARIES CLI11::CLI11)
 

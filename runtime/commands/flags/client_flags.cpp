@@ -89,7 +89,8 @@ void add_history_commands(CLI::App& app, Options& options) {
                               "  troupe runs --outcome timed-out,rejected --queue root.ml");
   add_word(runs, "--app", "ID", options.object, "Only of this application");
   add_word(runs, "--outcome", "LIST", options.status,
-           "Any of active, completed, preempted, timed-out, never-ran, removed, interrupted, failed and rejected, with "
+           "Any of active, completed, preempted, timed-out, never-ran, cancelled, removed, interrupted, failed and "
+           "rejected, with "
            "commas");
   runs.add_flag("--preempted", options.evicted, "Only those that have lost a pod to preemption");
   add_owner_filters(runs, options);

@@ -71,6 +71,9 @@ int run_command_line(int argc, char** argv) {
   CLI::App& simulate_command = *app.add_subcommand("simulate", "Replay a workload, to try a configuration");
   add_simulate_options(simulate_command, simulation);
 
+  ActOptions act;
+  add_act_commands(app, act);
+
   client::Options reader;
   client::add_subcommands(app, reader);
 
@@ -78,6 +81,7 @@ int run_command_line(int argc, char** argv) {
   if (serve_command) return serve(serve_options, config_file);
   if (kube_command) return kube::run_kube(kube);
   if (admission_command) return kube::admission::run(admission);
+  if (!act.order.application.empty()) return run_act(act);
   if (demo_command) return run_demo(demo, demo_length);
   if (check_command) return check_config(config_file, std::cout, std::cerr, platform);
   if (simulate_command) return simulator::simulate(simulation, std::cout, std::cerr, isatty(STDERR_FILENO) == 1);

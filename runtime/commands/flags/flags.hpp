@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "runtime/client/subcommands.hpp"
+#include "runtime/commands/act.hpp"
 #include "runtime/commands/admission.hpp"
 #include "runtime/commands/grpc_scheduler.hpp"
 #include "runtime/commands/kube.hpp"
@@ -30,6 +31,9 @@ void add_http_tls_options(CLI::App& command, TlsFiles& files);
 // kubernetes_flags.cpp
 void add_kube_options(CLI::App& command, kube::KubeOptions& options);
 void add_admission_options(CLI::App& command, kube::admission::Options& options);
+
+// act_flags.cpp: hold, release, promote and cancel.
+void add_act_commands(CLI::App& app, ActOptions& options);
 
 // simulate_flags.cpp
 void add_simulate_options(CLI::App& command, simulator::Options& options);

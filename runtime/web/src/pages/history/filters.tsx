@@ -6,7 +6,9 @@ import { statusLabel } from '../../components/status';
 import { periods } from '../../periods';
 import type { Place } from '../../state/place';
 
-const outcomes = 'active completed preempted failed timed-out never-ran cancelled removed interrupted rejected'.split(' ');
+const outcomes = 'active completed preempted failed timed-out never-ran cancelled removed interrupted rejected'.split(
+  ' ',
+);
 
 const outcomeOptions: Option[] = [
   ['', 'Any outcome'],
