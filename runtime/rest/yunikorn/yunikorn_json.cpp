@@ -5,7 +5,7 @@
 #include "runtime/base/labels.hpp"
 #include "runtime/rest/listing.hpp"
 #include "runtime/rest/node_status.hpp"
-#include "runtime/wording/sentences.hpp"
+#include "runtime/rest/yunikorn/allocation_log.hpp"
 
 namespace troupe {
 namespace {
@@ -51,13 +51,13 @@ void put_ask(JsonWriter& json, const WaitingAsk& waiting, Reason::Code code) {
 void put_asks(JsonWriter& json, const ApplicationView& application) {
   std::size_t place = 0;
   const Reason* worded = nullptr;  // consecutive asks mostly share their reason, so it is worded once
-  std::string sentence;
+  std::string message;
   json.put_objects("requests", application.asks, [&](const WaitingAsk& waiting) {
     const Reason* reason = application.reasons.at(place++).get();
-    if (std::exchange(worded, reason) != reason) sentence = sentence_of(*reason);
+    if (std::exchange(worded, reason) != reason) message = allocation_log_message(*reason);
     put_ask(json, waiting, reason->code);
     json.put_objects("allocationLog", std::array{reason}, [&](const Reason* /*only*/) {
-      json.field("message", sentence);
+      json.field("message", message);
       json.field("lastOccurrence", application.explained);
       json.field("count", 1);
     });
