@@ -1,6 +1,6 @@
 // Real pods, through `troupe kube`.
 import assert from 'node:assert/strict';
-import { cells, link, pageTest, panel, row, shows, title } from './support/browser';
+import { button, cells, link, pageTest, panel, row, shows, title } from './support/browser';
 import { kubernetesCluster, yunikorn } from './support/kubernetes';
 
 const queues = `[{name: jobs, properties: {gang.placement: whole}},
@@ -81,4 +81,41 @@ pageTest('long names can be told apart, and a pod is found by its name', kube, a
 
   await page.goto('#/usage?by=namespace');
   await shows(row(panel(page, 'Totals'), cluster.namespace), '100%');
+});
+
+pageTest('what-if tries a manifest on the cluster', kube, async (page, cluster) => {
+  await cluster.addNode('w1', 4);
+  await cluster.addPod('first', 1, job('first'));
+  await page.goto('#/application?id=first');
+  await link(page, 'w1').waitFor();
+  await link(page, 'What-if').click();
+  const containers = [{ name: 'main', image: 'none', resources: { requests: { cpu: '1' } } }];
+  const template = { metadata: { annotations: job('train') }, spec: { containers } };
+  const manifest = {
+    apiVersion: 'batch/v1',
+    kind: 'Job',
+    metadata: { name: 'train' },
+    spec: { parallelism: 5, template },
+  };
+  await page.getByLabel('Manifest', { exact: true }).fill(JSON.stringify(manifest));
+  await page.getByLabel('Namespace', { exact: true }).fill(cluster.namespace);
+  await button(page, 'See what would happen').click();
+  await shows(row(panel(page, 'Would start'), '3 pods'), 'train', 'Submitted', 'root.jobs', 'w1');
+  await shows(row(panel(page, 'Would still wait'), '2 pods'), 'train', 'Submitted');
+});
+
+const shadow = { start: () => kubernetesCluster(queues, ['--shadow']) };
+
+pageTest('a shadow lists the pods that it would start or reject', shadow, async (page, cluster) => {
+  await cluster.addNode('s1', 4);
+  await cluster.addPod('plain', 1, job('plain'));
+  await cluster.addPod('typo', 1, job('typo', 'root.engineering'));
+  await page.goto('./');
+  await link(page, 'See where they differ').click();
+  await shows(
+    row(panel(page, 'Pods that Troupe would have started'), `${cluster.namespace}/plain`),
+    's1',
+    'Still holds',
+  );
+  await row(panel(page, 'Pods that only one of the two admits'), `${cluster.namespace}/typo`).waitFor();
 });

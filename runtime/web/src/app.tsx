@@ -1,6 +1,7 @@
 import { useContext, useMemo, useRef, useState } from 'preact/hooks';
 import { Refusal } from './api/fetch';
 import { useJson } from './api/poll';
+import { useIsShadow } from './api/shadow';
 import type { Partition } from './api/types';
 import { urls } from './api/urls';
 import { currentToken, keepToken } from './api/token';
@@ -10,6 +11,7 @@ import { TokenPrompt } from './components/token_prompt';
 import { TopBar } from './components/top_bar';
 import { formatTime, now } from './format';
 import { Router } from './router';
+import { KeptValues } from './state/kept';
 import { PausedAt } from './state/moment';
 import { CurrentPlace, useAddressBar, usePlace } from './state/place';
 import { CurrentTheme, type Theme, useThemeChoice } from './state/theme';
@@ -25,6 +27,8 @@ function Shell(props: Props) {
   const pausedAt = useContext(PausedAt);
   const main = useRef<HTMLElement>(null);
   const partitions = useJson<Partition[]>(urls.partitions);
+  const isShadow = useIsShadow(partitions.data);
+  const [kept] = useState(() => new Map<string, unknown>());
   const names = partitions.data?.map(({ name }) => name).sort() ?? [];
   const chosen = place.get('partition') || (names.includes('default') ? 'default' : (names[0] ?? ''));
   const lost = partitions.error !== undefined;
@@ -36,7 +40,13 @@ function Shell(props: Props) {
       <button class="skip" onClick={() => main.current?.focus()}>
         Skip to the content
       </button>
-      <TopBar partitions={names} chosen={chosen} lost={lost} {...props} />
+      <TopBar partitions={names} chosen={chosen} lost={lost} isShadow={isShadow} {...props} />
+      {isShadow && (
+        <p class="banner shadow" role="note" aria-label="Shadow mode">
+          This Troupe is a shadow: it schedules nothing, and another scheduler is in charge.{' '}
+          {place.page !== 'shadow' && <a href={place.link('shadow')}>See where they differ</a>}
+        </p>
+      )}
       {lost && (!refusal || (refusal.status >= 500 && partitions.data)) && (
         <p class="banner" role="alert">
           Troupe does not answer{refusal && ` (${refusal.message})`}, so what you see may be out of date. The page
@@ -49,7 +59,9 @@ function Shell(props: Props) {
         {needsToken ? (
           <TokenPrompt refusal={currentToken() && refusal.message} onToken={props.onToken} />
         ) : (
-          <Loaded from={partitions}>{(all) => <Router partitions={all} chosen={chosen} />}</Loaded>
+          <KeptValues.Provider value={kept}>
+            <Loaded from={partitions}>{(all) => <Router partitions={all} chosen={chosen} />}</Loaded>
+          </KeptValues.Provider>
         )}
       </main>
     </>

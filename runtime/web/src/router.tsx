@@ -9,7 +9,9 @@ import { NodePage } from './pages/node/page';
 import { NodesPage } from './pages/nodes/page';
 import { OverviewPage } from './pages/overview/page';
 import { QueuesPage } from './pages/queues/page';
+import { ShadowPage } from './pages/shadow/page';
 import { UsagePage } from './pages/usage/page';
+import { WhatIfPage } from './pages/what_if/page';
 import { usePlace } from './state/place';
 import { isReturnVisit } from './state/scroll';
 
@@ -22,6 +24,8 @@ const pages = new Map<string, FunctionComponent<{ partition: Partition }>>([
   ['node', NodePage],
   ['history', HistoryPage],
   ['usage', UsagePage],
+  ['what-if', WhatIfPage],
+  ['shadow', ShadowPage],
 ]);
 
 /** Moves the scroll position and the keyboard's focus to the top, as a browser does for a new document. */

@@ -22,6 +22,9 @@ interface Options<Running> {
   tolerate?: RegExp;
 }
 
+/** The page learns from this answer that it needs no Shadow tab. */
+const notAShadow = /status of 404 .*\/troupe\/v1\/shadow\)$/;
+
 /** A test with a server and a tab of its own. It fails on any console error, dialog or request to another origin. */
 export function pageTest<Running extends Server>(
   name: string,
@@ -42,7 +45,7 @@ export function pageTest<Running extends Server>(
     page.on('request', (request) => request.url().startsWith(baseURL) || faults.push(`a request: ${request.url()}`));
     page.on('console', (message) => {
       const text = `${message.text()} (${message.location().url})`;
-      if (message.type() === 'error' && !tolerate?.test(text)) faults.push(text);
+      if (message.type() === 'error' && !notAShadow.test(text) && !tolerate?.test(text)) faults.push(text);
     });
     try {
       await body(page, server);

@@ -35,7 +35,7 @@ async function call(method: string, path: string, body?: object): Promise<unknow
 let namespaces = 0;
 
 /** `troupe kube`, with these queues and a namespace of its own. */
-export async function kubernetesCluster(queues: string) {
+export async function kubernetesCluster(queues: string, flags: string[] = []) {
   const namespace = `team-${++namespaces}`;
   const pods = `namespaces/${namespace}/pods`;
   await call('POST', 'namespaces', { metadata: { name: namespace } });
@@ -43,7 +43,7 @@ export async function kubernetesCluster(queues: string) {
     metadata: { name: 'yunikorn-configs' },
     data: { 'queues.yaml': `partitions: [{name: default, queues: [{name: root, submitacl: "*", queues: ${queues}}]}]` },
   });
-  const troupe = await startTroupe('kube', { flags: ['--namespace', namespace] });
+  const troupe = await startTroupe('kube', { flags: ['--namespace', namespace, ...flags] });
   return {
     http: troupe.http,
     namespace,

@@ -24,6 +24,9 @@ const native = (partition: string) => `troupe/v1/partition/${encodeURIComponent(
 export const urls = {
   partitions: 'ws/v1/partitions',
   configRefusals: 'troupe/v1/config/refusals',
+  config: 'ws/v1/config',
+  whatIf: 'troupe/v1/what-if',
+  shadow: 'troupe/v1/shadow',
   health: 'troupe/v1/health',
   events: (query: Query) => withQuery('troupe/v1/events', query),
   history: (partition: string, after?: number) => withQuery(`${native(partition)}/history`, { after }),

@@ -12,21 +12,25 @@ const sections = [
   { label: 'Nodes', page: 'nodes', detail: 'node' },
   { label: 'History', page: 'history' },
   { label: 'Usage', page: 'usage' },
+  { label: 'What-if', page: 'what-if' },
+  { label: 'Shadow', page: 'shadow' },
 ];
 
 interface Props {
   partitions: string[];
   chosen: string;
   lost: boolean;
+  isShadow: boolean;
   onPause: (paused: boolean) => void;
   onTheme: (theme: Theme) => void;
   onToken: (token?: string) => void;
 }
 
-export function TopBar({ partitions, chosen, lost, onPause, onTheme, onToken }: Props) {
+export function TopBar({ partitions, chosen, lost, isShadow, onPause, onTheme, onToken }: Props) {
   const place = usePlace();
   const paused = useContext(PausedAt) !== undefined;
   const otherTheme = useContext(CurrentTheme) === 'dark' ? 'light' : 'dark';
+  const shown = sections.filter(({ page }) => isShadow || page !== 'shadow');
   const current = sections.find(({ page, detail }) => place.page === page || place.page === detail);
   const [tone, liveness] = paused ? ['', 'Paused'] : lost ? ['bad', 'Offline'] : ['good', 'Live'];
   return (
@@ -36,7 +40,7 @@ export function TopBar({ partitions, chosen, lost, onPause, onTheme, onToken }: 
         Troupe
       </a>
       <nav aria-label="Sections">
-        {sections.map((section) => (
+        {shown.map((section) => (
           <a key={section.page} href={place.link(section.page)} aria-current={section === current ? 'page' : undefined}>
             {section.label}
           </a>
