@@ -61,7 +61,7 @@ Fetch local_first(const Options& options) {
 
 Fetch cluster_fetch(Cluster cluster, const Install& install) {
   // The target goes in the query, as the API server would decode a path's escapes.
-  return [cluster = std::move(cluster), prefix = "/apis/" + install.group + "/v1/routes/rest?target="](
+  return [cluster = std::move(cluster), prefix = "/apis/" + install.group + "/v1/trouperoutes/rest?target="](
              const std::string& target, const std::string& body) {
     kube::Answer answer = cluster.call({.method = body.empty() ? kube::Method::Get : kube::Method::Post,
                                         .path = prefix + url_escaped(target),

@@ -50,7 +50,7 @@ class Process final : private NoticeSink {
 
   void run() {
     core_.api().set_loading(true);
-    if (options_.leader_elect) stand_by("");
+    if (options_.leader_elect) stand_by("", std::nullopt);
     log(Logger::Core, LogLevel::Info, "serving HTTP on " + core_.http_address().text());
     relists_ = watches_.follow_config_maps(options_.space, config_.maps(), [this] {
       config_.maps_changed();
@@ -113,14 +113,18 @@ class Process final : private NoticeSink {
   // that can.
   void stand_for_election() {
     core_.api().set_loading(false);
+    ElectionOptions election = options_.election;
+    election.address = core_.replica_address(options_.pod_ip.empty() ? host_name() : options_.pod_ip).text();
     candidate_.emplace(
-        client_, options_.election, options_.space, host_name(),
-        Candidate::Handler{[this](const std::string& leader) { stand_by(leader); }, [this] { catch_up(); }});
+        client_, election, options_.space, host_name(),
+        Candidate::Handler{[this](const auto& leader, const auto& address) { stand_by(leader, address); },
+                           [this] { catch_up(); }});
   }
 
-  void stand_by(const std::string& leader) {
+  void stand_by(const std::string& leader, const std::optional<Address>& address) {
     const std::string whom = leader.empty() ? "it knows of no leader" : "the leader is " + leader;
-    core_.api().set_standby(Standby{.message = "this replica is a standby; " + whom, .leader = leader});
+    core_.api().set_standby(
+        Standby{.message = "this replica is a standby; " + whom, .leader = leader, .address = address});
   }
 
   // The watches may lag behind the last leader's writes, and a bind that we missed would overfill its node.

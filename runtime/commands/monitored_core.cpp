@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "runtime/base/address.hpp"
+#include "runtime/base/tls/server_context.hpp"
 
 namespace troupe {
 namespace {
@@ -22,8 +23,18 @@ std::vector<Endpoint> MonitoredCore::endpoints_of(const MonitoredCoreOptions& op
   std::vector<Endpoint> endpoints{
       {options.http, is_local ? local_site(api) : open_site(api), options.http_tls, "--http"}};
   if (options.probes) endpoints.push_back({*options.probes, probe_site(api, directions_to_api(options))});
-  if (options.api) endpoints.push_back({*options.api, guarded_site(api, authorizer), options.api_tls, "--api"});
+  if (options.api) endpoints.push_back({*options.api, guarded_site(api, authorizer), options.api_tls, "--api", true});
+  const Endpoint& own = options.api ? endpoints.back() : endpoints.front();
+  const bool has_tls = !own.tls.certificate.empty() || !own.tls.key.empty();
+  const auto tls = has_tls ? std::make_shared<ServerContext>(own.tls, own.tls_flags) : nullptr;
+  for (Endpoint& each : endpoints) each.site = relaying_site(std::move(each.site), api, tls);
   return endpoints;
+}
+
+Address MonitoredCore::replica_address(const std::string& own_host) const {
+  Address address = http_.address(endpoint_for_replicas_);
+  if (address.host.empty() || address.host == "0.0.0.0" || address.host == "::") address.host = own_host;
+  return address;
 }
 
 history::Options MonitoredCore::history_options_of(const MonitoredCoreOptions& options) {

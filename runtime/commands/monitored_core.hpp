@@ -54,6 +54,7 @@ class MonitoredCore {
               metric_routes(history_.keeper()), what_if_routes(foresight.what_if), shadow_routes(foresight.shadow),
               web_routes()},
              options.origins),
+        endpoint_for_replicas_(options.api ? (options.probes ? 2 : 1) : 0),
         http_(endpoints_of(options, api_, authorizer)) {
     log_endpoints(options);
   }
@@ -65,6 +66,8 @@ class MonitoredCore {
   void hand_over_history() { history_.hand_over(); }
   // The address of --http, with the port that was really bound.
   Address http_address() const { return http_.address(); }
+  // Where the other replicas reach this one: --api, or else --http. `own_host` stands in for all addresses.
+  Address replica_address(const std::string& own_host) const;
 
  private:
   static std::vector<Endpoint> endpoints_of(const MonitoredCoreOptions& options, const RestApi& api,
@@ -78,6 +81,7 @@ class MonitoredCore {
   HealthCheck health_{gateway_};
   HealthCheckThread health_check_thread_{health_};
   RestApi api_;
+  std::size_t endpoint_for_replicas_;
   HttpServer http_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -13,7 +14,7 @@ namespace troupe {
 
 namespace asio = boost::asio;
 
-// A client's socket, with or without TLS. Reading and writing throw once it is closed.
+// A connected socket, with or without TLS. Reading and writing throw once it is closed.
 class Channel {
  public:
   using Socket = asio::ip::tcp::socket;
@@ -24,6 +25,12 @@ class Channel {
   bool has_tls() const { return tls_.has_value(); }
   // Takes the TLS handshake as far as the input allows, without waiting. Returns whether it is complete.
   bool advance_handshake();
+  // The whole handshake, for a connection that this process has made to another replica.
+  asio::awaitable<void> handshake_as_client();
+  // Whether the peer has proved that it holds the private key of our own certificate.
+  bool peer_has_our_key();
+  // The chain that the client has shown, as PEM. It is not verified.
+  std::string peer_certificates();
   asio::awaitable<void> await_input();
   asio::awaitable<std::size_t> read_some(asio::mutable_buffer room);
   asio::awaitable<std::size_t> write_some(std::string_view bytes);

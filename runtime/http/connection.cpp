@@ -13,6 +13,7 @@
 #include <fmt/core.h>
 
 #include "runtime/base/log.hpp"
+#include "runtime/http/connection_errors.hpp"
 
 namespace troupe {
 namespace {
@@ -22,10 +23,6 @@ namespace http = boost::beast::http;
 constexpr std::size_t read_bytes = 16U << 10U;
 constexpr std::chrono::milliseconds retry_interval(50);  // for room in a budget, and for a stream's next chunk
 
-struct ConnectionClosed : std::exception {};
-
-HttpError too_busy(const char* cause) { return {HttpError::unavailable, fmt::format("the server is busy: {}", cause)}; }
-
 HttpResponse refusal_for(const HttpError& error) {
   HttpResponse response = error.status() == HttpError::unavailable
                               ? error_response(error)
@@ -34,13 +31,14 @@ HttpResponse refusal_for(const HttpError& error) {
   return response;
 }
 
-std::string head_of(const HttpResponse& response, bool chunked, bool keep_alive) {
+std::string head_of(const HttpResponse& response, bool is_stream, bool chunked, bool keep_alive) {
   http::response_header<> head;
   head.result(static_cast<unsigned>(response.status));
   for (const auto& [name, value] : response.headers) head.set(name, value);
   head.set(http::field::content_type, response.content_type);
-  if (!response.stream) head.set(http::field::content_length, std::to_string(response.body.size()));
-  if (response.stream && chunked) head.set(http::field::transfer_encoding, "chunked");
+  if (!is_stream && !response.headers.contains("Content-Length"))
+    head.set(http::field::content_length, std::to_string(response.body.size()));
+  if (is_stream && chunked) head.set(http::field::transfer_encoding, "chunked");
   head.set(http::field::connection, keep_alive ? "keep-alive" : "close");
   std::ostringstream text;
   text << head;
@@ -97,9 +95,10 @@ HttpConnection::Step HttpConnection::serve() {
     try {
       co_await prepare_answer(exchange);
       // What is left unread of a body would be taken for the next request.
-      keep_alive = exchange.parser.is_done() && exchange.parser.keep_alive() && !exchange.response.stream;
+      keep_alive = exchange.parser.is_done() && exchange.parser.keep_alive() && !exchange.stream_ticket;
     } catch (const HttpError& error) {
       exchange.response = refusal_for(error);
+      exchange.relay.reset();
       keep_alive = false;
     }
     interruption_.reset();
@@ -127,10 +126,17 @@ HttpConnection::Step HttpConnection::handshake() {
 
 HttpConnection::Step HttpConnection::prepare_answer(Exchange& exchange) {
   co_await read_head(exchange.parser);
-  if (auto refusal = co_await refusal_of(exchange.request)) {
-    exchange.response = std::move(*refusal);
+  HttpRequest& request = exchange.request;
+  if (!request.forwarded.empty()) request.peer_has_our_key = channel_.peer_has_our_key();
+  if (!request.proxy_headers.empty()) request.peer_certificates = channel_.peer_certificates();
+  if (site_.unwrap) site_.unwrap(request);
+  SiteVerdict verdict = co_await verdict_on(request);
+  if (verdict.refusal) {
+    exchange.response = std::move(*verdict.refusal);
     co_return;
   }
+  request.member = verdict.member;
+  exchange.admitted = Clock::now();
   const RouteKind kind = site_.kind_of(exchange.request);
   const std::function<void()> job = [&] { exchange.response = site_.answer(exchange.request); };
   if (kind == RouteKind::Probe) {
@@ -138,11 +144,20 @@ HttpConnection::Step HttpConnection::prepare_answer(Exchange& exchange) {
     co_return;
   }
   if (takes_body(kind)) co_await read_body(exchange);
-  co_await work(workers_for(kind, exchange.request), exchange, job);
-  if (exchange.response.stream && !exchange.stream_ticket.emplace(server_.streams, 0, [] {}).granted()) {
-    exchange.stream_ticket.reset();
-    throw HttpError(HttpError::unavailable, fmt::format("{} streams are open already", limits_.streams));
+  if (const std::optional<Upstream> upstream = site_.upstream ? site_.upstream(request) : std::nullopt) {
+    const bool is_answered = co_await relay_head(exchange, *upstream);
+    if (is_answered) co_return;
+    if (takes_body(kind))
+      throw HttpError(HttpError::unavailable, "this replica is a standby; the leader does not answer");
   }
+  co_await work(workers_for(kind, exchange.request), exchange, job);
+  if (exchange.response.stream) admit_stream(exchange);
+}
+
+void HttpConnection::admit_stream(Exchange& exchange) {
+  if (exchange.stream_ticket.emplace(server_.streams, 0, [] {}).granted()) return;
+  exchange.stream_ticket.reset();
+  throw HttpError(HttpError::unavailable, fmt::format("{} streams are open already", limits_.streams));
 }
 
 HttpConnection::Step HttpConnection::read_head(RequestParser& parser) {
@@ -194,20 +209,20 @@ HttpConnection::Step HttpConnection::read_more() {
 
 std::shared_ptr<HttpConnection::Admission> HttpConnection::seek_admission(const HttpRequest& request) {
   auto admission = std::make_shared<Admission>(Admission{this});
-  site_.admit(request, [loop = server_.loop, waiting = std::weak_ptr(admission)](std::optional<HttpResponse> refusal) {
-    asio::dispatch(*loop, [waiting, refusal = std::move(refusal)] {
+  site_.admit(request, [loop = server_.loop, waiting = std::weak_ptr(admission)](SiteVerdict verdict) {
+    asio::dispatch(*loop, [waiting, verdict = std::move(verdict)] {
       const auto open = waiting.lock();
       if (!open) return;
       open->decided = true;
-      open->refusal = refusal;
+      open->verdict = verdict;
       open->connection->wake();
     });
   });
   return admission;
 }
 
-asio::awaitable<std::optional<HttpResponse>> HttpConnection::refusal_of(const HttpRequest& request) {
-  if (!site_.admit) co_return std::nullopt;
+asio::awaitable<SiteVerdict> HttpConnection::verdict_on(const HttpRequest& request) {
+  if (!site_.admit) co_return SiteVerdict();
   const std::shared_ptr<Admission> admission = seek_admission(request);
   if (!admission->decided) {
     set_deadline(limits_.queue_timeout, too_busy("the caller's rights could not be checked in time"));
@@ -215,7 +230,19 @@ asio::awaitable<std::optional<HttpResponse>> HttpConnection::refusal_of(const Ht
     while (!admission->decided) co_await sleep(limits_.queue_timeout);
     clear_deadline();
   }
-  co_return std::move(admission->refusal);
+  co_return std::move(admission->verdict);
+}
+
+// Checks a stream's rights again, if that is due. Returns the error that ends the stream, or nothing.
+asio::awaitable<std::string> HttpConnection::last_line_if_refused(Exchange& exchange) {
+  if (Clock::now() - exchange.admitted < limits_.recheck_interval) co_return std::string();
+  exchange.admitted = Clock::now();
+  const SiteVerdict verdict = co_await verdict_on(exchange.request);
+  if (verdict.refusal) co_return verdict.refusal->body + '\n';
+  const TeamMemberPtr& before = exchange.request.member;
+  if (!verdict.member || (before && verdict.member->sees_all_of(*before))) co_return std::string();
+  co_return error_response({HttpError::forbidden, "the caller has lost some rights; open the stream again"}).body +
+      '\n';
 }
 
 Workers& HttpConnection::workers_for(RouteKind kind, const HttpRequest& request) {
@@ -266,26 +293,25 @@ HttpConnection::Step HttpConnection::send_answer(Exchange& exchange, bool keep_a
   const HttpResponse& response = exchange.response;
   const bool has_body = exchange.request.method != "HEAD";
   const bool is_small = response.body.size() <= HttpLimits::small_answer_bytes;
-  std::string start = head_of(response, exchange.parser.is_http_1_1(), keep_alive);
+  std::string start = head_of(response, exchange.stream_ticket.has_value(), exchange.parser.is_http_1_1(), keep_alive);
   if (has_body && is_small) start += response.body;
   co_await send(start);
   if (has_body && !is_small) co_await send(response.body);
   if (has_body && response.stream) co_await send_stream(exchange);
+  if (exchange.relay && exchange.stream_ticket) co_await send_relayed_stream(exchange);
+  if (exchange.relay && !exchange.stream_ticket) co_await send_relayed_body(exchange);
 }
 
 HttpConnection::Step HttpConnection::send_stream(Exchange& exchange) {
   std::string& chunk = exchange.response.body;
   bool more = true;
   const std::function<void()> job = [&] { more = exchange.response.stream(chunk); };
-  for (Clock::time_point checked = Clock::now(); more;) {
+  while (more) {
     if (channel_.client_has_left()) throw ConnectionClosed();
-    if (Clock::now() - checked >= limits_.recheck_interval) {
-      checked = Clock::now();
-      if (const auto refusal = co_await refusal_of(exchange.request)) {
-        const std::string last_line = refusal->body + '\n';
-        co_await send_chunk(exchange, last_line);
-        break;
-      }
+    const std::string last_line = co_await last_line_if_refused(exchange);
+    if (!last_line.empty()) {
+      co_await send_chunk(exchange, last_line);
+      break;
     }
     co_await work(server_.stream_chunks, exchange, job);
     if (chunk.empty()) {

@@ -10,6 +10,7 @@
 
 #include "runtime/http/channel.hpp"
 #include "runtime/http/http_server.hpp"
+#include "runtime/http/relay.hpp"
 #include "runtime/http/request_parser.hpp"
 #include "runtime/http/server_state.hpp"
 
@@ -36,12 +37,15 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
     std::optional<ByteBudget::Share> body_share;
     std::optional<ByteBudget::Share> answer_share;
     std::optional<Slots::Ticket> stream_ticket;
+    Clock::time_point admitted;  // when the caller's rights were last checked
+    std::optional<Slots::Ticket> relay_ticket;
+    std::unique_ptr<Relay> relay;  // if another replica answers
   };
 
   struct Admission {
     HttpConnection* connection;
     bool decided = false;
-    std::optional<HttpResponse> refusal;
+    SiteVerdict verdict;
   };
 
   Step serve();
@@ -51,10 +55,17 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   Step read_body(Exchange& exchange);
   Step read_more();
   std::shared_ptr<Admission> seek_admission(const HttpRequest& request);
-  asio::awaitable<std::optional<HttpResponse>> refusal_of(const HttpRequest& request);
+  asio::awaitable<SiteVerdict> verdict_on(const HttpRequest& request);
+  asio::awaitable<std::string> last_line_if_refused(Exchange& exchange);
+  void admit_stream(Exchange& exchange);
   Workers& workers_for(RouteKind kind, const HttpRequest& request);
   Step work(Workers& workers, Exchange& exchange, const std::function<void()>& job);
   Step take(ByteBudget::Share& share, std::size_t bytes);
+
+  asio::awaitable<bool> relay_head(Exchange& exchange, const Upstream& upstream);
+  asio::awaitable<bool> await_relay(const Exchange& exchange);
+  Step send_relayed_body(Exchange& exchange);
+  Step send_relayed_stream(Exchange& exchange);
 
   Step send_answer(Exchange& exchange, bool keep_alive);
   Step send_stream(Exchange& exchange);

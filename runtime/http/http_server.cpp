@@ -91,7 +91,8 @@ class HttpServer::Loop {
  private:
   struct Listener {
     Listener(Endpoint given, asio::io_context& loop) : endpoint(std::move(given)), acceptor(loop), pause(loop) {
-      if (!endpoint.tls.certificate.empty() || !endpoint.tls.key.empty()) tls.emplace(endpoint.tls, endpoint.tls_flags);
+      if (!endpoint.tls.certificate.empty() || !endpoint.tls.key.empty())
+        tls.emplace(endpoint.tls, endpoint.tls_flags, endpoint.asks_peers);
     }
 
     bool is_wildcard() const { return candidates.front().address().is_unspecified(); }

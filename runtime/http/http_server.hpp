@@ -13,22 +13,42 @@
 
 namespace troupe {
 
-// What is served on one address. `kind_of` and `admit` see a request without its body, and must not block.
+class ServerContext;
+
+struct SiteVerdict {
+  std::optional<HttpResponse> refusal;  // none: the request may go on
+  TeamMemberPtr member;
+};
+
+// Another replica, which is to answer a request.
+struct Upstream {
+  Address address;
+  std::shared_ptr<ServerContext> tls;  // with it, both ends must prove that they hold its key
+  std::string forwarded;               // the value of `forwarded_header`
+};
+
+// What is served on one address. All but `answer` see a request without its body, and must not block.
 struct Site {
-  // Takes the refusal, or nothing if the request may go on. Any thread may call it, even after the server has gone.
-  using OnAdmission = std::function<void(std::optional<HttpResponse>)>;
+  // Any thread may call it, even after the server has gone.
+  using OnAdmission = std::function<void(SiteVerdict)>;
 
   std::function<RouteKind(const HttpRequest&)> kind_of;
   std::function<HttpResponse(const HttpRequest&)> answer;  // runs on any thread
-  // Decides whether a request may go on. Optional. It is asked again from time to time while a stream is open.
+  // The rest are optional. This decides whether a request may go on, and again from time to time while a stream is
+  // open.
   std::function<void(const HttpRequest&, OnAdmission)> admit;
+  // Changes a request before the others see it. It may throw HttpError.
+  std::function<void(HttpRequest&)> unwrap;
+  // Who is to answer an admitted request, if not this site. If that one fails, the site answers after all.
+  std::function<std::optional<Upstream>(const HttpRequest&)> upstream;
 };
 
 struct Endpoint {
   Address address;  // port 0 takes a free one
   Site site;
-  TlsFiles tls;           // read again when they change
-  std::string tls_flags;  // as for load_identity()
+  TlsFiles tls;             // read again when they change
+  std::string tls_flags;    // as for load_identity()
+  bool asks_peers = false;  // for their certificates, as ServerContext describes
 };
 
 // Serves HTTP for as long as it lives. One thread moves all bytes and answers the probes; others work out the answers.

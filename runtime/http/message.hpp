@@ -6,7 +6,12 @@
 #include <stdexcept>
 #include <string>
 
+#include "runtime/http/team_member.hpp"
+
 namespace troupe {
+
+// The header with which one replica passes a request on to another.
+inline constexpr const char* forwarded_header = "X-Troupe-Forwarded";
 
 struct HttpRequest {
   std::string method;
@@ -18,6 +23,12 @@ struct HttpRequest {
   std::string origin;
   std::string host;
   std::string authorization;
+  // Anyone can send these two. Each is true only if the peer's certificate, below, says so.
+  std::string forwarded;
+  std::string proxy_headers;      // a line for each `X-Remote-NAME: VALUE`, as `name:VALUE`
+  bool peer_has_our_key = false;  // with `forwarded`
+  std::string peer_certificates;  // with `proxy_headers`: the chain as PEM, not verified
+  TeamMemberPtr member;           // as the site has admitted it
 };
 
 struct HttpResponse {

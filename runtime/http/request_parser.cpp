@@ -5,6 +5,7 @@
 #include <boost/beast/http/error.hpp>
 #include <fmt/core.h>
 
+#include "messages/names.hpp"
 #include "runtime/http/server_limits.hpp"
 
 namespace troupe {
@@ -46,7 +47,7 @@ void RequestParser::check_body() const {
                   fmt::format("Send the text itself as the body, at most {} bytes.", HttpLimits::body_bytes));
 }
 
-std::string* RequestParser::kept_value_of(Field name) {
+std::string* RequestParser::kept_value_of(Field name, Text spelling) {
   switch (name) {
     case Field::accept:
       return &request_.accept;
@@ -59,8 +60,16 @@ std::string* RequestParser::kept_value_of(Field name) {
     case Field::origin:
       return &request_.origin;
     default:
-      return nullptr;
+      return boost::beast::iequals(spelling, forwarded_header) ? &request_.forwarded : nullptr;
   }
+}
+
+void RequestParser::keep_proxy_header(Text spelling, Text value) {
+  const Text prefix = "X-Remote-";
+  if (!boost::beast::iequals(spelling.substr(0, prefix.size()), prefix)) return;
+  std::string& kept = request_.proxy_headers;
+  kept += lower_case(std::string(spelling.substr(prefix.size()))) + ':' + std::string(value) + '\n';
+  if (kept.size() > HttpLimits::header_bytes) fault_ = head_too_large();
 }
 
 void RequestParser::on_request_impl(boost::beast::http::verb /*verb*/, Text method, Text target, int version,
@@ -74,10 +83,11 @@ void RequestParser::on_request_impl(boost::beast::http::verb /*verb*/, Text meth
   is_http_1_1_ = version == 11;
 }
 
-void RequestParser::on_field_impl(Field name, Text /*spelling*/, Text value, Error& /*error*/) {
+void RequestParser::on_field_impl(Field name, Text spelling, Text value, Error& /*error*/) {
   using boost::beast::iequals;
   if (head_ended_) return;  // a trailer
-  if (std::string* kept = kept_value_of(name)) {
+  keep_proxy_header(spelling, value);
+  if (std::string* kept = kept_value_of(name, spelling)) {
     if (!kept->empty()) *kept += ", ";
     kept->append(value.data(), value.size());
     if (kept->size() > HttpLimits::header_bytes) fault_ = head_too_large();

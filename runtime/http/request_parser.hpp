@@ -32,7 +32,8 @@ class RequestParser final : public boost::beast::http::basic_parser<true> {
   using Error = boost::beast::error_code;
   using Field = boost::beast::http::field;
 
-  std::string* kept_value_of(Field name);
+  std::string* kept_value_of(Field name, Text spelling);
+  void keep_proxy_header(Text spelling, Text value);
 
   void on_request_impl(boost::beast::http::verb /*verb*/, Text method, Text target, int version,
                        Error& /*error*/) override;

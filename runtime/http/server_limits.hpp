@@ -30,6 +30,7 @@ struct HttpLimits {
   Span head_timeout = std::chrono::seconds(10);  // for a TLS handshake too
   Span body_timeout = std::chrono::seconds(30);
   Span queue_timeout = std::chrono::seconds(60);
+  Span connect_timeout = std::chrono::seconds(5);  // to another replica, with the TLS handshake
   Span stall_timeout = std::chrono::seconds(5);
   Span answer_timeout = std::chrono::seconds(120);
   Span recheck_interval = std::chrono::seconds(10);  // of a stream's rights

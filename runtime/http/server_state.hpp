@@ -38,7 +38,8 @@ struct ServerState {
   ByteBudget bodies;
   ByteBudget answers;
   Slots streams;
-  Slots drains{16};  // connections whose refused body is being read away
+  Slots drains{16};   // connections whose refused body is being read away
+  Slots relays{128};  // requests that another replica is answering, other than streams
   Slots handshakes{1};
   std::size_t handshake_steps = 0;
 

@@ -56,6 +56,19 @@ bool RestApi::is_public(const HttpRequest& request) const {
   return kind == RouteKind::Probe || kind == RouteKind::File || kind == RouteKind::Metrics;
 }
 
+bool RestApi::is_open_to_teams(const HttpRequest& request) const {
+  const Route* route = route_of(request);
+  return route != nullptr && route->is_open_to_teams;
+}
+
+std::optional<Address> RestApi::leader_for(const HttpRequest& request) const {
+  const std::optional<Standby> role = standby();
+  const Route* route = role ? route_of(request) : nullptr;
+  if (!role || route == nullptr || route->method != request.method || route->served == Route::Served::ByAll)
+    return std::nullopt;
+  return is_public(request) ? std::nullopt : role->address;
+}
+
 bool RestApi::allows_origin(const std::string& origin) const {
   return std::find(origins_.begin(), origins_.end(), origin) != origins_.end();
 }
@@ -106,6 +119,8 @@ HttpResponse RestApi::dispatch(const HttpRequest& request) const {
       const bool asks = request.method == "OPTIONS";
       return plain_response(asks ? 200 : 405, asks ? "" : "Method Not Allowed\n", {{"Allow", allowed}});
     }
+    if (request.member && !route.is_open_to_teams)
+      return error_response({HttpError::forbidden, "only operators may use this route"});
     if (const auto refusal = standby(); refusal && route.served == Route::Served::ByLeader)
       return standby_response(*refusal);
     try {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/base/address.hpp"
 #include "runtime/engine/gateway.hpp"
 #include "runtime/health/health_check.hpp"
 #include "runtime/http/router.hpp"
@@ -16,8 +17,9 @@ namespace troupe {
 
 // Why this replica does not schedule.
 struct Standby {
-  std::string message;  // with which the leader's routes are refused
-  std::string leader;   // empty if no other replica is known to lead
+  std::string message;             // with which the leader's routes are refused
+  std::string leader;              // empty if no other replica is known to lead
+  std::optional<Address> address;  // at which the leader takes the requests of the other replicas
 };
 
 // Finds a request's route and finishes its answer. It only reads, and any thread may call it.
@@ -34,6 +36,10 @@ class RestApi {
   // These find the route exactly as handle() does. An unknown one is not public.
   RouteKind kind_of(const HttpRequest& request) const;
   bool is_public(const HttpRequest& request) const;
+  bool is_open_to_teams(const HttpRequest& request) const;
+  // The leader's address, if this replica is a standby and the leader should answer.
+  std::optional<Address> leader_for(const HttpRequest& request) const;
+  const Routes& routes() const { return routes_; }
   bool allows_origin(const std::string& origin) const;
 
   // While the shim loads its state, the process is not ready.

@@ -32,14 +32,25 @@ struct RouteCall {
 
 struct Route {
   // A standby has no state to show, and must not pass for an empty cluster.
-  enum class Served : std::uint8_t { ByLeader, ByAll };
+  enum class Served : std::uint8_t {
+    ByLeader,
+    ByLeaderIfAny,  // a standby answers by itself if it reaches no leader
+    ByAll,
+  };
 
   std::string_view method;
   std::string pattern;                                    // such as `/ws/v1/partition/{partition}/nodes`
   std::function<HttpResponse(const RouteCall&)> handler;  // runs on any thread
   Served served = Served::ByLeader;
   RouteKind kind = RouteKind::Query;
+  bool is_open_to_teams = false;
 };
+
+// Opens a route to team members. Its handler must name no other tenant: see runtime/rest/team_view.hpp.
+inline Route for_teams(Route route) {
+  route.is_open_to_teams = true;
+  return route;
+}
 
 using Routes = std::vector<Route>;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "runtime/http/access.hpp"
@@ -19,7 +20,11 @@ Site local_site(const RestApi& api);
 // The public routes. Any other request gets a 403 with the `directions`.
 Site probe_site(const RestApi& api, const std::string& directions);
 
-// The public routes, and the others for a bearer token that the authorizer allows.
+// The public routes, and the others for a caller whom the authorizer allows.
 Site guarded_site(const RestApi& api, Authorizer authorizer);
+
+// The same site, but a standby has the leader answer the requests that it admits. `tls` is that of the replicas' own
+// address, if it has any.
+Site relaying_site(Site site, const RestApi& api, std::shared_ptr<ServerContext> tls);
 
 }  // namespace troupe

@@ -15,8 +15,9 @@ namespace troupe {
 // OpenSSL's context for a server, which follows its certificate and key files. Any thread may call it.
 class ServerContext {
  public:
-  // Throws if it cannot use the files. `flags` is as for load_identity().
-  ServerContext(TlsFiles files, std::string flags);
+  // Throws if it cannot use the files. `flags` is as for load_identity(). With `asks_peers`, a client that
+  // calls the server by a Service's name, which ends in `.svc`, may show a certificate. Nothing verifies that here.
+  ServerContext(TlsFiles files, std::string flags, bool asks_peers = false);
 
   // The context for a new connection. If the files have changed and cannot be used, this logs why and returns the last
   // good context.
@@ -32,6 +33,7 @@ class ServerContext {
 
   TlsFiles files_;
   std::string flags_;
+  bool asks_peers_;
   std::mutex mutex_;
   Versions loaded_;  // taken before the files are read, so that a write in between is not missed
   std::shared_ptr<ssl_ctx_st> context_;

@@ -11,6 +11,9 @@ void add_election_options(CLI::App& command, kube::KubeOptions& options) {
   add_text(command, "--lease-name", "NAME", election.lease_name, "The Lease, which is in --namespace")
       ->capture_default_str()
       ->needs(elect);
+  add_text(command, "--pod-ip", "ADDRESS", options.pod_ip,
+           "Where standbys reach this replica if it listens on all addresses (default: the host name)")
+      ->envname("POD_IP");
   const auto add = [&](const std::string& flag, Duration& duration, const std::string& help) {
     add_duration(command, flag, duration, help)->default_str(format_duration(duration))->needs(elect);
   };

@@ -25,11 +25,14 @@ class ReviewThread {
   }
 
  private:
+  void run();
+
   ApiClient client_;
   AccessReviewer reviewer_{
-      [this](Call call, ApiClient::OnAnswer on_answer) { client_.send(std::move(call), std::move(on_answer)); },
-      [] { return std::chrono::steady_clock::now(); }};
-  std::jthread thread_{[this] { client_.run(); }};  // last, as it uses the rest
+      {[this](Call call, ApiClient::OnAnswer on_answer) { client_.send(std::move(call), std::move(on_answer)); },
+       [] { return std::chrono::steady_clock::now(); },
+       [this](std::chrono::nanoseconds delay, ApiClient::Task task) { client_.after(delay, std::move(task)); }}};
+  std::jthread thread_{[this] { run(); }};  // last, as it uses the rest
 };
 
 }  // namespace troupe::kube

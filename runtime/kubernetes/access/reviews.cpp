@@ -1,5 +1,7 @@
 #include "runtime/kubernetes/access/reviews.hpp"
 
+#include <absl/strings/escaping.h>
+
 #include "runtime/kubernetes/objects/json_text.hpp"
 
 namespace troupe::kube {
@@ -12,6 +14,15 @@ Call review_call(const std::string& group, const std::string& kind, const std::s
           .deadline = std::chrono::seconds(5)};
 }
 
+Call subject_review(const ReviewedUser& user, const char* kind, Json attributes) {
+  return review_call("authorization.k8s.io", "SubjectAccessReview", "subjectaccessreviews",
+                     {{"user", user.name},
+                      {"uid", user.uid},
+                      {"groups", user.groups},
+                      {"extra", user.extra},
+                      {kind, std::move(attributes)}});
+}
+
 }  // namespace
 
 Call token_review(const std::string& token) {
@@ -19,12 +30,32 @@ Call token_review(const std::string& token) {
 }
 
 Call access_review(const ReviewedUser& user, const std::string& verb, const std::string& path) {
-  return review_call("authorization.k8s.io", "SubjectAccessReview", "subjectaccessreviews",
-                     {{"user", user.name},
-                      {"uid", user.uid},
-                      {"groups", user.groups},
-                      {"extra", user.extra},
-                      {"nonResourceAttributes", {{"verb", verb}, {"path", path}}}});
+  return subject_review(user, "nonResourceAttributes", {{"verb", verb}, {"path", path}});
+}
+
+Call pod_list_review(const ReviewedUser& user, const std::string& space) {
+  return subject_review(user, "resourceAttributes",
+                        {{"verb", "list"}, {"version", "v1"}, {"resource", "pods"}, {"namespace", space}});
+}
+
+std::string identity_of(const ReviewedUser& user) {
+  return absl::Base64Escape(json_text(Json::array({user.name, user.uid, user.groups, user.extra})));
+}
+
+std::optional<ReviewedUser> user_of_identity(const std::string& identity) {
+  std::string text;
+  if (!absl::Base64Unescape(identity, &text)) return std::nullopt;
+  try {
+    const Json parts = Json::parse(text);
+    ReviewedUser user;
+    parts.at(0).get_to(user.name);
+    parts.at(1).get_to(user.uid);
+    parts.at(2).get_to(user.groups);
+    parts.at(3).get_to(user.extra);
+    return user;
+  } catch (const Json::exception&) {
+    return std::nullopt;
+  }
 }
 
 std::optional<ReviewedUser> user_in(const Answer& answer) {

@@ -20,6 +20,13 @@ struct ReviewedUser {
 Call token_review(const std::string& token);
 Call access_review(const ReviewedUser& user, const std::string& verb, const std::string& path);
 
+// Whether the user may list the pods of a namespace, or of all if it is empty.
+Call pod_list_review(const ReviewedUser& user, const std::string& space);
+
+// The user as one word, which one replica can pass to another, and back.
+std::string identity_of(const ReviewedUser& user);
+std::optional<ReviewedUser> user_of_identity(const std::string& identity);
+
 // These read a review's result. Both return nothing if the API server has given none.
 std::optional<ReviewedUser> user_in(const Answer& answer);
 std::optional<bool> permission_in(const Answer& answer);

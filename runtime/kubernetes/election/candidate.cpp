@@ -20,6 +20,14 @@ std::string new_identity(const std::string& host) {
   return fmt::format("{}_{:016x}", host, std::uniform_int_distribution<std::uint64_t>()(entropy));
 }
 
+std::optional<Address> address_in(const std::string& text) {
+  try {
+    return Address::parse(text);
+  } catch (const std::invalid_argument&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 Candidate::Candidate(ApiClient& client, const ElectionOptions& options, const std::string& space,
@@ -81,10 +89,12 @@ void Candidate::step() {
 void Candidate::announce() {
   switch (election_.role()) {
     case Election::Role::Standby:
-      if (const std::string leader = one_line(election_.holder()); announced_leader_ != leader) {
+      if (const std::string leader = one_line(election_.holder());
+          announced_leader_ != leader || announced_address_ != election_.holder_address()) {
         announced_leader_ = leader;
+        announced_address_ = election_.holder_address();
         if (!leader.empty()) log(Logger::Shim, LogLevel::Info, "standing by; the leader is " + leader);
-        handler_.stands_by(leader);
+        handler_.stands_by(leader, address_in(announced_address_));
       }
       break;
     case Election::Role::Leader:

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
+#include "runtime/base/address.hpp"
 #include "runtime/kubernetes/api/alarm.hpp"
 #include "runtime/kubernetes/api/api_client.hpp"
 #include "runtime/kubernetes/election/election.hpp"
@@ -13,7 +15,8 @@ namespace troupe::kube {
 class Candidate {
  public:
   struct Handler {
-    std::function<void(const std::string& leader)> stands_by;  // for each new leader; empty for none
+    // For each new leader; empty for none.
+    std::function<void(const std::string& leader, const std::optional<Address>& address)> stands_by;
     std::function<void()> elected;
   };
 
@@ -39,6 +42,7 @@ class Candidate {
   Election election_;
   Handler handler_;
   std::optional<std::string> announced_leader_;
+  std::string announced_address_;
   bool has_led_ = false;
   Alarm<Election::Instant> alarm_{client_, [this] { step(); }};
 };

@@ -99,7 +99,8 @@ std::optional<Call> Election::step(Instant now, Time date) {
   if (resigning_ && role_ == Role::Standby && !claiming) role_ = Role::Retired;
   if (has_ended() || pending_ || now < std::min(due_, leave_at())) return std::nullopt;
   const bool frees = may_put() && now >= leave_at();
-  Call call = may_put() ? name_.put(lease_, frees ? "" : identity_, options_.lease_duration, date) : name_.get();
+  Call call = may_put() ? name_.put(lease_, frees ? "" : identity_, options_.lease_duration, date, options_.address)
+                        : name_.get();
   // A call gets half of the renew deadline, so that there is time for another try on a new connection.
   call.deadline = std::chrono::ceil<std::chrono::milliseconds>(options_.renew_deadline / 2);
   pending_ = {call.method, now, frees};

@@ -44,6 +44,7 @@ class Election {
   const std::string& why_deposed() const { return why_deposed_; }
   // The Lease's holder as last seen. Empty if there is none.
   std::string holder() const { return lease_ ? lease_->holder : ""; }
+  std::string holder_address() const { return lease_ ? lease_->address : ""; }
   const LeaseName& name() const { return name_; }
 
  private:

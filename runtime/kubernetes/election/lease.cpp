@@ -8,6 +8,8 @@
 namespace troupe::kube {
 namespace {
 
+constexpr const char* address_annotation = "troupe/address";
+
 std::string leases_in(const std::string& space) {
   return "/apis/coordination.k8s.io/v1/namespaces/" + url_escaped(space) + "/leases";
 }
@@ -23,6 +25,7 @@ std::optional<Lease> read_lease(std::string json) {
     const Field whole("", object);
     lease.version = whole["metadata"]["resourceVersion"].string();
     lease.holder = whole["spec"]["holderIdentity"].string();
+    if (!lease.holder.empty()) lease.address = whole["metadata"]["annotations"][address_annotation].string();
     lease.duration = std::chrono::seconds(std::max(whole["spec"]["leaseDurationSeconds"].integer(), 0));
   });
   if (flaw || lease.version.empty()) return std::nullopt;
@@ -35,11 +38,13 @@ std::string LeaseName::watch_path() const {
 
 Call LeaseName::get() const { return {.path = leases_in(space) + "/" + url_escaped(name)}; }
 
-Call LeaseName::put(const std::optional<Lease>& last, const std::string& holder, Duration duration, Time now) const {
+Call LeaseName::put(const std::optional<Lease>& last, const std::string& holder, Duration duration, Time now,
+                    const std::string& address) const {
   Json lease = last ? Json::parse(last->json) : Json::object();
   lease["apiVersion"] = "coordination.k8s.io/v1";
   lease["kind"] = "Lease";
   lease["metadata"]["name"] = name;
+  if (!address.empty()) lease["metadata"]["annotations"][address_annotation] = address;
   Json& spec = lease["spec"];
   spec["holderIdentity"] = holder;
   spec["leaseDurationSeconds"] = std::chrono::ceil<std::chrono::seconds>(duration).count();

@@ -13,6 +13,7 @@ struct Lease {
   std::string holder;   // empty: it is free
   Duration duration{};  // zero if it states none
   std::string json;     // all of it, so that an update keeps what others have added
+  std::string address;  // of its holder, if that has given one
 };
 
 // Parses a Lease. Returns nothing if the text is not a stored one.
@@ -26,7 +27,8 @@ struct LeaseName {
   std::string watch_path() const;
   Call get() const;
   // Succeeds only if `last` is still the stored version, or if there is still none. An empty holder frees the Lease.
-  Call put(const std::optional<Lease>& last, const std::string& holder, Duration duration, Time now) const;
+  Call put(const std::optional<Lease>& last, const std::string& holder, Duration duration, Time now,
+           const std::string& address = {}) const;
 };
 
 }  // namespace troupe::kube

@@ -106,7 +106,7 @@ struct Transport {
   Site site() {
     return {kind_of, [this](const HttpRequest& request) { return answer(request); },
             [this](const HttpRequest&, const Site::OnAdmission& decide) {
-              decide(allowed ? std::nullopt : std::optional(plain_response(403, "no rights")));
+              decide({allowed ? std::nullopt : std::optional(plain_response(403, "no rights"))});
             }};
   }
 

@@ -20,7 +20,7 @@ struct Sites {
   // The refusal, or else the answer.
   static HttpResponse ask(const Site& site, const HttpRequest& request) {
     std::optional<HttpResponse> refusal;
-    site.admit(request, [&](std::optional<HttpResponse> given) { refusal = std::move(given); });
+    site.admit(request, [&](SiteVerdict given) { refusal = std::move(given.refusal); });
     return refusal ? *refusal : site.answer(request);
   }
 

@@ -44,8 +44,8 @@ struct Reviews {
   AccessReviewer::Instant now;
   std::deque<std::pair<Call, std::function<void(Answer)>>> calls;
   std::vector<Outcome> outcomes;
-  AccessReviewer reviewer{[this](const Call& call, const auto& on_answer) { calls.emplace_back(call, on_answer); },
-                          [this] { return now; }};
+  AccessReviewer reviewer{{[this](const Call& call, const auto& on_answer) { calls.emplace_back(call, on_answer); },
+                           [this] { return now; }}};
 };
 
 }  // namespace
