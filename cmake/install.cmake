@@ -1,6 +1,23 @@
 include(GNUInstallDirs)
 
 install(TARGETS troupe)
+# The program acts as kubectl's plugin, or as its completer, when it is called by these names.
+foreach(name kubectl-troupe kubectl_complete-troupe)
+  file(CREATE_LINK troupe ${PROJECT_BINARY_DIR}/${name} SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/${name} TYPE BIN)
+endforeach()
+# Each shell finds its script in these places.
+set(shells bash fish zsh)
+set(scripts bash-completion/completions/troupe fish/vendor_completions.d/troupe.fish zsh/vendor-completions/_troupe)
+foreach(shell script IN ZIP_LISTS shells scripts)
+  cmake_path(GET script PARENT_PATH folder)
+  cmake_path(GET script FILENAME name)
+  set(made ${PROJECT_BINARY_DIR}/completions/${name})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/completions)
+  install(CODE "execute_process(COMMAND \"$<TARGET_FILE:troupe>\" completion ${shell} OUTPUT_FILE \"${made}\"
+    COMMAND_ERROR_IS_FATAL ANY)")
+  install(FILES ${made} DESTINATION ${CMAKE_INSTALL_DATADIR}/${folder})
+endforeach()
 install(DIRECTORY messages/proto/ DESTINATION ${CMAKE_INSTALL_DATADIR}/troupe/proto FILES_MATCHING PATTERN *.proto)
 install(DIRECTORY deploy/grafana deploy/helm deploy/prometheus DESTINATION ${CMAKE_INSTALL_DATADIR}/troupe)
 install(DIRECTORY docs TYPE DOC)

@@ -32,6 +32,7 @@ rules:
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
   - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
   - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [extension-apiserver-authentication], verbs: [get]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -82,3 +83,16 @@ rules:
   - {nonResourceURLs: [/ws/v1/*, /troupe/v1/*], verbs: [get]}
   - {nonResourceURLs: [/ws/v1/validate-conf], verbs: [post]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [troupe-api-authority], verbs: [get]}
+---
+# With an APIService, this lets each user's requests through to Troupe, which decides what they may see.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: troupe-caller}
+rules:
+  - {apiGroups: [troupe.troupe.scheduler.troupe], resources: [trouperoutes], verbs: [get, create]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: troupe-caller}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: troupe-caller}
+subjects: [{kind: Group, name: "system:authenticated"}]

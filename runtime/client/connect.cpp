@@ -66,7 +66,7 @@ Fetch cluster_fetch(Cluster cluster, const Install& install) {
     kube::Answer answer = cluster.call({.method = body.empty() ? kube::Method::Get : kube::Method::Post,
                                         .path = prefix + url_escaped(target),
                                         .body = body});
-    return Reply{answer.status, std::move(answer.body)};
+    return Reply{.status = answer.status, .body = std::move(answer.body), .is_from_cluster = true};
   };
 }
 

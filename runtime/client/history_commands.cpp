@@ -141,6 +141,7 @@ void HistoryCommands::export_workload() const {
   for (std::string before;; before = page.at("items").back().at("id").dump()) {
     page = api_.get_in_partition("/runs", {{"since", options_.since.empty() ? "30d" : options_.since},
                                            {"queue", options_.queue},
+                                           {"namespace", options_.cluster.space},
                                            {"ended", "true"},
                                            {"sizes", "true"},
                                            {"limit", "5000"},

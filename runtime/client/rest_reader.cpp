@@ -69,6 +69,10 @@ std::optional<Json> RestReader::content_of(const Reply& reply) const {
         fmt::format("{} does not schedule ({}). Try again, or point --server at the leader.", server_, refusal));
   }
   if (reply.status == 413) throw Failure("The request is too large for the scheduler.");
+  if (reply.is_from_cluster && (reply.status == 401 || reply.status == 403)) {
+    throw Failure(fmt::format("The request is refused ({}). An administrator can give you Troupe's reader role.",
+                              refusal.empty() ? fmt::format("HTTP {}", reply.status) : refusal));
+  }
   if (reply.status == 401) {
     throw Failure(
         fmt::format("{} needs a valid token ({}). Get one with `kubectl create token ACCOUNT`, and give it with "

@@ -8,6 +8,7 @@
 
 #include "messages/names.hpp"
 #include "runtime/client/history_commands.hpp"
+#include "runtime/client/pod_names.hpp"
 #include "runtime/client/printers.hpp"
 #include "runtime/client/rest_reader.hpp"
 
@@ -25,6 +26,7 @@ class Invocation {
   void run() {
     try {
       note_refused_config();
+      if (options_.command != Command::Events) options_ = with_application_of_pod(options_, api_);
       switch (options_.command) {
         case Command::Queues:
           queues();
@@ -127,6 +129,7 @@ class Invocation {
                                                 {"waiting", options_.waiting ? "true" : ""},
                                                 {"queue", options_.queue},
                                                 {"user", options_.user},
+                                                {"namespace", options_.cluster.space},
                                                 {"sort", options_.sort}});
     if (page.at("total") == 0 && !options_.queue.empty()) require_queue();
     show_page(page, "application",
@@ -157,7 +160,9 @@ class Invocation {
   Json fetch_events(int count, const std::string& after) const {
     return api_.get("/troupe/v1/events", {{"count", std::to_string(count)},
                                           {"after", after},
-                                          {"objectID", options_.object},
+                                          {"objectID", pod_ ? "" : options_.object},
+                                          {"pod", pod_.value_or("")},
+                                          {"namespace", pod_ ? "" : options_.cluster.space},
                                           {"type", options_.type},
                                           {"partition", options_.partition}});
   }
@@ -223,7 +228,8 @@ class Invocation {
     }
   }
 
-  const Options& options_;
+  Options options_;
+  std::optional<std::string> pod_ = pod_named_by(options_);
   const Environment& environment_;
   RestReader api_;
   HistoryCommands history_{options_, environment_, api_};

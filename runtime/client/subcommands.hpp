@@ -49,7 +49,8 @@ struct Options {
 struct Reply {
   int status = 0;
   std::string body;
-  std::string leader;  // as named by a standby that refuses the request
+  std::string leader;            // as named by a standby that refuses the request
+  bool is_from_cluster = false;  // it came through the Kubernetes API server
 };
 
 // Gets a path with its query, or posts to it if there is a JSON body. Throws Failure if there is no reply.

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "runtime/history/database.hpp"
+#include "runtime/history/spaces.hpp"
 
 // The conditions that searches of runs and of usage share.
 namespace troupe::history {
@@ -28,6 +29,13 @@ inline void add_owner(Sql& sql, const std::string& queue, const std::string& use
   }
   if (!user.empty()) sql.text += " and user_name = " + sql.bind(user);
   if (!space.empty()) sql.text += " and namespace = " + sql.bind(space);
+}
+
+inline void add_spaces(Sql& sql, const Spaces& spaces) {
+  if (!spaces) return;
+  sql.text += " and namespace in (null";
+  for (const std::string& space : *spaces) sql.text += ", " + sql.bind(space);
+  sql.text += ')';
 }
 
 }  // namespace troupe::history

@@ -11,11 +11,12 @@
 namespace troupe::history {
 namespace {
 
-Sql condition_of(const RunFilter& filter, const Database& database) {
+Sql condition_of(const RunFilter& filter, const Database& database, const Spaces& spaces) {
   Sql sql;
   sql.text = "partition_name = " + sql.bind(filter.partition);
   if (!filter.application.empty()) sql.text += " and " + is_application(sql, filter.application);
   add_owner(sql, filter.queue, filter.user, filter.space);
+  add_spaces(sql, spaces);
   const auto add_any = [&](const auto& choices, const auto& condition) {
     std::vector<std::string> conditions;
     conditions.reserve(choices.size());
@@ -48,7 +49,7 @@ std::vector<Run> RunReader::select(Sql condition) {
 
 // One pass finds the page and counts, as a search may have to look at every run.
 RunPage RunReader::list(const RunFilter& filter, std::int64_t offset, std::int64_t limit) {
-  Sql sql = condition_of(filter, database_);
+  Sql sql = condition_of(filter, database_, spaces_);
   const std::int64_t most = offset + RunPage::most_counted;
   sql.text = fmt::format("select id from troupe_runs where {} order by id desc limit {}", sql.text, most + 1);
   RunPage page;
@@ -84,13 +85,13 @@ std::optional<Run> RunReader::first_of(Sql condition) {
 }
 
 std::optional<Run> RunReader::find(const std::string& partition, RunId id) {
-  Sql sql = condition_of({partition}, database_);
+  Sql sql = condition_of({partition}, database_, spaces_);
   sql.text += fmt::format(" and id = {}", id);
   return first_of(std::move(sql));
 }
 
 std::optional<Run> RunReader::find(const std::string& partition, const std::string& application, Time time) {
-  const Sql of_application = condition_of({partition, application}, database_);
+  const Sql of_application = condition_of({partition, application}, database_, spaces_);
   const auto first = [&](const std::string& rest) {
     return first_of({of_application.text + rest, of_application.parameters});
   };
@@ -103,12 +104,12 @@ std::optional<Run> RunReader::find(const std::string& partition, const std::stri
 }
 
 PodPage RunReader::pods_of(RunId run, bool only_evicted, std::int64_t offset, std::int64_t limit) {
-  const std::string from =
-      fmt::format("from troupe_pods where run = {}{}", run, only_evicted ? " and cause <> ''" : "");
-  PodPage page{.total = database_.number({"select count(*) " + from})};
-  database_.query(
-      {fmt::format("select {} {} order by number limit {} offset {}", pod_table.names(), from, limit, offset)},
-      pod_table.width(), [&](Row row) { page.pods.push_back(read_pod(row)); });
+  Sql from{fmt::format("from troupe_pods where run = {}{}", run, only_evicted ? " and cause <> ''" : "")};
+  add_spaces(from, spaces_);
+  PodPage page{.total = database_.number({"select count(*) " + from.text, from.parameters})};
+  from.text =
+      fmt::format("select {} {} order by number limit {} offset {}", pod_table.names(), from.text, limit, offset);
+  database_.query(from, pod_table.width(), [&](Row row) { page.pods.push_back(read_pod(row)); });
   return page;
 }
 
@@ -116,9 +117,10 @@ std::vector<EvictedPods> RunReader::evictions_of(RunId run) {
   constexpr std::size_t named = 3;
   std::vector<EvictedPods> groups;
   std::map<std::pair<std::string, std::string>, std::size_t> places;
-  const std::string statement =
-      fmt::format("select {} from troupe_pods where run = {} and cause <> '' order by number", pod_table.names(), run);
-  database_.query({statement}, pod_table.width(), [&](Row row) {
+  Sql sql{fmt::format("select {} from troupe_pods where run = {} and cause <> ''", pod_table.names(), run)};
+  add_spaces(sql, spaces_);
+  sql.text += " order by number";
+  database_.query(sql, pod_table.width(), [&](Row row) {
     const Pod pod = read_pod(row).pod;
     const PodEviction& eviction = *pod.eviction;
     const auto [place, is_new] = places.try_emplace(
@@ -142,12 +144,14 @@ std::map<std::string, std::int64_t> RunReader::endings_of(RunId run) {
   return endings;
 }
 
-std::vector<FoundPod> RunReader::find_pods(const std::string& partition, const std::string& text, std::int64_t limit) {
+std::vector<FoundPod> RunReader::find_pods(const std::string& partition, const std::string& text, std::int64_t limit,
+                                           bool is_exact) {
   const std::size_t slash = text.find('/');
   const std::string name = slash == std::string::npos ? text : text.substr(slash + 1);
   std::map<std::pair<RunId, std::int64_t>, FoundPod, std::greater<>> found;
   const auto search = [&](Sql sql) {
     if (slash != std::string::npos) sql.text += " and namespace = " + sql.bind(text.substr(0, slash));
+    add_spaces(sql, spaces_);
     sql.text += " and (select partition_name from troupe_runs where id = run) = " + sql.bind(partition);
     sql.text = fmt::format(
         "select {}, (select application from troupe_runs where id = run) from troupe_pods where {} limit {}",
@@ -160,12 +164,12 @@ std::vector<FoundPod> RunReader::find_pods(const std::string& partition, const s
   };
   Sql at_the_start;
   at_the_start.text = "name >= " + at_the_start.bind(name);
-  at_the_start.text += " and name < " + at_the_start.bind(name + "\U0010FFFF");
+  at_the_start.text += " and name <= " + at_the_start.bind(is_exact ? name : name + "\U0010FFFF");
   search(std::move(at_the_start));
   Sql anywhere;
   anywhere.text =
       "run in (select id from troupe_runs where ended = 0) and " + contains(anywhere, database_, "name", name);
-  search(std::move(anywhere));
+  if (!is_exact) search(std::move(anywhere));
   std::vector<FoundPod> pods;
   for (auto each = found.begin(); each != found.end() && std::ssize(pods) < limit; ++each)
     pods.push_back(std::move(each->second));

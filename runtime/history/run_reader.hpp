@@ -4,8 +4,10 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "runtime/history/spaces.hpp"
 #include "runtime/history/stored_rows.hpp"
 
 // Finds runs in the store.
@@ -55,7 +57,8 @@ struct FoundPod {
 
 class RunReader {
  public:
-  explicit RunReader(Database& database) : database_(database) {}
+  // It finds only the runs and pods of the `spaces`.
+  explicit RunReader(Database& database, Spaces spaces = {}) : database_(database), spaces_(std::move(spaces)) {}
 
   RunPage list(const RunFilter& filter, std::int64_t offset, std::int64_t limit);
   void add_details(std::vector<Run>& runs);
@@ -69,13 +72,16 @@ class RunReader {
   // How many of its real pods have ended in each way.
   std::map<std::string, std::int64_t> endings_of(RunId run);
   // Pods whose name starts with the text and, of runs that go on, those that have it anywhere. The newest first.
-  std::vector<FoundPod> find_pods(const std::string& partition, const std::string& text, std::int64_t limit);
+  // With `is_exact`, those of just that name.
+  std::vector<FoundPod> find_pods(const std::string& partition, const std::string& text, std::int64_t limit,
+                                  bool is_exact = false);
 
  private:
   std::vector<Run> select(Sql condition);
   std::optional<Run> first_of(Sql condition);
 
   Database& database_;
+  Spaces spaces_;
 };
 
 // Since when the store is complete, and what it has lost.

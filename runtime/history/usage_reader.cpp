@@ -71,6 +71,7 @@ Sql UsageReader::owners() const {
   Sql sql;
   sql.text = "partition_name = " + sql.bind(filter_.partition);
   add_owner(sql, filter_.queue, filter_.user, filter_.space);
+  add_spaces(sql, filter_.spaces);
   return sql;
 }
 

@@ -7,6 +7,7 @@
 
 #include "runtime/history/database.hpp"
 #include "runtime/history/retention.hpp"
+#include "runtime/history/spaces.hpp"
 
 namespace troupe::history {
 
@@ -20,6 +21,7 @@ struct UsageFilter {
   std::string queue;  // or below it; these three select all if they are empty
   std::string user;
   std::string space;
+  Spaces spaces;
 };
 
 // Usage over time, for one type.

@@ -72,7 +72,8 @@ bool EventFilter::passes(const Event& event) const {
          (object.empty() || event.object() == object || of_its_ask) &&
          (reference.empty() || event.reference() == reference || refers_to_the_pod) &&
          (partition.empty() || event.partition == partition) &&
-         (types.empty() || std::find(types.begin(), types.end(), type) != types.end());
+         (types.empty() || std::find(types.begin(), types.end(), type) != types.end()) &&
+         (!condition || condition(event));
 }
 
 }  // namespace troupe

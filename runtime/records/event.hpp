@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -73,9 +74,11 @@ struct EventFilter {
   std::string partition;
   std::vector<EventType> types;
   std::string application;  // unlike `object`, it matches no ask or node of that name
+  std::function<bool(const Event&)> condition;
 
   bool empty() const {
-    return application.empty() && object.empty() && reference.empty() && partition.empty() && types.empty();
+    return application.empty() && object.empty() && reference.empty() && partition.empty() && types.empty() &&
+           !condition;
   }
   bool passes(const Event& event) const;
 };

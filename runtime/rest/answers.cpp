@@ -2,6 +2,7 @@
 
 #include "messages/names.hpp"
 #include "runtime/engine/gateway.hpp"
+#include "runtime/rest/team_view.hpp"
 
 namespace troupe {
 
@@ -10,10 +11,23 @@ HttpError unknown(const std::string& kind, const std::string& name) {
 }
 
 PartitionView ask_partition(const RouteCall& call, Query query) {
+  PartitionView view = ask_for_all_tenants(call, std::move(query));
+  if (const TeamMemberPtr& member = call.request.member) {
+    narrow_view(view, *member,
+                [&] { return ask_for_all_tenants(call, {.application_summaries = true}).application_summaries; });
+  }
+  return view;
+}
+
+PartitionView ask_for_all_tenants(const RouteCall& call, Query query) {
   query.partition = call.path.at("partition");
   PartitionView view = call.gateway.core().query(std::move(query));
   if (!view.config) throw unknown("partition", call.path.at("partition"));
   return view;
+}
+
+std::string free_text_for(const TeamMemberPtr& member, const std::string& text) {
+  return member && !text.empty() ? "only operators see the details" : text;
 }
 
 std::string named(const RouteCall& call, const std::string& kind) {

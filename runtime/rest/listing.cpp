@@ -10,6 +10,7 @@
 #include "messages/names.hpp"
 #include "runtime/rest/answers.hpp"
 #include "runtime/rest/node_status.hpp"
+#include "runtime/rest/team_view.hpp"
 #include "runtime/wording/sentences.hpp"
 
 namespace troupe {
@@ -139,7 +140,10 @@ ApplicationRow::ApplicationRow(const ApplicationView& ended)
 }
 
 ApplicationFilter::ApplicationFilter(const RouteCall& call, std::string_view default_order)
-    : waiting_(call.flag("waiting")), user_(call.text("user")), search_(call.text("search")) {
+    : waiting_(call.flag("waiting")),
+      user_(call.text("user")),
+      space_(call.text("namespace")),
+      search_(call.text("search")) {
   if (const std::string path = call.text("queue"); !path.empty()) subtree_ = checked_queue_path(path);
   if (const std::string code = call.text("reason"); !code.empty()) reason_ = reason_code(code);
   std::string order = call.text("sort");
@@ -188,6 +192,7 @@ bool ApplicationFilter::keeps(const ApplicationRow& row) const {
   return keeps(row.state) && (statuses_.empty() || lists(statuses_, row.status)) &&
          (!waiting_ || *waiting_ == (row.waiting_asks > 0)) && (leaf_.empty() || row.queue == leaf_) &&
          (subtree_.empty() || is_at_or_below(row.queue, subtree_)) && (user_.empty() || user == user_) &&
+         (space_.empty() || space_of(*row.spec) == space_) &&
          (contains_ignoring_case(row.spec->name, search_) || contains_ignoring_case(row.queue, search_) ||
           contains_ignoring_case(user, search_));
 }

@@ -101,6 +101,7 @@ class ApplicationFilter {
   std::string subtree_;
   std::string leaf_;
   std::string user_;
+  std::string space_;
   std::string search_;
   Order order_ = Order::Submitted;
   bool descending_ = false;

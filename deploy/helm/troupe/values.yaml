@@ -40,8 +40,12 @@ history:
   retention: 90d  # of runs
   usageRetention: 400d
 
-# The REST API. Port 9443 serves it over TLS, to the tokens of those who have the ClusterRole RELEASE-reader.
+# The REST API. Port 9443 serves it over TLS. Those who have the ClusterRole RELEASE-reader see everything, and others
+# the queues and the namespaces in which they may list pods.
 api:
+  # Register it with the API server, so that the commands need only a kubeconfig. While no replica is ready, Kubernetes
+  # then finishes deleting no namespace.
+  register: true
   # Those who get that role, such as [{kind: ServiceAccount, name: grafana, namespace: monitoring}].
   readers: []
   # Also serve it on port 9080, to anyone who can reach the pod. It shows every tenant's users and labels.
@@ -49,6 +53,16 @@ api:
   certificate:
     # A Secret with tls.crt and tls.key. If empty, Helm makes one, and keeps it across upgrades.
     existingSecret: ""
+    # With existingSecret, its authority as PEM. Without that, the API is not registered.
+    authority: ""
+
+# An Ingress for the web page and the API, which still need a token.
+ingress:
+  enabled: false
+  host: ""
+  className: ""
+  tlsSecret: ""  # the certificate for the host; if empty, the controller's own
+  annotations: {}
 
 # Those who may hold, release, promote and cancel any application, such as [{kind: Group, name: batch-admins}].
 operators: []

@@ -172,8 +172,8 @@ void add_subcommands(CLI::App& app, Options& options) {
 
   CLI::App& why =
       add_reader(app, options, Command::Why, "why", "Say why an application waits and what would help, or how it ended",
-                 "  troupe why spark-cohorts-1\n  troupe why spark-cohorts-1 --json");
-  add_word(why, "APP", "ID", options.object, "The application, as `troupe apps` lists it")->required();
+                 "  troupe why spark-cohorts-1\n  troupe why pod/train-0 -n ml --json");
+  add_word(why, "APP", "ID", options.object, "The application, as `troupe apps` lists it, or pod/NAME")->required();
   add_word(why, "--run", "RUN", options.run, "Explain this run of it, as `troupe runs` lists them");
   add_limit(why, options, "Show at most this many of a run's pods");
   add_history_commands(app, options);
@@ -183,7 +183,8 @@ void add_subcommands(CLI::App& app, Options& options) {
                                 "  troupe events --object spark-cohorts-1\n"
                                 "  troupe events --type node,queue --json");
   events.add_flag("-f,--follow", options.follow, "Go on printing new events, until Ctrl-C");
-  add_word(events, "-o,--object", "ID", options.object, "Only of this application, node, queue, user, group or ask");
+  add_word(events, "-o,--object", "ID", options.object,
+           "Only of this application, node, queue, user, group or ask, or of pod/NAME");
   add_word(events, "--type", "LIST", options.type, "Any of app, request, node, queue and usergroup, with commas");
   add_limit(events, options, "Show at most this many past events");
 }

@@ -1,6 +1,7 @@
 #include "runtime/commands/flags/dispatch.hpp"
 
 #include <cstdlib>
+#include <filesystem>
 #include <iostream>
 
 #include <absl/strings/numbers.h>
@@ -27,7 +28,11 @@ bool reservations_disabled() {
 }  // namespace
 
 int run_command_line(int argc, char** argv) {
-  CLI::App app("Troupe, a batch scheduler that speaks YuniKorn's protocol.", "troupe");
+  const std::vector<std::string> words(argv, argv + argc);
+  const std::string program = words.empty() ? "" : std::filesystem::path(words.front()).filename();
+  const bool is_kubectl_plugin = program == "kubectl-troupe";
+  CLI::App app("Troupe, a batch scheduler that speaks YuniKorn's protocol.",
+               is_kubectl_plugin ? "kubectl troupe" : "troupe");
   app.set_version_flag("--version", "troupe " TROUPE_VERSION);
   app.require_subcommand(1);
 
@@ -59,7 +64,9 @@ int run_command_line(int argc, char** argv) {
 
   CLI::App& check_command =
       *app.add_subcommand("check-config", "Print a configuration's queues and warnings, or its errors");
-  check_command.add_option("FILE", config_file, "Queue YAML, or a manifest or Helm values that hold it")->required();
+  check_command.add_option("FILE", config_file, "Queue YAML, or a manifest or Helm values that hold it")
+      ->type_name("FILE")
+      ->required();
   Platform platform = Platform::Unknown;
   check_command
       .add_option_function<std::string>(
@@ -74,10 +81,18 @@ int run_command_line(int argc, char** argv) {
   ActOptions act;
   add_act_commands(app, act);
 
-  client::Options reader;
+  client::Options reader{.is_kubectl_plugin = is_kubectl_plugin};
   client::add_subcommands(app, reader);
 
+  std::string script;
+  CLI::App& completion_command = add_completion_command(app, script);
+  if (const bool is_asked = argc > 1 && words[1] == "__complete"; is_asked || program == "kubectl_complete-troupe") {
+    print_completions(app, {words.begin() + (is_asked ? 2 : 1), words.end()}, std::cout);
+    return EXIT_SUCCESS;
+  }
+
   CLI11_PARSE(app, argc, argv);
+  if (completion_command) return std::cout << script << std::flush ? EXIT_SUCCESS : EXIT_FAILURE;
   if (serve_command) return serve(serve_options, config_file);
   if (kube_command) return kube::run_kube(kube);
   if (admission_command) return kube::admission::run(admission);

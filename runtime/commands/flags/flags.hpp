@@ -1,6 +1,8 @@
 #pragma once
 
+#include <iosfwd>
 #include <string>
+#include <vector>
 
 #include <CLI/CLI.hpp>
 
@@ -34,6 +36,12 @@ void add_admission_options(CLI::App& command, kube::admission::Options& options)
 
 // act_flags.cpp: hold, release, promote and cancel.
 void add_act_commands(CLI::App& app, ActOptions& options);
+
+// completion.cpp
+CLI::App& add_completion_command(CLI::App& app, std::string& script);
+// Prints what the last of the `words` may become, as kubectl expects of a plugin: a line for each word, with a tab and
+// its description, and then `:0` to offer files or `:4` not to.
+void print_completions(const CLI::App& app, std::vector<std::string> words, std::ostream& out);
 
 // simulate_flags.cpp
 void add_simulate_options(CLI::App& command, simulator::Options& options);

@@ -7,6 +7,7 @@
 #include "runtime/base/json_writer.hpp"
 #include "runtime/engine/gateway.hpp"
 #include "runtime/records/event_log.hpp"
+#include "runtime/rest/events/team_events.hpp"
 
 namespace troupe {
 namespace {
@@ -30,6 +31,15 @@ EventFilter event_filter_of(const RouteCall& call) {
     if (!type) throw HttpError(HttpError::bad_request, "type must be among app, request, node, queue and usergroup");
     filter.types.push_back(*type);
   }
+  const TeamMemberPtr& member = call.request.member;
+  const std::string space = call.text("namespace");
+  const std::string pod = call.text("pod");
+  if (!member && space.empty() && pod.empty()) return filter;
+  filter.condition = [member, space, pod](const Event& event) {
+    const EventSubjectPtr& subject = event.event_batch->subject;
+    return (!member || sees_event(*member, event)) && (space.empty() || (subject && subject->space == space)) &&
+           (pod.empty() || event.pod() == pod);
+  };
   return filter;
 }
 
@@ -41,7 +51,8 @@ std::uint64_t event_count_of(const RouteCall& call, const EventLog& log, std::op
 }
 
 // YuniKorn's records have no ID. Filtered ones get one, because a client cannot work it out by counting.
-void write_record(JsonWriter& json, const Event& event, bool with_id) {
+void write_record(JsonWriter& json, const ShownEvent& shown, bool with_id) {
+  const Event& event = shown.event();
   json.object([&] {
     if (with_id) json.field("id", event.id);
     json.field("type", static_cast<int>(event.form->type));
@@ -62,7 +73,8 @@ void write_record(JsonWriter& json, const Event& event, bool with_id) {
   });
 }
 
-void write_event(JsonWriter& json, const Event& event) {
+void write_event(JsonWriter& json, const ShownEvent& shown) {
+  const Event& event = shown.event();
   json.object([&] {
     json.field("id", event.id);
     json.field("time", event.event_batch->time);
@@ -96,7 +108,8 @@ HttpResponse get_event_batch(const RouteCall& call) {
       return;
     }
     const EventPage page = log.oldest({start, kept.end}, count, filter);
-    json.array(page.events, [&](const Event& event) { write_record(json, event, !filter.empty()); });
+    json.array(page.events,
+               [&](const Event& event) { write_record(json, {event, call.request.member}, !filter.empty()); });
   });
   return {.body = json.take()};
 }
@@ -124,7 +137,7 @@ HttpResponse get_events(const RouteCall& call) {
     json.field("lowestID", kept.lowest);
     json.field("highestID", kept.highest());
     json.field("last", static_cast<std::int64_t>(page.next) - 1);
-    json.key("events").array(page.events, [&](const Event& event) { write_event(json, event); });
+    json.key("events").array(page.events, [&](const Event& event) { write_event(json, {event, call.request.member}); });
   });
   return {.body = json.take()};
 }
@@ -135,6 +148,7 @@ struct EventStream {
   const EventLog* log = nullptr;
   std::shared_ptr<const EventLog::Reader> place;
   EventFilter filter;
+  TeamMemberPtr member;
   std::uint64_t next = 0;
   bool with_ids = false;
   bool greeted = false;
@@ -148,7 +162,7 @@ struct EventStream {
     const EventPage page = log->oldest({next, log->range().end}, events_a_chunk, filter);
     next = page.next;
     for (const Event& event : page.events) {
-      write_record(json, event, with_ids);
+      write_record(json, {event, member}, with_ids);
       lines += json.take();
       lines += '\n';
     }
@@ -179,7 +193,8 @@ std::uint64_t start_of_stream(const RouteCall& call, const EventLog& log, const 
 HttpResponse get_event_stream(const RouteCall& call) {
   EventLog& log = tracked_events(call);
   // The reader is registered first, because the log keeps a backlog only from then on.
-  EventStream stream{&log, log.admit({call.request.client, call.gateway.core().now()}), event_filter_of(call)};
+  EventStream stream{&log, log.admit({call.request.client, call.gateway.core().now()}), event_filter_of(call),
+                     call.request.member};
   stream.next = start_of_stream(call, log, stream.filter);
   stream.with_ids = !stream.filter.empty() || call.number("start");
   if (!stream.place) {
@@ -204,9 +219,9 @@ HttpResponse get_event_streams(const RouteCall& call) {
 }  // namespace
 
 Routes event_routes() {
-  return {{"GET", "/ws/v1/events/batch", get_event_batch},
-          {"GET", "/ws/v1/events/stream", get_event_stream},
-          {"GET", "/troupe/v1/events", get_events},
+  return {for_teams({"GET", "/ws/v1/events/batch", get_event_batch}),
+          for_teams({"GET", "/ws/v1/events/stream", get_event_stream}),
+          for_teams({"GET", "/troupe/v1/events", get_events}),
           {"GET", "/troupe/v1/events/streams", get_event_streams}};
 }
 

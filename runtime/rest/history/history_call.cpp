@@ -36,24 +36,26 @@ std::string queue_parameter(const RouteCall& call) {
   return path.empty() ? path : checked_queue_path(path);
 }
 
-void put_status(JsonWriter& json, const Keeper& keeper) {
+void put_status(JsonWriter& json, const Keeper& keeper, const TeamMemberPtr& member) {
   const Status status = keeper.status();
   json.field("store", keeper.options().location.kind_name());
   if (status.error.empty()) return;
-  json.field("error", status.error);
+  json.field("error", free_text_for(member, status.error));
   json.field("failingSince", status.failing_since);
   json.field("waiting", status.waiting);
 }
 
-HttpResponse answer(Source& source, Keeper::Need need, std::function<void(Database&, JsonWriter&)> fill) {
+HttpResponse answer(Source& source, const RouteCall& call, Keeper::Need need,
+                    std::function<void(Database&, JsonWriter&)> fill) {
   // The keeper is alive while it runs a read.
-  const auto read = [&keeper = source.keeper(), need, fill = std::move(fill)](Database& database) {
+  const auto read = [&keeper = source.keeper(), need, member = call.request.member,
+                     fill = std::move(fill)](Database& database) {
     const Coverage coverage = coverage_of(database);
     JsonWriter json;
     json.object([&] {
       fill(database, json);
       json.key("history").object([&] {
-        put_status(json, keeper);
+        put_status(json, keeper, member);
         json.field("since", need == Keeper::Need::Usage ? coverage.usage_since : coverage.runs_since);
         json.field("lost", coverage.lost + keeper.status().lost_and_unstored);
       });
@@ -65,7 +67,8 @@ HttpResponse answer(Source& source, Keeper::Need need, std::function<void(Databa
   } catch (const DatabaseError& failure) {
     const std::string error = source.keeper().status().error;
     throw HttpError(HttpError::unavailable,
-                    "the history's store cannot be read: " + (error.empty() ? failure.what() : error));
+                    "the history's store cannot be read: " +
+                        free_text_for(call.request.member, error.empty() ? failure.what() : error));
   }
 }
 

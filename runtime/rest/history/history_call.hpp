@@ -16,10 +16,11 @@ std::optional<Time> time_parameter(const RouteCall& call, const std::string& nam
 std::string queue_parameter(const RouteCall& call);
 
 // The fields that say where the history is kept and whether that works.
-void put_status(JsonWriter& json, const Keeper& keeper);
+void put_status(JsonWriter& json, const Keeper& keeper, const TeamMemberPtr& member);
 
 // Answers with an object: the fields that `fill` writes, and `history`. `fill` runs on another thread, and may outlive
 // the call.
-HttpResponse answer(Source& source, Keeper::Need need, std::function<void(Database&, JsonWriter&)> fill);
+HttpResponse answer(Source& source, const RouteCall& call, Keeper::Need need,
+                    std::function<void(Database&, JsonWriter&)> fill);
 
 }  // namespace troupe::history

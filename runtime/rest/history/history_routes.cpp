@@ -9,6 +9,7 @@
 #include "runtime/rest/answers.hpp"
 #include "runtime/rest/history/history_call.hpp"
 #include "runtime/rest/history/run_routes.hpp"
+#include "runtime/rest/history/team_history.hpp"
 #include "runtime/rest/listing.hpp"
 
 namespace troupe {
@@ -28,9 +29,10 @@ HttpResponse usage_answer(Source& source, const RouteCall& call,
                            .until = time_parameter(call, "until").value_or(never),
                            .queue = queue_parameter(call),
                            .user = call.text("user"),
-                           .space = call.text("namespace")};
+                           .space = call.text("namespace"),
+                           .spaces = spaces_of(call.request.member)};
   if (filter.until <= filter.since) throw HttpError(HttpError::bad_request, "until must be later than since");
-  return answer(source, Keeper::Need::Usage,
+  return answer(source, call, Keeper::Need::Usage,
                 [filter, now, by, retention = source.keeper().options().retention, fill = std::move(fill)](
                     Database& database, JsonWriter& json) {
                   UsageReader reader(database, retention, filter, now);
@@ -73,10 +75,10 @@ HttpResponse usage_series(Source& source, const RouteCall& call) {
   });
 }
 
-HttpResponse store_status(Source& source, const RouteCall& /*call*/) {
+HttpResponse store_status(Source& source, const RouteCall& call) {
   return json_answer([&](JsonWriter& json) {
     json.object([&] {
-      put_status(json, source.keeper());
+      put_status(json, source.keeper(), call.request.member);
       json.field("lost", source.keeper().status().lost);
     });
   });
@@ -94,13 +96,13 @@ Routes history_routes(history::Source& source) {
   const auto route = [&](const char* path, auto* handler) {
     return Route{"GET", partition + path, with_source(handler), Route::Served::ByLeader, RouteKind::History};
   };
-  return {route("/runs", history::run_list),
-          route("/run/{run}", history::run_by_id),
-          route("/application/{application}/run", history::run_of_application),
-          route("/pods", history::pod_list),
-          route("/usage", history::usage_totals),
-          route("/usage/series", history::usage_series),
-          {"GET", "/troupe/v1/history", with_source(history::store_status)}};
+  return {for_teams(route("/runs", history::run_list)),
+          for_teams(route("/run/{run}", history::run_by_id)),
+          for_teams(route("/application/{application}/run", history::run_of_application)),
+          for_teams(route("/pods", history::pod_list)),
+          for_teams(route("/usage", history::usage_totals)),
+          for_teams(route("/usage/series", history::usage_series)),
+          for_teams({"GET", "/troupe/v1/history", with_source(history::store_status)})};
 }
 
 }  // namespace troupe

@@ -9,6 +9,7 @@
 #include "runtime/rest/answers.hpp"
 #include "runtime/rest/history/history_call.hpp"
 #include "runtime/rest/history/run_account.hpp"
+#include "runtime/rest/history/team_history.hpp"
 #include "runtime/rest/listing.hpp"
 
 namespace troupe::history {
@@ -61,7 +62,7 @@ void put_preemptor(JsonWriter& json, const PodEviction& eviction) {
   });
 }
 
-void put_pod(JsonWriter& json, const StoredPod& stored) {
+void put_pod(JsonWriter& json, const StoredPod& stored, const TeamMemberPtr& member) {
   const Pod& pod = stored.pod;
   json.field("key", pod.key);
   json.field("pod", pod.name);
@@ -74,13 +75,16 @@ void put_pod(JsonWriter& json, const StoredPod& stored) {
   json.put("endTime", pod.ended);
   json.put("ending", stored.ending);
   if (!pod.eviction) return;
-  json.field("cause", pod.eviction->cause);
-  put_preemptor(json, *pod.eviction);
+  PodEviction eviction = *pod.eviction;
+  hide_others(eviction, member);
+  json.field("cause", eviction.cause);
+  put_preemptor(json, eviction);
 }
 
-void put_life(JsonWriter& json, RunReader& reader, const Run& run, Time now) {
+void put_life(JsonWriter& json, RunReader& reader, const Run& run, Time now, const TeamMemberPtr& member) {
   constexpr std::size_t most_evictions = 100;
   std::vector<EvictedPods> evictions = reader.evictions_of(run.id);
+  for (EvictedPods& each : evictions) hide_others(each.eviction, member);
   json.field("account", account_of(run, evictions, reader.endings_of(run.id), now));
   evictions.resize(std::min(evictions.size(), most_evictions));
   json.key("evictions").objects(evictions, [&](const EvictedPods& each) {
@@ -108,19 +112,20 @@ HttpResponse run_detail(Source& source, const RouteCall& call, HttpError missing
   const bool only_evicted = call.flag("evicted").value_or(false);
   const Time now = call.gateway.core().now();
   return answer(
-      source, Keeper::Need::Runs,
-      [page, only_evicted, now, missing = std::move(missing), find = std::move(find)](Database& database,
-                                                                                      JsonWriter& json) {
-        RunReader reader(database);
-        const std::optional<Run> run = find(reader);
+      source, call, Keeper::Need::Runs,
+      [page, only_evicted, now, member = call.request.member, missing = std::move(missing), find = std::move(find)](
+          Database& database, JsonWriter& json) {
+        RunReader reader(database, spaces_of(member));
+        std::optional<Run> run = find(reader);
         if (!run) throw HttpError(missing);
+        hide_others(*run, member);
         put_run(json, *run);
         put_sizes(json, *run);
-        put_life(json, reader, *run, now);
+        put_life(json, reader, *run, now, member);
         const PodPage pods = reader.pods_of(run->id, only_evicted, offset_of(page), limit_of(page));
         json.key("podList").object([&] {
           json.field("total", pods.total);
-          json.key("items").objects(pods.pods, [&](const StoredPod& each) { put_pod(json, each); });
+          json.key("items").objects(pods.pods, [&](const StoredPod& each) { put_pod(json, each, member); });
         });
         std::vector<Run> others = reader.list({run->partition, run->application}, 0, most_other_runs + 1).runs;
         std::erase_if(others, [&](const Run& each) { return each.id == run->id || run->application.empty(); });
@@ -147,17 +152,18 @@ HttpResponse run_list(Source& source, const RouteCall& call) {
   }
   const Page page = Page::native(call);
   const bool with_sizes = call.flag("sizes").value_or(false);
-  return answer(source, Keeper::Need::Runs, [filter, page, with_sizes](Database& database, JsonWriter& json) {
-    RunReader reader(database);
-    RunPage found = reader.list(filter, offset_of(page), limit_of(page));
-    if (with_sizes) reader.add_details(found.runs);
-    json.field("total", found.total);
-    json.field("more", found.has_more);
-    json.key("items").objects(found.runs, [&](const Run& run) {
-      put_run(json, run);
-      if (with_sizes) put_sizes(json, run);
-    });
-  });
+  return answer(source, call, Keeper::Need::Runs,
+                [filter, page, with_sizes, member = call.request.member](Database& database, JsonWriter& json) {
+                  RunReader reader(database, spaces_of(member));
+                  RunPage found = reader.list(filter, offset_of(page), limit_of(page));
+                  if (with_sizes) reader.add_details(found.runs);
+                  json.field("total", found.total);
+                  json.field("more", found.has_more);
+                  json.key("items").objects(found.runs, [&](const Run& run) {
+                    put_run(json, run);
+                    if (with_sizes) put_sizes(json, run);
+                  });
+                });
 }
 
 HttpResponse run_by_id(Source& source, const RouteCall& call) {
@@ -180,14 +186,17 @@ HttpResponse pod_list(Source& source, const RouteCall& call) {
   const std::string text = call.text("search");
   if (text.empty()) throw HttpError(HttpError::bad_request, "search must give a part of a pod's name");
   const Page page = Page::native(call);
-  return answer(source, Keeper::Need::Runs,
-                [partition = call.path.at("partition"), text, page](Database& database, JsonWriter& json) {
-                  json.key("items").objects(RunReader(database).find_pods(partition, text, limit_of(page)),
-                                            [&](const FoundPod& each) {
-                                              json.field("run", each.pod.run);
-                                              json.field("applicationID", each.application);
-                                              put_pod(json, each.pod);
-                                            });
+  const bool is_exact = call.flag("exact").value_or(false);
+  return answer(source, call, Keeper::Need::Runs,
+                [partition = call.path.at("partition"), text, page, is_exact, member = call.request.member](
+                    Database& database, JsonWriter& json) {
+                  json.key("items").objects(
+                      RunReader(database, spaces_of(member)).find_pods(partition, text, limit_of(page), is_exact),
+                      [&](const FoundPod& each) {
+                        json.field("run", each.pod.run);
+                        json.field("applicationID", each.application);
+                        put_pod(json, each.pod, member);
+                      });
                 });
 }
 

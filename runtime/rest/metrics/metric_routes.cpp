@@ -65,9 +65,9 @@ HttpResponse get_metrics(const RouteCall& call, const history::Keeper& history) 
 Routes metric_routes(const history::Keeper& history) {
   const auto metrics = [&history](const RouteCall& call) { return get_metrics(call, history); };
   return {{"GET", "/ws/v1/metrics", metrics, Route::Served::ByAll, RouteKind::Metrics},
-          {"GET", "/ws/v1/history/apps", get_application_history},
-          {"GET", "/ws/v1/history/containers", get_container_history},
-          {"GET", "/troupe/v1/partition/{partition}/history", get_partition_history}};
+          for_teams({"GET", "/ws/v1/history/apps", get_application_history}),
+          for_teams({"GET", "/ws/v1/history/containers", get_container_history}),
+          for_teams({"GET", "/troupe/v1/partition/{partition}/history", get_partition_history})};
 }
 
 }  // namespace troupe

@@ -7,6 +7,7 @@
 #include "messages/devices/pool_view.hpp"
 #include "messages/support/overloaded.hpp"
 #include "runtime/rest/answers.hpp"
+#include "runtime/rest/team_view.hpp"
 #include "runtime/rest/troupe/troupe_json.hpp"
 #include "runtime/wording/device_words.hpp"
 
@@ -137,15 +138,15 @@ class ClaimUsers {
   std::map<std::string_view, std::multimap<std::string, User>> users_;  // by claim, and then by name
 };
 
-void put_claim(JsonWriter& json, const DeviceHold& hold) {
-  json.field("claim", hold.claim);
+void put_claim(JsonWriter& json, const DeviceHold& hold, bool is_shown = true) {
+  json.field("claim", is_shown ? hold.claim : hidden_name);
   if (!hold.share) return;
   json.key("share").object([&] {
     for (const auto& [name, amount] : *hold.share) json.field(name, capacity_text(amount));
   });
 }
 
-void put_device(JsonWriter& json, const DeviceRow& row, ClaimUsers& users) {
+void put_device(JsonWriter& json, const DeviceRow& row, ClaimUsers& users, const TeamMemberPtr& member) {
   const Device& device = row.device();
   json.put("nodeID", row.node());
   json.field("pool", row.pool->pool.pool().key);
@@ -169,7 +170,7 @@ void put_device(JsonWriter& json, const DeviceRow& row, ClaimUsers& users) {
     json.field("effect", taint.effect);
   });
   json.key("claims").objects(row.holds, [&](const PoolView::Hold* each) {
-    put_claim(json, each->hold);
+    put_claim(json, each->hold, !member || sees_object(*member, each->hold.claim));
     users.put(json, each->hold.claim);
   });
 }
@@ -190,7 +191,7 @@ HttpResponse device_list(const RouteCall& call) {
       page.cut(list.rows, [](const DeviceRow& left, const DeviceRow& right) { return left.rank() < right.rank(); });
   ClaimUsers users(call, list.rows);
   return json_answer([&](JsonWriter& json) {
-    write_listing(json, list, [&](const DeviceRow& row) { put_device(json, row, users); });
+    write_listing(json, list, [&](const DeviceRow& row) { put_device(json, row, users, call.request.member); });
   });
 }
 

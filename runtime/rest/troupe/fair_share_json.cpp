@@ -6,6 +6,7 @@
 
 #include "messages/duration_text.hpp"
 #include "runtime/rest/answers.hpp"
+#include "runtime/rest/team_view.hpp"
 #include "runtime/wording/human_amounts.hpp"
 
 namespace troupe {
@@ -40,8 +41,15 @@ std::string those_ahead(std::vector<std::string> names, const char* noun) {
 
 }  // namespace
 
-FairShares::FairShares(const PartitionView& partition, Time now) : capacity_(partition.capacity), now_(now) {
+FairShares::FairShares(const PartitionView& partition, Time now, const TeamMemberPtr& member)
+    : capacity_(partition.capacity), now_(now) {
   if (std::ranges::none_of(partition.queues, [](const QueueOfferPtr& each) { return each->past != nullptr; })) return;
+  if (member && !member->has_all_spaces) {
+    std::set<std::string>& users = shown_users_.emplace();
+    for (const ApplicationSummary& each : partition.application_summaries) {
+      if (member->sees(space_of(*each.spec))) users.insert(each.spec->user.name);
+    }
+  }
   for (const QueueOfferPtr& queue : partition.queues) {
     Entry& entry = queues_[queue->settings->path] = {.offer = queue.get(), .room = capacity_};
     const auto parent = queues_.find(parent_of(queue->settings->path));
@@ -66,6 +74,7 @@ void FairShares::put_of_queue(JsonWriter& json, const QueueOffer& queue) const {
     }
     if (!orders_users(queue)) return;
     auto users = ranked_users(queue, capacity_, now_);
+    std::erase_if(users, [&](const auto& each) { return !shows(each.second->user); });
     users.resize(std::min(users.size(), most_users));
     json.key("users").objects(users, [&](const auto& each) {
       json.field("user", each.second->user);
@@ -120,7 +129,7 @@ void FairShares::put_among_users(JsonWriter& json, const QueueOffer& leaf, const
   const double past_use = own == users.end() ? 0 : own->first;
   std::vector<std::string> ahead;
   for (auto each = users.rbegin(); each != users.rend() && each->first < past_use; ++each) {
-    if (each->second->waits) ahead.push_back(each->second->user);
+    if (each->second->waits) ahead.push_back(shows(each->second->user) ? each->second->user : hidden_name);
   }
   json.field("user", user);
   json.field("pastUse", past_use);

@@ -60,7 +60,7 @@ HttpResponse application_detail(const RouteCall& call) {
   const ApplicationRow row = live ? ApplicationRow(view.application_summaries.front()) : ApplicationRow(*application);
   return json_answer([&](JsonWriter& json) {
     json.object([&] {
-      put_summary(json, row, live ? &view.explanations.front() : nullptr);
+      put_summary(json, row, view.explanations.empty() ? nullptr : &view.explanations.front());
       put_detail(json, *application, call, allocations, asks, vacancies);
     });
   });
@@ -103,21 +103,22 @@ HttpResponse health(const RouteCall& call) {
       json.put("checked", report.checked);
       json.key("shim").object([&] {
         json.field("connected", shim_problem.empty());
-        json.put("message", shim_problem);
+        json.put("message", free_text_for(call.request.member, shim_problem));
       });
       json.key("faults").objects(report.faults, [&](const Fault& each) {
         json.put("partition", each.partition);
         json.put("nodeID", each.node);
-        json.field("message", each.message);
+        json.field("message", free_text_for(call.request.member, each.message));
       });
     });
   });
 }
 
 HttpResponse queue_list(const RouteCall& call) {
-  const PartitionView view = ask_partition(call, {.application_summaries = true, .queues = true});
-  return json_answer(
-      [&](JsonWriter& json) { write_queue_rows(json, view, FairShares(view, call.gateway.core().now())); });
+  const PartitionView view = ask_for_all_tenants(call, {.application_summaries = true, .queues = true});
+  return json_answer([&](JsonWriter& json) {
+    write_queue_rows(json, view, FairShares(view, call.gateway.core().now(), call.request.member));
+  });
 }
 
 HttpResponse why(const RouteCall& call) {
@@ -127,10 +128,11 @@ HttpResponse why(const RouteCall& call) {
                                                   .in_depth = true,
                                                   .application_summaries = true,
                                                   .queues = true});
-  if (view.explanations.empty()) throw unknown("active application", name);
+  if (view.explanations.empty() || view.application_summaries.empty()) throw unknown("active application", name);
   const ApplicationRow row(view.application_summaries.front());
   return json_answer([&](JsonWriter& json) {
-    write_explanation(json, row, view.explanations.front(), FairShares(view, call.gateway.core().now()));
+    write_explanation(json, row, view.explanations.front(),
+                      FairShares(view, call.gateway.core().now(), call.request.member));
   });
 }
 
@@ -151,7 +153,7 @@ HttpResponse config_refusals(const RouteCall& call) {
     json.objects(call.gateway.refusals(), [&](const auto& each) {
       json.field("source", each.first == ConfigSource::File ? "file" : shim);
       json.field("time", each.second.time);
-      json.field("reason", each.second.reason);
+      json.field("reason", free_text_for(call.request.member, each.second.reason));
     });
   });
 }
@@ -161,16 +163,16 @@ HttpResponse config_refusals(const RouteCall& call) {
 Routes troupe_routes() {
   const std::string partition = "/troupe/v1/partition/{partition}";
   return {
-      {"GET", partition + "/applications", application_list},
-      {"GET", partition + "/application/{application}", application_detail},
-      {"GET", partition + "/application/{application}/why", why},
-      {"GET", partition + "/nodes", node_list},
-      {"GET", partition + "/devices", device_list},
-      {"GET", partition + "/queues", queue_list},
-      {"GET", partition + "/room", room},
-      {"GET", "/troupe/v1/health", health, Route::Served::ByAll},
-      {"GET", partition + "/waiting", waiting_work},
-      {"GET", "/troupe/v1/config/refusals", config_refusals, Route::Served::ByAll},
+      for_teams({"GET", partition + "/applications", application_list}),
+      for_teams({"GET", partition + "/application/{application}", application_detail}),
+      for_teams({"GET", partition + "/application/{application}/why", why}),
+      for_teams({"GET", partition + "/nodes", node_list}),
+      for_teams({"GET", partition + "/devices", device_list}),
+      for_teams({"GET", partition + "/queues", queue_list}),
+      for_teams({"GET", partition + "/room", room}),
+      for_teams({"GET", "/troupe/v1/health", health, Route::Served::ByLeaderIfAny}),
+      for_teams({"GET", partition + "/waiting", waiting_work}),
+      for_teams({"GET", "/troupe/v1/config/refusals", config_refusals, Route::Served::ByLeaderIfAny}),
   };
 }
 

@@ -78,7 +78,7 @@ HttpResponse health(const RouteCall& call) {
         json.field("Name", each.name);
         json.field("Succeeded", each.succeeded);
         json.field("Description", each.description);
-        json.field("DiagnosisMessage", each.diagnosis);
+        json.field("DiagnosisMessage", free_text_for(call.request.member, each.diagnosis));
       });
     });
   });
@@ -160,13 +160,14 @@ HttpResponse moved_dump(const RouteCall& /*call*/) {
 
 Routes cluster_routes() {
   return {
-      {"GET", "/ws/v1/clusters", clusters},
-      {"GET", "/ws/v1/partitions", partitions},
-      {"GET", "/ws/v1/config", config_in_force, Route::Served::ByAll},
-      {"GET", "/ws/v1/scheduler/healthcheck", health, Route::Served::ByAll},
-      {"GET", "/ws/v1/scheduler/node-utilizations", utilizations, Route::Served::ByLeader, RouteKind::Listing},
+      for_teams({"GET", "/ws/v1/clusters", clusters}),
+      for_teams({"GET", "/ws/v1/partitions", partitions}),
+      {"GET", "/ws/v1/config", config_in_force, Route::Served::ByLeaderIfAny},
+      for_teams({"GET", "/ws/v1/scheduler/healthcheck", health, Route::Served::ByLeaderIfAny}),
+      for_teams(
+          {"GET", "/ws/v1/scheduler/node-utilizations", utilizations, Route::Served::ByLeader, RouteKind::Listing}),
       {"POST", "/ws/v1/validate-conf", validate, Route::Served::ByAll, RouteKind::Validation},
-      {"GET", "/ws/v1/fullstatedump", moved_dump},
+      {"GET", "/ws/v1/fullstatedump", moved_dump, Route::Served::ByAll},
       {"GET", "/debug/fullstatedump", state_dump, Route::Served::ByLeader, RouteKind::Listing},
       {"GET", "/healthz", alive, Route::Served::ByAll, RouteKind::Probe},
       {"GET", "/readyz", ready, Route::Served::ByAll, RouteKind::Probe},

@@ -126,16 +126,18 @@ Routes partition_routes() {
   const std::string partition = "/ws/v1/partition/{partition}";
   return {
       {"GET", partition + "/placementrules", placement_rules},
-      {"GET", partition + "/queues", queues},
-      {"GET", partition + "/queue/{queue}", queues},
-      {"GET", partition + "/queue/{queue}/applications", applications, Route::Served::ByLeader, RouteKind::Listing},
-      {"GET", partition + "/queue/{queue}/applications/{state}", applications, Route::Served::ByLeader,
-       RouteKind::Listing},
-      {"GET", partition + "/queue/{queue}/application/{application}", application},
-      {"GET", partition + "/applications/{state}", applications, Route::Served::ByLeader, RouteKind::Listing},
-      {"GET", partition + "/application/{application}", application},
-      {"GET", partition + "/nodes", nodes, Route::Served::ByLeader, RouteKind::Listing},
-      {"GET", partition + "/node/{node}", node},
+      for_teams({"GET", partition + "/queues", queues}),
+      for_teams({"GET", partition + "/queue/{queue}", queues}),
+      for_teams({"GET", partition + "/queue/{queue}/applications", applications, Route::Served::ByLeader,
+                 RouteKind::Listing}),
+      for_teams({"GET", partition + "/queue/{queue}/applications/{state}", applications, Route::Served::ByLeader,
+                 RouteKind::Listing}),
+      for_teams({"GET", partition + "/queue/{queue}/application/{application}", application}),
+      for_teams(
+          {"GET", partition + "/applications/{state}", applications, Route::Served::ByLeader, RouteKind::Listing}),
+      for_teams({"GET", partition + "/application/{application}", application}),
+      for_teams({"GET", partition + "/nodes", nodes, Route::Served::ByLeader, RouteKind::Listing}),
+      for_teams({"GET", partition + "/node/{node}", node}),
   };
 }
 

@@ -25,12 +25,13 @@ struct UsageTree {
   }
 };
 
-// The users, or the groups, of a partition that have usage or are named in a limit.
+// The users, or the groups, of a partition that have usage or, but for a team member, are named in a limit.
 class Accounts {
  public:
-  Accounts(const PartitionView& partition, bool groups) : groups_(groups) {
+  Accounts(const RouteCall& call, const PartitionView& partition, bool groups) : groups_(groups) {
     for (const QueueOfferPtr& queue : partition.queues) {
       queues_[queue->settings->path] = queue->settings.get();
+      if (call.request.member) continue;
       for (const Limit& limit : queue->settings->limits()) {
         for (const std::string& name : groups ? limit.groups : limit.users) {
           if (groups || name != "*") trees_[name].descend(queue->settings->path, [](UsageTree&) {});
@@ -81,7 +82,7 @@ class Accounts {
 
 HttpResponse account_list(const RouteCall& call, bool groups) {
   const PartitionView view = ask_partition(call, {.queues = true, .usage = true});
-  const Accounts accounts(view, groups);
+  const Accounts accounts(call, view, groups);
   const std::string search = call.text("search");
   std::vector<std::string> names;
   for (const auto& [name, tree] : accounts.trees()) {
@@ -102,7 +103,7 @@ HttpResponse account(const RouteCall& call) {
     throw HttpError(HttpError::bad_request, "the " + kind + " name " + excerpt(name) + " is malformed");
   }
   const PartitionView view = ask_partition(call, {.queues = true, .usage = true});
-  const Accounts accounts(view, of_group);
+  const Accounts accounts(call, view, of_group);
   if (!accounts.trees().contains(name)) throw unknown("usage of the " + kind, name);
   return json_answer([&](JsonWriter& json) { accounts.write(json, name); });
 }
@@ -112,12 +113,12 @@ HttpResponse account(const RouteCall& call) {
 Routes usage_routes() {
   const std::string usage = "/ws/v1/partition/{partition}/usage";
   return {
-      {"GET", usage + "/users", [](const RouteCall& call) { return account_list(call, false); },
-       Route::Served::ByLeader, RouteKind::Listing},
-      {"GET", usage + "/groups", [](const RouteCall& call) { return account_list(call, true); },
-       Route::Served::ByLeader, RouteKind::Listing},
-      {"GET", usage + "/user/{user}", account},
-      {"GET", usage + "/group/{group}", account},
+      for_teams({"GET", usage + "/users", [](const RouteCall& call) { return account_list(call, false); },
+                 Route::Served::ByLeader, RouteKind::Listing}),
+      for_teams({"GET", usage + "/groups", [](const RouteCall& call) { return account_list(call, true); },
+                 Route::Served::ByLeader, RouteKind::Listing}),
+      for_teams({"GET", usage + "/user/{user}", account}),
+      for_teams({"GET", usage + "/group/{group}", account}),
   };
 }
 
