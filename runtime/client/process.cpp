@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "runtime/client/connect.hpp"
+#include "runtime/client/pod_names.hpp"
 #include "runtime/client/subcommands.hpp"
 
 namespace troupe::client {
@@ -36,8 +37,14 @@ int run(const Options& options) {
     // `--follow` normally ends by one of these signals. Each batch is flushed, so there is nothing to finish.
     for (const int number : {SIGINT, SIGPIPE}) std::signal(number, [](int) { std::_Exit(EXIT_SUCCESS); });
   }
+  const auto describe = [&](const std::string& pod) {
+    // A scheduler at a given address need not be that of the current context.
+    const bool has_cluster =
+        options.server.empty() || !options.cluster.kubeconfig.empty() || !options.cluster.context.empty();
+    return has_cluster ? describe_pod(options.cluster, pod) : std::string();
+  };
   return run(options, {connect(options, std::cerr), std::cout, std::cerr, absl::GetCurrentTimeNanos, pause_while_read,
-                       write_file});
+                       write_file, describe});
 }
 
 }  // namespace troupe::client

@@ -26,7 +26,7 @@ class Invocation {
   void run() {
     try {
       note_refused_config();
-      if (options_.command != Command::Events) options_ = with_application_of_pod(options_, api_);
+      if (options_.command != Command::Events) options_ = with_application_of_pod(options_, api_, environment_);
       switch (options_.command) {
         case Command::Queues:
           queues();

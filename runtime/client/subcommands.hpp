@@ -64,6 +64,8 @@ struct Environment {
   std::function<std::int64_t()> now;  // in nanoseconds since 1970
   std::function<bool()> pause;        // between two polls; false ends them
   std::function<void(const std::string& path, const std::string& text)> write_file;  // throws Failure
+  // Optional. What Kubernetes says of the pod `NAMESPACE/NAME`, as a sentence. Empty if it cannot be asked.
+  std::function<std::string(const std::string& pod)> describe_pod;
 };
 
 // Both return the exit status. The second uses the network, the clock and the standard streams.

@@ -9,6 +9,7 @@ from processes import DEADLINE
 
 # For each kind in use: its API version, its name in paths, and whether it lives in a namespace.
 KINDS = {
+    "APIService": ("apiregistration.k8s.io/v1", "apiservices", False),
     "ClusterRole": ("rbac.authorization.k8s.io/v1", "clusterroles", False),
     "ClusterRoleBinding": ("rbac.authorization.k8s.io/v1", "clusterrolebindings", False),
     "ConfigMap": ("v1", "configmaps", True),
@@ -43,6 +44,7 @@ KINDS = {
     "RoleBinding": ("rbac.authorization.k8s.io/v1", "rolebindings", True),
     "RuntimeClass": ("node.k8s.io/v1", "runtimeclasses", False),
     "Secret": ("v1", "secrets", True),
+    "Service": ("v1", "services", True),
     "ServiceAccount": ("v1", "serviceaccounts", True),
     "StatefulSet": ("apps/v1", "statefulsets", True),
     "StorageClass": ("storage.k8s.io/v1", "storageclasses", False),

@@ -136,6 +136,8 @@ def test_a_standby_checks_tokens_too(new_guarded, reader):
     standby = new_guarded("--leader-elect")
     assert standby.ask("/leaderz").status == 503
     assert [standby.ask("/ws/v1/config", each).status for each in (None, "made-up", token)] == [401, 401, 200]
+    # Each of these replicas has a key of its own, like a stranger whose address is in the Lease.
+    assert standby.ask("/ws/v1/partitions", token).status == 503
 
 
 def test_nobody_gets_in_while_the_api_server_is_away(new_guarded, reader, plane):

@@ -36,7 +36,8 @@ def render(plane, values):
      "tolerations": [{"operator": "Exists"}], "affinity": {"nodeAffinity": {}},
      "image": {"tag": "1", "pullSecrets": [{"name": "login"}]}, "scheduler": {"extraArgs": ["--work-stealing"]},
      "api": {"open": True, "readers": [{"kind": "Group", "name": "ops"}], "certificate": OWN_SECRET},
-     "podSecurityContext": {"runAsUser": 1000}},
+     "podSecurityContext": {"runAsUser": 1000},
+     "ingress": {"enabled": True, "host": "troupe.example", "className": "nginx", "tlsSecret": "mine"}},
     {"admission": {"guardIdentity": False}},
 ], ids=["defaults", "routing", "cert-manager", "tuned", "no-webhook"])
 @pytest.mark.no_webhook
@@ -52,6 +53,7 @@ def test_the_chart_lints_and_installs(plane, cluster, values):
 
 @pytest.mark.parametrize("values, cause", [
     ({"replicas": 3}, "replicas"),
+    ({"ingress": {"enabled": True}}, "ingress.host"),
     ({"api": {"open": "false"}}, "open"),
     ({"schedulerName": "default-scheduler"}, "schedulerName"),
     ({"schedulerName": ["yunikorn", "default-scheduler"]}, "schedulerName"),
@@ -100,6 +102,21 @@ def test_the_webhook_is_found_through_its_service(plane):
         authority.write_bytes(base64.b64decode(bundle))
         subprocess.run(["openssl", "verify", "-CAfile", authority, "-purpose", "sslserver", "-verify_hostname",
                         ".".join([*service, "svc"])], input=files["tls.crt"], check=True)
+
+
+def test_the_api_is_registered_only_with_an_authority(plane):
+    def bundles(api):
+        items = render(plane, {"api": api}).values()
+        return [item["spec"]["caBundle"] for item in items if item["kind"] == "APIService"]
+    assert bundles({"certificate": OWN_SECRET | {"authority": "PEM"}}) == [base64.b64encode(b"PEM").decode()]
+    assert bundles({"certificate": OWN_SECRET}) == bundles({"register": False}) == []
+
+
+def test_the_ingress_leads_to_the_port_that_needs_a_token(plane):
+    values = {"api": {"open": True}, "ingress": {"enabled": True, "host": "troupe.example"}}
+    [rule] = render(plane, values)["Ingress", "troupe"]["spec"]["rules"]
+    [path] = rule["http"]["paths"]
+    assert path["backend"]["service"] == {"name": "troupe", "port": {"name": "https"}}
 
 
 def test_a_certificate_of_ones_own_is_mounted_and_trusted(plane):

@@ -145,19 +145,20 @@ def test_a_leader_that_was_frozen_past_its_lease_writes_nothing(cluster, replica
     assert not node_of(cluster.api.get(bait))
 
 
-def test_a_standby_says_what_it_is_and_follows_the_configuration(cluster, replicas, lease):
+def test_a_standby_answers_for_the_leader_and_follows_the_configuration(cluster, replicas, lease):
     leader, standby = elect(replicas)
     cluster.create(node("n1"))
     cluster.run(pod("first"))
     assert cluster.api.get(lease)["spec"]["holderIdentity"] == leader.identity() != standby.identity()
     assert leader.identity().startswith(socket.gethostname() + "_")
-    for path in ("/leaderz", "/ws/v1/partitions", "/troupe/v1/partition/default/nodes", "/ws/v1/events/stream"):
-        status, body = standby.ask(path)
-        assert status == 503
-        assert json.loads(body)["message"] == f"this replica is a standby; the leader is {leader.identity()}"
-    command = subprocess.run([os.environ["TROUPE"], "queues", "--server", f"127.0.0.1:{standby.ports['http']}"],
+    status, body = standby.ask("/leaderz")
+    assert status == 503
+    assert json.loads(body)["message"] == f"this replica is a standby; the leader is {leader.identity()}"
+    for path in ("/ws/v1/partitions", "/troupe/v1/partition/default/nodes", "/troupe/v1/partition/nothing/nodes"):
+        assert standby.ask(path) == leader.ask(path)
+    command = subprocess.run([os.environ["TROUPE"], "nodes", "--server", f"127.0.0.1:{standby.ports['http']}"],
                              capture_output=True, text=True, timeout=60)
-    assert f"the leader is {leader.identity()}). Point --server at the leader." in command.stderr
+    assert "n1" in command.stdout
     assert standby.ask("/healthz")[0] == 200
     metrics = standby.ask("/ws/v1/metrics")[1]
     assert "\ntroupe_leader 0\n" in metrics and "yunikorn_queue_resource" not in metrics
@@ -167,6 +168,14 @@ def test_a_standby_says_what_it_is_and_follows_the_configuration(cluster, replic
     until(lambda: "novel" in standby.ask("/ws/v1/config")[1], "the standby to load the new queues")
     standby.stop()
     assert cluster.api.get(lease)["spec"]["holderIdentity"] == leader.identity()
+
+
+def test_a_standby_stops_waiting_for_a_frozen_leader(replicas):
+    leader, standby = elect(replicas, *SHORT_LEASE)
+    with leader.paused():
+        assert standby.ask("/ws/v1/partitions")[0] in (200, 503)
+        until(lambda: standby.ask("/ws/v1/partitions")[0] == 200, "the standby to take over")
+    assert leader.exit_status() == 1
 
 
 def test_a_leader_restores_a_deleted_lease_and_yields_one_that_is_given_away(cluster, replicas, lease):

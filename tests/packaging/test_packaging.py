@@ -122,6 +122,14 @@ def test_the_package_has_the_protocol_the_manual_and_the_unit(unpacked):
     assert (unpacked / UNIT).is_file()
 
 
+def test_the_package_has_the_kubectl_plugin_and_the_completions(unpacked):
+    assert "kubectl troupe" in run(unpacked / "bin/kubectl-troupe", "--help")
+    assert run(unpacked / "bin/kubectl_complete-troupe", "queu").startswith("queues")
+    for script in ("bash-completion/completions/troupe", "fish/vendor_completions.d/troupe.fish",
+                   "zsh/vendor-completions/_troupe"):
+        assert "__complete" in (unpacked / "share" / script).read_text()
+
+
 def test_cmake_installs_the_same_under_any_prefix(unpacked, tmp_path):
     prefix = tmp_path / "a prefix"
     # A component keeps its own list of files, which leaves that of the user's installation alone.

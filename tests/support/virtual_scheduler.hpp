@@ -52,6 +52,7 @@ class VirtualScheduler : private NoticeSink {
   HttpResponse get(const std::string& target) const { return api_.handle({"GET", target}); }
 
   VirtualCore& core() { return core_; }
+  const RestApi& api() const { return api_; }
   Gateway& gateway() { return gateway_; }
   history::Keeper& history() { return history_.keeper(); }
   HealthCheck& health() { return health_; }

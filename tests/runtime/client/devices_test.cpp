@@ -123,4 +123,16 @@ TEST_CASE_FIXTURE(DeviceTerminal, "the commands shorten the names of device clas
 }
 
 }  // namespace
+TEST_CASE_FIXTURE(DeviceTerminal,
+                  "a team member sees that a device is held, but not by another tenant's claim or pod") {
+  const auto member = std::make_shared<const TeamMember>(TeamMember{{"web"}});
+  const std::string body =
+      scheduler->api()
+          .handle({.method = "GET", .target = "/troupe/v1/partition/default/devices", .member = member})
+          .body;
+  CHECK(body.find(R"("state":"held")") != std::string::npos);
+  CHECK(body.find("ml/") == std::string::npos);
+  CHECK(body.find("train") == std::string::npos);
+}
+
 }  // namespace troupe::client

@@ -291,4 +291,28 @@ TEST_CASE_FIXTURE(Transport, "a command presents its token, but not in the clear
   CHECK(fetch("/token", {}).body == "Bearer renewed");
 }
 
+TEST_CASE_FIXTURE(Transport, "a relaying site passes on bodies, large answers and streams, but no token or redirect") {
+  start();
+  Site relaying = site();
+  relaying.answer = [](const HttpRequest&) { return plain_response(503, "its own answer"); };
+  relaying.upstream = [this](const HttpRequest&) { return Upstream{{"127.0.0.1", port}, nullptr, "far operator"}; };
+  const HttpServer standby({Endpoint{{"127.0.0.1", 0}, relaying}});
+  const client::Fetch fetch = client::http_fetch({.server = standby.address().text(), .token = "a.b"});
+  const std::string upload(3U << 20U, 'u');
+  CHECK((fetch("/upload", upload).body == "<127.0.0.1|" + upload + ">"));
+  CHECK(fetch("/large", {}).body.size() == large_answer);
+  CHECK(fetch("/token", {}).body == "");
+  RawClient redirected(standby.address().port, get_text("/redirect") + "GET /a HTTP/1.1\r\nConnection: close\r\n\r\n");
+  CHECK(redirected.is_closed());
+  CHECK(redirected.received.find("Location") == std::string::npos);
+  CHECK(redirected.received.ends_with("<127.0.0.1|>"));
+
+  RawClient stream(standby.address().port, get_text("/stream"));
+  CHECK(stream.sees("first"));
+  server.reset();
+  CHECK(stream.is_closed());
+  CHECK(fetch("/a", {}).body == "its own answer");
+  CHECK(fetch("/upload", "text").status == 503);
+}
+
 }  // namespace troupe

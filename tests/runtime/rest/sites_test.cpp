@@ -111,4 +111,43 @@ TEST_CASE_FIXTURE(Sites, "a local site does not answer to a stranger's name") {
   for (const char* host : {"other.example:9080", "localhost.example", "127.0.0.1.example"}) CHECK(status(host) == 403);
 }
 
+TEST_CASE_FIXTURE(Sites, "only a peer with our key can vouch for a caller") {
+  HttpRequest request{.method = "GET", .target = "/ws/v1/partitions", .client = "peer", .forwarded = "far operator"};
+  guarded.unwrap(request);
+  CHECK(request.client == "peer");
+  CHECK(ask(guarded, request).status == 401);
+  request.peer_has_our_key = true;
+  guarded.unwrap(request);
+  CHECK(request.client == "far");
+  CHECK(ask(guarded, request).status == 200);
+  request.forwarded = "far somebody";
+  CHECK(ask(guarded, request).status == 403);
+  CHECK(asked.back().identity == "somebody");
+}
+
+TEST_CASE_FIXTURE(Sites, "a standby passes a request on once, and keeps its probes and metrics") {
+  const Site site = relaying_site(open_site(api), api, nullptr);
+  const auto is_passed_on = [&](const char* target, const char* forwarded = "") {
+    return site.upstream({.method = "GET", .target = target, .forwarded = forwarded}).has_value();
+  };
+  CHECK_FALSE(is_passed_on("/ws/v1/partitions"));
+  api.set_standby(Standby{"a standby", "leader", Address{"127.0.0.1", 1}});
+  for (const char* target : {"/ws/v1/partitions", "/troupe/v1/health"}) CHECK(is_passed_on(target));
+  for (const char* target : {"/healthz", "/leaderz", "/ws/v1/metrics", "/", "/nothing"})
+    CHECK_FALSE(is_passed_on(target));
+  CHECK_FALSE(is_passed_on("/ws/v1/partitions", "far operator"));
+}
+
+TEST_CASE_FIXTURE(Sites, "a request through the API server is guarded as its target") {
+  const auto unwrapped = [&](const std::string& target) {
+    HttpRequest request{"GET", "/apis/a.b.scheduler.troupe/v1/trouperoutes/rest?target=" + target};
+    guarded.unwrap(request);
+    return request;
+  };
+  CHECK(unwrapped("%2Fws%2Fv1%2Fa%252Fb%3Fc%3Dd").target == "/ws/v1/a%2Fb?c=d");
+  CHECK(ask(guarded, unwrapped("%2Fws%2Fv1%2Fpartitions")).status == 401);
+  for (const char* target : {"", "ws", "%2Fa%0D%0AHost:+b"}) CHECK_THROWS_AS(unwrapped(target), HttpError);
+  CHECK(ask(guarded, {"GET", "/apis/a.b.scheduler.troupe/v1"}).status == 200);
+}
+
 }  // namespace troupe
