@@ -1,4 +1,6 @@
 // The part of HttpConnection that passes on another replica's answer.
+#include "messages/names.hpp"
+#include "runtime/base/log.hpp"
 #include "runtime/http/connection.hpp"
 #include "runtime/http/connection_errors.hpp"
 
@@ -18,6 +20,11 @@ asio::awaitable<bool> HttpConnection::relay_head(Exchange& exchange, const Upstr
     const auto allowed = relay.state() == Relay::State::Connecting ? limits_.connect_timeout : limits_.answer_timeout;
     const bool may_come = co_await await_relay(exchange);
     if (may_come && Clock::now() - start < allowed) continue;
+    if (Clock::now() >= server_.next_relay_warning) {
+      server_.next_relay_warning = Clock::now() + std::chrono::seconds(30);
+      log(Logger::Core, LogLevel::Warning,
+          "cannot pass a request on to the leader at " + excerpt(upstream.address.text()) + ": " + relay.failure());
+    }
     exchange.relay.reset();
     exchange.relay_ticket.reset();
     co_return false;

@@ -1,7 +1,9 @@
 #include "runtime/http/relay.hpp"
 
+#include <exception>
 #include <limits>
 #include <sstream>
+#include <stdexcept>
 #include <utility>
 
 #include <boost/asio/co_spawn.hpp>
@@ -11,10 +13,8 @@
 #include <boost/beast/http/dynamic_body.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/write.hpp>
-#include <fmt/core.h>
 
 #include "runtime/base/leader_header.hpp"
-#include "runtime/base/log.hpp"
 #include "runtime/base/tls/server_context.hpp"
 
 namespace troupe {
@@ -54,6 +54,7 @@ class Relay::Call : public std::enable_shared_from_this<Call> {
   void start(Step step) {
     asio::co_spawn(resolver_.get_executor(), std::move(step),
                    [self = shared_from_this()](const std::exception_ptr& error) {
+                     self->failure = error;
                      self->state = error ? State::Failed : State::Ready;
                      if (self->on_change_) self->on_change_();
                    });
@@ -82,6 +83,7 @@ class Relay::Call : public std::enable_shared_from_this<Call> {
 
   const Upstream upstream;
   State state = State::Connecting;
+  std::exception_ptr failure;
   http::response_parser<http::basic_dynamic_body<boost::beast::flat_buffer>> parser;
 
  private:
@@ -101,10 +103,7 @@ class Relay::Call : public std::enable_shared_from_this<Call> {
     channel_ = std::make_unique<Channel>(std::move(socket_), tls.get());
     if (!tls) co_return;
     co_await channel_->handshake_as_client();
-    if (channel_->peer_has_our_key()) co_return;
-    log(Logger::Core, LogLevel::Debug,
-        fmt::format("no request goes to {}, which lacks this replica's TLS key", upstream.address.text()));
-    throw boost::system::system_error(asio::error::access_denied);
+    if (!channel_->peer_has_our_key()) throw std::runtime_error("it does not have this replica's TLS key");
   }
 
   Step write(std::string_view bytes) {
@@ -136,6 +135,17 @@ Relay::~Relay() { call_->close(); }
 
 Relay::State Relay::state() const { return call_->state; }
 const Address& Relay::address() const { return call_->upstream.address; }
+
+std::string Relay::failure() const {
+  try {
+    if (call_->failure) std::rethrow_exception(call_->failure);
+  } catch (const boost::system::system_error& error) {
+    return error.code().message();
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+  return "it has not answered in time";
+}
 
 // Without TLS, whoever can write the Lease chooses who answers. So no answer may pass for a page, or redirect to one.
 HttpResponse Relay::head() const {

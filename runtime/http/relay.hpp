@@ -26,6 +26,8 @@ class Relay {
 
   State state() const;
   const Address& address() const;
+  // Why it is not ready.
+  std::string failure() const;
 
   // The rest are for when it is ready. The head has a Content-Length, unless the answer is a stream.
   HttpResponse head() const;

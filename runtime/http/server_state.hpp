@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <utility>
 
@@ -42,6 +43,7 @@ struct ServerState {
   Slots relays{128};  // requests that another replica is answering, other than streams
   Slots handshakes{1};
   std::size_t handshake_steps = 0;
+  std::chrono::steady_clock::time_point next_relay_warning;
 
   Workers files{1};
   Workers metrics{1};

@@ -20,7 +20,6 @@ void unwrap_aggregated(HttpRequest& request) {
 
 std::optional<HttpResponse> discovery_answer(const HttpRequest& request) {
   static const RE2 version(R"(/apis/([a-z0-9.-]+\.troupe/v1)(?:\?.*)?)");
-  static const RE2 optional_documents(R"((/apis|/openapi/v[23])(\?.*)?)");
   if (std::string name; RE2::FullMatch(request.target, version, &name)) {
     // Without `list`, no controller or tool looks for objects here.
     return HttpResponse{
@@ -29,9 +28,12 @@ std::optional<HttpResponse> discovery_answer(const HttpRequest& request) {
                             R"("namespaced":false,"verbs":["get","create"]}}]}})",
                             name)};
   }
-  // On a 404 the API server does without these. On a refusal it would log an error, and ask again.
-  if (!request.proxy_headers.empty() && RE2::FullMatch(request.target, optional_documents))
-    return plain_response(HttpError::not_found, "");
+  if (request.proxy_headers.empty()) return std::nullopt;
+  // The API server does without the first two. For want of the third it would log an error, and ask again.
+  const std::string path = request.target.substr(0, request.target.find('?'));
+  if (path == "/apis" || path == "/openapi/v3") return plain_response(HttpError::not_found, "");
+  if (path == "/openapi/v2")
+    return HttpResponse{.body = R"({"swagger":"2.0","info":{"title":"Troupe","version":"v1"},"paths":{}})"};
   return std::nullopt;
 }
 

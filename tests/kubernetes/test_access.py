@@ -138,6 +138,7 @@ def test_a_standby_checks_tokens_too(new_guarded, reader):
     assert [standby.ask("/ws/v1/config", each).status for each in (None, "made-up", token)] == [401, 401, 200]
     # Each of these replicas has a key of its own, like a stranger whose address is in the Lease.
     assert standby.ask("/ws/v1/partitions", token).status == 503
+    assert "does not have this replica's TLS key" in standby.log()
 
 
 def test_nobody_gets_in_while_the_api_server_is_away(new_guarded, reader, plane):

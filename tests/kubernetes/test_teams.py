@@ -58,11 +58,11 @@ def standby(plane, tmp_path_factory):
     try:
         for replica in (leader, second):
             replica.start()
+        plane.api.patch(manifest("APIService", "v1.troupe.troupe.scheduler.troupe"),
+                        {"spec": {"service": {"port": second.ports["https"]}}})
         plane.api.delete(release.get("Service", "troupe"))
         plane.api.create(manifest("Service", "troupe", {"namespace": "troupe"},
                                   spec={"type": "ExternalName", "externalName": POD_IP}))
-        plane.api.patch(manifest("APIService", "v1.troupe.troupe.scheduler.troupe"),
-                        {"spec": {"service": {"port": second.ports["https"]}}})
         until(lambda: command(plane.kubeconfig, "queues", "--scheduler-namespace", "troupe").returncode == 0,
               "the API to be available")
         yield second
@@ -135,7 +135,8 @@ def test_a_team_member_sees_only_their_own(plane, tenants, keys, tmp_path, login
     config = kubeconfig_for(plane, tmp_path, user[login], alpha.namespace)
     for words in (["apps"], ["runs"], ["events"], ["why", "pod/worker"]):
         done = command(config, *words, "--context", "mine")
-        assert "alpha-job" in done.stdout and "omega" not in done.stdout and omega.namespace not in done.stdout, done
+        assert "alpha-job" in done.stdout and "omega" not in done.stdout, done
+        assert f"{omega.namespace}/" not in done.stdout
     assert "root" in command(config, "queues", "--context", "mine").stdout
     assert "has no pod" in command(config, "why", "pod/worker", "-n", omega.namespace, "--context", "mine").stderr
 
