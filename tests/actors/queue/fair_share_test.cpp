@@ -33,7 +33,7 @@ node n1 gpu:8
     return wins;
   }
   nlohmann::json get(const std::string& path) {
-    return nlohmann::json::parse(fetch("/troupe/v1/partition/default" + path).body);
+    return nlohmann::json::parse(fetch("/troupe/v1/partition/default" + path, {}).body);
   }
   double past_use(const std::string& queue) {
     for (const auto& each : get("/queues")) {
