@@ -36,4 +36,6 @@ quotas, gangs and preemption. It is compatible with Apache YuniKorn.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# For TLS to a directory whose certificate a public authority has signed.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, libldap-common")
 include(CPack)

@@ -7,7 +7,7 @@ RUN /source/dev package
 FROM debian:12-slim
 RUN --mount=from=build,source=/source/build/package,target=/package \
     apt-get update \
-    && apt-get install --yes --no-install-recommends /package/troupe_*.deb \
+    && apt-get install --yes --no-install-recommends ca-certificates libldap-common /package/troupe_*.deb \
     && rm -rf /var/lib/apt/lists/*
 USER 65532:65532
 ENTRYPOINT ["troupe"]

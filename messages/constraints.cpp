@@ -35,6 +35,7 @@ bool clash(const HostPort& left, const HostPort& right) {
 }
 
 std::optional<NodeRule> first_unmet(const NodeNeeds& needs, const NodeTraits& node, const std::string& name) {
+  if (node.outside) return NodeRule::NodeSelector;
   if (node.cordoned && !needs.tolerates_cordon) return NodeRule::Cordon;
   for (const Taint& taint : node.taints) {
     if (!tolerates(needs.tolerations, taint)) return NodeRule::Taint;

@@ -28,6 +28,7 @@ troupe_layer(config USES base
   LIBRARIES nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::deflate yaml-cpp ZLIB::ZLIB)
 troupe_layer(wording USES config)
 troupe_layer(submissions USES config LIBRARIES troupe_proto)
+troupe_layer(ldap USES submissions LIBRARIES absl::cleanup PkgConfig::ldap)
 troupe_layer(records USES wording LIBRARIES PkgConfig::prometheus)
 troupe_layer(history USES records LIBRARIES PostgreSQL::PostgreSQL ${SOCI_LIBRARIES} Threads::Threads)
 troupe_layer(engine USES actors records submissions)
@@ -67,7 +68,7 @@ troupe_layer(client USES base/csv base/tls client/cluster wording)
 troupe_layer(simulator USES base/csv engine)
 troupe_layer(demo USES grpc)
 troupe_layer(commands
-  USES client/acts demo kubernetes/access kubernetes/admission kubernetes/election kubernetes/watches
+  USES client/acts demo kubernetes/access kubernetes/admission kubernetes/election kubernetes/watches ldap
     rest/events rest/history rest/metrics rest/shadow rest/troupe rest/what_if rest/yunikorn web)
 troupe_layer(commands/flags USES client commands simulator LIBRARIES CLI11::CLI11)
 

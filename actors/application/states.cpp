@@ -70,7 +70,7 @@ void Application::handle(to_application::Overrun& event) {
                                    : "it has overrun the running-time limit of its queue, and a gang needs its room";
   const auto eviction = std::make_shared<const Eviction>(Eviction{std::string(why) + event.for_whom, now_, now_});
   for (AllocationEntry* entry : holdings_.all()) {
-    if (entry->ask().permanent) continue;
+    if (entry->ask().permanent || (entry->ask().traits && entry->ask().traits->overdue)) continue;
     if (entry->partner != nullptr) cancel_replacement(*entry);
     if (entry->is_unreleased()) holdings_.record(entry->ask(), {.kind = Kind::OtherVictim, .note = eviction->why});
     time_out(*entry, eviction->why, Released::Cause::Overran, eviction);

@@ -101,7 +101,8 @@ class Process final : private NoticeSink {
 
   void watch_cluster() {
     settings_ = config_.settings();
-    store_.emplace(PodOptions{options_.scheduler_names, settings_.unique_application_ids, settings_.gangs_disabled});
+    store_.emplace(PodOptions{options_.scheduler_names, settings_.unique_application_ids, settings_.gangs_disabled,
+                              options_.node_selector});
     for (Relist& relist : follow_cluster(watches_, *store_, [this] { step_soon(); }))
       relists_.push_back(std::move(relist));
     relists_.push_back(follow_acts(watches_, options_.space, *store_, [this] { step_soon(); }));

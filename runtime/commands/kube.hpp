@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "messages/selector.hpp"
 #include "runtime/base/url.hpp"
 #include "runtime/commands/monitored_core.hpp"
 #include "runtime/kubernetes/election/options.hpp"
@@ -15,6 +16,7 @@ struct KubeOptions {
   std::string kubeconfig;  // empty: the usual places
   std::string space = "default";
   SchedulerNames scheduler_names;
+  Selector node_selector;  // empty: all nodes
   bool leader_elect = false;
   ElectionOptions election;
   bool shadow = false;

@@ -4,6 +4,8 @@
 
 #include "runtime/base/address.hpp"
 #include "runtime/base/tls/server_context.hpp"
+#include "runtime/commands/lookup_threads.hpp"
+#include "runtime/ldap/directory.hpp"
 
 namespace troupe {
 namespace {
@@ -44,6 +46,14 @@ history::Options MonitoredCore::history_options_of(const MonitoredCoreOptions& o
   } catch (const std::invalid_argument& failure) {
     throw std::runtime_error(fmt::format("--history: {}", failure.what()));
   }
+}
+
+// A gRPC stream has a thread of its own, and must keep its requests in order. The Kubernetes shim must never wait.
+GroupSources MonitoredCore::group_sources_of(const MonitoredCoreOptions& options, Platform platform) {
+  const auto from_directory = [folder = options.ldap_secret](const std::string& user) {
+    return ldap::groups_in_directory(ldap::read_secret(folder), user);
+  };
+  return {.ldap = from_directory, .run = platform == Platform::Kubernetes ? make_lookup_threads() : nullptr};
 }
 
 void MonitoredCore::begin_history() {

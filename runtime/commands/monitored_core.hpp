@@ -31,6 +31,7 @@ struct MonitoredCoreOptions {
   TlsFiles api_tls;
   std::string history;  // a file or a URL; empty: no store
   history::Retention retention;
+  std::string ldap_secret = "/run/secrets/ldap";  // a folder
 };
 
 // What the routes of what-if and shadow mode answer with, which depends on the shim.
@@ -48,7 +49,7 @@ class MonitoredCore {
                 Platform platform = Platform::Grpc)
       : history_(history_options_of(options)),
         core_(options.scheduler, options.threading, sink, &history_.sink()),
-        gateway_(core_, std::move(default_configuration), platform),
+        gateway_(core_, std::move(default_configuration), platform, group_sources_of(options, platform)),
         api_(gateway_, health_,
              {yunikorn_routes(), troupe_routes(), event_routes(), history_routes(history_),
               metric_routes(history_.keeper()), what_if_routes(foresight.what_if), shadow_routes(foresight.shadow),
@@ -73,6 +74,7 @@ class MonitoredCore {
   static std::vector<Endpoint> endpoints_of(const MonitoredCoreOptions& options, const RestApi& api,
                                             const Authorizer& authorizer);
   static history::Options history_options_of(const MonitoredCoreOptions& options);
+  static GroupSources group_sources_of(const MonitoredCoreOptions& options, Platform platform);
   void log_endpoints(const MonitoredCoreOptions& options) const;
 
   history::Service history_;  // outlives the core, which sends it records

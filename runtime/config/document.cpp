@@ -129,17 +129,15 @@ class DocumentReader {
     const Fields resolver(fields["usergroupresolver"], "usergroupresolver", {"type"}, report_);
     partition.resolver = resolver.text("type");
     partition.resolver_line = resolver.line("type");
-    if (partition.resolver == "ldap") {
-      report_(resolver.line("type"),
-              "the ldap group resolver is not supported; use os on a host that takes its groups from LDAP, "
-              "or send the groups with each application");
-    }
     return partition;
   }
 
   void read_node_order(const YamlNode& node, WrittenPartition& partition) {
-    const Fields fields(node, "nodesortpolicy", {"type", "resourceweights"}, report_);
-    const std::string& policy = partition.node_sort_policy = fields.text("type");
+    // YuniKorn's manual also writes the type alone, as in `nodesortpolicy: fair`.
+    const bool is_type = node.kind == YamlNode::Kind::Scalar;
+    const YamlNode no_fields{.line = node.line};
+    const Fields fields(is_type ? no_fields : node, "nodesortpolicy", {"type", "resourceweights"}, report_);
+    const std::string& policy = partition.node_sort_policy = is_type ? node.text : fields.text("type");
     if (const auto* named = std::ranges::find(node_policy_names, policy); named != node_policy_names.end()) {
       partition.node_policy = static_cast<NodePolicy>(named - node_policy_names.begin());
     } else if (!policy.empty()) {

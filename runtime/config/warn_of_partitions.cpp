@@ -39,9 +39,9 @@ void warn_of_accelerators(const WrittenPartition& partition, Platform platform, 
 
 // `chooser` is the first partition that names a resolver.
 void warn_of_resolver(const WrittenPartition& partition, const WrittenPartition& chooser, const Reporter& report) {
-  if (partition.resolver != "os") {
+  if (partition.resolver != "os" && partition.resolver != "ldap") {
     report(partition.resolver_line,
-           fmt::format("the group resolver {} is unknown, and looks up nothing; did you mean os?",
+           fmt::format("the group resolver {} is unknown, and looks up nothing; did you mean os or ldap?",
                        excerpt(partition.resolver)));
   } else if (chooser.resolver != partition.resolver) {
     report(partition.resolver_line,

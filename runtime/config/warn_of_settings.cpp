@@ -42,6 +42,7 @@ constexpr auto keys_in_use = std::to_array<std::string_view>({
     "admissionController.filtering.generateUniqueAppId",
     "admissionController.filtering.processNamespaces",
     "admissionController.filtering.bypassNamespaces",
+    "admissionController.filtering.bypassSchedulers",
     "admissionController.filtering.labelNamespaces",
     "admissionController.filtering.noLabelNamespaces",
     "admissionController.accessControl.bypassAuth",

@@ -29,6 +29,19 @@ bool has_half_life(const QueueConfig& queue) {
          std::ranges::any_of(queue.children, has_half_life);
 }
 
+// For one thread.
+GroupLookup until_first_timeout(GroupLookup lookup) {
+  return [lookup = std::move(lookup), cause = std::make_shared<std::string>()](const std::string& user) {
+    if (!cause->empty()) throw LookupFailure(*cause);
+    try {
+      return lookup(user);
+    } catch (const LookupFailure& failure) {
+      if (failure.timed_out) *cause = failure.what();
+      throw LookupFailure(failure.what());
+    }
+  };
+}
+
 }  // namespace
 
 std::vector<Request> requests_to_restore(const PastUseTables& tables) {
@@ -56,9 +69,7 @@ std::optional<Refusal> Gateway::register_shim(const std::string& rm_id, const st
   }
   Registration next{rm_id, std::move(build_info), std::move(extra_config)};
   if (auto refusal = load(config, next)) return refusal;
-  next.users = earlier ? earlier->users
-                       : std::make_shared<UserResolver>(
-                             next.configuration->group_resolver == GroupResolver::Os ? os_lookup_ : nullptr);
+  choose_resolver(next);
   core_.events().configure(event_settings_of(next.extra_config));
   // A shim that registers again reloads its pods, but cannot know the past.
   const PastUseTables past = earlier ? past_use() : std::exchange(saved_past_use_, {});
@@ -160,7 +171,24 @@ std::map<ConfigSource, RefusedConfig> Gateway::refusals() const {
   return refusals_;
 }
 
+void Gateway::choose_resolver(Registration& next) const {
+  const auto current = registration();
+  const bool is_unchanged = current && current->configuration->group_resolver == next.configuration->group_resolver;
+  next.users = is_unchanged ? current->users : make_resolver(*next.configuration, group_sources_);
+}
+
+GroupSources Gateway::group_sources_for_a_copy() const {
+  const auto current = registration();
+  const auto for_copy = [&](GroupResolver resolver, const GroupLookup& lookup) {
+    const bool is_in_force = current && current->configuration->group_resolver == resolver;
+    return is_in_force ? current->users->cached_lookup(until_first_timeout(lookup), core_.now())
+                       : until_first_timeout(lookup);
+  };
+  return {for_copy(GroupResolver::Os, group_sources_.os), for_copy(GroupResolver::Ldap, group_sources_.ldap)};
+}
+
 void Gateway::bring_into_force(Registration next) {
+  choose_resolver(next);
   core_.events().configure(event_settings_of(next.extra_config));
   if (next.configuration->text != registration()->configuration->text) {
     core_.reconfigure(next.configuration);

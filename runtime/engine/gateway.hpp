@@ -47,10 +47,10 @@ std::vector<Request> requests_to_restore(const PastUseTables& tables);
 class Gateway {
  public:
   explicit Gateway(Core& core, std::shared_ptr<const Configuration> default_configuration = nullptr,
-                   Platform platform = Platform::Grpc, GroupLookup os_lookup = groups_from_os)
+                   Platform platform = Platform::Grpc, GroupSources group_sources = {})
       : core_(core),
         platform_(platform),
-        os_lookup_(std::move(os_lookup)),
+        group_sources_(std::move(group_sources)),
         default_(std::move(default_configuration)) {}
 
   std::optional<Refusal> register_shim(const std::string& rm_id, const std::string& config, Settings extra_config,
@@ -72,11 +72,15 @@ class Gateway {
   // The current registration, or null before the first.
   std::shared_ptr<const Registration> registration() const;
   static std::optional<Refusal> check_sender(const Registration* registration, const std::string& rm_id);
+  // For a copy of this scheduler, on one thread and any clock. These look-ups block, repeat the answers that this one
+  // has, and ask no further once their source has timed out.
+  GroupSources group_sources_for_a_copy() const;
   Core& core() const { return core_; }
   Platform platform() const { return platform_; }
 
  private:
   std::optional<Refusal> load(const std::string& config, Registration& into);
+  void choose_resolver(Registration& next) const;
   Refusal refuse(std::string reason);
   void bring_into_force(Registration next);
   void submit_past_use(const PastUseTables& tables);
@@ -84,7 +88,7 @@ class Gateway {
 
   Core& core_;
   Platform platform_;
-  GroupLookup os_lookup_;
+  GroupSources group_sources_;
   std::mutex changing_;  // held for a whole change, so that changes do not overlap
   std::shared_ptr<const Configuration> default_;
   PastUseTables saved_past_use_;  // until the first registration

@@ -86,7 +86,7 @@ class Auditor {
     for (const Allocation& allocation : node.allocations) {
       if (allocation.ask->nominated) unused += allocation.ask->size();
     }
-    if (unused.any_negative()) {
+    if (unused.any_negative() && !(room.traits && room.traits->outside)) {
       const std::string excess = amounts_in_words((Resources() - unused).positive());
       findings_.push_back(
           {NodeOvercommitted, fmt::format("the node {} holds {} more than it has", excerpt(name), excess), name});

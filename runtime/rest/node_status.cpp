@@ -34,6 +34,7 @@ NodeStatus node_status(const NodeRoom& room) {
   // Only the Kubernetes shim gives traits, and each of its pods asks for one of `pods`.
   const NodeTraits* traits = room.traits.get();
   if (traits != nullptr) {
+    if (traits->outside) return {Unschedulable, "outside-node-selector"};
     if (const auto condition = gravest_condition(*traits)) return {Unschedulable, std::string(name_of(*condition))};
     if (!has_pod_slots(room.capacity)) return {Unschedulable, "no-pod-capacity"};
   }

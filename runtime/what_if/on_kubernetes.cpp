@@ -13,6 +13,7 @@ class KubernetesRun {
  public:
   KubernetesRun(const Origin& origin, ClusterCopy copy, const KeepGoing& keep_going)
       : registration_(std::make_shared<const Registration>(origin.registration)),
+        group_sources_(origin.group_sources),
         store_(std::move(copy.store)),
         chronicle_(origin.time),
         sandbox_(origin, keep_going),
@@ -54,6 +55,9 @@ class KubernetesRun {
     if (question.configuration) {
       Registration next = *registration_;
       next.configuration = question.configuration;
+      if (next.configuration->group_resolver != registration_->configuration->group_resolver) {
+        next.users = make_resolver(*next.configuration, group_sources_);
+      }
       registration_ = std::make_shared<const Registration>(std::move(next));
       sandbox_.core().reconfigure(question.configuration);
     }
@@ -95,6 +99,7 @@ class KubernetesRun {
   }
 
   std::shared_ptr<const Registration> registration_;
+  GroupSources group_sources_;
   std::unique_ptr<kube::Store> store_;
   NewObjects objects_{*store_};
   Chronicle chronicle_;

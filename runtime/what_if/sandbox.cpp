@@ -10,9 +10,9 @@ namespace troupe::what_if {
 Origin origin_of(const Gateway& gateway, const SchedulerOptions& options) {
   const std::shared_ptr<const Registration> registration = gateway.registration();
   if (!registration) throw BadQuestion("no shim has registered, so there is no state to plan on");
-  Origin origin{options, *registration, gateway.past_use(), gateway.core().now()};
+  Origin origin{options, *registration, gateway.past_use(), gateway.core().now(), gateway.group_sources_for_a_copy()};
   origin.options.decides = true;
-  origin.registration.users = registration->users->copy();
+  origin.registration.users = make_resolver(*registration->configuration, origin.group_sources);
   return origin;
 }
 

@@ -16,6 +16,7 @@ struct Origin {
   Registration registration;  // with a user resolver of its own
   PastUseTables past_use;
   Time time;
+  GroupSources group_sources;
 };
 
 // Waits for the running actors, so it must not be called on their threads or the shim's.

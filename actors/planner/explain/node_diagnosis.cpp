@@ -1,5 +1,6 @@
 #include "actors/planner/explain/node_diagnosis.hpp"
 
+#include <algorithm>
 #include <span>
 
 #include "actors/planner/model/devices/device_filter.hpp"
@@ -12,6 +13,10 @@ using Entries = std::span<const NodeIndex::Entry>;
 
 double shortfall(const Resources& size, const Resources& room, ResourceType type) {
   return to_double(size[type] - room[type]) / to_double(size[type]);
+}
+
+bool is_usable(const NodeIndex::Entry& entry) {
+  return entry.node && !(entry.room.traits && entry.room.traits->outside);
 }
 
 std::optional<Obstacle> obstacle_on(const NodeIndex::Entry& entry, const Ask& ask, const NodeFilter& filter) {
@@ -68,7 +73,7 @@ Reason count_obstacles(Entries entries, const Ask& ask, const NodeFilter& filter
   Closest in_size;
   Closest in_room;
   for (const NodeIndex::Entry& entry : entries) {
-    if (!entry.node) continue;
+    if (!is_usable(entry)) continue;
     const auto obstacle = obstacle_on(entry, ask, filter);
     if (!obstacle) return {Code::Next};
     ++reason.nodes[*obstacle];
@@ -107,7 +112,8 @@ Reason diagnose_nodes(const NodeIndex& nodes, const Ask& ask, const NodeFilter& 
   const Resources& largest = nodes.largest_capacity();
   if (const auto type = scarcest_type(ask.size(), largest)) {
     Reason reason{.code = Code::NeverFits, .gap = {{type, largest[*type], 0, ask.size()[*type]}}};
-    if (nodes.size() > 0) reason.nodes[NodeState::TooSmall] = nodes.size();
+    const std::size_t usable = counted ? std::ranges::count_if(nodes.slots(), is_usable) : nodes.size();
+    if (usable > 0) reason.nodes[NodeState::TooSmall] = usable;
     return reason;
   }
   return counted ? count_obstacles(nodes.slots(), ask, filter) : Reason{find_code(nodes, ask, filter)};

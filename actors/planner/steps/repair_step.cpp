@@ -155,7 +155,8 @@ bool is_more_urgent(const ApplicationEntry* left, const ApplicationEntry* right)
 }  // namespace
 
 bool may_evict_survivors(const GangOffer& gang, const DisruptionBudgets& budgets) {
-  return gang.waiting_since != never && std::ranges::none_of(gang.survivors, &Ask::bare) &&
+  const auto must_stay = [](const AskPtr& each) { return each->bare || (each->traits && each->traits->overdue); };
+  return gang.waiting_since != never && std::ranges::none_of(gang.survivors, must_stay) &&
          budgets.allow_all(gang.survivors);
 }
 

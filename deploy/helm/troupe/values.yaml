@@ -8,6 +8,14 @@ image:
 # The spec.schedulerName of the pods that Troupe schedules: one name, or a list such as [yunikorn, volcano].
 schedulerName: yunikorn
 
+canary:
+  # Troupe places pods only on the nodes with these labels, such as pool=canary. If empty, it uses all nodes.
+  nodeSelector: ""
+
+ldap:
+  # The Secret for the ldap group resolver, with the keys Host, BaseDN, BindUser, BindPassword and others.
+  secret: ""
+
 # The queue document, as YAML or as text (--set-file queues=queues.yaml), and other keys such as log.level.
 # Both go to the ConfigMap yunikorn-defaults, which exists only if one of them is set.
 # queues:
@@ -79,6 +87,8 @@ admission:
   timeoutSeconds: 10
   # No pod is routed here, nor in the release's own namespace.
   exemptNamespaces: [kube-system]
+  # The pods and workloads that name these other schedulers are neither routed nor checked, such as [yunikorn].
+  bypassSchedulers: []
   # Where the API server reaches the webhook, such as https://HOST:PORT, if it cannot use the Service.
   url: ""
   certificate:

@@ -1,5 +1,6 @@
 #include "messages/duration_text.hpp"
 #include "runtime/commands/flags/flags.hpp"
+#include "runtime/kubernetes/objects/selector_text.hpp"
 
 namespace troupe {
 namespace {
@@ -55,6 +56,20 @@ void add_shadow_options(CLI::App& command, kube::KubeOptions& options) {
       ->needs(shadow);
 }
 
+void add_node_selector(CLI::App& command, Selector& selector) {
+  const auto read = [&selector](const std::string& text) {
+    try {
+      selector = kube::parse_selector(text);
+    } catch (const std::invalid_argument& failure) {
+      throw CLI::ValidationError("--node-selector", failure.what());
+    }
+  };
+  command
+      .add_option_function<std::string>("--node-selector", read,
+                                        "Use only the nodes with these labels, written as for kubectl --selector")
+      ->type_name("SELECTOR");
+}
+
 void add_access_options(CLI::App& command, MonitoredCoreOptions& options) {
   add_address(command, "--probes", options.probes, "Serve only the probes, the metrics and the page's files here");
   CLI::Option* api = add_address(command, "--api", options.api,
@@ -71,6 +86,7 @@ void add_kube_options(CLI::App& command, kube::KubeOptions& options) {
   add_cluster_options(command, options.kubeconfig, options.space);
   add_scheduler_names(command, options.scheduler_names,
                       "Schedule the pods with this spec.schedulerName; may be repeated");
+  add_node_selector(command, options.node_selector);
   add_election_options(command, options);
   add_core_options(command, options.core);
   add_http_tls_options(command, options.core.http_tls);

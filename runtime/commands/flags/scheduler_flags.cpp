@@ -25,6 +25,9 @@ void add_core_options(CLI::App& command, MonitoredCoreOptions& options) {
   add_duration(command, "--history-retention", options.retention.runs, "How long an ended run is kept")
       ->default_str("90d");
   add_duration(command, "--usage-retention", options.retention.usage, "How long usage is kept")->default_str("400d");
+  add_text(command, "--ldap-secret", "FOLDER", options.ldap_secret,
+           "The settings of the ldap group resolver, one file for each")
+      ->capture_default_str();
   command.add_option("--workers", options.threading.workers, "Threads that run the actors (default: one a core)")
       ->check(CLI::Range(1, 1024));
   command.add_flag_callback(

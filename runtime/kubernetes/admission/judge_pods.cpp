@@ -131,13 +131,14 @@ bool has_or_had_claim(const Request& request, const char* pointer) {
          !UserClaim(field_at(request.old_object, pointer)).empty();
 }
 
-// A claim is checked whichever scheduler the template names, as any webhook may later route its pods.
+// A claim is checked whichever scheduler the template names, unless that is spared, as any webhook may later route its
+// pods.
 void judge_workload(const ReviewContext& context, const Request& request, const char* pointer, Routing routing,
                     Verdict& verdict) {
   // A Deployment knows its ReplicaSet by their equal templates, and would make new ones without end.
   if (request.kind == "apps/ReplicaSet" && context.policy().system_users.match(request.user)) return;
   const Field pod = field_at(request.object, pointer);
-  if (!pod) return;
+  if (!pod || is_spared(context, pod)) return;
   const bool routed = routing == Routing::On && is_routed(context, request, pod);
   if (!routed && !needs_user(context, request, pod) && !has_or_had_claim(request, pointer)) return;
   PodPatch patch(pod, pointer);

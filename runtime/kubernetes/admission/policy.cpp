@@ -55,6 +55,7 @@ LoadedPolicy read_policy(const Settings& settings, const Policy& running) {
   read("filtering.bypassNamespaces", next.processed.except, running.processed.except);
   read("filtering.labelNamespaces", next.labelled.only, running.labelled.only);
   read("filtering.noLabelNamespaces", next.labelled.except, running.labelled.except);
+  read("filtering.bypassSchedulers", next.spared_schedulers, running.spared_schedulers);
   read("accessControl.bypassAuth", next.bypass_auth, running.bypass_auth);
   read("accessControl.trustControllers", next.trust_controllers, running.trust_controllers);
   read("accessControl.systemUsers", next.system_users, running.system_users);

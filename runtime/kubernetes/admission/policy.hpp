@@ -38,6 +38,7 @@ struct NamespaceFilter {
 struct Policy {
   NamespaceFilter processed{.except = Patterns("^kube-system$")};
   NamespaceFilter labelled;
+  Patterns spared_schedulers;
   bool unique_application_ids = false;
   bool bypass_auth = false;
   bool trust_controllers = true;

@@ -46,10 +46,16 @@ bool names_scheduler(const ReviewContext& context, const Field& pod) {
   return context.scheduler().names.contains(pod["spec"]["schedulerName"].text());
 }
 
+bool is_spared(const ReviewContext& context, const Field& pod) {
+  return !names_scheduler(context, pod) &&
+         context.policy().spared_schedulers.match(pod["spec"]["schedulerName"].text());
+}
+
 // The label that exempts a pod from routing is meant for the scheduler's own pods, which it cannot place. It has no
 // effect on a pod that names the scheduler.
 bool is_routed(const ReviewContext& context, const Request& request, const Field& pod) {
-  return context.is_processed(request.space) && (label_on(pod, "app") != "yunikorn" || names_scheduler(context, pod));
+  return context.is_processed(request.space) && !is_spared(context, pod) &&
+         (label_on(pod, "app") != "yunikorn" || names_scheduler(context, pod));
 }
 
 void route(const ReviewContext& context, const Request& request, PodPatch& patch) {

@@ -189,6 +189,7 @@ std::string write_admission_record(const AdmissionRecord& record, const Pod& pod
             {"started", seconds_in(record.started)}};
   for (const Admission::Level& level : record.admission->levels) body["levels"].push_back(level_json(level));
   put_member(body, "group", record.admission->group);
+  put_member(body, "resolvedGroups", record.resolved_groups);
   put_member(body, "backfilled", record.backfilled);
   put_member(body, "taskGroup", task_group);
   std::string text = record_head(pod) + json_text(body).substr(1);
@@ -214,6 +215,7 @@ std::optional<AdmissionRecord> read_admission_record(const Pod& pod, const PodOp
     record.admission = recorded_admission(root, interners.types);
     read_recorded_originator(root["originator"], pod, options, interners, record);
     record.started = recorded_time(root["started"]);
+    record.resolved_groups = root["resolvedGroups"].strings();
     record.backfilled = root["backfilled"].flag();
     if (pod.placeholder || !options.gangs_disabled) record.task_group = root["taskGroup"].string();
   });

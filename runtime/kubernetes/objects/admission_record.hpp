@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "messages/admission.hpp"
 #include "runtime/kubernetes/objects/read.hpp"
@@ -23,6 +24,8 @@ struct AdmissionRecord {
   Time created{};
   std::shared_ptr<const ApplicationInfo> terms;
   bool omits_task_groups = false;  // the gang of `terms` is then that of the pod that carries the record
+
+  std::vector<std::string> resolved_groups;  // from the group resolver, if `terms` has none
 
   Time started = never;  // the first allocation of this run
   bool backfilled = false;

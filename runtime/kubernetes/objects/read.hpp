@@ -20,10 +20,12 @@ struct PodOptions {
   SchedulerNames scheduler_names;
   bool unique_application_ids = false;
   bool gangs_disabled = false;
+  Selector node_selector;  // the nodes that pods may be placed on
 };
 
 Pod read_pod(const simdjson::dom::element& object, const PodOptions& options, Interners& interners);
-Node read_node(const simdjson::dom::element& object, Interners& interners);
+// A node that `usable` does not match is marked as outside, and has no capacity.
+Node read_node(const simdjson::dom::element& object, Interners& interners, const Selector& usable = {});
 Namespace read_namespace(const simdjson::dom::element& object, Interners& interners);
 PriorityClass read_priority_class(const simdjson::dom::element& object);
 Claim read_claim(const simdjson::dom::element& object);

@@ -46,7 +46,7 @@ void read_node_traits(const Field& node, NodeTraits& traits) {
 
 }  // namespace
 
-Node read_node(const simdjson::dom::element& object, Interners& interners) {
+Node read_node(const simdjson::dom::element& object, Interners& interners, const Selector& usable) {
   const Field root("node", object);
   Node node;
   read_or_warn("the node's metadata", node.warnings, [&] {
@@ -60,7 +60,6 @@ Node read_node(const simdjson::dom::element& object, Interners& interners) {
     capacity = offered_resources(read_amounts(root["status"]["allocatable"], problem), problem);
     throw_if_problem(problem);
   });
-  node.capacity = interners.shapes.share(std::move(capacity));
 
   NodeTraits traits;
   if (auto problem = problem_in("the node's labels and taints", [&] { read_node_traits(root, traits); })) {
@@ -69,6 +68,8 @@ Node read_node(const simdjson::dom::element& object, Interners& interners) {
   }
   traits.labels.emplace_back(keys::whole_cluster, "");
   std::sort(traits.labels.begin(), traits.labels.end());
+  traits.outside = !matches(usable, traits.labels);
+  node.capacity = interners.shapes.share(traits.outside ? Resources() : std::move(capacity));
   node.traits = std::make_shared<const NodeTraits>(std::move(traits));
   return node;
 }

@@ -28,11 +28,15 @@ class SettingReader {
     if (!text.empty() && !absl::SimpleAtob(text, &value)) refuse(key, "true or false");
   }
 
-  void read(const std::string& key, std::int64_t& value, std::int64_t lowest) const {
+  // A number below `least_used` leaves the default.
+  void read(const std::string& key, std::int64_t& value, std::int64_t least_used) const {
     constexpr std::int64_t highest = std::numeric_limits<std::int32_t>::max();
     const std::string text = trimmed(key);
-    if (!text.empty() && (!absl::SimpleAtoi(text, &value) || value < lowest || value > highest)) {
-      refuse(key, fmt::format("a whole number from {} to {}", lowest, highest));
+    if (text.empty()) return;
+    if (std::int64_t given = 0; !absl::SimpleAtoi(text, &given) || given < 0 || given > highest) {
+      refuse(key, fmt::format("a whole number from 0 to {}", highest));
+    } else if (given >= least_used) {
+      value = given;
     }
   }
 

@@ -96,6 +96,24 @@ void apply_record(TrackedApplication& app, ApplicationSpec& spec) {
   app.was_submitted = true;
 }
 
+// Work that runs must not wait for a look-up. If its record has no groups either, the one that it is charged to will
+// do.
+void resolve_user(TrackedApplication& app, ApplicationSpec& spec, const Context& context) {
+  const Time now = context.timers.now();
+  const ApplicationInfo& terms = *app.submission->originator->app_info;
+  if (!app.record || !context.placer.needs_groups(terms)) {
+    context.placer.resolve(spec, now);
+  } else if (!app.record->resolved_groups.empty()) {
+    spec.user.groups = app.record->resolved_groups;
+  } else if (context.placer.knows_groups(terms, now)) {
+    context.placer.resolve(spec, now);
+    app.record->resolved_groups = spec.user.groups;
+  } else {
+    spec.user.groups = {spec.user.name};
+    if (spec.admission && !spec.admission->group.empty()) spec.user.groups.push_back(spec.admission->group);
+  }
+}
+
 void note_placement(TrackedApplication& app, const TrackedPod& tracked, const Placed& placed, const Context& context) {
   if (!app.record || !app.submission) return;
   const Pod& pod = *tracked.pod;

@@ -18,6 +18,8 @@ void choose_record(TrackedApplication& app);
 
 // Puts into `spec` what the record carries over, or starts a new record from the submission's originator.
 void apply_record(TrackedApplication& app, ApplicationSpec& spec);
+// Then gives it its groups, or its refusal. Groups that were looked up are kept in the record.
+void resolve_user(TrackedApplication& app, ApplicationSpec& spec, const Context& context);
 
 // These two bring the record up to date with what the core says.
 void note_placement(TrackedApplication& app, const TrackedPod& tracked, const Placed& placed, const Context& context);

@@ -98,6 +98,15 @@ TrackedApplication* ApplicationGrouper::application_to_join(Newcomer& newcomer) 
   return takes(app) && !contradicts(*tracked.app_info, app_info_of(*app)) ? app : nullptr;
 }
 
+bool ApplicationGrouper::has_live_application(Newcomer& newcomer) const {
+  const TrackedPod& tracked = *newcomer.tracked;
+  const ApplicationInfo& app_info = *tracked.app_info;
+  if (!tracked.record && !app_info.has_id && app_info.workload.empty()) return false;
+  const TrackedApplication* app = last_application_of(newcomer);
+  if (app == nullptr || !app->real_by_namespace.contains(tracked.pod->ns)) return false;
+  return tracked.placeholder || (!is_closed_to(*app, tracked) && !contradicts(app_info, app_info_of(*app)));
+}
+
 TrackedApplication* ApplicationGrouper::recorded_application(const AdmissionRecord& record) const {
   TrackedApplication* app = find(record.application);
   const bool agrees = app != nullptr && app->record && app->record->admission &&

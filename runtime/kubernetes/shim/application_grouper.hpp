@@ -38,6 +38,8 @@ class ApplicationGrouper {
   TrackedApplication* last_application_of(Newcomer& newcomer) const { return at(key_in_namespace(newcomer)); }
   // The application that a real pod is to join. Null if the pod is to start a new one.
   TrackedApplication* application_to_join(Newcomer& newcomer) const;
+  // Whether the pod would join an application of its user that has real pods, whatever the placement rules say.
+  bool has_live_application(Newcomer& newcomer) const;
   TrackedApplication* find(const std::string& name) const;
   // The first name that no application with real pods has: the recorded one, the ID, the ID with the namespace or user,
   // or that with a number.

@@ -29,6 +29,7 @@ void ApplicationTracker::assign_pods(const std::vector<TrackedPodPtr>& pods) {
   for (const TrackedPodPtr& tracked : pods) {
     gangs_.note_gates(*tracked);
     if (tracked->app != nullptr && !belongs(*tracked)) leave(tracked);
+    if (tracked->app == nullptr || tracked->app->submission) group_waits_.forget(tracked);
     if (tracked->life.rejected() &&
         (tracked->ended() || tracked->bound() || tracked->app_info != tracked->pod->app_info))
       retry(tracked);
@@ -49,6 +50,7 @@ void ApplicationTracker::assign_pods(const std::vector<TrackedPodPtr>& pods) {
   };
   std::sort(joining.begin(), joining.end(), [&](auto& left, auto& right) { return rank(left) < rank(right); });
   for (Newcomer& newcomer : joining) {
+    if (waits_for_groups(newcomer)) continue;
     if (newcomer.tracked->placeholder) {
       join_as_placeholder(newcomer.tracked, application_for_placeholder(newcomer));
     } else {
@@ -60,6 +62,27 @@ void ApplicationTracker::assign_pods(const std::vector<TrackedPodPtr>& pods) {
     acts_.handle_pod(*tracked->app, tracked);
     gangs_.handle_pod_change(*tracked->app, tracked);
   }
+}
+
+// A pod needs no groups to go back to its recorded application, or to join a live one of its user by its ID. A
+// placeholder waits with its gang's pods, as it would be deleted if it came alone.
+bool ApplicationTracker::waits_for_groups(Newcomer& newcomer) {
+  const TrackedPod& tracked = *newcomer.tracked;
+  if (!context_.placer.needs_groups(*tracked.app_info) || (tracked.record && !tracked.placeholder)) return false;
+  return !grouper_.has_live_application(newcomer) && group_waits_.holds_back(newcomer.tracked);
+}
+
+// An application without a record is judged anew, and any of its pods may turn out to be its originator.
+bool ApplicationTracker::waits_for_groups(const TrackedApplication& app) {
+  bool waits = false;
+  for (const TrackedPodPtr& tracked : app.real) {
+    const std::string before = tracked->group_wait ? tracked->group_wait->reason : "";
+    group_waits_.forget(tracked);
+    if (app.record || !group_waits_.holds_back(tracked)) continue;
+    waits = true;
+    if (tracked->group_wait->reason != before) context_.mark_dirty(tracked);
+  }
+  return waits;
 }
 
 void ApplicationTracker::join(Newcomer& newcomer) {
@@ -152,6 +175,7 @@ void ApplicationTracker::submit(TrackedApplication& app) {
     return;
   }
   choose_record(app);
+  if (waits_for_groups(app)) return;
   const PodPtr originator = originator_of(app, context_);
   for (const TrackedPodPtr& tracked : app.real) reject_if_superseded(tracked, *originator);
   app.submission = std::make_shared<Submission>(Submission{originator});
@@ -168,7 +192,7 @@ void ApplicationTracker::submit(TrackedApplication& app) {
   if (ns != nullptr) {
     for (const std::string& text : ns->warnings) context_.events.post(originator, warning("InvalidObject", text));
   }
-  context_.placer.users().resolve(spec, context_.timers.now());
+  resolve_user(app, spec, context_);
   ++unanswered_[app.name];
   context_.inputs.emplace_back(AddApplication{std::make_shared<const ApplicationSpec>(std::move(spec))});
   context_.mark_pods_dirty(app);
@@ -235,6 +259,7 @@ bool ApplicationTracker::reject_if_superseded(const TrackedPodPtr& tracked, cons
   if (!contradicts(*tracked->app_info, *originator.app_info)) return false;
   const TrackedPodPtr first = pods_.find(originator.uid);
   if (pod.created == originator.created && (!first || first->arrival <= tracked->arrival)) return false;
+  if (!context_.placer.knows_groups(*tracked->app_info, context_.timers.now())) return false;
   const std::string refusal = context_.placer.place(pod, *tracked->app_info, context_.timers.now()).refusal;
   if (refusal.empty()) return false;
   reject(tracked, refusal);

@@ -10,6 +10,7 @@
 #include "runtime/kubernetes/shim/act_keeper.hpp"
 #include "runtime/kubernetes/shim/application_grouper.hpp"
 #include "runtime/kubernetes/shim/gangs.hpp"
+#include "runtime/kubernetes/shim/group_waits.hpp"
 #include "runtime/kubernetes/shim/pod_tracker.hpp"
 
 namespace troupe::kube {
@@ -17,8 +18,9 @@ namespace troupe::kube {
 // Puts our pods into applications, and submits and removes those applications in the core.
 class ApplicationTracker {
  public:
-  ApplicationTracker(Context& context, const PodTracker& pods, Gangs& gangs, PodTerminator& terminator)
-      : context_(context), pods_(pods), gangs_(gangs), terminator_(terminator) {}
+  ApplicationTracker(Context& context, const PodTracker& pods, Gangs& gangs, PodTerminator& terminator,
+                     GroupWaits& group_waits)
+      : context_(context), pods_(pods), gangs_(gangs), terminator_(terminator), group_waits_(group_waits) {}
 
   // Adds each of these pods to an application or takes it out, as its state requires.
   void assign_pods(const std::vector<TrackedPodPtr>& pods);
@@ -38,6 +40,8 @@ class ApplicationTracker {
  private:
   // Whether the pod should be in an application now.
   bool belongs(const TrackedPod& tracked) const;
+  bool waits_for_groups(Newcomer& newcomer);
+  bool waits_for_groups(const TrackedApplication& app);
   void join(Newcomer& newcomer);
   void join_as_placeholder(const TrackedPodPtr& tracked, TrackedApplication& app);
   TrackedApplication& application_for_placeholder(Newcomer& newcomer);
@@ -55,6 +59,7 @@ class ApplicationTracker {
   const PodTracker& pods_;
   Gangs& gangs_;
   PodTerminator& terminator_;
+  GroupWaits& group_waits_;
   ApplicationGrouper grouper_{context_};
   ActKeeper acts_{context_, pods_, grouper_};
   absl::flat_hash_map<std::string, int> unanswered_;  // verdicts awaited, by application

@@ -17,6 +17,10 @@ void DeviceTracker::resync_pools_on(const std::string& node) {
   }
 }
 
+void DeviceTracker::mark_pools_on(const std::string& node) {
+  if (const auto* keys = find_in(pools_by_node_, node)) context_.dirty_pools.insert(keys->begin(), keys->end());
+}
+
 void DeviceTracker::send_changes() {
   if (std::exchange(classes_changed_, false)) send_classes();
   for (const std::string& key : std::exchange(context_.dirty_pools, {})) send_pool(key);
@@ -44,7 +48,10 @@ void DeviceTracker::send_pool(const std::string& key) {
   if (pool == nullptr) return;
   PutDevicePool& sent = sent_.try_emplace(key, PutDevicePool{key, pool->node()}).first->second;
   pools_by_node_[pool->node()].insert(key);
-  if (!pool->node().empty() && !nodes_.has(pool->node())) return;
+  if (!pool->node().empty() && !nodes_.uses(pool->node())) {
+    if (std::exchange(sent.pool, nullptr)) context_.inputs.emplace_back(PutDevicePool{key, pool->node()});
+    return;
+  }
   auto holds = holds_in(key);
   const bool has_same_holds = holds && sent.holds ? *holds == *sent.holds : holds == sent.holds;
   if (sent.pool == pool->value() && has_same_holds) return;

@@ -23,6 +23,8 @@ class DeviceTracker {
   void handle_claim_change(const std::string& key) { unused_since_.erase(key); }
   // Sends the pools of a node anew, after the node was added, removed or replaced.
   void resync_pools_on(const std::string& node);
+  // Call it when the node has left the node selector, or come back.
+  void mark_pools_on(const std::string& node);
   // Sends what has changed in this step. It comes after the pods, as they decide which holds are pinned.
   void send_changes();
 

@@ -29,6 +29,14 @@ bool Evictor::send_back_if_unbound(const TrackedPodPtr& tracked) {
   return true;
 }
 
+bool Evictor::spare_if_outside(const TrackedPodPtr& tracked) {
+  if (tracked->placeholder || !tracked->life.alive() || !context_.store.is_outside(tracked->node())) return false;
+  call_off(tracked);
+  tracked->life.apply(CoreEvent::Invalidated);
+  context_.mark_dirty(tracked);
+  return true;
+}
+
 void Evictor::give_notice(const TrackedPodPtr& tracked, const EvictionPtr& eviction) {
   // A restored notice is the one that the pod has.
   if (eviction->restored || !tracked->life.alive() || tracked->pod->terminating) return;
@@ -48,6 +56,7 @@ void Evictor::reconcile(const TrackedPodPtr& tracked) {
   if (!tracked->eviction || tracked->ended()) return;
   const auto& counted = tracked->allocation;
   if (!counted || counted->assignment.node.empty() || counted->assignment.application.empty()) call_off(tracked);
+  if (tracked->eviction->eviction && !tracked->pod->terminating) spare_if_outside(tracked);
 }
 
 void Evictor::evict(const TrackedPodPtr& tracked, std::string_view why) {

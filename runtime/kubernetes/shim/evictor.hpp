@@ -29,6 +29,8 @@ class Evictor {
 
   // A victim whose Binding has not been sent only loses its place. Returns whether that is so.
   bool send_back_if_unbound(const TrackedPodPtr& tracked);
+  // A victim stays if its node has left the node selector, and the core gets it anew. Returns whether that is so.
+  bool spare_if_outside(const TrackedPodPtr& tracked);
   void give_notice(const TrackedPodPtr& tracked, const EvictionPtr& eviction);
   void call_off(const TrackedPodPtr& tracked);
   void evict(const TrackedPodPtr& tracked, std::string_view why);

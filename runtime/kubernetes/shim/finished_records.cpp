@@ -26,6 +26,7 @@ void lend_record(const Pod& finished, Newcomer& newcomer, Context& context) {
   if (!record || record->terms->application != tracked.app_info->application) return;
   if (pod.created >= finished.ended && pod.created > record->created) return;
   if (!tracked.app_info->has_id && tracked.app_info->workload.empty()) {
+    if (!context.placer.knows_groups(*tracked.app_info, context.timers.now())) return;
     newcomer.queue = context.placer.place(pod, *tracked.app_info, context.timers.now()).queue;
     if (newcomer.queue != record->admission->queue && !waited_under_other_rules(pod, *newcomer.queue, *record)) return;
   }

@@ -23,13 +23,18 @@ bool is_overdue(const TrackedPodPtr& tracked, Context& context) {
   return overdue <= now;
 }
 
+// The core must not evict a pod on a node outside the node selector.
+bool stays_outside(const TrackedPod& tracked, const Store& store) {
+  return tracked.life.alive() && !tracked.pod->terminating && store.is_outside(tracked.node());
+}
+
 }  // namespace
 
 TraitsPtr with_leaving(TraitsPtr traits, const TrackedPodPtr& tracked, Context& context) {
   // The core knows already of the deletions that it has asked for.
   const bool is_deleted = tracked->life.end_state() == EndState::Deleting && tracked->placeholder &&
                           tracked->life.core_state() != CoreState::Releasing;
-  const bool overdue = is_overdue(tracked, context);
+  const bool overdue = is_overdue(tracked, context) || stays_outside(*tracked, context.store);
   if (!overdue && (traits->terminating || !is_deleted)) return traits;
   Traits leaving = *traits;
   leaving.terminating |= is_deleted;

@@ -52,7 +52,8 @@ const Gang* task_groups_of(const Submission& submission) {
 // A placeholder that is bound and terminating still counts: it holds its room, and a real pod may be replacing it.
 bool is_unusable(const TrackedPod& placeholder, const Store& store) {
   if (placeholder.ended() || !placeholder.life.alive()) return true;
-  return placeholder.bound() ? store.node(placeholder.node()) == nullptr : placeholder.pod->terminating;
+  if (!placeholder.bound()) return placeholder.pod->terminating;
+  return store.node(placeholder.node()) == nullptr || store.is_outside(placeholder.node());
 }
 
 Event gang_event(bool warning, std::string action, std::string note) {

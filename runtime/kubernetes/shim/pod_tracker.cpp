@@ -120,7 +120,15 @@ void PodTracker::keep_in_core(TrackedPod& tracked, const Assignment& assignment,
   }
 }
 
+// A pod that has been placed on a node, but not yet sent there, waits again if the node leaves the node selector.
+void PodTracker::withdraw_from_outside(TrackedPod& tracked) const {
+  if (!tracked.pod->node.empty() || !context_.store.is_outside(tracked.life.target())) return;
+  if (tracked.life.apply(BindEvent::Cancelled)) tracked.life.apply(CoreEvent::Invalidated);
+}
+
 void PodTracker::sync(const TrackedPodPtr& tracked, const PodStorage& storage, const PodClaims& claims) {
+  withdraw_from_outside(*tracked);
+  outside_.reconcile(tracked);
   if (tracked->ended()) {
     if (tracked->allocation && tracked->pod->ours() && tracked->bound() && !tracked->placeholder) {
       context_.events.post(tracked->pod, normal("TaskCompleted", "The pod has ended, and its room is free"));
@@ -134,7 +142,8 @@ void PodTracker::sync(const TrackedPodPtr& tracked, const PodStorage& storage, c
   const Pod& pod = *tracked->pod;
   std::vector<ObjectKey> dependencies{{Kind::Namespace, pod.ns}};
   dependencies.insert(dependencies.end(), storage.sources.begin(), storage.sources.end());
-  report_blocked(*tracked, blocked_reason_for(*tracked, storage, claims), claims.awaits_template);
+  report_blocked(*tracked, blocked_reason_for(*tracked, storage, claims),
+                 tracked->group_wait ? !tracked->group_wait->has_failed : claims.awaits_template);
   // A pod becomes a member when its PodGroup appears or gets a minimum. The core takes that only from a new ask.
   if (tracked->life.core_state() == CoreState::Present && tracked->allocation->outside_gang && is_in_roster(*tracked)) {
     tracked->life.apply(CoreEvent::Invalidated);
@@ -146,7 +155,7 @@ void PodTracker::sync(const TrackedPodPtr& tracked, const PodStorage& storage, c
     tracked->life.apply(CoreEvent::Invalidated);
   }
 
-  const std::optional<Assignment> assignment = assignment_for(*tracked);
+  const std::optional<Assignment> assignment = outside_.hides(tracked) ? std::nullopt : assignment_for(*tracked);
   if (!tracked->life.in_core() || assignment != tracked->allocation->assignment) release(*tracked);
   if (assignment) keep_in_core(*tracked, *assignment, traits_for(tracked, storage, dependencies));
 
@@ -162,6 +171,7 @@ void PodTracker::sync(const TrackedPodPtr& tracked, const PodStorage& storage, c
 std::string PodTracker::blocked_reason_for(const TrackedPod& tracked, const PodStorage& storage,
                                            const PodClaims& claims) const {
   const Pod& pod = *tracked.pod;
+  if (tracked.group_wait) return tracked.group_wait->reason;
   if (!pod.blocked_reason.empty()) return pod.blocked_reason;
   if (!claims.blocked_reason.empty()) return claims.blocked_reason;
   // The watch may show a bound claim before it shows the volume that was just provisioned for it.
@@ -192,7 +202,8 @@ TraitsPtr PodTracker::traits_for(const TrackedPodPtr& tracked, const PodStorage&
 }
 
 void PodTracker::report_blocked(TrackedPod& tracked, std::string blocked_reason, bool is_routine) {
-  if ((tracked.app == nullptr && !tracked.pod->awaits_pod_group) || tracked.bound()) blocked_reason.clear();
+  const bool is_in_line = tracked.app != nullptr || tracked.pod->awaits_pod_group || tracked.group_wait;
+  if (!is_in_line || tracked.bound()) blocked_reason.clear();
   if (blocked_reason == tracked.blocked_reason) return;
   if (!blocked_reason.empty() && !is_routine)
     context_.events.post(tracked.pod, warning("FailedScheduling", blocked_reason));
@@ -207,7 +218,7 @@ std::optional<Assignment> PodTracker::assignment_for(const TrackedPod& tracked) 
   }
   // Another scheduler has preempted pods to make this room, and will bind its pod without asking us.
   if (const std::string nominated = nominated_elsewhere(tracked); !nominated.empty()) {
-    return nodes_.has(nominated) ? std::optional(Assignment{.node = nominated, .nominated = true}) : std::nullopt;
+    return nodes_.uses(nominated) ? std::optional(Assignment{.node = nominated, .nominated = true}) : std::nullopt;
   }
   if (node.empty()) {
     if (!may_be_placed(tracked) || waits_for_gang(tracked)) return std::nullopt;

@@ -11,6 +11,7 @@
 #include "runtime/kubernetes/shim/context.hpp"
 #include "runtime/kubernetes/shim/device_demands.hpp"
 #include "runtime/kubernetes/shim/node_tracker.hpp"
+#include "runtime/kubernetes/shim/outside_pods.hpp"
 #include "runtime/kubernetes/volumes/pod_storage.hpp"
 
 namespace troupe::kube {
@@ -18,8 +19,8 @@ namespace troupe::kube {
 // Keeps a TrackedPod for each pod of the store, and keeps the core's asks and allocations in step with them.
 class PodTracker {
  public:
-  PodTracker(Context& context, const NodeTracker& nodes, DeviceDemands& demands)
-      : context_(context), nodes_(nodes), demands_(demands) {}
+  PodTracker(Context& context, NodeTracker& nodes, DeviceDemands& demands)
+      : context_(context), nodes_(nodes), demands_(demands), outside_(context, nodes) {}
 
   // Takes the store's version of the pod, or notes that it is gone, and marks it dirty.
   void refresh(const std::string& uid);
@@ -47,6 +48,7 @@ class PodTracker {
   void report_blocked(TrackedPod& tracked, std::string blocked_reason, bool is_routine);
   // How the core should count the pod. Nothing if the core should not see it.
   std::optional<Assignment> assignment_for(const TrackedPod& tracked) const;
+  void withdraw_from_outside(TrackedPod& tracked) const;
   void put(TrackedPod& tracked);
   void keep_in_core(TrackedPod& tracked, const Assignment& assignment, TraitsPtr traits);
   void release(TrackedPod& tracked);
@@ -56,6 +58,7 @@ class PodTracker {
   Context& context_;
   const NodeTracker& nodes_;
   DeviceDemands& demands_;
+  OutsidePods outside_;
   absl::flat_hash_map<std::string, TrackedPodPtr> pods_;
   absl::flat_hash_map<ObjectKey, PodSet> dependants_;
   absl::flat_hash_map<std::string, int> claim_holders_;  // by ReadWriteOncePod claim: its pods with a node

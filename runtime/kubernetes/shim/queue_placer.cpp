@@ -8,6 +8,7 @@
 namespace troupe::kube {
 
 bool QueuePlacer::use(std::shared_ptr<const Registration> registration) {
+  groups_.clear();
   if (registration == registration_) return false;
   registration_ = std::move(registration);
   partition_ = nullptr;
@@ -27,9 +28,31 @@ bool QueuePlacer::use(std::shared_ptr<const Registration> registration) {
   return true;
 }
 
+bool QueuePlacer::needs_groups(const ApplicationInfo& app_info) const {
+  return registration_->users->looks_up(app_info.user, app_info.groups);
+}
+
+const UserGroups& QueuePlacer::groups_of(const std::string& user, Time now) const {
+  const auto [entry, is_new] = groups_.try_emplace(user);
+  if (is_new) entry->second = registration_->users->groups_of(user, now);
+  return entry->second;
+}
+
+bool QueuePlacer::knows_groups(const ApplicationInfo& app_info, Time now) const {
+  return !needs_groups(app_info) || groups_of(app_info.user, now).known();
+}
+
+void QueuePlacer::resolve(ApplicationSpec& spec, Time now) const {
+  if (registration_->users->looks_up(spec.user.name, spec.user.groups)) {
+    UserResolver::resolve(spec, groups_of(spec.user.name, now));
+  } else {
+    registration_->users->resolve(spec, now);
+  }
+}
+
 Placement QueuePlacer::place(const Pod& pod, const ApplicationInfo& app_info, Time now) const {
   ApplicationSpec spec{.user = {app_info.user, app_info.groups}};
-  users().resolve(spec, now);
+  resolve(spec, now);
   if (!spec.refusal.empty()) return {.refusal = spec.refusal};
   if (partition_ == nullptr) return {.refusal = "there is no partition named default"};
   const auto lookup = [this](std::string_view path) -> std::optional<QueueFacts> {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 
@@ -17,9 +18,16 @@ class QueuePlacer {
  public:
   explicit QueuePlacer(const Store& store) : store_(store) {}
 
-  // Takes the configuration in force, and returns whether it has changed.
+  // Begins a step with the configuration in force, and returns whether that has changed.
   bool use(std::shared_ptr<const Registration> registration);
-  UserResolver& users() const { return *registration_->users; }
+  // Whether the resolver has to give these pods their groups.
+  bool needs_groups(const ApplicationInfo& app_info) const;
+  // The resolver's answer, which is the same throughout a step, however its look-ups go meanwhile.
+  const UserGroups& groups_of(const std::string& user, Time now) const;
+  // The queue of such pods cannot be told until this is true.
+  bool knows_groups(const ApplicationInfo& app_info, Time now) const;
+  // Fills in the groups, or the refusal.
+  void resolve(ApplicationSpec& spec, Time now) const;
   // The queue of an application that this pod starts, or why that would be rejected.
   Placement place(const Pod& pod, const ApplicationInfo& app_info, Time now) const;
   // Whether that queue places gangs whole, or the queue of `admission` if that is not null.
@@ -30,6 +38,7 @@ class QueuePlacer {
   std::shared_ptr<const Registration> registration_;
   const PartitionConfig* partition_ = nullptr;
   absl::flat_hash_map<std::string, const QueueConfig*> queues_;  // by path
+  mutable std::map<std::string, UserGroups> groups_;             // by user, for this step
 };
 
 }  // namespace troupe::kube

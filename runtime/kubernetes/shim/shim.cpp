@@ -27,6 +27,8 @@ class Shim::Parts {
   Effects step(Time now) {
     if (context_.placer.use(context_.options.registration())) applications_.retry_rejected();
     const bool is_first = context_.timers.start() == never;
+    if (const Time again = is_first ? group_waits_.prepare_start(now) : never; again != never)
+      return {.next_step = again};
     context_.timers.advance_to(now);
     if (is_first) claim_writer_.fence_off_earlier_writes();
     handle_changes();
@@ -84,9 +86,19 @@ class Shim::Parts {
         devices_.handle_claim_change(key);
       }
       pods_.mark_dependants_dirty(object_key);
-    } else if (nodes_.refresh(key)) {
-      pods_.resync_pods_on(key);
-      devices_.resync_pools_on(key);
+    } else {
+      handle_node_change(key);
+    }
+  }
+
+  void handle_node_change(const std::string& name) {
+    const NodeTracker::Change change = nodes_.refresh(name);
+    if (change == NodeTracker::Change::Replaced) {
+      pods_.resync_pods_on(name);
+      devices_.resync_pools_on(name);
+    } else if (change == NodeTracker::Change::Crossed) {
+      pods_.mark_dependants_dirty({Kind::Node, name});
+      devices_.mark_pools_on(name);
     }
   }
 
@@ -133,6 +145,7 @@ class Shim::Parts {
 
   void handle(const TrackedPodPtr& tracked, const Released& released) {
     if (released.type == Termination::Preempted && evictor_.send_back_if_unbound(tracked)) return;
+    if (evictor_.spare_if_outside(tracked)) return;
     const bool must_go = released.type != Termination::StoppedByShim && (tracked->placeholder || !released.timed_out());
     if (must_go && !tracked->allocation->assignment.node.empty()) {
       tracked->life.apply(CoreEvent::ReleaseRequested);
@@ -153,7 +166,7 @@ class Shim::Parts {
   void handle(const TrackedPodPtr& tracked, const EvictionNotice& notice) {
     if (!notice.eviction) {
       evictor_.call_off(tracked);
-    } else if (!evictor_.send_back_if_unbound(tracked)) {
+    } else if (!evictor_.send_back_if_unbound(tracked) && !evictor_.spare_if_outside(tracked)) {
       evictor_.give_notice(tracked, notice.eviction);
     }
   }
@@ -232,7 +245,8 @@ class Shim::Parts {
   ClaimBinder claim_binder_{context_, binder_, device_binder_};
   Gangs gangs_{context_, binder_, terminator_};
   PodTracker pods_{context_, nodes_, demands_};
-  ApplicationTracker applications_{context_, pods_, gangs_, terminator_};
+  GroupWaits group_waits_{context_};
+  ApplicationTracker applications_{context_, pods_, gangs_, terminator_, group_waits_};
   StatusWriter status_writer_{context_};
   PodGroupWriter pod_group_writer_{context_};
   Time claims_recheck_{};

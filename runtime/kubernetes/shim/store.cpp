@@ -41,7 +41,7 @@ void Store::put(Kind kind, const simdjson::dom::element& object) {
       put_pod(read_pod(object, options_, interners_));
       break;
     case Kind::Node:
-      put_node(read_node(object, interners_));
+      put_node(read_node(object, interners_, options_.node_selector));
       break;
     case Kind::Namespace:
       by_name(namespaces_, read_namespace(object, interners_));

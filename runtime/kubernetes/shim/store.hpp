@@ -38,6 +38,11 @@ class Store {
   const absl::flat_hash_map<std::string, PodPtr>& pods() const { return pods_; }
   const SucceededPods& succeeded() const { return succeeded_; }
   const Node* node(const std::string& name) const { return find_in(nodes_, name); }
+  // Whether there is such a node, and the node selector does not match it.
+  bool is_outside(const std::string& name) const {
+    const Node* found = options_.node_selector.empty() ? nullptr : node(name);
+    return found != nullptr && found->traits->outside;
+  }
   const Table<Node>& nodes() const { return nodes_; }
   // The finished pods that have an admission record and are not being deleted, by UID.
   const absl::flat_hash_map<std::string, PodPtr>& finished_pods() const { return finished_pods_; }

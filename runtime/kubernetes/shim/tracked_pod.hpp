@@ -55,6 +55,13 @@ struct StatusRecord {
   bool nomination_cleared = false;
 };
 
+// A pod's wait for the groups of its user.
+struct GroupWait {
+  std::string user;
+  std::string reason;
+  bool has_failed = false;  // the latest look-up
+};
+
 struct DeletionBatch;
 
 // A pod's notice or eviction, kept by the Evictor. It outlasts a call-off, as the watch may still show the old mark.
@@ -78,6 +85,7 @@ struct TrackedPod {
   bool placeholder = false;
   // From an earlier process. A real pod hands it to its application as it joins.
   std::unique_ptr<const AdmissionRecord> record;
+  std::unique_ptr<GroupWait> group_wait;  // null unless GroupWaits holds it back
 
   // Kept by the PodTracker.
   std::optional<CoreAllocation> allocation;   // none in CoreState::Absent

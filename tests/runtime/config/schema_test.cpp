@@ -98,12 +98,18 @@ TEST_CASE("the first partition that names a resolver chooses it") {
   const auto resolves = [](const std::string& first, const std::string& second) {
     return accepted("partitions: [{name: a, queues: [], usergroupresolver: {type: '" + first +
                     "'}}, {name: b, queues: [], usergroupresolver: {type: '" + second + "'}}]")
-               .group_resolver == GroupResolver::Os;
+        .group_resolver;
   };
-  CHECK(resolves("", "os"));
-  CHECK_FALSE(resolves("none", "os"));
-  CHECK_FALSE(resolves("", ""));
-  check_refused(partition("queues: [], usergroupresolver: {type: ldap}"), "ldap group resolver is not supported");
+  CHECK(resolves("", "os") == GroupResolver::Os);
+  CHECK(resolves("ldap", "os") == GroupResolver::Ldap);
+  CHECK(resolves("none", "os") == GroupResolver::None);
+  CHECK(resolves("", "") == GroupResolver::None);
+}
+
+TEST_CASE("the node sort policy may be its type alone") {
+  CHECK(accepted(partition("queues: [], nodesortpolicy: binpacking")).partitions.at(0).node_order.policy ==
+        NodePolicy::Binpacking);
+  check_refused(partition("queues: [], nodesortpolicy: random"), "node sort policy");
 }
 
 TEST_CASE("unknown keys, repeated keys and wrong types are refused") {

@@ -184,7 +184,7 @@ TEST_CASE("a rule, template or parent that is never used gets a warning") {
 
 TEST_CASE("a partition's setting without effect gets a warning") {
   check_slips({{"partitions: [{queues: []}, {name: gpu, queues: []}]", "no effect on Kubernetes"},
-               {partition("queues: [], usergroupresolver: {type: OS}"), "did you mean os?"},
+               {partition("queues: [], usergroupresolver: {type: OS}"), "did you mean os or ldap?"},
                {partition("queues: [], nodesortpolicy: {resourceweights: {cpu: 2}}"), "did you mean vcore?"},
                {partition("queues: [], nodesortpolicy: {resourceweights: {vcore: 0}}"), "all weights are 0"}});
 }

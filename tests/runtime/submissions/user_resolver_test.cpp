@@ -31,6 +31,35 @@ TEST_CASE("an application without groups") {
   }
 }
 
+TEST_CASE("a source of groups that times out is not waited for again for 30 s") {
+  using namespace std::chrono_literals;
+  int lookups = 0;
+  UserResolver resolver([&](const std::string& /*user*/) -> std::nullopt_t {
+    ++lookups;
+    throw LookupFailure("silence", true);
+  });
+  for (const char* user : {"ann", "bo"}) CHECK(resolver.groups_of(user, Time(1s)).failure == "silence");
+  CHECK(lookups == 1);
+  resolver.groups_of("cy", Time(31s));
+  CHECK(lookups == 2);
+}
+
+TEST_CASE("the cache of groups has a bound") {
+  int lookups = 0;
+  UserResolver resolver([&](const std::string& user) {
+    ++lookups;
+    return std::vector{user};
+  });
+  for (std::size_t user = 0; user < UserResolver::most_cached_users; ++user)
+    resolver.groups_of(std::to_string(user), {});
+  lookups = 0;
+  resolver.groups_of("0", {});
+  CHECK(lookups == 0);
+  resolver.groups_of("one more", {});
+  resolver.groups_of("0", {});
+  CHECK(lookups == 2);
+}
+
 TEST_CASE("the system's databases are asked") {
   CHECK(groups_from_os("root").value().at(0) == "root");
   CHECK_FALSE(groups_from_os("no-such-user-anywhere"));

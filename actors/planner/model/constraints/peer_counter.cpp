@@ -23,7 +23,7 @@ bool SpreadNodes::includes(const ConstraintNode& entry) const {
   const NodeTraits& node = *entry.traits;
   const auto is_tolerated = [&](const Taint& taint) { return tolerates(needs.tolerations, taint); };
   const auto is_met = [&](const NodeChoice& choice) { return matches(choice, node, entry.node->name); };
-  return (!honours_taints || std::all_of(node.taints.begin(), node.taints.end(), is_tolerated)) &&
+  return !node.outside && (!honours_taints || std::all_of(node.taints.begin(), node.taints.end(), is_tolerated)) &&
          std::all_of(needs.choices.begin(), needs.choices.end(), is_met);
 }
 

@@ -78,6 +78,16 @@ request.kind.kind == 'Binding' ? request.userInfo.username != {{ include "troupe
 {{ $record }} != {{ include "troupe.cel.record" "oldObject" }} && object.spec.schedulerName in {{ $names }}
 {{- end }}
 
+{{/* A condition that passes over the pods and workloads of `admission.bypassSchedulers`, if there are any. */}}
+{{- define "troupe.notBypassed" -}}
+{{- with .Values.admission.bypassSchedulers -}}
+- name: not-bypassed
+  expression: >-
+    request.kind.kind == 'Binding' || !((request.kind.kind == 'Pod' ? object : {{ include "troupe.cel.template" "object" }})
+    .?spec.?schedulerName.orValue('') in {{ toJson . }})
+{{- end }}
+{{- end }}
+
 {{- define "troupe.cel.templateIsNew" -}}
 oldObject == null || {{ include "troupe.cel.template" "object" }} != {{ include "troupe.cel.template" "oldObject" }}
 {{- end }}

@@ -1,6 +1,7 @@
 {{- $part := dict "root" . "component" "scheduler" "name" .Release.Name -}}
 {{- $api := .Values.api | default dict -}}
 {{- $history := .Values.history | default dict -}}
+{{- $ldap := .Values.ldap | default dict -}}
 {{- $volume := $history.volume | default dict -}}
 {{- $hasVolume := or $volume.enabled $volume.existingClaim -}}
 {{- if and $hasVolume $history.databaseSecret }}
@@ -33,6 +34,9 @@ spec:
             - --namespace={{ .Release.Namespace }}
             {{- range include "troupe.schedulerNames" . | fromJsonArray }}
             - {{ printf "--scheduler-name=%s" . | quote }}
+            {{- end }}
+            {{- with (.Values.canary | default dict).nodeSelector }}
+            - {{ printf "--node-selector=%s" . | quote }}
             {{- end }}
             {{- if $api.open }}
             - --http=:9080
@@ -70,6 +74,9 @@ spec:
             {{- if $hasVolume }}
             - {name: history, mountPath: /var/lib/troupe}
             {{- end }}
+            {{- if $ldap.secret }}
+            - {name: ldap, mountPath: /run/secrets/ldap, readOnly: true}
+            {{- end }}
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2
@@ -85,6 +92,10 @@ spec:
         - name: tls
           secret:
             secretName: {{ dig "certificate" "existingSecret" "" $api | default (printf "%s-api" .Release.Name) | quote }}
+        {{- with $ldap.secret }}
+        - name: ldap
+          secret: {secretName: {{ quote . }}}
+        {{- end }}
         {{- if $hasVolume }}
         - name: history
           persistentVolumeClaim:

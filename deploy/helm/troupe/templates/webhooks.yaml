@@ -33,6 +33,7 @@ webhooks:
       matchExpressions: [{key: kubernetes.io/metadata.name, operator: NotIn, values: {{ $exempt }}}]
     # Bindings and updates of pods matter only if they touch the user, so binds and kubelets do not wait for the webhook.
     matchConditions:
+      {{- include "troupe.notBypassed" . | nindent 6 }}
       - name: update-of-user
         expression: >-
           request.kind.kind != 'Pod' || request.operation != 'UPDATE' || {{ include "troupe.cel.claimChanges" . }}
@@ -60,6 +61,7 @@ webhooks:
       - name: new-template
         expression: >-
           request.kind.kind == 'Pod' || {{ include "troupe.cel.templateIsNew" . }}
+      {{- include "troupe.notBypassed" . | nindent 6 }}
       - name: troupes-template
         expression: >-
           request.kind.kind == 'Pod' ||
@@ -130,9 +132,11 @@ webhooks:
       - {{ include "troupe.rule" (list "UPDATE" "" "pods") }}
       - {{ include "troupe.rule" (list "UPDATE" "" "pods/*") }}
       - {{ include "troupe.rule" (list "CREATE" "" "pods/binding bindings") }}
-  # A template counts whichever scheduler it names, as any webhook may later route its pods to Troupe.
+  # A template counts whichever scheduler it names, unless that is bypassed, as any webhook may later route its
+  # pods to Troupe.
   - {{- include "troupe.webhook" (list $part "template-user" "/validate-user" "Fail") | nindent 4 }}
     matchConditions:
+      {{- include "troupe.notBypassed" . | nindent 6 }}
       - name: not-by-controller
         expression: >-
           !{{ $byController }}

@@ -98,6 +98,21 @@ TEST_CASE_FIXTURE(Hook, "admission: a pod keeps any name of the scheduler, and i
   CHECK(outcome({pod_with(as("bob"), "", named("yunikorn"))}) == "bob");
 }
 
+TEST_CASE_FIXTURE(Hook, "admission: the pods and workloads of a bypassed scheduler are left alone") {
+  configure({{"filtering.bypassSchedulers", "^other$,^yunikorn$"}});
+  const std::string theirs = pod_with(as("bob"), "", "'schedulerName':'other'");
+  for (const auto each : {mutate, stamp_user, validate_user}) {
+    for (const Asked& asked : {Asked{theirs}, Asked{.object = holding(theirs), .kind = "batch/Job"}}) {
+      const Verdict verdict = each(context, asked.review());
+      CHECK(verdict.denial + verdict.patch == "");
+    }
+  }
+  CHECK(admitted({pod_with("", "", "'schedulerName':'another'")})["spec"]["schedulerName"] == "yunikorn");
+  CHECK(outcome({pod_with(as("bob"), "", ours)}) == "denied");
+  const Asked moved{holding(pod_with(as("bob"), "", ours)), holding(theirs), "apps/Deployment"};
+  CHECK(outcome(moved, "/spec/template") == "ann");
+}
+
 TEST_CASE_FIXTURE(Hook, "admission: labels") {
   const std::vector<std::pair<std::string, std::string>> cases{
       {pod_with("", "'Y/app-id':'a','Y/queue':'q','queue':'r'"),

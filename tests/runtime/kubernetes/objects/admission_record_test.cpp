@@ -66,6 +66,16 @@ TEST_CASE_FIXTURE(RecordedPods, "admission record: one that was saved in version
   CHECK(write_admission_record(*record, pod, "workers") == saved);
 }
 
+TEST_CASE_FIXTURE(RecordedPods, "admission record: one that was saved with the resolver's groups gives them back") {
+  const std::string text(absl::StripAsciiWhitespace(
+      text_of(project_path("tests/runtime/kubernetes/objects/admission_record_v1_resolved.json"))));
+  const Pod pod = carrying(text);
+  const AdmissionRecord record = read(pod).value();
+  CHECK(record.resolved_groups == std::vector<std::string>{"ann", "ml"});
+  CHECK(record.terms->groups.empty());
+  CHECK(write_admission_record(record, pod, "workers") == text);
+}
+
 TEST_CASE_FIXTURE(RecordedPods, "admission record: it counts only on its own pod, and once that has a node") {
   CHECK(carrying(saved).admission_record);
   CHECK_FALSE(carrying(saved, "'uid':'u2',").admission_record);

@@ -32,7 +32,7 @@ TEST_CASE("kube settings merge key by key") {
 }
 
 TEST_CASE("kube settings name the key of an error") {
-  const Tags rows{{"kubernetes.qps", "0"},
+  const Tags rows{{"kubernetes.qps", "-1"},
                   {"kubernetes.burst", "many"},
                   {"service.placeholderRunAsUser", "-1"},
                   {"service.placeholderRunAsGroup", "4294967296"},
@@ -44,6 +44,12 @@ TEST_CASE("kube settings name the key of an error") {
     const ConfigMap map{.data = {{key, value}}};
     check_one_mentions(read_settings(nullptr, &map, nullptr).errors, key + " must be");
   }
+}
+
+TEST_CASE("kube settings: a rate of zero is the default one") {
+  const ConfigMap map{.data = {{"kubernetes.qps", "0"}, {"kubernetes.burst", "0"}}};
+  const LoadedSettings loaded = read_settings(nullptr, &map, nullptr);
+  CHECK((loaded.errors.empty() && loaded.settings.qps == 1000 && loaded.settings.burst == 1000));
 }
 
 TEST_CASE("kube settings on a reload") {

@@ -25,8 +25,11 @@ partitions:
 
 }  // namespace
 
-Rig::Rig(std::uint64_t seed)
-    : core({.completing_timeout = completing_timeout}, *this, seed), configuration_(rig_queues), seed_(seed << 20U) {
+Rig::Rig(std::uint64_t seed, GroupSources group_sources)
+    : core({.completing_timeout = completing_timeout}, *this, seed),
+      gateway_(core, nullptr, Platform::Grpc, std::move(group_sources)),
+      configuration_(rig_queues),
+      seed_(seed << 20U) {
   api.now = core.now();
   api.put(Kind::Namespace, "ns");
   restart();

@@ -19,7 +19,7 @@ class Rig : private NoticeSink {
  public:
   static constexpr Duration completing_timeout = std::chrono::seconds(5);
 
-  explicit Rig(std::uint64_t seed = 1);
+  explicit Rig(std::uint64_t seed = 1, GroupSources group_sources = {});
 
   // As after SIGKILL: calls, answers and notices on their way are lost.
   void restart();
@@ -27,6 +27,7 @@ class Rig : private NoticeSink {
   void reload(const std::string& queues, const std::string& rules = "[{name: provided}]");
   // The same for a whole file.
   void configure(std::string configuration);
+  const Gateway& gateway() const { return gateway_; }
   void step();
   bool deliver_notices();
   // Lets everything through until nothing moves, or until `done`.
@@ -64,7 +65,7 @@ class Rig : private NoticeSink {
   void fail(const std::string& reason) override { api.faults.push_back(reason); }
   bool deliver_watches();
 
-  Gateway gateway_{core};
+  Gateway gateway_;
   std::string configuration_;
   std::deque<Notices> notices_;
   std::uint64_t seed_;
