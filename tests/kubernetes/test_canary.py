@@ -63,6 +63,8 @@ def test_a_canary_keeps_to_its_nodes_and_its_pods(plane, release, tmp_path, requ
     webhook.stop()
     for name, is_refused in (("yunikorn", False), ("troupe", True)):
         trial = pod("trial", annotations=BOB, schedulerName=name, restartPolicy="Never")
-        job = manifest("Job", "trial", spec={"template": {"metadata": {"annotations": BOB}, "spec": trial["spec"]}})
+        job = manifest("Job", "trial", apiVersion="batch/v1",
+                       spec={"template": {"metadata": {"annotations": BOB}, "spec": trial["spec"]}})
         for item in (trial, job):
-            assert bool(plane.api.objection(collection_path(item["kind"], cluster.namespace), item)) == is_refused
+            objection = plane.api.objection(collection_path(item["kind"], cluster.namespace), item)
+            assert "failed calling webhook" in objection if is_refused else not objection
