@@ -125,13 +125,14 @@ class Session {
   // The library gives one code for a refused connection, a silent server and a certificate that is not trusted.
   void check(int result, std::string_view action) const {
     if (result == LDAP_SUCCESS) return;
-    const bool timed_out =
-        result == LDAP_TIMEOUT || Clock::now() - opened_ >= std::chrono::seconds(step_timeout.tv_sec);
+    // The library may give up a moment before its time.
+    const auto nearly_timeout = std::chrono::seconds(step_timeout.tv_sec) - std::chrono::milliseconds(100);
+    const bool timed_out = result == LDAP_TIMEOUT || (result < 0 && Clock::now() - opened_ >= nearly_timeout);
     const bool may_be_untrusted = result == LDAP_SERVER_DOWN && uses_tls() && secret_.verifies && !timed_out;
-    throw LookupFailure(fmt::format("cannot {} {}: {}{}", action, secret_.url,
-                                    ldap_err2string(timed_out && result < 0 ? LDAP_TIMEOUT : result),
-                                    may_be_untrusted ? ", or its certificate is not trusted" : ""),
-                        timed_out);
+    throw LookupFailure(
+        fmt::format("cannot {} {}: {}{}", action, secret_.url, ldap_err2string(timed_out ? LDAP_TIMEOUT : result),
+                    may_be_untrusted ? ", or its certificate is not trusted" : ""),
+        timed_out);
   }
 
   // The server may give the attribute another of its names, but it sends no other attribute.

@@ -146,6 +146,7 @@ TEST_CASE_FIXTURE(Slapd, "ldap: a wrong setting is a failure with its cause, and
     check_fails(cause);
     put(key, "\xEF\xBB\xBF" + before + "\r\n");
     CHECK(answer_for("ann") == groups_of_ann);
+    put(key, before);
   }
 }
 
@@ -164,6 +165,7 @@ TEST_CASE_FIXTURE(Slapd, "ldap: troupe serve admits by the directory's groups, a
       {.grpc = {"127.0.0.1", 0}, .core = {.http = {"127.0.0.1", 0}, .ldap_secret = secret_folder()}});
   ShimClient client(scheduler.grpc_address().text(), "rm-1");
   client.register_with("partitions: [{usergroupresolver: {type: ldap}, queues: [{name: a, submitacl: ' ml'}]}]");
+  client.open_streams();
   int count = 0;
   const auto refusal_of = [&](const std::string& user) {
     si::v1::ApplicationRequest request;
