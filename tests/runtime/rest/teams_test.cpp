@@ -31,7 +31,7 @@ node n1 memory:8
 node n2 memory:1)");
   }
 
-  void play(const std::string& steps) { REQUIRE(CasePlayer(scheduler).play(steps) == ""); }
+  void play(const std::string& steps) { REQUIRE(player.play(steps) == ""); }
   void submit(const std::string& tenant, const std::string& name, const std::string& rest) {
     applications.push_back(tenant + '-' + name);
     play(fmt::format("app {0}-{1} user={0}-user groups={0}-group tag.namespace={0} {2}", tenant, name, rest));
@@ -104,6 +104,7 @@ node n2 memory:1)");
   }
 
   VirtualScheduler scheduler;
+  CasePlayer player{scheduler};
   std::vector<std::string> applications;
   std::map<std::string, std::string> seen_by;  // the empty name is the operator's
 };
