@@ -1,5 +1,8 @@
 #include "runtime/shadow/comparison.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 #include <fmt/format.h>
 #include <simdjson.h>
 
@@ -12,7 +15,9 @@ void Comparison::take(Snapshot snapshot, const what_if::Origin& origin, Look loo
   look.outcome = answer_on_kubernetes({.lists_running = true}, origin, std::move(snapshot.cluster), keep_going);
   const what_if::Outcome& outcome = look.outcome;
   differences_.take(sightings_in(look), origin.time);
-  victims_.take(outcome, std::move(snapshot.verdicts.preemptions), differences_);
+  std::vector<Preemption> preemptions = std::move(snapshot.verdicts.preemptions);
+  if (look.incumbent) std::ranges::move(look.incumbent->preemptions, std::back_inserter(preemptions));
+  victims_.take(outcome, std::move(preemptions), differences_);
   looked_ = origin.time;
   pods_ = outcome.running.size() + outcome.started.size() + outcome.waiting.size() + outcome.failed.size();
 }

@@ -1,5 +1,7 @@
 #include "runtime/shadow/incumbent.hpp"
 
+#include <algorithm>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -35,6 +37,29 @@ int abort_unless(void* keep_going, curl_off_t /*to_get*/, curl_off_t /*got*/, cu
 
 }  // namespace
 
+std::string PreemptionReader::next_route() const {
+  return instance_ ? fmt::format("events/batch?start={}", next_) : "events/batch?count=1";
+}
+
+std::vector<Preemption> PreemptionReader::take(const std::string& batch_json) {
+  simdjson::dom::parser parser;
+  const Field batch = parsed("events", batch_json, parser);
+  const std::int64_t lowest = batch["LowestID"].wide_integer();
+  const std::optional<std::string> before = std::exchange(instance_, batch["InstanceUUID"].string());
+  if (before != instance_) {
+    next_ = before ? lowest : batch["HighestID"].wide_integer() + 1;
+    return {};
+  }
+  next_ = std::max(next_, lowest);
+  std::vector<Preemption> preemptions;
+  for (const Field& event : batch["EventRecords"].items()) {
+    ++next_;
+    if (event["message"].text().starts_with("Preempted by "))
+      preemptions.push_back({event["objectID"].string(), event["message"].string()});
+  }
+  return preemptions;
+}
+
 Incumbent read_incumbent(const std::string& applications_json, const std::string& queues_json) {
   Incumbent incumbent;
   simdjson::dom::parser parser;
@@ -53,7 +78,7 @@ Incumbent read_incumbent(const std::string& applications_json, const std::string
   return incumbent;
 }
 
-Incumbent fetch_incumbent(const Url& url, const what_if::KeepGoing& keep_going) {
+Incumbent fetch_incumbent(const Url& url, PreemptionReader& reader, const what_if::KeepGoing& keep_going) {
   constexpr std::size_t max_answer_bytes = std::size_t{512} << 20;
   constexpr long timeout_seconds = 30;
   CurlHandle curl(max_answer_bytes);
@@ -63,14 +88,22 @@ Incumbent fetch_incumbent(const Url& url, const what_if::KeepGoing& keep_going) 
   curl.set(CURLOPT_XFERINFOFUNCTION, abort_unless);
   curl.set(CURLOPT_XFERINFODATA, &keep_going);
   if (url.is_loopback()) curl.bypass_proxy();
-  const auto get = [&](std::string_view route) {
-    const std::string target = fmt::format("{}/ws/v1/partition/default/{}", url.as_written, route);
+  const auto request = [&](std::string_view route) {
+    std::string target = fmt::format("{}/ws/v1/{}", url.as_written, route);
     if (const CURLcode code = curl.perform(target); code != CURLE_OK) throw std::runtime_error(curl.describe(code));
+    return target;
+  };
+  const auto get = [&](std::string_view route) {
+    const std::string target = request(route);
     if (curl.status() != 200) throw std::runtime_error(fmt::format("{} has answered HTTP {}", target, curl.status()));
     return curl.take_body();
   };
-  const std::string applications = get("applications/active");
-  return read_incumbent(applications, get("queues"));
+  const std::string applications = get("partition/default/applications/active");
+  Incumbent incumbent = read_incumbent(applications, get("partition/default/queues"));
+  // The event log may be turned off.
+  request(reader.next_route());
+  if (curl.status() == 200) incumbent.preemptions = reader.take(curl.take_body());
+  return incumbent;
 }
 
 }  // namespace troupe::shadow

@@ -39,7 +39,7 @@ void ShadowThread::look(const Gateway& gateway, const SchedulerOptions& options,
   const what_if::Origin origin = what_if::origin_of(gateway, options);
   Look look{.queues = gateway.core().query({.partition = std::string(default_partition), .queues = true}).queues};
   try {
-    if (incumbent_) look.incumbent = fetch_incumbent(*incumbent_, keep_going);
+    if (incumbent_) look.incumbent = fetch_incumbent(*incumbent_, preemption_reader_, keep_going);
   } catch (const std::runtime_error& failure) {
     next.scheduler_problem = failure.what();
   }

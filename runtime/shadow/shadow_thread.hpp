@@ -28,6 +28,7 @@ class ShadowThread {
   void publish(Report report);
 
   std::optional<Url> incumbent_;
+  PreemptionReader preemption_reader_;
   TakeSnapshot take_snapshot_;
   Comparison comparison_;
   mutable std::mutex publishing_;

@@ -65,11 +65,12 @@ class Sighter {
     if (fate.rejected) add(Topic::Admission, fate, "Troupe would not admit it. " + fate.why, short_patience);
   }
 
+  // YuniKorn takes three turns to start a new application's pod, and about six for a gang.
   void see_start(const Fate& fate) {
     if (fate.after > at_once) return;
     add(Topic::Start, fate,
         fmt::format("It waits, and Troupe would start it on {}, in {}.", fate.node, fate.subject.queue),
-        fate.after > Duration() ? long_patience : short_patience);
+        look_.incumbent || fate.after > Duration() ? long_patience : short_patience);
   }
 
   void see_eviction(const Fate& fate) {
