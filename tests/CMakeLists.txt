@@ -51,6 +51,8 @@ add_test(NAME all-addresses
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/runtime/http/all_addresses_test.sh $<TARGET_FILE:troupe-tests>)
 set_tests_properties(all-addresses PROPERTIES SKIP_RETURN_CODE 77)
 add_test(NAME cli-flags COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/runtime/commands/flags_test.sh $<TARGET_FILE:troupe>)
+add_test(NAME what-if-flags
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/runtime/commands/what_if_flags_test.sh $<TARGET_FILE:troupe>)
 # For the harness's own checks of each result, on real threads and sockets; the figures are not judged.
 add_test(NAME workloads COMMAND troupe-bench burst tenants gangs full restart preemption --scale 0.04)
 foreach(workload tenants leaf peers preferences devices)

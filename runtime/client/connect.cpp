@@ -65,7 +65,8 @@ Fetch cluster_fetch(Cluster cluster, const Install& install) {
              const std::string& target, const std::string& body) {
     kube::Answer answer = cluster.call({.method = body.empty() ? kube::Method::Get : kube::Method::Post,
                                         .path = prefix + url_escaped(target),
-                                        .body = body});
+                                        .body = body,
+                                        .deadline = reply_time(body)});
     return Reply{.status = answer.status, .body = std::move(answer.body), .is_from_cluster = true};
   };
 }

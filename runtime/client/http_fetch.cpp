@@ -17,7 +17,6 @@ namespace troupe::client {
 namespace {
 
 constexpr long connect_seconds = 5;
-constexpr long reply_seconds = 30;
 constexpr std::size_t max_reply_mib = 64;
 constexpr std::size_t max_token_bytes = 16'000;
 
@@ -93,7 +92,6 @@ Fetch http_fetch(const Options& options) {
   }
   const auto curl = std::make_shared<CurlHandle>(max_reply_mib << 20);
   curl->set(CURLOPT_CONNECTTIMEOUT, connect_seconds);
-  curl->set(CURLOPT_TIMEOUT, reply_seconds);
   curl->set(CURLOPT_ACCEPT_ENCODING, "gzip");
   curl->set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
   curl->set_list(CURLOPT_HTTPHEADER, {"Content-Type: application/json"});
@@ -105,6 +103,7 @@ Fetch http_fetch(const Options& options) {
   return [curl, token, url = server.as_written](const std::string& target, const std::string& body) {
     const std::string bearer = token();
     curl->set(CURLOPT_XOAUTH2_BEARER, bearer.empty() ? nullptr : bearer.c_str());
+    curl->set(CURLOPT_TIMEOUT, static_cast<long>(reply_time(body).count()));
     if (body.empty()) {
       curl->set(CURLOPT_HTTPGET, 1L);
     } else {

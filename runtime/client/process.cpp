@@ -1,5 +1,6 @@
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -30,6 +31,10 @@ void write_file(const std::string& path, const std::string& text) {
   if (error) throw Failure("Cannot write " + path + ": " + error.message() + ".");
 }
 
+FileText read_input(const std::string& path, std::size_t limit) {
+  return path == "-" ? read_stream_text(stdin, limit) : read_file_text(path, limit);
+}
+
 }  // namespace
 
 int run(const Options& options) {
@@ -44,7 +49,7 @@ int run(const Options& options) {
     return has_cluster ? describe_pod(options.cluster, pod) : std::string();
   };
   return run(options, {connect(options, std::cerr), std::cout, std::cerr, absl::GetCurrentTimeNanos, pause_while_read,
-                       write_file, describe});
+                       write_file, describe, read_input});
 }
 
 }  // namespace troupe::client

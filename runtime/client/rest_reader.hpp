@@ -19,6 +19,8 @@ class RestReader {
   RestReader(Fetch fetch, const Options& options);
 
   Json get(const std::string& path, const Query& query = {}) const;
+  // Empty for a 404.
+  std::optional<Json> find(const std::string& path, const Query& query) const;
   Json post(const std::string& path, const Json& body) const;
   Json get_in_partition(const std::string& path, const Query& query = {}) const;
   // Empty if the partition lacks what the path or the query names.
@@ -33,7 +35,6 @@ class RestReader {
   Failure not_troupe() const;
 
  private:
-  std::optional<Json> find(const std::string& path, const Query& query) const;
   // Empty for a 404.
   std::optional<Json> content_of(const Reply& reply) const;
   std::string partition_path() const;

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <ostream>
 
+#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -11,6 +12,8 @@
 #include "runtime/client/pod_names.hpp"
 #include "runtime/client/printers.hpp"
 #include "runtime/client/rest_reader.hpp"
+#include "runtime/client/shadow_command.hpp"
+#include "runtime/client/what_if_command.hpp"
 
 namespace troupe::client {
 namespace {
@@ -54,6 +57,12 @@ class Invocation {
           break;
         case Command::Events:
           events();
+          break;
+        case Command::WhatIf:
+          what_if(options_, environment_, api_);
+          break;
+        case Command::Shadow:
+          shadow(options_, environment_, api_);
           break;
       }
     } catch (const Json::exception&) {
@@ -245,6 +254,11 @@ int run(const Options& options, const Environment& environment) {
     Invocation(options, environment).run();
     if (!environment.out.flush()) throw Failure("The output could not be written.");
     return EXIT_SUCCESS;
+  } catch (const MultilineFailure& failure) {
+    environment.err << "troupe: ";
+    for (const absl::string_view line : absl::StrSplit(failure.what(), '\n'))
+      print_line(std::string(line), environment.err);
+    return EXIT_FAILURE;
   } catch (const Failure& failure) {
     environment.err << "troupe: " << escape_for_terminal(failure.what()) << '\n';
     return EXIT_FAILURE;

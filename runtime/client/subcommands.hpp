@@ -5,12 +5,14 @@
 #include <iosfwd>
 #include <string>
 
+#include "runtime/base/read_file.hpp"
 #include "runtime/client/cluster/cluster.hpp"
+#include "runtime/client/what_if_options.hpp"
 
 // The commands that read a running scheduler.
 namespace troupe::client {
 
-enum class Command : std::uint8_t { Queues, Apps, Nodes, Devices, Why, Events, Runs, Usage, Export };
+enum class Command : std::uint8_t { Queues, Apps, Nodes, Devices, Why, Events, Runs, Usage, Export, WhatIf, Shadow };
 
 inline constexpr const char* local_server = "127.0.0.1:9080";
 
@@ -44,6 +46,12 @@ struct Options {
   bool evicted = false;
   bool waiting = false;
   bool follow = false;
+  WhatIfOptions what_if;
+};
+
+// A failure whose message may have a line for each cause. In any other, a line break is escaped.
+struct MultilineFailure : Failure {
+  using Failure::Failure;
 };
 
 struct Reply {
@@ -66,6 +74,8 @@ struct Environment {
   std::function<void(const std::string& path, const std::string& text)> write_file;  // throws Failure
   // Optional. What Kubernetes says of the pod `NAMESPACE/NAME`, as a sentence. Empty if it cannot be asked.
   std::function<std::string(const std::string& pod)> describe_pod;
+  // As read_file_text(), but `-` is standard input.
+  std::function<FileText(const std::string& path, std::size_t limit)> read_file;
 };
 
 // Both return the exit status. The second uses the network, the clock and the standard streams.

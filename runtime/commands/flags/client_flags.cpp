@@ -187,6 +187,8 @@ void add_subcommands(CLI::App& app, Options& options) {
            "Only of this application, node, queue, user, group or ask, or of pod/NAME");
   add_word(events, "--type", "LIST", options.type, "Any of app, request, node, queue and usergroup, with commas");
   add_limit(events, options, "Show at most this many past events");
+  add_what_if(app, options);
+  add_shadow(app, options);
 }
 
 }  // namespace troupe::client

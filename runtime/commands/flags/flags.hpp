@@ -56,5 +56,9 @@ CLI::App& add_reader(CLI::App& app, Options& options, Command which, const std::
 // Adds --kubeconfig, --context, -n or --namespace, and --scheduler-namespace. add_reader() does that itself.
 void add_cluster_flags(CLI::App& command, ClusterOptions& options);
 
+// what_if_flags.cpp
+void add_what_if(CLI::App& app, Options& options);
+void add_shadow(CLI::App& app, Options& options);
+
 }  // namespace client
 }  // namespace troupe
