@@ -20,3 +20,7 @@ add_test(NAME troupe-bench-tests COMMAND troupe-bench-tests)
 add_executable(troupe-history-bench history/main.cpp)
 target_link_libraries(troupe-history-bench PRIVATE troupe_history)
 add_test(NAME history-reads COMMAND sh -c "rm -f history-reads.db* && $<TARGET_FILE:troupe-history-bench> history-reads.db 2000")
+
+add_executable(troupe-what-if-bench what_if/main.cpp)
+target_link_libraries(troupe-what-if-bench PRIVATE $<$<NOT:$<BOOL:${TROUPE_SANITIZE}>>:mimalloc> troupe_what_if)
+add_test(NAME what-if-questions COMMAND troupe-what-if-bench 100)

@@ -47,6 +47,7 @@ MAY_INCLUDE = {
     "runtime/": ("runtime/commands/flags/",),
     "bench/in_process/": (*BENCH, "runtime/config/", "runtime/engine/", "runtime/records/", "runtime/submissions/",
                           "messages/"),
+    "bench/what_if/": ("runtime/what_if/", "runtime/config/", "messages/"),
     "bench/history/": ("runtime/history/", "messages/"),
     "bench/": BENCH,
 }
