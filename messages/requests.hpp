@@ -111,7 +111,8 @@ struct PutAllocation {
   EvictionPtr eviction;  // one that was decided for the allocation before a restart
   // After a restart: since when the allocation has counted against its queues' maximums as they are now.
   Time counts_since = never;
-  std::string nominated_node;  // after a restart: the node on which the ask was waiting for its victims
+  std::string nominated_node;   // after a restart: the node on which the ask was waiting for its victims
+  Time reserved_since = never;  // if set, it had only reserved that node, and evicted nobody
 };
 
 struct ReleaseAllocation {

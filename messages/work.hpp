@@ -93,7 +93,7 @@ struct Put {
   NodeRef running_on;
   EvictionPtr eviction;  // from before a restart
   Time counts_since = never;
-  NodeRef nominated;  // the ask had a firm reservation there before a restart
+  ReservedNode reservation;  // from before a restart
 };
 struct Release {
   std::string key;

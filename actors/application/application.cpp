@@ -29,10 +29,6 @@ EventRecord::Kind ending_of(Termination type) {
   return type == Termination::Preempted ? Preempted : TimedOut;
 }
 
-ReservedNode reservation_on(NodeRef nominated, const Ask& ask) {
-  return nominated ? ReservedNode{std::move(nominated), ask.created, true} : ReservedNode();
-}
-
 void prefetch_parts(const ApplicationEvent& event) {
   if (const auto* put = std::get_if<to_application::Put>(&event)) {
     prefetch(put->ask.get());
@@ -119,7 +115,7 @@ void Application::handle(to_application::Put& event) {
     report_.note_usage(std::min(now_, event.counts_since));
   }
   if (entry == nullptr) {
-    add({event.ask, reservation_on(std::move(event.nominated), *event.ask)}, std::move(event.running_on));
+    add({event.ask, std::move(event.reservation)}, std::move(event.running_on));
   } else {
     update(*entry, *event.ask, std::move(event.running_on));
   }

@@ -226,9 +226,10 @@ void Intake::handle(PutAllocation& input) {
     if (input.eviction) {
       input.eviction = restored_eviction(*input.eviction, model_.queue_of(*application).settings->policy, now_);
     }
-    outgoing_.post(application->id, to_application::Put{std::move(input.ask), node == nullptr ? nullptr : node->node,
-                                                        std::move(input.eviction), input.counts_since,
-                                                        nominated_node(input, *application)});
+    ReservedNode reservation = restored_reservation(input, *application);
+    outgoing_.post(application->id,
+                   to_application::Put{std::move(input.ask), node == nullptr ? nullptr : node->node,
+                                       std::move(input.eviction), input.counts_since, std::move(reservation)});
   } else if (node == nullptr) {
     refuse("a foreign allocation needs a node");
   } else {
@@ -236,12 +237,15 @@ void Intake::handle(PutAllocation& input) {
   }
 }
 
-// Null unless the ask can have its firm reservation back. The next plan ends it if it is of no more use.
-NodeRef Intake::nominated_node(const PutAllocation& input, const ApplicationEntry& application) const {
+// None unless the ask can have its reservation back. The next plan ends it if it is of no more use.
+ReservedNode Intake::restored_reservation(const PutAllocation& input, const ApplicationEntry& application) const {
   const NodeIndex::Entry* node = input.nominated_node.empty() ? nullptr : model_.nodes.find(input.nominated_node);
-  if (node == nullptr || application.is_stopped()) return nullptr;
+  if (node == nullptr || application.is_stopped()) return {};
   const std::vector<Reservation>& reservations = node->room.reservations;
-  return reservations.empty() || reservations.front().is_firm() ? node->node : nullptr;
+  if (input.reserved_since != never)
+    return reservations.empty() ? ReservedNode{node->node, input.reserved_since} : ReservedNode();
+  if (!reservations.empty() && !reservations.front().is_firm()) return {};
+  return {node->node, input.ask->created, true};
 }
 
 void Intake::put_foreign(std::shared_ptr<Ask> ask, const NodeRef& node) {

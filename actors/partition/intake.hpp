@@ -63,7 +63,7 @@ class Intake {
   void handle(ReleaseAllocation& input);
   void handle(RestorePastUse& input) { past_use_.restore(*input.table); }
   void handle(Unreadable& input) { notices_.push_back(std::move(input.refusal)); }
-  NodeRef nominated_node(const PutAllocation& input, const ApplicationEntry& application) const;
+  ReservedNode restored_reservation(const PutAllocation& input, const ApplicationEntry& application) const;
   void match_flavors(const NodeIdentity& node, const NodeTraitsPtr& traits);
   void put_foreign(std::shared_ptr<Ask> ask, const NodeRef& node);
   void reject(ApplicationSpecPtr spec, std::string reason);

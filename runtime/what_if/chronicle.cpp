@@ -72,7 +72,9 @@ Outcome Chronicle::finish(const std::vector<ApplicationSummary>& applications, D
     if (const auto found = queues_.find(subject.application); found != queues_.end()) subject.queue = found->second;
   };
   for (std::vector<Fate>* list : {&outcome_.started, &outcome_.waiting, &outcome_.failed, &outcome_.running}) {
-    for (Fate& fate : *list) fill_in_queue(fate.subject);
+    for (Fate& fate : *list) {
+      if (!fate.rejected) fill_in_queue(fate.subject);
+    }
     std::ranges::sort(*list, {}, place_of);
   }
   for (Victim& victim : outcome_.evicted) fill_in_queue(victim.fate.subject);

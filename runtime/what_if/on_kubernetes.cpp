@@ -76,7 +76,7 @@ class KubernetesRun {
       cluster_.advance_to(now);
       kube::Effects effects = shim_.step(now);
       next_step_ = effects.next_step;
-      for (Request& request : effects.requests) sandbox_.core().submit(std::move(request));
+      for (Request& request : effects.requests) sandbox_.submit(std::move(request));
       for (const kube::NumberedCall& each : effects.calls) shim_.take(each.id, cluster_.handle(each.call));
       std::vector<Notices> batches = sandbox_.run();
       has_news = !effects.calls.empty() || !batches.empty() || std::min(next_step_, cluster_.next()) <= now;

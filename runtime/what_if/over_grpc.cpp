@@ -134,7 +134,7 @@ class GrpcRun {
 
   void settle() {
     do {
-      if (!inputs_.empty()) sandbox_.core().submit({question_.partition, std::exchange(inputs_, {})});
+      if (!inputs_.empty()) sandbox_.submit({question_.partition, std::exchange(inputs_, {})});
       for (const Notices& notices : sandbox_.run()) {
         chronicle_.take(notices);
         for (const Notice& notice : notices.items) std::visit([this](const auto& each) { handle(each); }, notice);
@@ -202,7 +202,7 @@ class GrpcRun {
 
 Outcome answer_over_grpc(const Question& question, const Gateway& gateway, const SchedulerOptions& options,
                          const KeepGoing& keep_going) {
-  const Origin origin = origin_of(gateway, options);
+  const Origin origin = origin_of(gateway, options, question.partition);
   PartitionView state = gateway.core().query(state_query(question.partition));
   if (!state.config) throw BadQuestion("there is no partition " + excerpt(question.partition));
   if (question.configuration &&

@@ -7,10 +7,12 @@
 
 namespace troupe::what_if {
 
-Origin origin_of(const Gateway& gateway, const SchedulerOptions& options) {
+Origin origin_of(const Gateway& gateway, const SchedulerOptions& options, const std::string& partition) {
   const std::shared_ptr<const Registration> registration = gateway.registration();
   if (!registration) throw BadQuestion("no shim has registered, so there is no state to plan on");
   Origin origin{options, *registration, gateway.past_use(), gateway.core().now(), gateway.group_sources_for_a_copy()};
+  origin.applications =
+      gateway.core().query({.partition = partition, .application_summaries = true}).application_summaries;
   origin.options.decides = true;
   origin.registration.users = make_resolver(*registration->configuration, origin.group_sources);
   return origin;
@@ -21,10 +23,24 @@ Sandbox::Sandbox(const Origin& origin, KeepGoing keep_going)
   core_.events().configure({.enabled = false});
   core_.start_over(origin.registration.configuration);
   for (Request& request : requests_to_restore(origin.past_use)) core_.submit(std::move(request));
+  for (const ApplicationSummary& application : origin.applications) {
+    for (const auto& chunk : application.offer->asks[Step::Reserved]) {
+      for (const WaitingAsk& each : chunk->items)
+        reservations_[{each.ask->application, each.ask->key}] = each.reservation;
+    }
+  }
 }
 
-void Sandbox::check_wanted() const {
-  if (!keep_going_()) throw Abandoned();
+void Sandbox::submit(Request request) {
+  for (Input& input : request.inputs) {
+    auto* put = std::get_if<PutAllocation>(&input);
+    if (put == nullptr || !put->node.empty()) continue;
+    const auto known = reservations_.extract(std::pair(put->ask->application, put->ask->key));
+    if (!known) continue;
+    put->nominated_node = known.mapped().node->name;
+    if (!known.mapped().awaits_victims) put->reserved_since = known.mapped().since;
+  }
+  core_.submit(std::move(request));
 }
 
 void Sandbox::take(Notices notices) {
@@ -34,7 +50,7 @@ void Sandbox::take(Notices notices) {
 std::vector<Notices> Sandbox::run() {
   constexpr std::size_t messages_between_checks = 10'000;
   do {
-    check_wanted();
+    if (!keep_going_()) throw Abandoned();
   } while (core_.run_some(messages_between_checks));
   if (!failure_.empty()) throw std::runtime_error("an actor of the sandbox has failed: " + failure_);
   return std::exchange(notices_, {});

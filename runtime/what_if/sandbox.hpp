@@ -2,7 +2,10 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
+
+#include <absl/container/flat_hash_map.h>
 
 #include "runtime/engine/gateway.hpp"
 #include "runtime/engine/virtual_core.hpp"
@@ -17,10 +20,12 @@ struct Origin {
   PastUseTables past_use;
   Time time;
   GroupSources group_sources;
+  std::vector<ApplicationSummary> applications;  // for their reservations, which a restart would forget
 };
 
 // Waits for the running actors, so it must not be called on their threads or the shim's.
-Origin origin_of(const Gateway& gateway, const SchedulerOptions& options);
+Origin origin_of(const Gateway& gateway, const SchedulerOptions& options,
+                 const std::string& partition = std::string(default_partition));
 
 // A second core, with the real actors and planner, on the calling thread and a virtual clock. It starts empty, as after
 // a restart.
@@ -30,7 +35,8 @@ class Sandbox final : private NoticeSink {
 
   Core& core() { return core_; }
   Time now() const { return core_.now(); }
-  void check_wanted() const;
+  // Gives each ask the reservation that it has in the running scheduler.
+  void submit(Request request);
   // Runs the actors until they are quiet, and gives all that they have told the shim since the last call.
   std::vector<Notices> run();
   // Moves the clock to `limit`, or to an earlier timer.
@@ -44,6 +50,7 @@ class Sandbox final : private NoticeSink {
   void fail(const std::string& reason) override { failure_ = reason; }
 
   KeepGoing keep_going_;
+  absl::flat_hash_map<std::pair<std::string, std::string>, ReservedNode> reservations_;  // by application and key
   std::vector<Notices> notices_;
   std::string failure_;
   VirtualCore core_;

@@ -50,7 +50,9 @@ StandIn::StandIn(NewObjects& objects, const kube::Shim& shim, Chronicle& chronic
 }
 
 Subject StandIn::subject_of(const kube::Pod& pod) const {
-  return {pod.uid, kube::key_in(pod.ns, pod.name), shim_.standing_of(pod.uid).application};
+  std::string application = shim_.standing_of(pod.uid).application;
+  if (application.empty() && pod.ours()) application = pod.app_info->application;
+  return {pod.uid, kube::key_in(pod.ns, pod.name), std::move(application)};
 }
 
 void StandIn::take(const Notices& notices) {

@@ -45,6 +45,7 @@ class ChangeLog {
     recording_ = true;
     keys_ = std::move(keys);
   }
+  bool is_recording() const { return recording_; }
   void note(Kind kind, const std::string& key) {
     if (recording_) keys_.emplace_back(kind, key);
   }

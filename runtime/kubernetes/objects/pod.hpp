@@ -118,6 +118,7 @@ struct Pod {
   std::string node;
   std::string nominated_node;
   Time created{};
+  std::uint64_t arrival = 0;     // the Store counts the pods that come once a shim has started
   Duration deadline = no_limit;  // spec.activeDeadlineSeconds; read only for our pods
   Time scheduled{};              // when it got its node; read only for our pods
   Time grace_ends = never;       // of a terminating pod

@@ -6,11 +6,12 @@
 namespace troupe::kube {
 namespace {
 
-// Creation times are whole seconds. Within one, a pod that defines a gang or runs is the likelier originator.
+// Creation times are whole seconds. Within one, a pod that defines a gang or runs is the likelier originator. Only the
+// copy of a store knows in which order pods came.
 auto seniority_of(const Pod& pod) {
   const bool defines_gang = pod.ours() && pod.app_info->gang;
-  return std::tuple<Time, bool, bool, const std::string&, const std::string&>(pod.created, !defines_gang,
-                                                                              pod.node.empty(), pod.ns, pod.name);
+  return std::tuple<std::uint64_t, Time, bool, bool, const std::string&, const std::string&>(
+      pod.arrival, pod.created, !defines_gang, pod.node.empty(), pod.ns, pod.name);
 }
 
 }  // namespace
@@ -109,7 +110,9 @@ void Store::keep_pod(Pod pod) {
   const std::string uid = pod.uid;
   if (pod.finished()) succeeded_.put(pod);
   if (!pod.finished() || pod.placeholder) {
-    pods_[uid] = std::make_shared<const Pod>(std::move(pod));
+    PodPtr& kept = pods_[uid];
+    pod.arrival = kept ? kept->arrival : next_arrival();
+    kept = std::make_shared<const Pod>(std::move(pod));
   } else {
     finished_pods_.erase(uid);
     if (pod.admission_record && !pod.terminating) finished_pods_[uid] = std::make_shared<const Pod>(std::move(pod));

@@ -73,11 +73,13 @@ class Store {
   template <class Object>
   void keep(Table<Object>& table, const ObjectKey& object_key, Object object);
   void keep_pod(Pod pod);
+  std::uint64_t next_arrival() { return changes_.is_recording() ? ++arrivals_ : 0; }
   void put_budget(DisruptionBudget budget);
 
   PodOptions options_;
   Interners interners_;
   absl::flat_hash_map<std::string, PodPtr> pods_;
+  std::uint64_t arrivals_ = 0;
   SucceededPods succeeded_;
   Table<Node> nodes_;
   Table<Namespace> namespaces_;
