@@ -23,8 +23,11 @@ constexpr Time now{std::chrono::seconds(1'800'000'000)};
 std::shared_ptr<const Configuration> configuration_with(int guaranteed_pods) {
   std::string leaves = fmt::format("{{name: prod, resources: {{guaranteed: {{vcore: {}}}}}}}", 4 * guaranteed_pods);
   for (int queue = 0; queue < queues; ++queue) leaves += fmt::format(", {{name: q{}}}", queue);
-  return load_config(fmt::format("partitions: [{{name: default, queues: [{{name: root, submitacl: '*', queues: [{}]}}]}}]", leaves),
-                     Platform::Kubernetes).configuration;
+  return load_config(
+             fmt::format("partitions: [{{name: default, queues: [{{name: root, submitacl: '*', queues: [{}]}}]}}]",
+                         leaves),
+             Platform::Kubernetes)
+      .configuration;
 }
 
 // A pod that has a node also has its admission record.
@@ -52,19 +55,22 @@ void fill(kube::Store& store, int nodes, int waiting) {
   put(kube::Kind::Namespace, R"({"metadata": {"name": "default"}})");
   for (int node = 0; node < nodes; ++node) {
     put(kube::Kind::Node,
-        fmt::format(R"({{"metadata": {{"name": "n{0}", "uid": "n{0}", "labels": {{"kubernetes.io/hostname": "n{0}", "zone": "z{1}"}}}},)"
-                    R"("status": {{"allocatable": {{"cpu": "60", "memory": "256Gi", "pods": "110"}}}}}})",
-                    node, node % 3));
+        fmt::format(
+            R"({{"metadata": {{"name": "n{0}", "uid": "n{0}", "labels": {{"kubernetes.io/hostname": "n{0}", "zone": "z{1}"}}}},)"
+            R"("status": {{"allocatable": {{"cpu": "60", "memory": "256Gi", "pods": "110"}}}}}})",
+            node, node % 3));
   }
   const int running = nodes * pods_a_node;
   for (int pod = 0; pod < running; ++pod)
-    put(kube::Kind::Pod, pod_json(pod, fmt::format("root.q{}", pod / pods_an_application % queues), fmt::format("n{}", pod % nodes)));
+    put(kube::Kind::Pod,
+        pod_json(pod, fmt::format("root.q{}", pod / pods_an_application % queues), fmt::format("n{}", pod % nodes)));
   for (int pod = running; pod < running + waiting; ++pod) put(kube::Kind::Pod, pod_json(pod, "root.prod", ""));
 }
 
 void time_question(const std::string& name, const Question& question, const kube::Store& store, std::size_t starts) {
-  const Origin origin{.registration = {.configuration = configuration_with(0), .users = std::make_shared<UserResolver>(nullptr)},
-                      .time = now};
+  const Origin origin{
+      .registration = {.configuration = configuration_with(0), .users = std::make_shared<UserResolver>(nullptr)},
+      .time = now};
   std::vector<double> copies;
   std::vector<double> answers;
   Outcome outcome;
@@ -79,9 +85,11 @@ void time_question(const std::string& name, const Question& question, const kube
     throw std::runtime_error(fmt::format("{}: {} pods start, and not {}", name, outcome.started.size(), starts));
   std::ranges::sort(copies);
   std::ranges::sort(answers);
-  fmt::print("{:<10} copy {:5.1f} ms (at most {:5.1f}), answer {:5.0f} ms (at most {:5.0f}): {} start, {} are evicted, {} wait\n", name,
-             copies[2] * 1e3, copies.back() * 1e3, answers[2] * 1e3, answers.back() * 1e3, outcome.started.size(),
-             outcome.evicted.size(), outcome.waiting.size());
+  fmt::print(
+      "{:<10} copy {:5.1f} ms (at most {:5.1f}), answer {:5.0f} ms (at most {:5.0f}): {} start, {} are evicted, {} "
+      "wait\n",
+      name, copies[2] * 1e3, copies.back() * 1e3, answers[2] * 1e3, answers.back() * 1e3, outcome.started.size(),
+      outcome.evicted.size(), outcome.waiting.size());
 }
 
 void run(int nodes) {
@@ -108,7 +116,8 @@ void run(int nodes) {
 int main(int argc, char** argv) {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   int nodes = 5000;
-  if (arguments.size() > 1 || (arguments.size() == 1 && !absl::SimpleAtoi(arguments[0], &nodes)) || nodes < 100 || nodes > 25'000) {
+  if (arguments.size() > 1 || (arguments.size() == 1 && !absl::SimpleAtoi(arguments[0], &nodes)) || nodes < 100 ||
+      nodes > 25'000) {
     std::fputs("usage: troupe-what-if-bench [NODES, from 100 to 25000]\n", stderr);
     return 2;
   }

@@ -25,8 +25,7 @@ grpc::Status answer_act(Core& core, Act::Kind kind, const v1::ActRequest& reques
     if (text->size() > limits::identifier_bytes)
       return {grpc::StatusCode::INVALID_ARGUMENT, fmt::format("a name is over {} bytes", limits::identifier_bytes)};
   }
-  const std::string partition =
-      request.partition().empty() ? std::string(default_partition) : request.partition();
+  const std::string partition = request.partition().empty() ? std::string(default_partition) : request.partition();
   const Query query{.partition = partition,
                     .applications = {.names = std::vector{request.application()}},
                     .application_summaries = true};

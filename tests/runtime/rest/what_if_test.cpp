@@ -40,14 +40,17 @@ expect
 
   VirtualScheduler scheduler;
   CasePlayer player{scheduler};
-  RestApi api{scheduler.gateway(), scheduler.health(),
-              {what_if_routes([](const what_if::Question& question, const Gateway& gateway, const what_if::KeepGoing& keep_going) {
-                return answer_over_grpc(question, gateway, {}, keep_going);
-              })}};
+  RestApi api{scheduler.gateway(),
+              scheduler.health(),
+              {what_if_routes(
+                  [](const what_if::Question& question, const Gateway& gateway, const what_if::KeepGoing& keep_going) {
+                    return answer_over_grpc(question, gateway, {}, keep_going);
+                  })}};
 };
 
 TEST_CASE_FIXTURE(WhatIfOverGrpc, "what-if over gRPC names the victim that a reload then takes") {
-  const std::string queues = lenders_and("{name: owner, resources: {guaranteed: {vcore: 1}}, properties: {preemption.delay: 1s}}");
+  const std::string queues =
+      lenders_and("{name: owner, resources: {guaranteed: {vcore: 1}}, properties: {preemption.delay: 1s}}");
   const nlohmann::json answer = ask({{"config", queues}});
   CHECK(answer["totals"] == nlohmann::json{{"started", 1}, {"evicted", 1}, {"waiting", 0}, {"failed", 0}});
   CHECK(answer["evicted"][0]["pod"] == "s2");
@@ -60,7 +63,8 @@ TEST_CASE_FIXTURE(WhatIfOverGrpc, "what-if over gRPC names the victim that a rel
 
 TEST_CASE_FIXTURE(WhatIfOverGrpc, "what-if over gRPC combines new nodes, a drain and a manifest, and cuts its lists") {
   CHECK(ask(nlohmann::json::object())["waiting"][0]["queue"] == "root.owner");
-  const nlohmann::json answer = ask(nlohmann::json::parse(R"({"drain": ["n1"], "addNodes": [{"count": 2, "like": "n1"}], "limit": 1,
+  const nlohmann::json answer =
+      ask(nlohmann::json::parse(R"({"drain": ["n1"], "addNodes": [{"count": 2, "like": "n1"}], "limit": 1,
       "submit": ["{kind: Pod, metadata: {name: p, labels: {queue: root.owner}}, spec: {containers: [{resources: {limits: {cpu: 1}}}]}}"]})"));
   CHECK(answer["totals"] == nlohmann::json{{"started", 2}, {"evicted", 2}, {"waiting", 0}, {"failed", 0}});
   CHECK(answer["evicted"].size() == 1);

@@ -17,7 +17,8 @@ struct ShadowRig : WhatIfRig {
         while (api.deliver(static_cast<Kind>(kind), store.value())) {
         }
       }
-      comparison.take({copy(), {}, std::exchange(verdicts, {})}, origin(), {.incumbent = incumbent}, [] { return true; });
+      comparison.take({copy(), {}, std::exchange(verdicts, {})}, origin(), {.incumbent = incumbent},
+                      [] { return true; });
     }
     shadow::Report report;
     comparison.fill(report);
@@ -58,7 +59,8 @@ TEST_CASE("shadow: admission differs in both directions") {
   for (const char* queue : {"a", "typo"}) {
     rig.verdicts.rejected.push_back(fmt::format(
         R"({{"metadata": {{"name": "for-{0}", "namespace": "ns", "uid": "{0}", "labels": {{"applicationId": "{0}", "queue": "root.{0}"}}}},
-            "spec": {{"schedulerName": "yunikorn"}}, "status": {{"phase": "Failed"}}}})", queue));
+            "spec": {{"schedulerName": "yunikorn"}}, "status": {{"phase": "Failed"}}}})",
+        queue));
   }
   const std::string report = rig.watch_for(3s);
   CHECK(report.starts_with("ns/runs: It runs, but Troupe would not have admitted it"));
@@ -84,7 +86,8 @@ TEST_CASE("shadow: queues and usage are compared for the pods that both know") {
         "ns/moved: It is in root.a, and Troupe would put it in root.small.\n"
         "root.a: Troupe would count 1 vcore instead of 2, and 1 pods instead of 2.\n"
         "root.small: Troupe would count 1 vcore instead of 0, and 1 pods instead of 0.\n");
-  CHECK_THROWS_WITH(shadow::read_incumbent("<html>", ""), "its applications are not JSON; give the address of its REST API");
+  CHECK_THROWS_WITH(shadow::read_incumbent("<html>", ""),
+                    "its applications are not JSON; give the address of its REST API");
 }
 
 TEST_CASE("shadow: only a victim that Troupe would have spared is reported") {

@@ -8,11 +8,15 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr const char* of_a_job = R"({"metadata": {"ownerReferences": [{"kind": "Job", "uid": "j", "controller": true}]}})";
+constexpr const char* of_a_job =
+    R"({"metadata": {"ownerReferences": [{"kind": "Job", "uid": "j", "controller": true}]}})";
 
 std::shared_ptr<const Configuration> queues_to_try(const std::string& leaves) {
-  return load_config("partitions: [{name: default, preemption: {quotapreemptionenabled: true}, "
-                     "queues: [{name: root, submitacl: '*', queues: " + leaves + "}]}]").configuration;
+  return load_config(
+             "partitions: [{name: default, preemption: {quotapreemptionenabled: true}, "
+             "queues: [{name: root, submitacl: '*', queues: " +
+             leaves + "}]}]")
+      .configuration;
 }
 
 what_if::Question submitting(std::string manifest) { return {.manifests = {std::move(manifest)}, .space = "ns"}; }
@@ -27,7 +31,8 @@ spec:
   template:
     metadata: {{labels: {{queue: root.a}}, {}}}
     spec: {{restartPolicy: Never, containers: [{{name: main, resources: {{limits: {{cpu: 1}}}}}}], {}}}
-)", pods, metadata, spec);
+)",
+                     pods, metadata, spec);
 }
 
 TEST_CASE("what-if: a guarantee names its victim, its preemptor and the times, and nothing changes") {
@@ -37,7 +42,8 @@ TEST_CASE("what-if: a guarantee names its victim, its preemptor and the times, a
   rig.api.create({.name = "prod", .application = "prod", .queue = "root.small"});
   rig.settle();
   const std::size_t writes = rig.api.writes.size();
-  const what_if::Outcome outcome = rig.ask({.configuration = queues_to_try("[{name: a}, {name: small, resources: {guaranteed: {vcore: 1}}}]")});
+  const what_if::Outcome outcome =
+      rig.ask({.configuration = queues_to_try("[{name: a}, {name: small, resources: {guaranteed: {vcore: 1}}}]")});
 
   REQUIRE(outcome.evicted.size() == 1);
   const what_if::Victim& victim = outcome.evicted[0];
@@ -62,7 +68,9 @@ TEST_CASE("what-if: it looks past a long delay of quota preemption, unless it is
   rig.api.create({.name = "old", .node = "n1"});
   rig.pass(2s);
   rig.api.create({.name = "young", .node = "n1"});
-  what_if::Question question{.configuration = queues_to_try("[{name: a, resources: {max: {vcore: 1}}, properties: {quota.preemption.delay: 3h}}]")};
+  what_if::Question question{
+      .configuration =
+          queues_to_try("[{name: a, resources: {max: {vcore: 1}}, properties: {quota.preemption.delay: 3h}}]")};
   CHECK(rig.summary_for(question) == "ns/young!");
   question.within = 1h;
   CHECK(rig.summary_for(question) == "");
@@ -73,21 +81,31 @@ TEST_CASE("what-if: a drain leaves DaemonSet pods, takes a driver's executors, a
   rig.api.put_node("n1", 3);
   rig.api.put_node("n2", 2);
   rig.api.put(Kind::DisruptionBudget, "all", R"({"spec": {"selector": {}}, "status": {"disruptionsAllowed": 1}})");
-  rig.api.create({.name = "agent", .node = "n1", .extra = R"({"metadata": {"ownerReferences": [{"kind": "DaemonSet"}]}})"});
+  rig.api.create(
+      {.name = "agent", .node = "n1", .extra = R"({"metadata": {"ownerReferences": [{"kind": "DaemonSet"}]}})"});
   rig.api.create({.name = "driver", .node = "n1"});
   rig.api.create({.name = "job", .node = "n1", .extra = of_a_job});
-  rig.api.create({.name = "executor", .node = "n2",
-                  .extra = fmt::format(R"({{"metadata": {{"ownerReferences": [{{"kind": "Pod", "uid": "{}", "controller": true}}]}}}})",
-                                       rig.api.pods.at("driver").uid)});
+  rig.api.create({.name = "executor",
+                  .node = "n2",
+                  .extra = fmt::format(
+                      R"({{"metadata": {{"ownerReferences": [{{"kind": "Pod", "uid": "{}", "controller": true}}]}}}})",
+                      rig.api.pods.at("driver").uid)});
   CHECK(rig.summary_for({.drain = {"n1"}}) == "ns/driver!; ns/job!>n2; ns/executor!");
-  CHECK(rig.ask({.drain = {"n1"}}).notes.at(0).starts_with("The PodDisruptionBudget ns/all covers 2 of the drained pods and allows 1"));
+  CHECK(rig.ask({.drain = {"n1"}})
+            .notes.at(0)
+            .starts_with("The PodDisruptionBudget ns/all covers 2 of the drained pods and allows 1"));
   CHECK_THROWS_WITH(rig.ask({.drain = {"n3"}}), "there is no node \"n3\"");
 }
 
 TEST_CASE("what-if: a new node is open, and its model's DaemonSet pods take room on it") {
   WhatIfRig rig;
-  rig.api.put_node("n1", 2, R"({"spec": {"unschedulable": true, "taints": [{"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}]}})");
-  rig.api.create({.name = "agent", .application = "", .node = "n1", .extra = R"({"metadata": {"ownerReferences": [{"kind": "DaemonSet"}]}})"});
+  rig.api.put_node(
+      "n1", 2,
+      R"({"spec": {"unschedulable": true, "taints": [{"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}]}})");
+  rig.api.create({.name = "agent",
+                  .application = "",
+                  .node = "n1",
+                  .extra = R"({"metadata": {"ownerReferences": [{"kind": "DaemonSet"}]}})"});
   for (const char* name : {"p1", "p2", "p3"}) rig.api.create({.name = name});
   CHECK(rig.summary_for({.add_nodes = {{2, "n1"}}}) == "ns/p1>n1-new-1; ns/p2>n1-new-2; ns/p3?");
 }
@@ -96,12 +114,16 @@ TEST_CASE("what-if: a submitted gang starts whole or not at all, with placeholde
   WhatIfRig rig;
   rig.api.put_node("n1", 2);
   CHECK(rig.summary_for(submitting(job_manifest(3))) == "ns/new-0>n1; ns/new-1>n1; ns/new-2?");
-  CHECK(rig.summary_for(submitting(job_manifest(3, "annotations: {troupe/minMembers: '3'}"))) == "ns/new-0?; ns/new-1?; ns/new-2?");
+  CHECK(rig.summary_for(submitting(job_manifest(3, "annotations: {troupe/minMembers: '3'}"))) ==
+        "ns/new-0?; ns/new-1?; ns/new-2?");
   const auto hard_gang = [](int members) {
-    return submitting(job_manifest(members, fmt::format(
-        R"(annotations: {{yunikorn.apache.org/task-group-name: g, yunikorn.apache.org/schedulingPolicyParameters: )"
-        R"("gangSchedulingStyle=Hard placeholderTimeoutInSeconds=60", )"
-        R"(yunikorn.apache.org/task-groups: '[{{"name": "g", "minMember": {}, "minResource": {{"cpu": 1}}}}]'}})", members)));
+    return submitting(job_manifest(
+        members,
+        fmt::format(
+            R"(annotations: {{yunikorn.apache.org/task-group-name: g, yunikorn.apache.org/schedulingPolicyParameters: )"
+            R"("gangSchedulingStyle=Hard placeholderTimeoutInSeconds=60", )"
+            R"(yunikorn.apache.org/task-groups: '[{{"name": "g", "minMember": {}, "minResource": {{"cpu": 1}}}}]'}})",
+            members)));
   };
   CHECK(rig.summary_for(hard_gang(2)) == "ns/new-0>n1; ns/new-1>n1");
   CHECK(rig.summary_for(hard_gang(3)) == "ns/new-0 fails; ns/new-1 fails; ns/new-2 fails");
@@ -114,8 +136,10 @@ TEST_CASE("what-if: a submitted pod gets its class's priority, its user and its 
   rig.api.put(Kind::PriorityClass, "high", R"({"value": 10})");
   rig.api.put(Kind::StorageClass, "late", R"({"volumeBindingMode": "WaitForFirstConsumer", "provisioner": "disk"})");
   rig.api.create({.name = "low", .node = "n1", .user = "ann"});
-  what_if::Question question = submitting(job_manifest(1, "", "priorityClassName: high, volumes: [{name: data, ephemeral: "
-      "{volumeClaimTemplate: {spec: {storageClassName: late, resources: {requests: {storage: 1Gi}}}}}}]"));
+  what_if::Question question = submitting(
+      job_manifest(1, "",
+                   "priorityClassName: high, volumes: [{name: data, ephemeral: "
+                   "{volumeClaimTemplate: {spec: {storageClassName: late, resources: {requests: {storage: 1Gi}}}}}}]"));
   CHECK(rig.summary_for(question) == "ns/new-0 fails");
   question.user = "ann";
   CHECK(rig.summary_for(question) == "ns/new-0>n1; ns/low!");
@@ -147,13 +171,15 @@ TEST_CASE("what-if: a manifest that cannot be tried is refused with its cause") 
            {"{kind: Pod, metadata: 1}", "has the wrong type"},
            {"{kind: Pod, metadata: {name: p}, spec: 1}", "has the wrong type"},
            {"{kind: Pod, metadata: {name: p}}", "no containers"},
-           {"{kind: Pod, metadata: {name: p, namespace: x}, spec: {containers: [{name: c}]}}", "there is no namespace \"x\""},
+           {"{kind: Pod, metadata: {name: p, namespace: x}, spec: {containers: [{name: c}]}}",
+            "there is no namespace \"x\""},
            {"{kind: Pod, metadata: {name: p}, spec: {containers: [{resources: {requests: {cpu: lots}}}]}}", "lots"},
            {"{apiVersion: ray.io/v1, kind: RayCluster, metadata: {name: r}}", "cannot tell which pods"},
            {job_manifest(-1), "parallelism must be a whole number"},
            {job_manifest(20'001), "more than 20000 pods"},
            {job_manifest(1, "", "priorityClassName: none"), "there is no PriorityClass"},
-           {job_manifest(1, "", "resourceClaims: [{name: g, resourceClaimTemplateName: t}]"), "add its ResourceClaimTemplate"}}) {
+           {job_manifest(1, "", "resourceClaims: [{name: g, resourceClaimTemplateName: t}]"),
+            "add its ResourceClaimTemplate"}}) {
     const std::string refusal = refusal_of(manifest);
     const std::string expected = cause;
     CHECK_MESSAGE(refusal.find(expected) != std::string::npos, expected, " is not in ", refusal);
