@@ -75,6 +75,7 @@ void time_question(const std::string& name, const Question& question, const kube
   std::vector<double> answers;
   Outcome outcome;
   for (int run = 0; run < 5; ++run) {
+    outcome = {};  // the route too frees the last sandbox after its answer
     const auto began = std::chrono::steady_clock::now();
     ClusterCopy copy{store.copy(), {.completing_timeout = origin.options.completing_timeout}};
     copies.push_back(in_seconds(std::chrono::steady_clock::now() - began));

@@ -45,7 +45,7 @@ void Chronicle::runs(Subject subject, Shape size) {
 }
 
 void Chronicle::starts(Subject subject, std::string node, Time now) {
-  add(outcome_.started, {.subject = std::move(subject), .node = std::move(node), .after = now - outcome_.time});
+  add(outcome_.started, {.subject = std::move(subject), .node = std::move(node), .after = after(now)});
 }
 
 void Chronicle::is_evicted(Subject subject, std::string node, std::string why, const Eviction* eviction, Time now) {
@@ -53,13 +53,13 @@ void Chronicle::is_evicted(Subject subject, std::string node, std::string why, c
   Victim victim;
   if (eviction != nullptr && eviction->preemptor) victim.preemptor = preemptor_of(*eviction);
   const bool submitted = submitted_.contains(subject.key);
-  victim.fate = {std::move(subject), std::move(node), std::move(why), now - outcome_.time, submitted};
+  victim.fate = {std::move(subject), std::move(node), std::move(why), after(now), submitted};
   outcome_.evicted.push_back(std::move(victim));
 }
 
 void Chronicle::fails(Subject subject, std::string why, bool rejected, Time now) {
   add(outcome_.failed,
-      {.subject = std::move(subject), .why = std::move(why), .after = now - outcome_.time, .rejected = rejected});
+      {.subject = std::move(subject), .why = std::move(why), .after = after(now), .rejected = rejected});
 }
 
 void Chronicle::still_waits(Subject subject, std::string why, bool rejected) {

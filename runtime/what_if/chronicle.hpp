@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -17,7 +18,8 @@ namespace troupe::what_if {
 // not exist yet.
 class Chronicle {
  public:
-  explicit Chronicle(Time start) : outcome_{.time = start} {}
+  // What happens before the changes are made counts as happening at once.
+  Chronicle(Time copied, Time changed) : outcome_{.time = copied}, changed_(changed) {}
 
   // Learns the applications' queues.
   void take(const Notices& notices);
@@ -36,8 +38,10 @@ class Chronicle {
 
  private:
   void add(std::vector<Fate>& list, Fate fate);
+  Duration after(Time now) const { return std::max(now, changed_) - changed_; }
 
   Outcome outcome_;
+  Time changed_;
   absl::flat_hash_map<std::string, std::string> queues_;   // by application
   absl::flat_hash_map<std::string, std::size_t> victims_;  // by the keys of the victim and its replacements
   absl::flat_hash_set<std::string> submitted_;

@@ -11,17 +11,17 @@ namespace {
 
 class KubernetesRun {
  public:
-  KubernetesRun(const Origin& origin, ClusterCopy copy, const KeepGoing& keep_going)
+  KubernetesRun(const Origin& origin, Time changed, ClusterCopy copy, const KeepGoing& keep_going)
       : registration_(std::make_shared<const Registration>(origin.registration)),
         group_sources_(origin.group_sources),
         store_(std::move(copy.store)),
-        chronicle_(origin.time),
+        changed_(changed),
+        chronicle_(origin.time, changed),
         sandbox_(origin, keep_going),
         shim_(*store_, for_sandbox(std::move(copy.shim))),
         cluster_(objects_, shim_, chronicle_, origin.time) {}
 
   Outcome answer(const Question& question) {
-    const Time start = sandbox_.now();
     std::vector<kube::PodPtr> running;
     for (const auto& [uid, pod] : store_->pods()) {
       if (question.lists_running && is_live(*pod) && !pod->node.empty()) running.push_back(pod);
@@ -29,12 +29,11 @@ class KubernetesRun {
     // The cluster is loaded under the configuration in force, as running pods keep the queues that it gave them.
     settle();
     for (const kube::PodPtr& pod : running) chronicle_.runs(cluster_.subject_of(*pod), pod->size);
+    run_until(changed_);
     apply(question);
     settle();
     const Duration horizon = sandbox_.horizon_for(question);
-    for (const Time end = start + horizon; sandbox_.now() < end; settle()) {
-      sandbox_.sleep_until(std::min({end, next_step_, cluster_.next()}));
-    }
+    run_until(changed_ + horizon);
     const PartitionView view = sandbox_.core().query({.partition = question.partition, .application_summaries = true});
     note_waiting_pods();
     return chronicle_.finish(view.application_summaries, horizon);
@@ -67,6 +66,10 @@ class KubernetesRun {
       const std::string& ns = store_->pod(uid)->ns;
       if (store_->find_namespace(ns) == nullptr) throw BadQuestion("there is no namespace " + excerpt(ns));
     }
+  }
+
+  void run_until(Time end) {
+    for (; sandbox_.now() < end; settle()) sandbox_.sleep_until(std::min({end, next_step_, cluster_.next()}));
   }
 
   // Does all that happens at this moment.
@@ -102,6 +105,7 @@ class KubernetesRun {
   GroupSources group_sources_;
   std::unique_ptr<kube::Store> store_;
   NewObjects objects_{*store_};
+  Time changed_;
   Chronicle chronicle_;
   Sandbox sandbox_;
   kube::Shim shim_;
@@ -115,7 +119,11 @@ Outcome answer_on_kubernetes(const Question& question, const Origin& origin, Clu
                              const KeepGoing& keep_going) {
   if (question.partition != default_partition)
     throw BadQuestion("on Kubernetes, all pods are in the partition default");
-  return KubernetesRun(origin, std::move(copy), keep_going).answer(question);
+  const auto run =
+      std::make_shared<KubernetesRun>(origin, time_of_changes(question, origin), std::move(copy), keep_going);
+  Outcome outcome = run->answer(question);
+  outcome.remains = run;
+  return outcome;
 }
 
 }  // namespace troupe::what_if

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,7 +22,7 @@ struct Fate {
   Subject subject;
   std::string node;  // on which it starts or runs
   std::string why;   // it is evicted, waits or fails
-  Duration after{};  // from the time of the copy
+  Duration after{};  // from the changes
   bool submitted = false;
   bool rejected = false;  // it waits or fails because its application is not admitted
   Shape size;             // only of one that runs
@@ -43,6 +44,8 @@ struct Outcome {
   std::vector<Fate> failed;
   std::vector<Fate> running;  // at the time of the copy, if the question asks for them
   std::vector<std::string> notes;
+  // The sandbox. Freeing it takes a while, which need not come before the answer.
+  std::shared_ptr<void> remains;
 };
 
 }  // namespace troupe::what_if

@@ -26,7 +26,7 @@ class GrpcRun {
       : question_(question),
         origin_(origin),
         state_(std::move(state)),
-        chronicle_(origin.time),
+        chronicle_(origin.time, time_of_changes(question, origin)),
         sandbox_(origin, keep_going) {}
 
   Outcome answer() {
@@ -36,13 +36,15 @@ class GrpcRun {
       if (put != nullptr && put->node.empty()) waiting_.emplace(key_of(*put->ask), put->ask);
     }
     settle();
+    const Time changed = time_of_changes(question_, origin_);
+    run_until(changed);
     if (question_.configuration) sandbox_.core().reconfigure(question_.configuration);
     add_new_nodes();
     drain();
     submit();
     settle();
     const Duration horizon = sandbox_.horizon_for(question_);
-    for (const Time end = origin_.time + horizon; sandbox_.now() < end; settle()) sandbox_.sleep_until(end);
+    run_until(changed + horizon);
     note_waiting_asks();
     return chronicle_.finish(query({.application_summaries = true}).application_summaries, horizon);
   }
@@ -91,11 +93,11 @@ class GrpcRun {
     if (question_.manifests.empty()) return;
     kube::Store store{kube::PodOptions()};
     NewObjects objects(store);
-    Chronicle of_pods(origin_.time);
+    Chronicle of_pods(origin_.time, origin_.time);
     const ResourceType pod_count = intern_resource_type("pods").value();
     std::set<std::string> applications;
     for (const ApplicationViewPtr& each : state_.applications) applications.insert(each->spec->name);
-    for (const std::string& uid : submit_manifests(question_, objects, of_pods, origin_.time)) {
+    for (const std::string& uid : submit_manifests(question_, objects, of_pods, sandbox_.now())) {
       const kube::Pod& pod = *store.pod(uid);
       if (applications.insert(pod.app_info->application).second) add_application_of(pod, store);
       const std::shared_ptr<Ask> ask = kube::ask_of(pod, nullptr, store.priority_class(pod.app_info->priority_class));
@@ -130,6 +132,10 @@ class GrpcRun {
     next->created = next->started = never;
     chronicle_.note_replacement(key_of(*next), key_of(ask));
     ask_for(next);
+  }
+
+  void run_until(Time end) {
+    for (; sandbox_.now() < end; settle()) sandbox_.sleep_until(end);
   }
 
   void settle() {

@@ -36,6 +36,8 @@ struct Question {
   std::string user;                // who submits them; empty: whom they name
   std::optional<Duration> within;  // none: as far as the queues' delays need
   bool lists_running = false;
+
+  bool changes_anything() const { return configuration || !drain.empty() || !add_nodes.empty() || !manifests.empty(); }
 };
 
 // Its message names the cause, for the one who asked.

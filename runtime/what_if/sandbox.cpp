@@ -19,12 +19,19 @@ Origin origin_of(const Gateway& gateway, const SchedulerOptions& options, const 
 }
 
 Sandbox::Sandbox(const Origin& origin, KeepGoing keep_going)
-    : keep_going_(std::move(keep_going)), core_(origin.options, *this, 1, nullptr, origin.time) {
+    : keep_going_(std::move(keep_going)), start_(origin.time), core_(origin.options, *this, 1, nullptr, origin.time) {
   core_.events().configure({.enabled = false});
   core_.start_over(origin.registration.configuration);
   for (Request& request : requests_to_restore(origin.past_use)) core_.submit(std::move(request));
-  for (const ApplicationSummary& application : origin.applications) {
-    for (const auto& chunk : application.offer->asks[Step::Reserved]) {
+  // Applications of one age go in the order of their IDs, which will be new here. Nanoseconds keep that order.
+  std::vector<const ApplicationSummary*> newest_first;
+  newest_first.reserve(origin.applications.size());
+  for (const ApplicationSummary& each : origin.applications) newest_first.push_back(&each);
+  std::ranges::sort(newest_first, std::greater{}, [](const ApplicationSummary* each) { return each->offer->id; });
+  for (const ApplicationSummary* application : newest_first) {
+    const std::chrono::nanoseconds lead(ages_.size() + 1);
+    ages_[application->spec->name] = application->offer->since - lead;
+    for (const auto& chunk : application->offer->asks[Step::Reserved]) {
       for (const WaitingAsk& each : chunk->items)
         reservations_[{each.ask->application, each.ask->key}] = each.reservation;
     }
@@ -33,14 +40,26 @@ Sandbox::Sandbox(const Origin& origin, KeepGoing keep_going)
 
 void Sandbox::submit(Request request) {
   for (Input& input : request.inputs) {
-    auto* put = std::get_if<PutAllocation>(&input);
-    if (put == nullptr || !put->node.empty()) continue;
-    const auto known = reservations_.extract(std::pair(put->ask->application, put->ask->key));
-    if (!known) continue;
-    put->nominated_node = known.mapped().node->name;
-    if (!known.mapped().awaits_victims) put->reserved_since = known.mapped().since;
+    if (auto* put = std::get_if<PutAllocation>(&input); put != nullptr && put->node.empty()) restore(*put);
+    if (auto* add = std::get_if<AddApplication>(&input)) restore(*add);
   }
   core_.submit(std::move(request));
+}
+
+void Sandbox::restore(PutAllocation& put) {
+  const auto known = reservations_.extract(std::pair(put.ask->application, put.ask->key));
+  if (!known) return;
+  put.nominated_node = known.mapped().node->name;
+  if (!known.mapped().awaits_victims) put.reserved_since = known.mapped().since;
+}
+
+// Only while loading: a later application of the same name is another.
+void Sandbox::restore(AddApplication& add) {
+  const auto known = now() == start_ ? ages_.find(add.spec->name) : ages_.end();
+  if (known == ages_.end()) return;
+  auto spec = std::make_shared<ApplicationSpec>(*add.spec);
+  spec->since = known->second;
+  add.spec = std::move(spec);
 }
 
 void Sandbox::take(Notices notices) {

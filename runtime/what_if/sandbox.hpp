@@ -20,12 +20,18 @@ struct Origin {
   PastUseTables past_use;
   Time time;
   GroupSources group_sources;
-  std::vector<ApplicationSummary> applications;  // for their reservations, which a restart would forget
+  std::vector<ApplicationSummary> applications;  // for their reservations and ages, which a restart would forget
 };
 
 // Waits for the running actors, so it must not be called on their threads or the shim's.
 Origin origin_of(const Gateway& gateway, const SchedulerOptions& options,
                  const std::string& partition = std::string(default_partition));
+
+// When to make the question's changes. Loading makes searches for victims, and one that has just failed is not repeated
+// for a second.
+inline Time time_of_changes(const Question& question, const Origin& origin) {
+  return origin.time + std::chrono::seconds(question.changes_anything() ? 2 : 0);
+}
 
 // A second core, with the real actors and planner, on the calling thread and a virtual clock. It starts empty, as after
 // a restart.
@@ -35,7 +41,7 @@ class Sandbox final : private NoticeSink {
 
   Core& core() { return core_; }
   Time now() const { return core_.now(); }
-  // Gives each ask the reservation that it has in the running scheduler.
+  // Gives asks the reservations, and applications the places in line, that they have in the running scheduler.
   void submit(Request request);
   // Runs the actors until they are quiet, and gives all that they have told the shim since the last call.
   std::vector<Notices> run();
@@ -48,8 +54,12 @@ class Sandbox final : private NoticeSink {
   void take(Notices notices) override;
   void start_over() override {}
   void fail(const std::string& reason) override { failure_ = reason; }
+  void restore(PutAllocation& put);
+  void restore(AddApplication& add);
 
   KeepGoing keep_going_;
+  Time start_;
+  absl::flat_hash_map<std::string, Time> ages_;                                          // by application
   absl::flat_hash_map<std::pair<std::string, std::string>, ReservedNode> reservations_;  // by application and key
   std::vector<Notices> notices_;
   std::string failure_;

@@ -95,13 +95,15 @@ class ContentionGenerator : ScriptWriter {
     add_queues();
   }
 
-  // In the order in which a what-if makes them.
+  // In the order in which a what-if makes them. Here a DaemonSet's new pod would race with the waiting ones, as a new
+  // node is ready at once, and the evictions for new queues would race with a drain.
   void add_changes() {
-    if (dice_.percent(45)) put_queue("d", draw_guarantee(90), 0);
-    if (has_.lowered_maximums) line("queue a{} quota-delay=4 max={}", options_of_a_, dice_.between(1, 3));
-    if (const std::string like = any_node(); dice_.percent(20) && models_.insert(like).second)
+    const bool drains = dice_.percent(25);
+    if (!drains && dice_.percent(55)) put_queue("d", draw_guarantee(90), 0);
+    if (!drains && has_.lowered_maximums) line("queue a{} quota-delay=4 max={}", options_of_a_, dice_.between(1, 3));
+    if (const std::string like = any_node(); !has_.intruders && dice_.percent(30) && models_.insert(like).second)
       line("node {0}-new-1 like={0}", like);
-    if (dice_.percent(25)) line("drain {}", any_node());
+    if (drains) line("drain {}", any_node());
     if (dice_.percent(55)) add_owner();
   }
 

@@ -6,12 +6,13 @@
 namespace troupe::kube {
 namespace {
 
+using Seniority = std::tuple<std::uint64_t, Time, bool, bool, std::string_view, std::string_view>;
+
 // Creation times are whole seconds. Within one, a pod that defines a gang or runs is the likelier originator. Only the
 // copy of a store knows in which order pods came.
-auto seniority_of(const Pod& pod) {
+Seniority seniority_of(const Pod& pod) {
   const bool defines_gang = pod.ours() && pod.app_info->gang;
-  return std::tuple<std::uint64_t, Time, bool, bool, const std::string&, const std::string&>(
-      pod.arrival, pod.created, !defines_gang, pod.node.empty(), pod.ns, pod.name);
+  return {pod.arrival, pod.created, !defines_gang, pod.node.empty(), pod.ns, pod.name};
 }
 
 }  // namespace
@@ -176,12 +177,11 @@ void Store::begin_recording() {
   for (const auto& [key, budget] : budgets_) all.emplace_back(Kind::DisruptionBudget, key);
   std::sort(all.begin(), all.end());
   all.emplace_back(Kind::Acts, "");
-  std::vector<const Pod*> pods;
+  std::vector<std::pair<Seniority, const Pod*>> pods;
   pods.reserve(pods_.size());
-  for (const auto& [uid, pod] : pods_) pods.push_back(pod.get());
-  std::sort(pods.begin(), pods.end(),
-            [](auto* left, auto* right) { return seniority_of(*left) < seniority_of(*right); });
-  for (const Pod* pod : pods) all.emplace_back(Kind::Pod, pod->uid);
+  for (const auto& [uid, pod] : pods_) pods.emplace_back(seniority_of(*pod), pod.get());
+  std::sort(pods.begin(), pods.end());
+  for (const auto& [seniority, pod] : pods) all.emplace_back(Kind::Pod, pod->uid);
   for (ObjectKey& key : pod_groups_.keys()) all.push_back(std::move(key));
   changes_.begin_with(std::move(all));
 }

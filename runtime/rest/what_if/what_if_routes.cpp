@@ -1,6 +1,8 @@
 #include "runtime/rest/what_if/what_if_routes.hpp"
 
 #include <chrono>
+#include <future>
+#include <memory>
 #include <span>
 
 #include <fmt/format.h>
@@ -61,13 +63,15 @@ void write_outcome(JsonWriter& json, const what_if::Outcome& outcome, std::size_
   json.field("notes", outcome.notes);
 }
 
-HttpResponse what_if_answer(const RouteCall& call, const WhatIf& answer) {
+HttpResponse what_if_answer(const RouteCall& call, const WhatIf& answer, std::future<void>& clearing) {
   if (call.api.loading()) throw HttpError(HttpError::unavailable, "the scheduler is still loading its state");
+  clearing = {};  // waits, so that no two sandboxes take memory at once
   const auto deadline = std::chrono::steady_clock::now() + longest_what_if;
   try {
     const WhatIfRequest request = read_what_if_request(call.request.body, call.gateway.platform());
     what_if::Outcome outcome =
         answer(request.question, call.gateway, [deadline] { return std::chrono::steady_clock::now() < deadline; });
+    clearing = std::async(std::launch::async, [remains = std::move(outcome.remains)]() mutable { remains.reset(); });
     outcome.notes.insert(outcome.notes.begin(), request.warnings.begin(), request.warnings.end());
     return json_answer([&](JsonWriter& json) { json.object([&] { write_outcome(json, outcome, request.limit); }); });
   } catch (const what_if::BadQuestion& error) {
@@ -83,7 +87,8 @@ HttpResponse what_if_answer(const RouteCall& call, const WhatIf& answer) {
 }  // namespace
 
 Routes what_if_routes(WhatIf answer) {
-  const auto handler = [answer = std::move(answer)](const RouteCall& call) { return what_if_answer(call, answer); };
+  const auto handler = [answer = std::move(answer), clearing = std::make_shared<std::future<void>>()](
+                           const RouteCall& call) { return what_if_answer(call, answer, *clearing); };
   return {{"POST", "/troupe/v1/what-if", handler, Route::Served::ByLeader, RouteKind::WhatIf}};
 }
 

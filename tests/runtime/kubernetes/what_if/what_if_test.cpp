@@ -49,11 +49,11 @@ TEST_CASE("what-if: a guarantee names its victim, its preemptor and the times, a
   const what_if::Victim& victim = outcome.evicted[0];
   CHECK(victim.fate.subject.pod == "ns/batch");
   CHECK(victim.fate.subject.queue == "root.a");
-  CHECK(victim.fate.after == 30s);
+  CHECK(victim.fate.after == 28s);
   CHECK(victim.preemptor.value_or(what_if::Subject()).pod == "ns/prod");
   CHECK(victim.replacement.value_or(what_if::Fate()).why.find("room") != std::string::npos);
   REQUIRE(outcome.started.size() == 1);
-  CHECK(outcome.started[0].after == 60s);
+  CHECK(outcome.started[0].after == 58s);
 
   CHECK(rig.store.value().pods().size() == 2);
   CHECK(rig.api.writes.size() == writes);
