@@ -6,6 +6,8 @@ namespace troupe {
 void Application::handle(to_application::TakeAct& event) {
   if (!is_live(state_)) return;
   const Act& act = event.act;
+  // It may have its reservations only by its promotion.
+  if (act.kind == Act::Kind::Demote && acts_ && acts_->promoted() != Time()) give_way();
   auto acts = acts_ ? std::make_shared<Acts>(*acts_) : std::make_shared<Acts>();
   acts->place_of(act) = act;
   acts_ = std::move(acts);
@@ -30,7 +32,7 @@ void Application::handle(to_application::SetHold& event) {
   }
 }
 
-void Application::handle(to_application::GiveWay& /*event*/) {
+void Application::give_way() {
   for (AllocationEntry* entry : holdings_.all()) {
     if (entry->waiting.reservation.node && !entry->reservation().is_firm()) unreserve(*entry);
   }

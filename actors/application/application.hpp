@@ -78,7 +78,8 @@ class Application {
   // acts.cpp
   void handle(to_application::TakeAct& event);
   void handle(to_application::SetHold& event);
-  void handle(to_application::GiveWay& event);
+  void handle(to_application::GiveWay& /*event*/) { give_way(); }
+  void give_way();
   void cancel();
   // Whether members run or are taking their placeholders' places. A hold lets such a gang become whole.
   bool gang_has_begun() const;
