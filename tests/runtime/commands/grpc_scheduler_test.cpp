@@ -11,6 +11,7 @@
 #include <troupe/v1/control.grpc.pb.h>
 
 #include "runtime/base/limits.hpp"
+#include "runtime/grpc/control_client.hpp"
 #include "tests/support/case_script.hpp"
 
 namespace troupe {
@@ -123,6 +124,34 @@ TEST_CASE_FIXTURE(Served,
   }
   CHECK(stream->Finish().ok());
   CHECK(accepted == sent);
+}
+
+TEST_CASE_FIXTURE(Served, "acts: the Control service holds, promotes, releases and cancels a live application") {
+  using enum Act::Kind;
+  const auto act = [&](Act::Kind kind, const std::string& application, const std::string& partition = "") {
+    call_act({.partition = partition}, scheduler.grpc_address(), application, {kind, "ann"});
+  };
+  client.open_streams();
+  for (const std::string name : {"first", "second", "third"}) {
+    send("app " + name + " tag.namespace=team");
+    await("app-accepted " + name);
+    send("ask " + name + " k memory:4");
+    await("state " + name + " Accepted");
+  }
+  CHECK_THROWS_WITH(act(Hold, "fourth"), doctest::Contains("there is no live application"));
+  CHECK_THROWS_WITH(act(Hold, "first", "other"), doctest::Contains("there is no partition"));
+  act(Hold, "first");
+  act(Promote, "third");
+  CHECK(http.Get("/troupe/v1/partition/default/application/first/why")->body.find("It is held by ann.") !=
+        std::string::npos);
+  send("node n1 memory:4");
+  await("allocated third k n1");
+  act(Cancel, "third");
+  await("released third k TIMEOUT");
+  CHECK_THROWS_WITH(act(Release, "third"), doctest::Contains("is ending already"));
+  act(Release, "first");
+  send("node n2 memory:4");
+  await("allocated first k n2");
 }
 
 TEST_CASE_FIXTURE(Served, "a stream from an unregistered shim ends with an error, and changes nothing") {

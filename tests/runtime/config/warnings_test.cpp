@@ -95,6 +95,8 @@ TEST_CASE("slips in running times and in preemption within a queue get a warning
        {with_properties("minRuntime: 1m"), "did you mean preemption.minRuntime?"},
        {with_properties("troupe/maxRuntime: 1h"), "did you mean runtime.max?"},
        {with_properties("preemption.withinQueue: lowPriority"), "did you mean lowerPriority?"},
+       {with_properties("queue.held: yes"), "did you mean true?"},
+       {family("queue.held: true", "queue.held: false"), "a queue above it is held"},
        {with_properties("preemption.withinQueue: true"), "use never or lowerPriority"},
        {with_properties("preemption.notice: 60"), R"(did you mean "60s"?)"},
        {with_properties("preemption.minRuntime: -1m"), "above zero"},

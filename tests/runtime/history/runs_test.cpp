@@ -43,6 +43,31 @@ TEST_CASE_FIXTURE(HistoryRig, "history: a run that holds nothing between two pod
   CHECK(timeline.back().at("time").get<std::int64_t>() - wait.at("time").get<std::int64_t>() == 12'000'000'000);
 }
 
+TEST_CASE_FIXTURE(HistoryRig, "history: a run says who did what, once across a restart, and who cancelled it") {
+  const auto act = [&](const Act& act) {
+    Request request{.partition = "default", .is_of_shim = false};
+    request.inputs.emplace_back(ActOn{"job", act, act.kind == Act::Kind::Cancel});
+    scheduler->core().submit(std::move(request));
+    pass(2);
+  };
+  const Act hold{Act::Kind::Hold, "ann", scheduler->core().now()};
+  play("app job queue=root.batch\nask job a memory:11");
+  act(hold);
+  CHECK(get("/application/job/why").at("acts").at(0).at("by") == "ann");
+  CHECK(run_of("job").at("timeline").back().at("reason").at("message") == "It is held by ann.");
+  start();
+  play("app job queue=root.batch\nask job a memory:11");
+  act(hold);
+  act({Act::Kind::Cancel, "bob", scheduler->core().now()});
+  const auto run = run_of("job");
+  CHECK(column(run.at("acts"), "by") == "ann bob");
+  CHECK(run.at("cause") == "bob cancelled it");
+  CHECK(run.at("account").at(0) == "It was cancelled before it ran.");
+  CHECK(run.at("account").at(2).get<std::string>().starts_with("It was cancelled by bob at "));
+  CHECK(column(run.at("podList").at("items"), "ending") == "withdrawn");
+  CHECK(get("/runs?outcome=cancelled").at("total") == 1);
+}
+
 TEST_CASE_FIXTURE(HistoryRig, "history: the runs of one ID stay apart, each with its own outcome") {
   play(
       "app job queue=root.batch user=ann gang=memory:12 style=Hard timeout=2000\nask job p{1..2} memory:6 placeholder "

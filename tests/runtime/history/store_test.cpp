@@ -126,6 +126,13 @@ TEST_CASE_FIXTURE(HistoryRig, "store: a database of version 1 opens whole") {
   CHECK(run_of("spark-dashboards").at("outcome") == "interrupted");
 }
 
+// The file was left by a demo in which one application was held and promoted, and another cancelled.
+TEST_CASE_FIXTURE(HistoryRig, "store: a database of version 2 opens whole") {
+  std::filesystem::copy_file(project_path("tests/runtime/history/version-2.db"), options.location.target);
+  CHECK(column(run_of("train-vision-1").at("acts"), "act") == "hold promote");
+  CHECK(run_of("spark-clickstream-1").at("cause") == "root cancelled it");
+}
+
 TEST_CASE("store: a NUL, which PostgreSQL would refuse for ever, is replaced, and its escaped spelling is not") {
   Batch batch;
   batch.add(Batch::Series{"p", "q", std::string_view("a\0b", 3), R"(\u0000)", "t"});

@@ -46,6 +46,7 @@ std::string json_of(const FakePod& pod) {
   metadata["creationTimestamp"] = timestamp(pod.created);
   if (pod.terminating) metadata["deletionTimestamp"] = timestamp(pod.grace_ends);
   if (!pod.evict_at.empty()) metadata["annotations"]["troupe/evictAt"] = pod.evict_at;
+  if (!pod.act.empty()) metadata["annotations"]["troupe/act"] = pod.act;
   if (!pod.record.empty()) metadata["annotations"]["troupe/admission"] = pod.record;
   if (!pod.node.empty()) object["spec"]["nodeName"] = pod.node;
   object["status"]["phase"] = pod.phase;
@@ -161,15 +162,14 @@ Answer FakeApi::handle(const Call& call) {
     writes.push_back("create " + name);
     return {201};
   }
-  if (const std::string& plural = path.at(path.size() - 2); plural.starts_with("persistentvolume")) {
-    const Kind kind = plural == "persistentvolumes" ? Kind::Volume : Kind::Claim;
-    if (!objects_.contains({kind, path.back()})) return {404};
-    const char* version = "/metadata/resourceVersion";
-    if (text_at(json::parse(call.body), version) != read(kind, path.back(), version)) return {409};
-    patch(kind, path.back(), call.body);
-    writes.push_back("patch " + path.back());
-    return {200};
+  if (path.back() == "configmaps") {
+    put(Kind::Acts, text_at(json::parse(call.body), "/metadata/name"));
+    return {201};
   }
+  static const std::map<std::string, Kind> patched{
+      {"persistentvolumes", Kind::Volume}, {"persistentvolumeclaims", Kind::Claim}, {"configmaps", Kind::Acts}};
+  if (const Kind* kind = find_in(patched, path.at(path.size() - 2)))
+    return {patch_version(*kind, path.back(), call.body)};
   if (path.size() > 6 && path.at(5) == "podgroups") {
     const bool has_subresource = path.at(1) == "scheduling.k8s.io";
     const Kind kind = has_subresource ? Kind::PodGroup : Kind::VolcanoPodGroup;
@@ -183,6 +183,15 @@ Answer FakeApi::handle(const Call& call) {
   const auto pod = pods.find(path.at(5));
   if (pod == pods.end()) return {404};
   return call.method == Method::Get ? Answer{200, json_of(pod->second)} : Answer{handle_pod(call, pod->second)};
+}
+
+int FakeApi::patch_version(Kind kind, const std::string& name, const std::string& body) {
+  if (!objects_.contains({kind, name})) return 404;
+  const char* version = "/metadata/resourceVersion";
+  if (text_at(json::parse(body), version) != read(kind, name, version)) return 409;
+  patch(kind, name, body);
+  writes.push_back("patch " + name);
+  return 200;
 }
 
 int FakeApi::handle_pod(const Call& call, FakePod& pod) {
@@ -201,6 +210,12 @@ int FakeApi::handle_pod(const Call& call, FakePod& pod) {
   }
   const std::string version = text_at(body, "/metadata/resourceVersion");
   if (!version.empty() && version != std::to_string(pod.version)) return 409;
+  if (!body.contains("status")) {
+    pod.act = text_at(body, "/metadata/annotations/troupe~1act");
+    writes.push_back("annotate " + name);
+    changed(name);
+    return 200;
+  }
   std::string reason = text_at(body, "/status/conditions/0/reason");
   if (const auto nominated = body["status"].find("nominatedNodeName"); nominated != body["status"].end()) {
     pod.nominated = nominated->is_null() ? "" : nominated->get<std::string>();

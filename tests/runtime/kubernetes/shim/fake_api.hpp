@@ -41,6 +41,7 @@ struct FakePod {
   std::map<std::string, std::string> conditions;  // reasons by type
   std::string message;                            // of PodScheduled
   std::string nominated;
+  std::string act;               // the annotation troupe/act
   std::string evict_at;          // the annotation
   std::string eviction;          // the condition troupe/Eviction, as JSON
   std::string eviction_message;  // of that condition
@@ -101,6 +102,7 @@ class FakeApi {
 
   void announce(Kind kind, Change change) { watches_.at(static_cast<std::size_t>(kind)).push_back(std::move(change)); }
   int bind(FakePod& pod, const std::string& node, const std::string& record);
+  int patch_version(Kind kind, const std::string& name, const std::string& body);
   int handle_pod(const Call& call, FakePod& pod);
   int handle_claim(const Call& call, const std::vector<std::string>& path);
   void check_free(const std::string& claim, const std::string& patch);

@@ -48,7 +48,8 @@ void Rig::restart() {
                                    .qps = 1000,
                                    .burst = 1000,
                                    .configured = configured,
-                                   .seed = seed_});
+                                   .seed = seed_,
+                                   .space = space});
   step();
 }
 

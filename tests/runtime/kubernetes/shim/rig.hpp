@@ -52,6 +52,7 @@ class Rig : private NoticeSink {
 
   PodOptions pod_options;   // for the next restart
   Time configured = never;  // likewise
+  std::string space;        // likewise
   FakeApi api;
   VirtualCore core;
   std::optional<Store> store;
