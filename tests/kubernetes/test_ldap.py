@@ -60,6 +60,10 @@ def test_groups_place_pods_and_a_silent_directory_holds_up_only_its_users(unstar
     cluster.wait(late, is_running)
     troupe.wait_cpu_in_use("root.ml", 2000)
 
+    slapd.kill()
+    slapd.wait()
+    cluster.wait(cluster.create(pod_of("eve")), waits_for_the_directory)
+
 
 def test_the_chart_mounts_the_secret_where_troupe_reads_it(plane):
     spec = render(plane, {"ldap": {"secret": "directory"}})["Deployment", "troupe"]["spec"]["template"]["spec"]

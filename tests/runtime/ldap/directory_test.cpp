@@ -28,6 +28,7 @@ class Slapd {
  public:
   // It exits if one of its ports is taken.
   Slapd() {
+    REQUIRE((std::signal(SIGPIPE, SIG_IGN) != SIG_ERR));  // the commands block it
     for (int tries = 0; tries < 10 && process_ == 0; ++tries) start();
     REQUIRE_MESSAGE(process_ != 0, log_text());
   }
