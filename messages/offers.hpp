@@ -230,12 +230,17 @@ struct QueueOffer {
   std::uint64_t running = 0;
   PriorityCounts priorities;  // of a leaf's asks, or of a parent's children
   Time quota_deadline = never;
-  PerStep<bool> has_asks;
+  PerStep<bool> has_asks;                   // that the step may be able to do something for
   PerStep<ApplicationChunks> applications;  // of a leaf, in order
-  std::vector<QueueOfferPtr> children;      // of a parent, those with waiting asks
-  std::shared_ptr<const QueuePast> past;    // null unless it or its parent has a half-life
+  // A parent's children with waiting asks. Those whose own limits stop them all are apart, so that they cost a plan
+  // nothing.
+  std::vector<QueueOfferPtr> children;
+  ChunkList<QueueOfferPtr, NoSummary> stopped_children;
+  std::shared_ptr<const QueuePast> past;  // null unless it or its parent has a half-life
 
   std::int32_t priority() const { return queue_priority(settings->policy, priorities); }
+  // Both kinds.
+  std::vector<const QueueOffer*> waiting_children() const;
 };
 
 }  // namespace troupe

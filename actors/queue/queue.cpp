@@ -112,11 +112,7 @@ void Queue::take(QueueReport report) {
   const QueueOffer& before = or_nothing(earlier);
   resources_.exchange(before.resources, after->resources);
   running_ = running_ + after->running - before.running;
-  if (after->priorities.empty() && !after->has_asks[Step::Relocation]) {
-    waiting_children_.erase(after->id);
-  } else {
-    waiting_children_[after->id] = after;
-  }
+  waiting_children_.exchange(earlier, after);
   if (before.quota.guaranteed != after->quota.guaranteed)
     children_guaranteed_ += after->quota.guaranteed - before.quota.guaranteed;
   if (report.retired) {
@@ -146,8 +142,9 @@ QueueReport Queue::finish() {
   // A reload can leave applications in a parent, or child queues below a leaf. They are left out, and so not scheduled.
   if (settings_->leaf) {
     applications_.fill(*offer);
+    if (is_stopped_by_own_limits(*offer)) offer->has_asks[Step::Ordinary] = false;
   } else {
-    fill_from_children(*offer);
+    waiting_children_.fill(*offer);
   }
   report_.offers.push_back(std::move(offer));
   return std::exchange(report_, {});
@@ -189,15 +186,6 @@ std::shared_ptr<const QueuePast> Queue::finish_past_use() {
     users_->fill(*past);
   }
   return past;
-}
-
-void Queue::fill_from_children(QueueOffer& offer) const {
-  offer.children.reserve(waiting_children_.size());
-  for (const auto& [id, child] : waiting_children_) {
-    if (!child->priorities.empty()) offer.priorities.add(child->priority(), 1);
-    for (const Step step : all_steps) offer.has_asks[step] |= child->has_asks[step];
-    offer.children.push_back(child);
-  }
 }
 
 }  // namespace troupe

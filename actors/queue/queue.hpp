@@ -3,12 +3,12 @@
 #include <optional>
 #include <string>
 
-#include <absl/container/btree_map.h>
 #include <absl/container/flat_hash_map.h>
 
 #include "actors/queue/application_line.hpp"
 #include "actors/queue/quota_timer.hpp"
 #include "actors/queue/user_ranking.hpp"
+#include "actors/queue/waiting_children.hpp"
 #include "messages/work.hpp"
 
 namespace troupe {
@@ -17,7 +17,8 @@ namespace troupe {
 // and application that the batch names, then `finish`.
 class Queue {
  public:
-  explicit Queue(std::size_t chunk_size) : chunk_size_(chunk_size), applications_(chunk_size) {}
+  explicit Queue(std::size_t chunk_size)
+      : chunk_size_(chunk_size), applications_(chunk_size), waiting_children_(chunk_size) {}
 
   // Accepts or rejects the new applications in `work`, and prepares its parts to be passed down.
   void begin(QueueWork& work);
@@ -32,7 +33,6 @@ class Queue {
   void add_every_application(QueueWork& work) const;
   void take_quota_tags(const Quota& tags);
   std::string gang_refusal(const ApplicationSpec& spec, Resources ceiling) const;
-  void fill_from_children(QueueOffer& offer) const;
   void begin_past_use(const QueueWork& work);
   std::shared_ptr<const QueuePast> finish_past_use();
 
@@ -46,7 +46,7 @@ class Queue {
   QuotaTimer quota_timer_;
   ApplicationLine applications_;
   absl::flat_hash_map<QueueId, QueueOfferPtr> children_;
-  absl::btree_map<QueueId, QueueOfferPtr> waiting_children_;
+  WaitingChildren waiting_children_;
   Resources children_guaranteed_;
   std::optional<PastUseMeter> past_use_;  // while its parent has a half-life
   std::optional<UserRanking> users_;      // while it is a leaf with one

@@ -106,7 +106,7 @@ void FairShares::put_among_siblings(JsonWriter& json, const Entry& queue) const 
         each.standing->ratio());
   };
   std::vector<std::string> ahead;
-  for (const QueueOfferPtr& sibling : queue.parent->offer->children) {
+  for (const QueueOffer* sibling : queue.parent->offer->waiting_children()) {
     const auto theirs = rank(queues_.at(sibling->settings->path));
     if (theirs < rank(queue) && theirs.second < queue.standing->ratio()) ahead.push_back(sibling->settings->path);
   }

@@ -52,7 +52,7 @@ FutureLine::FutureLine(FutureCluster& cluster, ApplicationId kept) : cluster_(cl
 
 FutureLine::Branch* FutureLine::add(const QueueOffer& queue) {
   Branch& branch = branches_.emplace_back(Branch{&cluster_.draft().queue(queue.id)});
-  for (const QueueOfferPtr& child : queue.children) branch.children.push_back(add(*child));
+  for (const QueueOffer* child : queue.waiting_children()) branch.children.push_back(add(*child));
   for (const auto& chunk : queue.applications[Step::Ordinary]) {
     for (const RankedApplication& listed : chunk->items) {
       if (!cluster_.effort().is_spent()) branch.waiters.push_back(add(listed, *branch.queue));
