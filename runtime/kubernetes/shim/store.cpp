@@ -52,7 +52,7 @@ void Store::put(Kind kind, const simdjson::dom::element& object) {
       by_name(priority_classes_, read_priority_class(object));
       break;
     case Kind::DisruptionBudget:
-      put_budget(read_disruption_budget(object));
+      budgets_.put(read_disruption_budget(object), pods_, changes_);
       break;
     case Kind::Acts:
       acts_ = std::make_shared<const ActMap>(read_act_map(object));
@@ -82,26 +82,6 @@ void Store::put_node(Node node) {
   keep(nodes_, object_key, std::move(node));
 }
 
-// A budget's status changes with every pod that it covers, so only a new selector marks the namespace's pods dirty.
-void Store::put_budget(DisruptionBudget budget) {
-  const std::string key = key_in(budget.ns, budget.name);
-  const DisruptionBudget* before = this->budget(key);
-  if (before == nullptr || before->pods != budget.pods) changes_.note(Kind::Namespace, budget.ns);
-  budgets_[key] = std::move(budget);
-  changes_.note(Kind::DisruptionBudget, key);
-}
-
-std::vector<std::string> Store::budgets_of(const Pod& pod) const {
-  std::vector<std::string> keys;
-  if (budgets_.empty()) return keys;
-  for (auto each = budgets_.lower_bound(key_in(pod.ns, "")); each != budgets_.end() && each->second.ns == pod.ns;
-       ++each) {
-    if (const auto& selector = each->second.pods; selector && matches(*selector, *pod.labels))
-      keys.push_back(each->first);
-  }
-  return keys;
-}
-
 void Store::put_pod(Pod pod) {
   pod_groups_.put_pod(pod);
   keep_pod(std::move(pod));
@@ -113,13 +93,20 @@ void Store::keep_pod(Pod pod) {
   if (!pod.finished() || pod.placeholder) {
     PodPtr& kept = pods_[uid];
     pod.arrival = kept ? kept->arrival : next_arrival();
-    kept = std::make_shared<const Pod>(std::move(pod));
+    const PodPtr before = std::exchange(kept, std::make_shared<const Pod>(std::move(pod)));
+    budgets_.exchange(before.get(), kept.get());
   } else {
     finished_pods_.erase(uid);
     if (pod.admission_record && !pod.terminating) finished_pods_[uid] = std::make_shared<const Pod>(std::move(pod));
-    if (pods_.erase(uid) == 0) return;
+    if (!drop_pod(uid)) return;
   }
   changes_.note(Kind::Pod, uid);
+}
+
+bool Store::drop_pod(const std::string& uid) {
+  const auto dropped = pods_.extract(uid);
+  if (dropped) budgets_.exchange(dropped.mapped().get(), nullptr);
+  return !dropped.empty();
 }
 
 void Store::remove(Kind kind, const std::string& uid, const std::string& ns, const std::string& name) {
@@ -129,7 +116,7 @@ void Store::remove(Kind kind, const std::string& uid, const std::string& ns, con
   switch (kind) {
     case Kind::Pod:
       finished_pods_.erase(uid);
-      drop(pods_, uid);
+      if (drop_pod(uid)) changes_.note(kind, uid);
       succeeded_.remove(uid);
       pod_groups_.remove_pod(uid);
       break;
@@ -143,7 +130,7 @@ void Store::remove(Kind kind, const std::string& uid, const std::string& ns, con
       drop(priority_classes_, name);
       break;
     case Kind::DisruptionBudget:
-      drop(budgets_, key_in(ns, name));
+      budgets_.remove(key_in(ns, name), changes_);
       break;
     case Kind::Acts:
       acts_ = nullptr;
@@ -174,7 +161,7 @@ PodPtr Store::pod(const std::string& uid) const {
 void Store::begin_recording() {
   std::vector<ObjectKey> all;
   for (const auto& [name, node] : nodes_) all.emplace_back(Kind::Node, name);
-  for (const auto& [key, budget] : budgets_) all.emplace_back(Kind::DisruptionBudget, key);
+  for (std::string& key : budgets_.keys()) all.emplace_back(Kind::DisruptionBudget, std::move(key));
   std::sort(all.begin(), all.end());
   all.emplace_back(Kind::Acts, "");
   std::vector<std::pair<Seniority, const Pod*>> pods;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string>
 #include <utility>
@@ -11,6 +10,7 @@
 #include "runtime/kubernetes/devices/device_cache.hpp"
 #include "runtime/kubernetes/objects/act_record.hpp"
 #include "runtime/kubernetes/objects/read.hpp"
+#include "runtime/kubernetes/shim/budget_cache.hpp"
 #include "runtime/kubernetes/shim/pod_group_cache.hpp"
 #include "runtime/kubernetes/shim/succeeded_pods.hpp"
 #include "runtime/kubernetes/volumes/storage_cache.hpp"
@@ -49,9 +49,9 @@ class Store {
   const Namespace* find_namespace(const std::string& name) const { return find_in(namespaces_, name); }
   const PriorityClass* priority_class(const std::string& name) const { return find_in(priority_classes_, name); }
   const Table<PriorityClass>& priority_classes() const { return priority_classes_; }
-  const DisruptionBudget* budget(const std::string& key) const { return find_in(budgets_, key); }
+  const DisruptionBudget* budget(const std::string& key) const { return budgets_.find(key); }
   // The keys of the disruption budgets that cover the pod.
-  std::vector<std::string> budgets_of(const Pod& pod) const;
+  std::vector<std::string> budgets_of(const Pod& pod) const { return budgets_.covering(pod); }
   // Operators' acts. Null while their ConfigMap does not exist.
   const std::shared_ptr<const ActMap>& acts() const { return acts_; }
   StorageCache& storage_cache() { return storage_cache_; }
@@ -74,7 +74,8 @@ class Store {
   void keep(Table<Object>& table, const ObjectKey& object_key, Object object);
   void keep_pod(Pod pod);
   std::uint64_t next_arrival() { return changes_.is_recording() ? ++arrivals_ : 0; }
-  void put_budget(DisruptionBudget budget);
+  // Returns whether there was such a pod.
+  bool drop_pod(const std::string& uid);
 
   PodOptions options_;
   Interners interners_;
@@ -85,7 +86,7 @@ class Store {
   Table<Namespace> namespaces_;
   absl::flat_hash_map<std::string, PodPtr> finished_pods_;
   Table<PriorityClass> priority_classes_;
-  std::map<std::string, DisruptionBudget> budgets_;  // in order, so that a namespace's are together
+  BudgetCache budgets_;
   std::shared_ptr<const ActMap> acts_;
   ChangeLog changes_;
   StorageCache storage_cache_{changes_};

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <absl/container/btree_set.h>
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include "runtime/kubernetes/objects/change_log.hpp"
+#include "runtime/kubernetes/objects/cluster.hpp"
+#include "runtime/kubernetes/objects/pod.hpp"
+
+namespace troupe::kube {
+
+// The part of the Store that joins pods with their PodDisruptionBudgets. Each budget is filed under one label that its
+// pods must have, so that neither a new pod nor a new budget looks at all of the others.
+class BudgetCache {
+ public:
+  using Pods = absl::flat_hash_map<std::string, std::shared_ptr<const Pod>>;
+
+  // These two note the budget as changed, and the pods that it begins or ceases to cover.
+  void put(DisruptionBudget budget, const Pods& pods, ChangeLog& changes);
+  void remove(const std::string& key, ChangeLog& changes);
+  // Either may be null. A pod must stay alive while it is here.
+  void exchange(const Pod* before, const Pod* after);
+
+  // Null if there is none.
+  const DisruptionBudget* find(const std::string& key) const;
+  // The keys of the budgets that cover the pod, in order.
+  std::vector<std::string> covering(const Pod& pod) const;
+  std::vector<std::string> keys() const;
+
+ private:
+  // Pods are indexed by each label key that a budget has used, and none is ever dropped.
+  static constexpr std::size_t max_indexed_keys = 256;
+
+  // The hash of a namespace and a label, or of a namespace alone. A clash costs only a needless comparison.
+  using Shelf = std::size_t;
+  struct Filed {
+    DisruptionBudget budget;
+    std::vector<Shelf> shelves;  // one for each value that its label may have
+    bool by_label = false;
+  };
+
+  void index_by(const std::string& label_key, const Pods& pods);
+  void file(Filed& filed, const Pods& pods);
+  void note_pods_of(const Filed& filed, ChangeLog& changes) const;
+
+  Table<Filed> budgets_;
+  absl::flat_hash_map<Shelf, absl::btree_set<std::string>> budgets_by_shelf_;
+  absl::flat_hash_set<std::string> indexed_keys_;
+  absl::flat_hash_map<Shelf, absl::flat_hash_set<const Pod*>> pods_by_shelf_;
+};
+
+}  // namespace troupe::kube
