@@ -211,7 +211,8 @@ const ConstraintIndex::Prepared& ConstraintIndex::prepare(const ConstraintsPtr& 
 }
 
 std::shared_ptr<NodeAnswers> ConstraintIndex::answers_for(const NodeNeeds& needs) {
-  if (answers_.size() > max_remembered_needs) answers_.clear();
+  constexpr std::size_t least_for_needs = 1024;  // stands for the memory of the key
+  if (answers_.size() * std::max(nodes_.size(), least_for_needs) > max_remembered_answers) answers_.clear();
   std::shared_ptr<NodeAnswers>& answers = answers_[needs];
   if (!answers) answers = std::make_shared<NodeAnswers>();
   answers->resize(nodes_.size());

@@ -59,7 +59,7 @@ class ConstraintIndex {
   bool take_retry_due() { return std::exchange(retry_due_, false); }
 
  private:
-  static constexpr std::size_t max_remembered_needs = 256;
+  static constexpr std::size_t max_remembered_answers = 1U << 24U;  // of all nodes to all NodeNeeds
   static constexpr std::size_t max_remembered_kinds = 1U << 16U;
 
   // The counters for one Constraints object, cached for as long as some ask has that object.
