@@ -1,5 +1,7 @@
 #include "runtime/rest/events/event_routes.hpp"
 
+#include <array>
+
 #include <absl/strings/str_split.h>
 #include <absl/time/time.h>
 #include <fmt/format.h>
@@ -7,6 +9,7 @@
 #include "runtime/base/json_writer.hpp"
 #include "runtime/engine/gateway.hpp"
 #include "runtime/records/event_log.hpp"
+#include "runtime/rest/events/shared_lines.hpp"
 #include "runtime/rest/events/team_events.hpp"
 
 namespace troupe {
@@ -152,22 +155,38 @@ struct EventStream {
   std::uint64_t next = 0;
   bool with_ids = false;
   bool greeted = false;
+  std::shared_ptr<SharedLines> shared;  // null if its lines are its own
 
   bool operator()(std::string& lines) {
-    JsonWriter json;
     if (!std::exchange(greeted, true)) {
+      JsonWriter json;
       json.object([&] { json.field("InstanceUUID", log->instance()); });
       lines += json.take() + '\n';
     }
-    const EventPage page = log->oldest({next, log->range().end}, events_a_chunk, filter);
-    next = page.next;
+    const auto [begins, run] =
+        shared ? shared->from(next) : std::pair<std::uint64_t, std::shared_ptr<const SharedLines::Run>>();
+    if (run && begins == next) {
+      lines += run->text;
+      next = run->end;
+    } else if (!write_lines(run ? begins : log->range().end, lines)) {
+      return end_with({gone, fmt::format("the reader is too slow: event {} is gone", next)}, lines);
+    }
+    return log->settings().enabled || end_with({tracking_off, tracking_is_off}, lines);
+  }
+
+  // Returns false if the next event is gone.
+  bool write_lines(std::uint64_t end, std::string& lines) {
+    const EventPage page = log->oldest({next, end}, events_a_chunk, filter);
+    const std::size_t before = lines.size();
+    JsonWriter json;
     for (const Event& event : page.events) {
       write_record(json, {event, member}, with_ids);
       lines += json.take();
       lines += '\n';
     }
-    if (page.overtaken) return end_with({gone, fmt::format("the reader is too slow: event {} is gone", next)}, lines);
-    return log->settings().enabled || end_with({tracking_off, tracking_is_off}, lines);
+    if (shared && page.next > next && log->readers().size() > 1) shared->add(next, {page.next, lines.substr(before)});
+    next = page.next;
+    return !page.overtaken;
   }
 
   static bool end_with(const HttpError& error, std::string& lines) {
@@ -190,13 +209,17 @@ std::uint64_t start_of_stream(const RouteCall& call, const EventLog& log, const 
   return past.events.empty() ? kept.end : past.events.front().id;
 }
 
-HttpResponse get_event_stream(const RouteCall& call) {
+// Of the lines without IDs, and of those with them.
+using BothSharedLines = std::array<std::shared_ptr<SharedLines>, 2>;
+
+HttpResponse get_event_stream(const RouteCall& call, const BothSharedLines& shared) {
   EventLog& log = tracked_events(call);
   // The reader is registered first, because the log keeps a backlog only from then on.
   EventStream stream{&log, log.admit({call.request.client, call.gateway.core().now()}), event_filter_of(call),
                      call.request.member};
   stream.next = start_of_stream(call, log, stream.filter);
   stream.with_ids = !stream.filter.empty() || call.number("start");
+  if (stream.filter.empty()) stream.shared = shared.at(stream.with_ids ? 1 : 0);
   if (!stream.place) {
     throw HttpError(HttpError::unavailable,
                     "too many event streams are open; see event.maxStreams and event.maxStreamsPerHost");
@@ -219,8 +242,10 @@ HttpResponse get_event_streams(const RouteCall& call) {
 }  // namespace
 
 Routes event_routes() {
+  const BothSharedLines shared{std::make_shared<SharedLines>(), std::make_shared<SharedLines>()};
+  const auto stream = [shared](const RouteCall& call) { return get_event_stream(call, shared); };
   return {for_teams({"GET", "/ws/v1/events/batch", get_event_batch}),
-          for_teams({"GET", "/ws/v1/events/stream", get_event_stream}),
+          for_teams({"GET", "/ws/v1/events/stream", stream}),
           for_teams({"GET", "/troupe/v1/events", get_events}),
           {"GET", "/troupe/v1/events/streams", get_event_streams}};
 }
