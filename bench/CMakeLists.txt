@@ -9,6 +9,10 @@ target_link_libraries(troupe_bench
 add_executable(troupe-bench main.cpp)
 target_link_libraries(troupe-bench PRIVATE $<$<NOT:$<BOOL:${TROUPE_SANITIZE}>>:mimalloc> troupe_bench CLI11::CLI11)
 
+add_executable(troupe-echo echo/main.cpp)
+target_link_libraries(troupe-echo PRIVATE $<$<NOT:$<BOOL:${TROUPE_SANITIZE}>>:mimalloc> troupe_proto)
+add_dependencies(troupe-bench troupe-echo)
+
 troupe_sources(sources tests/bench)
 add_executable(troupe-bench-tests ${sources})
 troupe_group_by_folder(troupe-bench-tests)

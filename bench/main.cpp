@@ -42,6 +42,7 @@ std::string help_footer() {
   peers       as tenants, with anti-affinity and a spread over zones in each application; needs --in-process
   preferences as peers, but only preferred, with preferred nodes and soft taints too; needs --in-process
   devices     1,000 nodes with 8 DRA devices each; 5,250 pods select and take them all; needs --in-process
+  lived-in    5,000 nodes near full, with work that waits; 4,000 pods come and go, one at a time; needs --in-process
 
 Examples:
   troupe-bench burst latency --scale 0.2
@@ -62,7 +63,7 @@ CLI::Validator positive_up_to(double largest) {
 
 void declare(CLI::App& app, Options& options) {
   app.add_option("workloads", options.workloads,
-                 "Default: all but churn and kubernetes; openb and compact only with --nodes and --pods")
+                 "Default: all but floor, churn and kubernetes; openb and compact only with --nodes and --pods")
       ->type_name("NAME");
   auto* address = app.add_option("--address", options.target.address,
                                  "Drive a scheduler that already runs. Each workload replaces its whole state")
@@ -94,9 +95,10 @@ void declare(CLI::App& app, Options& options) {
       ->excludes(address, "--kubeconfig");
   app.add_flag("--flood", options.target.flood, "Afterwards, time /healthz beside 1,000 uploads and 24 list readers")
       ->excludes(address, "--kubeconfig");
-  auto* in_process = app.add_flag("--in-process", options.in_process,
-                                  "Run tenants, leaf, peers, preferences or devices on a core in this process")
-                         ->excludes(address, "--server", nodes, "--kubeconfig", "--poll", "--flood");
+  auto* in_process =
+      app.add_flag("--in-process", options.in_process,
+                   "Run tenants, leaf, peers, preferences, devices or lived-in on a core in this process")
+          ->excludes(address, "--server", nodes, "--kubeconfig", "--poll", "--flood");
   app.add_option("--workers", options.core.workers, "That core's threads. Default: one a core")
       ->check(CLI::Range(1, 1024))
       ->needs(in_process);

@@ -28,7 +28,11 @@ Result run_workload(const Workload& workload, const Inputs& inputs, const Target
   const auto start = Clock::now();
   progress.start(workload.name, start);
   std::optional<ServerProcess> server;
-  if (target.address.empty()) server.emplace(target.command);
+  if (workload.on_echo) {
+    server.emplace(shell_quoted(troupe_program() + "-echo") + " {grpc}");
+  } else if (target.address.empty()) {
+    server.emplace(target.command);
+  }
   const ProcessMeter meter(server ? server->pid() : target.pid);
 
   Result result{.workload = std::string(workload.name)};
@@ -36,13 +40,14 @@ Result run_workload(const Workload& workload, const Inputs& inputs, const Target
     const auto connection = connect_to(target, server);
     Driver driver(*connection, meter, progress, target.patience);
     std::optional<Poller> poller;
-    if (server && !target.poll.empty()) poller.emplace(server->http_address(), target.poll == "gzip");
+    const bool serves_http = server && !workload.on_echo;
+    if (serves_http && !target.poll.empty()) poller.emplace(server->http_address(), target.poll == "gzip");
     Measurement measurement = workload.run(driver, inputs);
     if (poller) {
       const auto [answers, bytes] = poller->finish();
       progress.note(fmt::format("read {} lists, of {} bytes", answers, bytes));
     }
-    if (server && target.flood) flood_http(server->http_address(), meter, progress);
+    if (serves_http && target.flood) flood_http(server->http_address(), meter, progress);
     result.measurement = std::move(measurement);
     progress.note(fmt::format("passed in {:.1f} s", Seconds(Clock::now() - start).count()));
   } catch (const Failure& failure) {

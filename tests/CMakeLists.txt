@@ -58,6 +58,8 @@ add_test(NAME workloads COMMAND troupe-bench burst tenants gangs full restart pr
 foreach(workload tenants leaf peers preferences devices)
   add_test(NAME in-process-${workload} COMMAND troupe-bench ${workload} --in-process --partitions 2 --scale 0.02)
 endforeach()
+add_test(NAME in-process-lived-in COMMAND troupe-bench lived-in --in-process --scale 0.1)
+add_test(NAME floor COMMAND troupe-bench floor --scale 0.04)
 
 # The fuzzers have a project of their own, for clang. This target is never built: it shows them to clang-tidy.
 troupe_sources(sources tests/fuzz)

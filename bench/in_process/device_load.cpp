@@ -42,6 +42,35 @@ std::string_view model_of(std::int64_t node, std::int64_t device) {
   return device_pod_kinds.at(kind + (kind == node_kinds - 1 ? device % 2 : 0)).model;
 }
 
+// The two devices of a pair must be on one socket.
+ConstraintsPtr needs_of(const DevicePodKind& kind, const DeviceClass& gpus) {
+  DeviceQuery query = *gpus.query;
+  query.id += 1 + (&kind - device_pod_kinds.data());
+  query.selectors.push_back(std::make_shared<const DeviceSelector>(kind.selector));
+  ClaimNeeds claim{{{{std::string(kind.model), std::make_shared<const DeviceQuery>(query), gpus.types, kind.devices}}}};
+  if (kind.devices == 2) claim.rules.push_back({.attribute = fmt::format("{}/socket", gpu_driver)});
+  return std::make_shared<const Constraints>(
+      Constraints{.devices = std::make_shared<const DeviceNeeds>(DeviceNeeds{{claim}})});
+}
+
+Shape shape_with(const ConstraintsPtr& needs) {
+  return std::make_shared<const Resources>(*shape_for(standard_pod) + least_count_of(needs->devices->claims.front()));
+}
+
+troupe::Ask ask_with_claim(const std::string& key, const Shape& shape, const ConstraintsPtr& needs) {
+  const DeviceClaims claims{{key}, least_count_of(needs->devices->claims.front())};
+  const Traits traits{.constraints = needs, .claims = std::make_shared<const DeviceClaims>(claims)};
+  return {.key = key, .shape = shape, .traits = std::make_shared<const Traits>(traits)};
+}
+
+}  // namespace
+
+DeviceClass gpu_class() {
+  const auto of_the_driver = std::make_shared<const DeviceSelector>(fmt::format("device.driver == '{}'", gpu_driver));
+  return {std::make_shared<const DeviceQuery>(DeviceQuery{1, {of_the_driver}}),
+          {intern_resource_type("gpu.deviceclass.resource.k8s.io/devices").value()}};
+}
+
 PutDevicePool pool_of(std::int64_t node) {
   DevicePool pool{.key = node_id(node)};
   for (std::int64_t index = 0; index < devices_a_node; ++index) {
@@ -54,25 +83,19 @@ PutDevicePool pool_of(std::int64_t node) {
   return {pool.key, pool.key, std::make_shared<const DevicePool>(pool)};
 }
 
-// The two devices of a pair must be on one socket.
-ConstraintsPtr needs_of(const DevicePodKind& kind, const DeviceClass& gpus) {
-  DeviceQuery query = *gpus.query;
-  query.id += 1 + (&kind - device_pod_kinds.data());
-  query.selectors.push_back(std::make_shared<const DeviceSelector>(kind.selector));
-  ClaimNeeds claim{{{{std::string(kind.model), std::make_shared<const DeviceQuery>(query), gpus.types, kind.devices}}}};
-  if (kind.devices == 2) claim.rules.push_back({.attribute = fmt::format("{}/socket", gpu_driver)});
-  return std::make_shared<const Constraints>(
-      Constraints{.devices = std::make_shared<const DeviceNeeds>(DeviceNeeds{{claim}})});
+A100Pods::A100Pods(const DeviceClass& gpus, std::vector<Toleration> tolerations) {
+  Constraints needs = *needs_of(device_pod_kinds.front(), gpus);
+  needs.node.tolerations = std::move(tolerations);
+  needs_ = std::make_shared<const Constraints>(std::move(needs));
+  shape_ = shape_with(needs_);
 }
 
-}  // namespace
+troupe::Ask A100Pods::ask(const std::string& key) const { return ask_with_claim(key, shape_, needs_); }
 
 TypedLoad make_device_load(const Inputs& inputs, const std::string& partition) {
   const std::int64_t laps = inputs.scaled(1000 / node_kinds / pods_an_application, 1);
   TypedLoad load{.verdicts = laps * pods_an_application * node_kinds};
-  const auto of_the_driver = std::make_shared<const DeviceSelector>(fmt::format("device.driver == '{}'", gpu_driver));
-  const DeviceClass gpus{std::make_shared<const DeviceQuery>(DeviceQuery{1, {of_the_driver}}),
-                         {intern_resource_type("gpu.deviceclass.resource.k8s.io/devices").value()}};
+  const DeviceClass gpus = gpu_class();
   add_input(load.set_up, partition, SetDeviceClasses{std::make_shared<const std::vector<DeviceClass>>(1, gpus)});
   for (std::int64_t node = 0; node < load.verdicts; ++node) {
     add_input(load.set_up, partition, AddNode{.node = node_id(node), .capacity = shape_for(node_size)});
@@ -82,8 +105,7 @@ TypedLoad make_device_load(const Inputs& inputs, const std::string& partition) {
   std::vector<std::pair<Shape, ConstraintsPtr>> turns;
   for (const DevicePodKind& kind : device_pod_kinds) {
     const ConstraintsPtr needs = needs_of(kind, gpus);
-    const Resources size = *shape_for(standard_pod) + least_count_of(needs->devices->claims.front());
-    turns.insert(turns.end(), kind.pods, {std::make_shared<const Resources>(size), needs});
+    turns.insert(turns.end(), kind.pods, {shape_with(needs), needs});
   }
   std::size_t turn = 0;
   for (const Application& each : team_applications(laps * std::ssize(turns))) {
@@ -92,11 +114,8 @@ TypedLoad make_device_load(const Inputs& inputs, const std::string& partition) {
     ++load.verdicts;
     const auto& [shape, needs] = turns[turn++ % turns.size()];
     for (std::int64_t count = 0; count < pods_an_application; ++count) {
-      const std::string key = "pod-" + std::to_string(load.pods++);
-      const DeviceClaims claims{{key}, least_count_of(needs->devices->claims.front())};
-      const Traits traits{.constraints = needs, .claims = std::make_shared<const DeviceClaims>(claims)};
-      const troupe::Ask ask{
-          .key = key, .application = each.id, .shape = shape, .traits = std::make_shared<const Traits>(traits)};
+      troupe::Ask ask = ask_with_claim("pod-" + std::to_string(load.pods++), shape, needs);
+      ask.application = each.id;
       add_input(load.asks, partition, PutAllocation{std::make_shared<troupe::Ask>(ask)});
     }
   }

@@ -3,9 +3,24 @@
 #include <vector>
 
 #include "bench/in_process/load.hpp"
+#include "messages/devices/device_inputs.hpp"
 
 // The workload `devices`: nodes with 8 DRA devices each, and pods that select and take every one of them.
 namespace troupe::bench {
+
+// For other workloads: the class of all devices, a node's eight, and pods that each claim one A100. Every fourth node
+// has that model.
+DeviceClass gpu_class();
+PutDevicePool pool_of(std::int64_t node);
+class A100Pods {
+ public:
+  A100Pods(const DeviceClass& gpus, std::vector<Toleration> tolerations);
+  troupe::Ask ask(const std::string& key) const;
+
+ private:
+  ConstraintsPtr needs_;
+  Shape shape_;
+};
 
 TypedLoad make_device_load(const Inputs& inputs, const std::string& partition);
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "bench/in_process/device_load.hpp"
+#include "bench/in_process/lived_in.hpp"
 #include "bench/process_meter.hpp"
 #include "bench/workloads/cluster.hpp"
 #include "runtime/config/load.hpp"
@@ -102,9 +103,8 @@ Measurement measure(std::vector<TypedLoad>& loads, Core& core, Collector& collec
           .figures = {{"serial_share", std::round(serial / cpu * 100) / 100}}};
 }
 
-}  // namespace
-
-Result run_in_process(const std::string& workload, const Inputs& inputs, const InProcess& options, Seconds patience) {
+Measurement run_burst_in_process(const std::string& workload, const Inputs& inputs, const InProcess& options,
+                                 Seconds patience, Result& result) {
   const auto configuration = configuration_for(options.partitions);
   std::vector<TypedLoad> loads;
   loads.reserve(options.partitions);
@@ -115,12 +115,25 @@ Result run_in_process(const std::string& workload, const Inputs& inputs, const I
   Core core({}, {.workers = options.workers}, collector);
   core.start_over(configuration);
   const ProcessMeter meter(getpid());
+  Measurement measurement = measure(loads, core, collector, meter, patience);
+  result.peak_mib = meter.peak_mib();  // before the checks take theirs
+  collector.check();
+  return measurement;
+}
+
+}  // namespace
+
+Result run_in_process(const std::string& workload, const Inputs& inputs, const InProcess& options, Seconds patience) {
   Result result{.workload = workload};
   try {
-    Measurement measurement = measure(loads, core, collector, meter, patience);
-    result.peak_mib = meter.peak_mib();
-    collector.check();
-    result.measurement = std::move(measurement);
+    if (workload != "lived-in") {
+      result.measurement = run_burst_in_process(workload, inputs, options, patience, result);
+    } else if (options.partitions == 1) {
+      result.measurement = run_lived_in(inputs, options.workers, patience);
+      result.peak_mib = ProcessMeter(getpid()).peak_mib();
+    } else {
+      throw std::invalid_argument("lived-in has one partition");
+    }
   } catch (const Failure& failure) {
     result.error = failure.what();
   }

@@ -87,7 +87,8 @@ TypedLoad make_load(const std::string& workload, const Inputs& inputs, const std
   const bool has_peers = workload == "peers";
   const bool has_preferences = workload == "preferences";
   if (!in_one_leaf && !has_peers && !has_preferences && workload != "tenants") {
-    throw std::invalid_argument("--in-process runs one of the workloads tenants, leaf, peers, preferences and devices");
+    throw std::invalid_argument(
+        "--in-process runs one of the workloads tenants, leaf, peers, preferences, devices and lived-in");
   }
   // With fewer nodes, not every preference could be met.
   const std::int64_t nodes = inputs.scaled(5000, has_preferences ? 105 : 20);

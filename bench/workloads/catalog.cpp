@@ -9,6 +9,11 @@ namespace troupe::bench {
 namespace {
 
 constexpr std::array workloads{
+    Workload{.name = "floor",
+             .summary = "as burst, on a server that only echoes each ask: what gRPC alone costs",
+             .run = run_burst,
+             .by_default = false,
+             .on_echo = true},
     Workload{"burst", "5,000 nodes; 2 applications ask for 50,000 equal pods", run_burst},
     Workload{"tenants", "5,000 nodes; 5,000 applications in 100 queues ask for 10 pods each, of 16 shapes",
              run_tenants},

@@ -31,6 +31,7 @@ struct Workload {
   Measurement (*run)(Driver&, const Inputs&) = nullptr;
   bool needs_trace = false;
   bool by_default = true;
+  bool on_echo = false;  // it runs on the echo server, whatever the scheduler under test
 };
 
 std::span<const Workload> all_workloads();
