@@ -27,7 +27,7 @@ struct Options {
   double patience = Target().patience.count();
   std::string nodes_file;
   std::string pods_file;
-  std::string kubeconfig;
+  OnKubernetes kubernetes;
   bool in_process = false;
   InProcess core;
   bool json = false;
@@ -86,9 +86,17 @@ void declare(CLI::App& app, Options& options) {
   auto* nodes = app.add_option("--nodes", options.nodes_file, "The node list for openb, as CSV")->type_name("FILE");
   app.add_option("--pods", options.pods_file, "The pod list for openb, as CSV")->type_name("FILE")->needs(nodes);
   nodes->needs("--pods");
-  app.add_option("--kubeconfig", options.kubeconfig, "For kubernetes: an administrator of a throw-away control plane")
+  app.add_option("--kubeconfig", options.kubernetes.kubeconfig,
+                 "For kubernetes: an administrator of a throw-away control plane")
       ->type_name("FILE")
       ->excludes(address, "--server", nodes);
+  app.add_option("--peer", options.kubernetes.peer,
+                 "For kubernetes: also run this scheduler of the pods that name yunikorn")
+      ->type_name("COMMAND")
+      ->needs("--kubeconfig");
+  app.add_flag("--gangs", options.kubernetes.gangs,
+               "For kubernetes: 100 gangs of 16 with task groups, in place of plain pods")
+      ->needs("--kubeconfig");
   app.add_option("--poll", options.target.poll, "Meanwhile, read every list of the REST API once a second")
       ->type_name("ENCODING")
       ->check(CLI::IsMember({"plain", "gzip"}))
@@ -122,8 +130,9 @@ Target checked_target(const Options& options) {
 
 bool is_on_kubernetes(const Options& options) {
   const auto& names = options.workloads;
-  if (options.kubeconfig.empty() && std::find(names.begin(), names.end(), "kubernetes") == names.end()) return false;
-  if (options.kubeconfig.empty() || names != std::vector<std::string>{"kubernetes"})
+  if (options.kubernetes.kubeconfig.empty() && std::find(names.begin(), names.end(), "kubernetes") == names.end())
+    return false;
+  if (options.kubernetes.kubeconfig.empty() || names != std::vector<std::string>{"kubernetes"})
     throw std::invalid_argument("the workload kubernetes and --kubeconfig go together, and with no other workload");
   return true;
 }
@@ -144,7 +153,7 @@ int run(const Options& options) {
     record(run_in_process(options.workloads.size() == 1 ? options.workloads.front() : "", inputs, options.core,
                           target.patience));
   } else if (is_on_kubernetes(options)) {
-    for (const Result& result : compare_on_kubernetes(options.kubeconfig, inputs, target.patience, progress))
+    for (const Result& result : compare_on_kubernetes(options.kubernetes, inputs, target.patience, progress))
       record(result);
   } else {
     for (const Workload& workload : select_workloads(options.workloads, inputs))

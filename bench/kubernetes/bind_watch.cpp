@@ -7,6 +7,11 @@
 #include "runtime/kubernetes/api/watch.hpp"
 
 namespace troupe::bench {
+namespace {
+
+bool names_a_placeholder(const std::string& name) { return name.starts_with("tg-"); }
+
+}  // namespace
 
 BindWatch::BindWatch(kube::Login login, const std::vector<Node>& nodes, const std::vector<Ask>& pods,
                      Progress& progress)
@@ -18,7 +23,7 @@ BindWatch::BindWatch(kube::Login login, const std::vector<Node>& nodes, const st
     std::string_view node;
     if (pod["spec"]["nodeName"].get(node) != simdjson::SUCCESS) return;
     const std::string name(pod["metadata"]["name"].get_string().value());
-    if (ledger_.is_placed(name)) return;
+    if (names_a_placeholder(name) || ledger_.is_placed(name)) return;
     ledger_.place({name, std::string(node)});
     binds_.push_back(Clock::now());
     if (binds_.size() == expected_) client_.stop();
@@ -28,7 +33,9 @@ BindWatch::BindWatch(kube::Login login, const std::vector<Node>& nodes, const st
     if (error_.empty()) error_ = text;
     client_.stop();
   };
-  const auto gone = [warn](const auto&, const auto&, const std::string& name) { warn(name + " was deleted"); };
+  const auto gone = [warn](const auto&, const auto&, const std::string& name) {
+    if (!names_a_placeholder(name)) warn(name + " was deleted");
+  };
   kube::watch(client_, ControlPlane::pods_path(), {changed, gone, [this] { client_.stop(); }, warn});
   client_.run();
   if (!error_.empty()) throw Failure(error_);

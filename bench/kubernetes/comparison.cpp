@@ -37,16 +37,20 @@ SchedulerUnderTest troupe_kube(const std::string& kubeconfig) {
 
 class Comparison {
  public:
-  Comparison(const std::string& kubeconfig, const Inputs& inputs, Seconds patience, Progress& progress)
-      : login_(kube::find_login(kubeconfig)),
+  Comparison(const OnKubernetes& options, const Inputs& inputs, Seconds patience, Progress& progress)
+      : login_(kube::find_login(options.kubeconfig)),
         control_plane_(login_, patience),
         nodes_(standard_nodes(inputs.scaled(500))),
         patience_(patience),
         progress_(progress) {
     constexpr std::int64_t pods_for_each_node = 10;
-    constexpr std::int64_t pods_in_application = 100;
-    for (std::int64_t pod = 0; pod < pods_for_each_node * std::ssize(nodes_); ++pod)
+    const std::int64_t pods_in_application = options.gangs ? ControlPlane::gang_members : 100;
+    const std::int64_t pods =
+        options.gangs ? inputs.scaled(100) * pods_in_application : pods_for_each_node * std::ssize(nodes_);
+    for (std::int64_t pod = 0; pod < pods; ++pod) {
       pods_.push_back(pod_ask(pod / pods_in_application, pod));
+      if (options.gangs) pods_.back().task_group = "workers";
+    }
   }
 
   std::vector<Result> run(const std::vector<SchedulerUnderTest>& schedulers) {
@@ -136,11 +140,14 @@ void add_ratios(Result& ours, const Result& theirs) {
 
 }  // namespace
 
-std::vector<Result> compare_on_kubernetes(const std::string& kubeconfig, const Inputs& inputs, Seconds patience,
+std::vector<Result> compare_on_kubernetes(const OnKubernetes& options, const Inputs& inputs, Seconds patience,
                                           Progress& progress) {
-  std::vector<Result> results =
-      Comparison(kubeconfig, inputs, patience, progress).run({kube_scheduler(kubeconfig), troupe_kube(kubeconfig)});
-  add_ratios(results.back(), results.front());
+  std::vector<SchedulerUnderTest> schedulers;
+  if (!options.gangs) schedulers.push_back(kube_scheduler(options.kubeconfig));
+  if (!options.peer.empty()) schedulers.push_back({"peer", "yunikorn", options.peer});
+  schedulers.push_back(troupe_kube(options.kubeconfig));
+  std::vector<Result> results = Comparison(options, inputs, patience, progress).run(schedulers);
+  if (results.size() > 1) add_ratios(results.back(), results[results.size() - 2]);
   return results;
 }
 

@@ -9,9 +9,14 @@
 
 namespace troupe::bench {
 
-// Has kube-scheduler (from PATH) and then `troupe kube` bind the same pods on the kubeconfig's control plane, and gives
-// a result for each. Throws if that control plane is in use, or cannot be set up or cleaned up.
-std::vector<Result> compare_on_kubernetes(const std::string& kubeconfig, const Inputs& inputs, Seconds patience,
+struct OnKubernetes {
+  std::string kubeconfig;
+  std::string peer;  // the command of another scheduler for the pods that name `yunikorn`; empty if there is none
+  bool gangs = false;
+};
+
+// The results of kube-scheduler unless the pods are gangs, of the peer if there is one, and then of Troupe.
+std::vector<Result> compare_on_kubernetes(const OnKubernetes& options, const Inputs& inputs, Seconds patience,
                                           Progress& progress);
 
 }  // namespace troupe::bench

@@ -32,13 +32,22 @@ kube::Call node_creation(const Node& node) {
                               node.id, ControlPlane::space, size)};
 }
 
+std::string annotations_of(const Ask& pod) {
+  if (pod.task_group.empty()) return "";
+  return fmt::format(
+      R"("yunikorn.apache.org/task-group-name":"{0}","yunikorn.apache.org/schedulingPolicyParameters":"gangSchedulingStyle=Hard",)"
+      R"("yunikorn.apache.org/task-groups":"[{{\"name\":\"{0}\",\"minMember\":{1},\"minResource\":{{\"cpu\":\"{2}m\",\"memory\":\"{3}\"}}}}]")",
+      pod.task_group, ControlPlane::gang_members, pod.size.vcore, pod.size.memory);
+}
+
 kube::Call pod_creation(const Ask& pod, std::string_view scheduler) {
   return {.method = Method::Post,
           .path = ControlPlane::pods_path(),
-          .body = fmt::format(R"({{"metadata":{{"name":"{}","labels":{{"yunikorn.apache.org/app-id":"{}"}}}},)"
-                              R"("spec":{{"schedulerName":"{}","containers":[{{"name":"main","image":"pause",)"
-                              R"("resources":{{"requests":{{"cpu":"{}m","memory":"{}"}}}}}}]}}}})",
-                              pod.key, pod.application, scheduler, pod.size.vcore, pod.size.memory)};
+          .body = fmt::format(
+              R"({{"metadata":{{"name":"{}","labels":{{"yunikorn.apache.org/app-id":"{}"}},"annotations":{{{}}}}},)"
+              R"("spec":{{"schedulerName":"{}","containers":[{{"name":"main","image":"pause",)"
+              R"("resources":{{"requests":{{"cpu":"{}m","memory":"{}"}}}}}}]}}}})",
+              pod.key, pod.application, annotations_of(pod), scheduler, pod.size.vcore, pod.size.memory)};
 }
 
 }  // namespace

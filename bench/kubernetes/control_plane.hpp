@@ -15,6 +15,7 @@ namespace troupe::bench {
 class ControlPlane {
  public:
   static constexpr std::string_view space = "troupe-bench";
+  static constexpr std::int64_t gang_members = 16;  // of the gang of a pod that has a task group
 
   ControlPlane(kube::Login login, Seconds patience) : client_(std::move(login)), patience_(patience) {}
 
