@@ -81,7 +81,7 @@ kind: ClusterRole
 metadata: {name: troupe-reader}
 rules:
   - {nonResourceURLs: [/ws/v1/*, /troupe/v1/*], verbs: [get]}
-  - {nonResourceURLs: [/ws/v1/validate-conf], verbs: [post]}
+  - {nonResourceURLs: [/ws/v1/validate-conf, /troupe/v1/what-if], verbs: [post]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [troupe-api-authority], verbs: [get]}
 ---
 # With an APIService, this lets each user's requests through to Troupe, which decides what they may see.

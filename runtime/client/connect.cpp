@@ -22,13 +22,13 @@ std::optional<Fetch> local_fetch(const Options& options) {
 
 std::string no_install(const Options& options) {
   const std::string& space = options.cluster.scheduler_space;
-  return fmt::format("No {} is registered {}.", options.wants_shadow ? "shadow" : "Troupe scheduler",
+  return fmt::format("No Troupe scheduler is registered {}.",
                      space.empty() ? "with the cluster" : "in the namespace " + space);
 }
 
 std::optional<Fetch> registered_fetch(const Options& options) {
   Cluster cluster(options.cluster);
-  const std::optional<Install> install = cluster.find_install(options.wants_shadow);
+  const std::optional<Install> install = cluster.find_install();
   if (!install) return std::nullopt;
   return cluster_fetch(std::move(cluster), *install);
 }

@@ -21,7 +21,6 @@ struct Options {
   std::string server;  // if empty, connect() finds it
   ClusterOptions cluster;
   bool is_kubectl_plugin = false;
-  bool wants_shadow = false;  // the install that shadows the scheduler in charge
   std::string ca_file;
   std::string token_file;
   std::string token;      // unless there is a file

@@ -130,6 +130,7 @@ class Submitter {
     } else if (const std::optional<Kind> stored = stored_kind(group, kind)) {
       if (!exists(*stored, named)) create(*stored, std::move(object), named.ns);
     } else if (std::ranges::count(idle_kinds, kind) == 0) {
+      if (version.empty()) throw BadQuestion("it has no apiVersion");
       throw BadQuestion(
           "what-if cannot tell which pods this kind makes. Give it Pods, Jobs, CronJobs, Deployments, ReplicaSets or "
           "StatefulSets");

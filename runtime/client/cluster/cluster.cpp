@@ -31,7 +31,7 @@ Cluster::Send blocking_sender(const kube::Login& login) {
 }
 
 std::vector<Install> installs_in(const kube::Answer& groups) {
-  static const RE2 pattern(R"(([a-z0-9.-]+)\.([a-z0-9-]+)\.(scheduler|shadow)\.troupe)");
+  static const RE2 pattern(R"(([a-z0-9.-]+)\.([a-z0-9-]+)\.scheduler\.troupe)");
   if (!groups.ok())
     throw Failure(fmt::format("The Kubernetes API server does not list its APIs ({}).", kube::describe(groups)));
   std::vector<Install> installs;
@@ -39,10 +39,8 @@ std::vector<Install> installs_in(const kube::Answer& groups) {
     const nlohmann::json list = nlohmann::json::parse(groups.body);
     for (const nlohmann::json& group : list.at("groups")) {
       Install install{.group = group.at("name")};
-      std::string role;
-      if (!RE2::FullMatch(install.group, pattern, &install.release, &install.space, &role)) continue;
-      install.is_shadow = role == "shadow";
-      installs.push_back(std::move(install));
+      if (RE2::FullMatch(install.group, pattern, &install.release, &install.space))
+        installs.push_back(std::move(install));
     }
   } catch (const nlohmann::json::exception&) {
     throw Failure("The kubeconfig's server answers, but not as Kubernetes does.");
@@ -75,12 +73,10 @@ std::string Cluster::scheduler_space() const {
   return install ? install->space : space();
 }
 
-std::optional<Install> Cluster::find_install(bool wants_shadow) const {
+std::optional<Install> Cluster::find_install() const {
   std::vector<Install> installs = installs_in(call({.path = "/apis"}));
   const std::string& chosen = options_.scheduler_space;
   if (!chosen.empty()) std::erase_if(installs, [&](const Install& each) { return each.space != chosen; });
-  const auto is_other_kind = [&](const Install& each) { return each.is_shadow != wants_shadow; };
-  if (chosen.empty() || !std::ranges::all_of(installs, is_other_kind)) std::erase_if(installs, is_other_kind);
   if (installs.empty()) return std::nullopt;
   if (installs.size() == 1) return installs.front();
   const auto name = [](std::string* out, const Install& each) { *out += each.space + "/" + each.release; };

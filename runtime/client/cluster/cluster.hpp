@@ -20,10 +20,9 @@ struct ClusterOptions {
 // An install of Troupe, as the cluster's list of API groups shows it. Only the cluster's administrators can add to that
 // list, so no tenant can pose as the scheduler.
 struct Install {
-  std::string group;  // RELEASE.NAMESPACE.scheduler.troupe, or RELEASE.NAMESPACE.shadow.troupe
+  std::string group;  // RELEASE.NAMESPACE.scheduler.troupe
   std::string release;
   std::string space;
-  bool is_shadow = false;
 };
 
 // The API server, as the user of a kubeconfig sees it.
@@ -43,9 +42,8 @@ class Cluster {
   // --scheduler-namespace, else that of the one scheduler that is installed, else space(). Throws Failure if several
   // are.
   std::string scheduler_space() const;
-  // The scheduler, or the shadow if that is wanted. The other kind is chosen only if --scheduler-namespace holds no
-  // install of the wanted one. Throws Failure if several fit.
-  std::optional<Install> find_install(bool wants_shadow = false) const;
+  // The one in --scheduler-namespace, if that is given. Throws Failure if several fit.
+  std::optional<Install> find_install() const;
 
  private:
   ClusterOptions options_;

@@ -54,7 +54,6 @@ void add_shadow(CLI::App& app, Options& options) {
                                  "Show where `troupe kube --shadow` differs from the scheduler in charge",
                                  "  troupe shadow\n  troupe shadow --json");
   command.remove_option(command.get_option("--partition"));
-  command.parse_complete_callback([&options] { options.wants_shadow = true; });
 }
 
 }  // namespace troupe::client

@@ -15,15 +15,13 @@ Cluster cluster_with(const std::vector<std::string>& groups, const ClusterOption
 
 }  // namespace
 
-TEST_CASE("the scheduler is found by its API group, and a shadow only on request") {
-  const std::vector<std::string> both{"my.own.batch.scheduler.troupe", "trial.beside.shadow.troupe"};
-  CHECK(cluster_with(both).scheduler_space() == "batch");
-  CHECK(cluster_with(both).find_install(true).value().space == "beside");
-  CHECK(cluster_with(both, {.scheduler_space = "beside"}).find_install().value().is_shadow);
+TEST_CASE("the scheduler is found by its API group") {
+  const std::vector<std::string> both{"my.own.batch.scheduler.troupe", "trial.beside.scheduler.troupe"};
+  CHECK(cluster_with({both[0]}).scheduler_space() == "batch");
+  CHECK(cluster_with(both, {.scheduler_space = "beside"}).find_install().value().release == "trial");
   CHECK_FALSE(cluster_with(both, {.scheduler_space = "other"}).find_install());
-  CHECK(cluster_with({both[1]}, {.space = "ml"}).scheduler_space() == "ml");
-  CHECK_THROWS_WITH(cluster_with({both[0], "b.c.scheduler.troupe"}).find_install(),
-                    doctest::Contains("--scheduler-namespace"));
+  CHECK(cluster_with({}, {.space = "ml"}).scheduler_space() == "ml");
+  CHECK_THROWS_WITH(cluster_with(both).find_install(), doctest::Contains("--scheduler-namespace"));
 }
 
 TEST_CASE_FIXTURE(Terminal, "a pod stands for its application, and a namespace narrows the lists") {

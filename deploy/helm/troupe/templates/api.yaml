@@ -7,7 +7,7 @@ metadata:
   {{- include "troupe.clusterMetadata" $reader | nindent 2 }}
 rules:
   - {nonResourceURLs: [/ws/v1/*, /troupe/v1/*], verbs: [get]}
-  - {nonResourceURLs: [/ws/v1/validate-conf], verbs: [post]}
+  - {nonResourceURLs: [/ws/v1/validate-conf, /troupe/v1/what-if], verbs: [post]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [{{ $authority.name | quote }}], verbs: [get]}
 
 {{- with $api.readers }}
@@ -40,7 +40,7 @@ data:
 
 {{- if and (dig "register" true $api) $caBundle }}
 {{- /* The commands find an install by this name. */}}
-{{- $group := printf "%s.%s.%s.troupe" .Release.Name .Release.Namespace (empty .Values.shadow | ternary "scheduler" "shadow") }}
+{{- $group := printf "%s.%s.scheduler.troupe" .Release.Name .Release.Namespace }}
 {{- $caller := dict "root" . "component" "scheduler" "name" (printf "%s-caller" .Release.Name) }}
 ---
 apiVersion: apiregistration.k8s.io/v1

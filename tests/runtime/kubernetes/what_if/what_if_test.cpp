@@ -175,6 +175,7 @@ TEST_CASE("what-if: a manifest that cannot be tried is refused with its cause") 
             "there is no namespace \"x\""},
            {"{kind: Pod, metadata: {name: p}, spec: {containers: [{resources: {requests: {cpu: lots}}}]}}", "lots"},
            {"{apiVersion: ray.io/v1, kind: RayCluster, metadata: {name: r}}", "cannot tell which pods"},
+           {"{kind: Job, metadata: {name: j}}", "it has no apiVersion"},
            {job_manifest(-1), "parallelism must be a whole number"},
            {job_manifest(20'001), "more than 20000 pods"},
            {job_manifest(1, "", "priorityClassName: none"), "there is no PriorityClass"},
