@@ -50,18 +50,23 @@ class KubernetesRun {
     return options;
   }
 
+  void reconfigure(const std::shared_ptr<const Configuration>& configuration) {
+    Registration next = *registration_;
+    next.configuration = configuration;
+    if (configuration->group_resolver != registration_->configuration->group_resolver)
+      next.users = make_resolver(*configuration, group_sources_);
+    registration_ = std::make_shared<const Registration>(std::move(next));
+    sandbox_.core().reconfigure(configuration);
+  }
+
+  // The new nodes come first, so that nobody is evicted for room that they bring.
   void apply(const Question& question) {
-    if (question.configuration) {
-      Registration next = *registration_;
-      next.configuration = question.configuration;
-      if (next.configuration->group_resolver != registration_->configuration->group_resolver) {
-        next.users = make_resolver(*next.configuration, group_sources_);
-      }
-      registration_ = std::make_shared<const Registration>(std::move(next));
-      sandbox_.core().reconfigure(question.configuration);
-    }
     add_nodes(question, objects_);
+    settle();
+    if (question.configuration) reconfigure(question.configuration);
+    settle();
     drain_nodes(question, *store_, cluster_, chronicle_);
+    settle();
     for (const std::string& uid : submit_manifests(question, objects_, chronicle_, sandbox_.now())) {
       const std::string& ns = store_->pod(uid)->ns;
       if (store_->find_namespace(ns) == nullptr) throw BadQuestion("there is no namespace " + excerpt(ns));

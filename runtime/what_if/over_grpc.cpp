@@ -38,9 +38,12 @@ class GrpcRun {
     settle();
     const Time changed = time_of_changes(question_, origin_);
     run_until(changed);
-    if (question_.configuration) sandbox_.core().reconfigure(question_.configuration);
     add_new_nodes();
+    settle();
+    if (question_.configuration) sandbox_.core().reconfigure(question_.configuration);
+    settle();
     drain();
+    settle();
     submit();
     settle();
     const Duration horizon = sandbox_.horizon_for(question_);

@@ -53,11 +53,9 @@ class ContentionGenerator : ScriptWriter {
     if (has_.gpus) choose_gpu_kind(seed);
     if (has_.twin) text_ += " twin";
     maybe(60, "small-batches");
-    maybe(15, "qps=40");
-    maybe(25, "jitter=5");
   }
 
-  // Nothing may happen in this world but what a what-if knows of.
+  // Nothing may happen in this world but what a what-if knows of, so its API server is never slow.
   std::string generate_with_what_ifs() && {
     foreseeable_ = true;
     add_cluster();
@@ -73,6 +71,8 @@ class ContentionGenerator : ScriptWriter {
   }
 
   std::string generate() && {
+    maybe(15, "qps=40");
+    maybe(25, "jitter=5");
     add_cluster();
     if (has_.intruders && dice_.percent(60)) add_intruder();
     add_borrowers();
@@ -96,14 +96,13 @@ class ContentionGenerator : ScriptWriter {
   }
 
   // In the order in which a what-if makes them. Here a DaemonSet's new pod would race with the waiting ones, as a new
-  // node is ready at once, and the evictions for new queues would race with a drain.
+  // node is ready at once.
   void add_changes() {
-    const bool drains = dice_.percent(25);
-    if (!drains && dice_.percent(55)) put_queue("d", draw_guarantee(90), 0);
-    if (!drains && has_.lowered_maximums) line("queue a{} quota-delay=4 max={}", options_of_a_, dice_.between(1, 3));
     if (const std::string like = any_node(); !has_.intruders && dice_.percent(30) && models_.insert(like).second)
       line("node {0}-new-1 like={0}", like);
-    if (drains) line("drain {}", any_node());
+    if (dice_.percent(55)) put_queue("d", draw_guarantee(90), 0);
+    if (has_.lowered_maximums) line("queue a{} quota-delay=4 max={}", options_of_a_, dice_.between(1, 3));
+    if (dice_.percent(25)) line("drain {}", any_node());
     if (dice_.percent(55)) add_owner();
   }
 

@@ -61,7 +61,9 @@ class Player {
     } else if (step.verb == "what-if") {
       settle(rests.back());
       what_if_.emplace(world_);
+      last_change_.clear();
     } else {
+      if (what_if_) lead_up_to(step);
       world_.play(step);
       if (what_if_) what_if_->note(step);
       // Pods carry their times in whole seconds, so after a restart only steps that far apart keep their order.
@@ -80,6 +82,12 @@ class Player {
   }
 
  private:
+  // A what-if makes each kind of change once the last has had its first effects.
+  void lead_up_to(const CaseStep& change) {
+    if (!last_change_.empty() && last_change_ != change.verb) wait(std::chrono::milliseconds(20));
+    last_change_ = change.verb;
+  }
+
   void end_what_if() {
     wait(what_if_->ask());
     what_if_->judge(outcome_);
@@ -149,6 +157,7 @@ class Player {
   bool has_forgotten_ = false;
   std::optional<Trace> trace_;
   std::optional<WhatIfTrial> what_if_;  // from its step to the next `settle`
+  std::string last_change_;             // the verb of the latest step that was put to it
   Charges charges_{world_};
   GangRuns gangs_{world_, charges_};
   Scene scene_{world_, charges_, gangs_};  // at the last look

@@ -62,6 +62,16 @@ TEST_CASE("what-if: a guarantee names its victim, its preemptor and the times, a
   CHECK(rig.faults() == "");
 }
 
+TEST_CASE("what-if: nobody is evicted for room that its new nodes bring") {
+  WhatIfRig rig;
+  rig.api.put_node("n1", 1);
+  rig.api.create({.name = "batch", .node = "n1"});
+  rig.api.create({.name = "prod", .application = "prod", .queue = "root.small"});
+  rig.pass(1min);
+  const auto queues = queues_to_try("[{name: a}, {name: small, resources: {guaranteed: {vcore: 1}}}]");
+  CHECK(rig.summary_for({.configuration = queues, .add_nodes = {{1, "n1"}}}) == "ns/prod>n1-new-1");
+}
+
 TEST_CASE("what-if: it looks past a long delay of quota preemption, unless it is told not to") {
   WhatIfRig rig;
   rig.api.put_node("n1", 2);
