@@ -48,7 +48,6 @@ class Rig : private NoticeSink {
   std::string state_of(const std::string& application);
   // Where the core's totals differ from the server's pods, or from each other, and what the server has found wrong.
   std::string faults();
-  const Gateway& gateway() const { return gateway_; }
 
   PodOptions pod_options;   // for the next restart
   Time configured = never;  // likewise
