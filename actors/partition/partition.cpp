@@ -287,7 +287,7 @@ void Partition::take(NodeReport report) {
     refused_.insert(report.refused.begin(), report.refused.end());
     recharge(report.mischarged, report.node);
     const bool grew = model_.update_node(report);
-    planner_memory_.note_node(model_.nodes[report.node].room, grew);
+    planner_memory_.note_node(report.node, model_.nodes[report.node].room, grew);
     return;
   }
   model_.forget_node(report.removed);

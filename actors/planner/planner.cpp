@@ -14,6 +14,7 @@ namespace troupe {
 namespace {
 
 constexpr Duration scale_up_interval = std::chrono::seconds(1);
+constexpr std::size_t max_changed_nodes = 16;
 
 std::optional<Protection> protect_first_gang(Draft& draft, PlannerMemory& memory, Time& deadline) {
   if (draft.decided() || draft.stopped()) return std::nullopt;
@@ -35,6 +36,19 @@ bool held_back_asks_go_on(const GangProgress& before, const GangProgress& after)
          (before.life->started() && !before.life->members.empty());
 }
 
+// Makes the walks look again at the asks that the changes since the last plan could help.
+void wake_asks(Draft& draft, PlannerMemory& memory) {
+  if (draft.take_constraint_retry() || memory.retry_due) memory.skip_cache.clear();
+  if (std::exchange(memory.has_freed, false)) memory.skip_cache.wake();
+  for (const NodeSlot slot : memory.changed_nodes) {
+    if (!memory.skip_cache.watches_any()) break;
+    static const NodeTraits no_traits;
+    const auto& [node, room] = draft.nodes()[slot];
+    memory.skip_cache.wake_for(room.traits ? *room.traits : no_traits, node->name);
+  }
+  memory.changed_nodes.clear();
+}
+
 // The steps in order. The first that decides anything ends the plan.
 Plan decide(ClusterModel& model, PlannerMemory& memory, Time now, const PlannerOptions& options) {
   Draft draft(model, now);
@@ -43,7 +57,7 @@ Plan decide(ClusterModel& model, PlannerMemory& memory, Time now, const PlannerO
     failures.clear();
     memory.retry_due = true;
   }
-  if (draft.take_constraint_retry() || memory.retry_due) memory.skip_cache.clear();
+  wake_asks(draft, memory);
   Time deadline = review_notices(draft, memory.next_notice_review);
   if (!draft.decided()) deadline = std::min(deadline, enforce_quotas(draft));
   const auto walk = [&](Step step, StepHandler&& handler) {
@@ -51,7 +65,7 @@ Plan decide(ClusterModel& model, PlannerMemory& memory, Time now, const PlannerO
     deadline = std::min(deadline, Walk(draft, step, handler, memory.skip_cache).run());
   };
   if (!draft.decided() && !draft.stopped()) deadline = std::min(deadline, see_to_urgent_gangs(draft, memory.gangs));
-  walk(Step::Reserved, ReservedStep(draft, failures));
+  walk(Step::Reserved, ReservedStep(draft, failures, memory.skip_cache.watches_any()));
   walk(Step::Relocation, RelocationStep(draft));
   QueuePreemption preemption(draft, memory.preemption, options.stopwatch);
   if (!draft.decided()) deadline = std::min(deadline, preempt_for_repairs(preemption, draft));
@@ -79,11 +93,14 @@ Plan plan(ClusterModel& model, PlannerMemory& memory, Time now, const PlannerOpt
   return plan;
 }
 
-void PlannerMemory::note_node(const NodeRoom& room, bool grew) {
+void PlannerMemory::note_node(NodeSlot slot, const NodeRoom& room, bool grew) {
   preemption.failures.note_change();
-  // On a reserved node, any change may give the reserving ask new victims, or take the room that it waited for.
-  retry_due |= grew || !room.reservations.empty();
   changed = true;
+  // On a reserved node, any change may give the reserving ask new victims, or take the room that it waited for.
+  if (!grew && room.reservations.empty()) return;
+  has_freed = true;
+  retry_due |= changed_nodes.size() == max_changed_nodes;
+  if (!retry_due) changed_nodes.push_back(slot);
 }
 
 void PlannerMemory::note_node_removed() {
@@ -100,9 +117,9 @@ void PlannerMemory::note_application(const ApplicationOffer& before, const Appli
   if (frees_quota || moves_in_line) preemption.failures.note_change();
   if (frees_quota) gangs.stuck_repairs.note_freed_quota();
   if (frees_slot) gangs.note_freed_slot();
-  retry_due |= frees_quota || frees_slot || moves_in_line ||
-               !before.resources.awaiting.fits_in(after.resources.awaiting) ||
-               before.resources.leaving != after.resources.leaving || held_back_asks_go_on(before.gang, after.gang);
+  retry_due |= moves_in_line || held_back_asks_go_on(before.gang, after.gang);
+  has_freed |= frees_quota || frees_slot || !before.resources.awaiting.fits_in(after.resources.awaiting) ||
+               before.resources.leaving != after.resources.leaving;
   changed = true;
 }
 

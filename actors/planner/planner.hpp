@@ -14,7 +14,7 @@ namespace troupe {
 // What one plan leaves for the next, so that it does not repeat work that failed. It must hear of every change to the
 // model that could alter an earlier answer. A copy of a model is to be planned with a new memory.
 struct PlannerMemory {
-  void note_node(const NodeRoom& room, bool grew);
+  void note_node(NodeSlot slot, const NodeRoom& room, bool grew);
   void note_node_removed();
   void note_application(const ApplicationOffer& before, const ApplicationOffer& after);
   void note_queue(const QueueOffer& before, const QueueOffer& after);
@@ -24,8 +24,10 @@ struct PlannerMemory {
   Protection::Terms terms;  // the protection under which `skip_cache` is valid
   PreemptionMemory preemption;
   GangMemory gangs;
-  bool retry_due = false;  // an ask that was skipped may now succeed
-  bool changed = false;    // something has changed since the last search for asks that need more nodes
+  bool retry_due = false;               // any ask that was skipped may now succeed
+  bool has_freed = false;               // room or quota, which may help the asks that are not confined to other nodes
+  std::vector<NodeSlot> changed_nodes;  // where asks may now succeed; unless there are so many that `retry_due` is set
+  bool changed = false;                 // something has changed since the last search for asks that need more nodes
   Time scale_up_due = never;
   Time next_notice_review;
 };

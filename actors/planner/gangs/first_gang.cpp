@@ -28,13 +28,13 @@ Time FirstGangStep::consider_urgent_gangs(SkipCache& hopeless) {
   const ApplicationIndex& applications = draft_.model().applications;
   for (const ApplicationId id : applications.urgent_gangs()) {
     const ApplicationEntry& entry = applications.at(id);
-    if (entry.is_stopped() || hopeless.until(entry.offer.get(), Step::WholeGang, draft_.now())) continue;
+    if (entry.is_stopped() || hopeless.find(entry.offer.get(), Step::WholeGang, draft_.now())) continue;
     ApplicationDraft application = draft_.application(entry);
     const GangProgress& gang = entry.offer->gang;
     if (application.may_run() && gang.waits_whole(application.leaf().policy()) && gang.is_ready())
       consider_gang(application);
     if (protection_ || draft_.stopped()) break;
-    hopeless.add(entry.offer, Step::WholeGang, never);
+    hopeless.add(entry.offer, Step::WholeGang, Retry::on_anything());
   }
   return draft_.take_retry();
 }

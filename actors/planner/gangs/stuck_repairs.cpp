@@ -35,7 +35,7 @@ void StuckRepairs::add(const ApplicationDraft& application, Time until) {
   any_lacks_quota_ |= !FlavorQuota(application).limits_nothing();
   for (const WaitingAsk& member : gang.members) note(member.ask->size());
   for (const Vacancy& vacancy : gang.vacancies) note(vacancy.ask->size());
-  offers_.add(application.entry().offer, Step::WholeGang, until);
+  offers_.add(application.entry().offer, Step::WholeGang, Retry::on_anything(until));
 }
 
 }  // namespace troupe

@@ -19,7 +19,8 @@ class StuckRepairs {
 
   // Until when the gang can be skipped. None if it must be tried now.
   std::optional<Time> until(const ApplicationOffer& offer, Time now) const {
-    return offers_.until(&offer, Step::WholeGang, now);
+    const std::optional<Retry> retry = offers_.find(&offer, Step::WholeGang, now);
+    return retry ? std::optional(retry->at) : std::nullopt;
   }
   void add(const ApplicationDraft& application, Time until);
 

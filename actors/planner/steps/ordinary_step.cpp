@@ -4,6 +4,7 @@
 
 #include "actors/planner/gangs/gang_preemption.hpp"
 #include "actors/planner/gangs/whole_gang.hpp"
+#include "actors/planner/preemption/borrowing.hpp"
 #include "actors/planner/preemption/required_node.hpp"
 #include "actors/planner/walk/choose_node.hpp"
 
@@ -68,7 +69,25 @@ StepHandler::Verdict OrdinaryStep::consider(ApplicationDraft& application, const
   const NodeFilter filter = flavors.filter_for(ask, draft_);
   const Verdict verdict = decide(application, waiting, filter, access);
   if (verdict != Verdict::Placed) filter.await();
+  if (verdict == Verdict::Unplaced && flavors.limits_nothing())
+    confine(ask, filter, retry_of_unplaced(application, waiting, filter, access));
   return verdict;
+}
+
+// A failed search for victims is repeated only once the failures are forgotten, which retries every ask.
+Retry::On OrdinaryStep::retry_of_unplaced(const ApplicationDraft& application, const WaitingAsk& waiting,
+                                          const NodeFilter& filter, Protection::Access access) const {
+  using enum Retry::On;
+  if (!filter.selects_by_labels_alone()) return Anything;
+  const QueueDraft& leaf = application.leaf();
+  const bool has_full_access = access == Protection::Access::Full;
+  if (!has_full_access && !waiting.reservation.node && draft_.nodes().any_large_enough(waiting.ask->shape, filter))
+    return Anything;
+  if (!waiting.ask->may_preempt || !has_any_claim(draft_, leaf)) return TheirNodes;
+  const QueueDraft* guarantor = guarantor_of(leaf);
+  const bool depends_on_others = !has_full_access || (guarantor != nullptr && guarantor != &leaf) ||
+                                 preempts_only_with_its_gang(*waiting.ask, application);
+  return depends_on_others ? Anything : TheirQueue;
 }
 
 StepHandler::Verdict OrdinaryStep::decide(ApplicationDraft& application, const WaitingAsk& waiting,

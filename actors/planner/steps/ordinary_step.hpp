@@ -34,6 +34,8 @@ class OrdinaryStep : public StepHandler {
  private:
   Verdict decide(ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter,
                  Protection::Access access);
+  Retry::On retry_of_unplaced(const ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter,
+                              Protection::Access access) const;
   bool preempt(ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter,
                const Rival* first_gang);
   bool old_enough_to_reserve(Time created);

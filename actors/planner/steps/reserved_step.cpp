@@ -53,6 +53,7 @@ StepHandler::Verdict ReservedStep::consider(ApplicationDraft& application, const
     // Another ask's placement can rule out the reserved node without a retry of this ask, so it is polled.
     if (ask.traits || !flavors.limits_nothing()) draft_.retry_at(draft_.now() + reservation_recheck);
     if (!anywhere) return Verdict::Passed;
+    if (!waiting.reservation.awaits_victims && flavors.limits_nothing()) confine(ask, filter, Retry::On::TheirNodes);
     if (!smallest_without_room_) smallest_without_room_ = ask.size();
     smallest_without_room_->lower_to(ask.size());
     return Verdict::Passed;

@@ -12,7 +12,10 @@ namespace troupe {
 // Places a reserved ask on its own node or, failing that, on any other. Ends the reservations that are of no more use.
 class ReservedStep : public StepHandler {
  public:
-  ReservedStep(Draft& draft, FailedPreemptions& failures) : draft_(draft), failures_(failures) {}
+  // With `skips_some`, the walk may pass over asks of unknown size that wait for a node.
+  ReservedStep(Draft& draft, FailedPreemptions& failures, bool skips_some) : draft_(draft), failures_(failures) {
+    if (skips_some) smallest_without_room_.emplace();
+  }
   Verdict consider(ApplicationDraft& application, const WaitingAsk& waiting) override;
 
  private:

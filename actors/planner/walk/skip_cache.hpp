@@ -1,45 +1,67 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <utility>
 
 #include <absl/container/flat_hash_map.h>
 
+#include "actors/planner/walk/retry.hpp"
 #include "messages/offers.hpp"
 
 namespace troupe {
 
 // The offers and chunks in which a walk found nothing to decide. They are immutable, so they need no second look until
-// room or headroom grows somewhere, or until a time that their asks were waiting for.
+// the change or the time that their Retry names.
 class SkipCache {
  public:
-  // Until when `part`, an offer or a chunk, can be skipped. None if it must be walked now.
-  std::optional<Time> until(const void* part, Step step, Time now) const {
-    const auto known = parts_.find(std::pair(part, step));
-    return known != parts_.end() && known->second.until > now ? std::optional(known->second.until) : std::nullopt;
-  }
+  // None if `part`, an offer or a chunk, must be walked now.
+  std::optional<Retry> find(const void* part, Step step, Time now) const;
+  void add(const std::shared_ptr<const void>& part, Step step, Retry retry);
+  // A queue has a new offer after each change, so its entry need not be woken by changes of its own.
+  void add_queue(const QueueOfferPtr& queue, Step step, Retry retry);
 
-  void add(const std::shared_ptr<const void>& part, Step step, Time until) {
-    if (parts_.size() >= next_sweep_) {
-      absl::erase_if(parts_, [](const auto& entry) { return entry.second.part.expired(); });
-      next_sweep_ = 2 * parts_.size() + first_sweep;
-    }
-    parts_[std::pair(part.get(), step)] = {part, until};
-  }
+  // The bit for Retry::rules that stands for these node rules. Several may share one.
+  std::uint64_t watch(const ConstraintsPtr& constraints);
+  bool watches_any() const { return !watches_.empty(); }
 
-  void clear() { parts_.clear(); }
+  // Room or quota has grown somewhere.
+  void wake() { ++clock_; }
+  // Something has changed on this node.
+  void wake_for(const NodeTraits& node, const std::string& name);
+  void clear();
+
+  // The asks and queues that the walks have had to look at.
+  void count_visit() { ++visits_; }
+  std::uint64_t visits() const { return visits_; }
 
  private:
   static constexpr std::size_t first_sweep = 256;
+  static constexpr std::size_t bits = 64;
 
   struct Entry {
     std::weak_ptr<const void> part;  // keeps the make_shared block, so that the address is not reused
-    Time until;
+    Retry retry;
+    bool wakes_with_any = false;
+    std::uint64_t added = 0;  // by `clock_`
   };
+  struct Watch {
+    std::weak_ptr<const Constraints> constraints;
+    std::size_t bit = 0;
+  };
+
+  void put(Step step, Entry entry, const void* part);
+  bool is_woken(const Entry& entry) const;
 
   absl::flat_hash_map<std::pair<const void*, Step>, Entry> parts_;
   std::size_t next_sweep_ = first_sweep;
+  absl::flat_hash_map<const Constraints*, Watch> watches_;
+  std::size_t next_bit_ = 0;
+  std::uint64_t clock_ = 0;  // counts the wake-ups
+  std::array<std::uint64_t, bits> rules_woken_{};
+  std::uint64_t visits_ = 0;
 };
 
 }  // namespace troupe

@@ -8,7 +8,7 @@ Time Walk::run() {
   root.queue = &draft_.root();
   while (advance(root) == Outcome::Placed && !draft_.stopped()) {
   }
-  return root.position.retry;
+  return root.position.retry.at;
 }
 
 Walk::Outcome Walk::advance(QueueCursor& cursor) {
@@ -31,7 +31,7 @@ Walk::Outcome Walk::advance_parent(QueueCursor& parent) {
       std::push_heap(heap.begin(), heap.end(), served_later);
       return outcome;
     }
-    skip_cache_.add(*child.offer, step_, child.position.retry);
+    skip_cache_.add_queue(*child.offer, step_, child.position.retry);
   }
   return Outcome::Exhausted;
 }
@@ -39,8 +39,9 @@ Walk::Outcome Walk::advance_parent(QueueCursor& parent) {
 void Walk::open(QueueCursor& parent) {
   for (const QueueOfferPtr& child : parent.queue->offer().children) {
     if (!child->has_asks[step_]) continue;
-    if (const auto until = skip_cache_.until(child.get(), step_, draft_.now())) {
-      parent.position.note(*until);
+    skip_cache_.count_visit();
+    if (const auto retry = skip_cache_.find(child.get(), step_, draft_.now())) {
+      parent.position.note(*retry);
     } else {
       parent.children.push_back(std::make_unique<QueueCursor>(QueueCursor{&child, &draft_.queue(child->id)}));
     }
@@ -55,12 +56,15 @@ const Item* Walk::next(const ChunkList<Item, DemandSummary>& list, Position& pos
   for (; position.chunk < list.size(); position = {.chunk = position.chunk + 1, .retry = position.retry}) {
     const auto& chunk = list[position.chunk];
     if (position.item == 0) {
-      if (const auto until = skip_cache_.until(chunk.get(), step_, draft_.now())) {
-        position.note(*until);
+      if (const auto retry = skip_cache_.find(chunk.get(), step_, draft_.now())) {
+        position.note(*retry);
         continue;
       }
       position.room_changes_when_judged = draft_.room_changes();
-      if (futile(chunk)) continue;
+      if (futile(chunk)) {
+        position.note_skip();
+        continue;
+      }
     }
     if (position.item < chunk->items.size()) return &chunk->items[position.item];
     if (remember && !position.chunk_changes && chunk->items.size() >= draft_.model().batch_sizes.remembered_chunk) {
@@ -77,7 +81,9 @@ void Walk::skip_rest_if_futile(const ChunkList<Item, DemandSummary>& list, Posit
       std::exchange(position.room_changes_when_judged, draft_.room_changes()) == draft_.room_changes())
     return;
   const auto& chunk = list[position.chunk];
-  if (futile(chunk)) position.item = chunk->items.size();
+  if (!futile(chunk)) return;
+  position.note_skip();
+  position.item = chunk->items.size();
 }
 
 bool Walk::is_futile(QueueDraft& leaf, const DemandSummary& asks, Position& position) {
@@ -123,6 +129,11 @@ Walk::Outcome Walk::advance_leaf(QueueCursor& leaf) {
   }
 }
 
+Retry Walk::retry_of_last_ask() {
+  const auto [ask, on] = handler_.take_confinement();
+  return {draft_.take_retry(), on, on == Retry::On::Anything ? 0 : skip_cache_.watch(ask->traits->constraints)};
+}
+
 Walk::Outcome Walk::advance_gang(ApplicationCursor& cursor) {
   ApplicationDraft& application = cursor.application;
   const GangProgress& gang = application.offer().gang;
@@ -142,9 +153,14 @@ Walk::Outcome Walk::advance(ApplicationCursor& cursor) {
   Position& position = cursor.position;
   const bool passed_over = (checks_limits() && !application.may_run()) || handler_.passes_over(application.offer());
   position.note(draft_.take_retry());
+  if (passed_over || application.offer().gang.waits_whole(leaf.policy()) || leaf.policy().backoff_asks > 0)
+    position.note_skip();
   if (passed_over) return Outcome::Exhausted;
   if (const Outcome outcome = advance_gang(cursor); outcome != Outcome::Exhausted) return outcome;
-  if (step_ == Step::WholeGang || !handler_.wants_asks_of(application)) return Outcome::Exhausted;
+  if (step_ == Step::WholeGang || !handler_.wants_asks_of(application)) {
+    position.note_skip();
+    return Outcome::Exhausted;
+  }
 
   // The back-off counts the asks that fit their quotas but found no node. Some of those may no longer fit their quotas.
   const std::uint64_t backoff_asks = leaf.policy().backoff_asks;
@@ -161,8 +177,9 @@ Walk::Outcome Walk::advance(ApplicationCursor& cursor) {
     const WaitingAsk* waiting = next(asks, position, remember, futile);
     if (waiting == nullptr) return Outcome::Exhausted;
     ++position.item;
+    skip_cache_.count_visit();
     const StepHandler::Verdict verdict = handler_.consider(application, *waiting);
-    position.note(draft_.take_retry());
+    position.note(retry_of_last_ask());
     if (verdict == StepHandler::Verdict::Placed) {
       position.chunk_changes = true;
       return Outcome::Placed;

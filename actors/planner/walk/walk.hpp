@@ -37,6 +37,22 @@ class StepHandler {
   virtual bool passes_over(const ApplicationOffer& /*application*/) { return false; }
   // Called when so many of the application's asks have found no node that the rest are not tried.
   virtual void give_up_on(ApplicationDraft& /*application*/) {}
+
+  // What the ask that was last considered waits for, if it is less than anything.
+  struct Confinement {
+    const Ask* ask = nullptr;
+    Retry::On on = Retry::On::Anything;
+  };
+  Confinement take_confinement() { return std::exchange(confinement_, {}); }
+
+ protected:
+  // Says that the ask has its quota and lacks only a node. That counts if it selects nodes by their labels alone.
+  void confine(const Ask& ask, const NodeFilter& filter, Retry::On on) {
+    if (filter.selects_by_labels_alone() && ask.required_node.empty()) confinement_ = {&ask, on};
+  }
+
+ private:
+  Confinement confinement_;
 };
 
 // Hands a step's asks to its handler in queue, application and ask order, re-ranking after each placement.
@@ -58,15 +74,18 @@ class Walk {
   struct Position {
     std::size_t chunk = 0;
     std::size_t item = 0;
-    Time chunk_retry = never;
+    Retry chunk_retry;
     bool chunk_changes = false;
     std::size_t room_changes_when_judged = 0;  // Draft::room_changes() when this chunk was last found worth walking
-    Time retry = never;
+    Retry retry;
 
-    void note(Time time) {
-      chunk_retry = std::min(chunk_retry, time);
-      retry = std::min(retry, time);
+    void note(const Retry& more) {
+      chunk_retry.add(more);
+      retry.add(more);
     }
+    void note(Time time) { note(Retry{time}); }
+    // Asks are passed over without a look at their node rules.
+    void note_skip() { note(Retry::on_anything()); }
   };
 
   struct ApplicationCursor {
@@ -93,6 +112,7 @@ class Walk {
   Outcome advance(ApplicationCursor& cursor);
   Outcome advance_gang(ApplicationCursor& cursor);
   void open(QueueCursor& parent);
+  Retry retry_of_last_ask();
   // Whether `maxapplications` and user and group limits skip asks in this step. The other steps must see every ask: a
   // reservation may expire, and a replacement needs no quota.
   bool checks_limits() const { return step_ == Step::Ordinary || step_ == Step::WholeGang; }

@@ -26,7 +26,7 @@ void LiveModel::tell(NodeSlot node, NodeEvent event) {
   NodeReport report = nodes_[node].apply({.node = node, .events = {std::move(event)}});
   REQUIRE(report.refused.empty());
   const bool grew = model.update_node(report);
-  memory.note_node(model.nodes[node].room, grew);
+  memory.note_node(node, model.nodes[node].room, grew);
 }
 
 void LiveModel::submit(const Job& job, const std::string& node) {

@@ -37,6 +37,11 @@ class NodeFilter {
     return constraints_ != nullptr &&
            (!checks_.empty() || !constraints_->ports.empty() || !attachments_.empty() || sees_held_devices());
   }
+  // Whether it keeps the ask to some nodes, and only a change of a node's traits can change which.
+  bool selects_by_labels_alone() const {
+    return constraints_ != nullptr && !constraints_->node.choices.empty() && !depends_on_allocations() && !devices_ &&
+           domain_.empty() && flavors_ == nullptr;
+  }
   bool needs_peers() const { return constraints_ != nullptr && !constraints_->affinity.empty(); }
   // Whether its affinity holds on the node without these allocations, and without those that are leaving there.
   bool finds_peers(NodeSlot node, std::span<const std::pair<NodeSlot, AskId>> gone) const;
