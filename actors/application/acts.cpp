@@ -53,7 +53,9 @@ void Application::review_hold() {
   if (was_paused && !placeholder_timer_paused_) placeholder_deadline_ = later(now_, placeholder_timeout_);
   if (!placeholder_timer_paused_ || !spec_->renews_placeholders) return;
   for (AllocationEntry* entry : holdings_.all()) {
-    if (entry->ask().placeholder && entry->is_unreleased()) time_out(*entry, "its gang is held", Released::Cause::Held);
+    if (!entry->ask().placeholder || !entry->is_unreleased()) continue;
+    entry->yields = true;
+    time_out(*entry, "its gang is held", Released::Cause::Held);
   }
   if (gang_) review_gang();
 }

@@ -20,6 +20,7 @@ struct AllocationEntry {
   Allocation::Stage stage = Allocation::Stage::Running;
   bool replaced_placeholder = false;
   bool spare = false;                  // a placeholder that is given up, as its member is placed without it
+  bool yields = false;                 // a placeholder that is given up, as its gang is held
   NodeRef node;                        // set once it is allocated, or in flight to a node other than its placeholder's
   AllocationEntry* partner = nullptr;  // the other half of a replacement in flight
   TraitsPtr successor;                 // of a placeholder: the traits of the ask that will run in its place

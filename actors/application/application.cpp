@@ -359,6 +359,7 @@ void Application::begin_release(AllocationEntry& entry, Stage stage, Released re
 
 // Removes an entry in any phase. If it is allocated and `echo` is not empty, the shim is told so with that message.
 Cause Application::free(AllocationEntry& entry, Kind how, std::string_view echo) {
+  if (entry.yields && how == Kind::TimedOut) how = Kind::Stopped;
   if (gang_) gang_->note_loss(entry, how == Kind::Lost);
   cancel_replacement(entry);
   const bool allocated = entry.phase == Phase::Allocated;

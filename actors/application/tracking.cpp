@@ -39,7 +39,7 @@ void Application::count_unreplaced(const AllocationEntry& placeholder, Kind how)
   ++counts.unreplaced;
   if (placeholder.stage == Allocation::Stage::Evicting) {
     ++counts.preempted;
-  } else if (placeholder.stage == Allocation::Stage::TimingOut) {
+  } else if (placeholder.stage == Allocation::Stage::TimingOut && !placeholder.yields) {
     counts.unused += state_ == ApplicationState::Completing ? 1 : 0;
   } else {
     ++(how == Kind::Lost ? counts.lost : counts.deleted);

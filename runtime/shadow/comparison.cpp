@@ -11,6 +11,10 @@ namespace troupe::shadow {
 void Comparison::take(Snapshot snapshot, const what_if::Origin& origin, Look look,
                       const what_if::KeepGoing& keep_going) {
   if (!snapshot.verdicts.rejected.empty()) judge_rejections(snapshot, origin, keep_going);
+  if (configuration_ != origin.registration.configuration || acts_ != snapshot.cluster.store->acts())
+    victims_.forget_intent();
+  configuration_ = origin.registration.configuration;
+  acts_ = snapshot.cluster.store->acts();
   look.settings = std::move(snapshot.settings);
   look.outcome = answer_on_kubernetes({.lists_running = true}, origin, std::move(snapshot.cluster), keep_going);
   const what_if::Outcome& outcome = look.outcome;

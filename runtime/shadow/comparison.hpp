@@ -41,6 +41,8 @@ class Comparison {
 
   Differences differences_;
   VictimJudge victims_;
+  std::shared_ptr<const Configuration> configuration_;  // at the last look
+  std::shared_ptr<const kube::ActMap> acts_;
   Time looked_{};
   std::size_t pods_ = 0;
 };

@@ -45,7 +45,9 @@ void VictimJudge::take(const what_if::Outcome& outcome, std::vector<Preemption> 
     running_[each.subject.key] = each.subject.pod;
     before.erase(each.subject.key);
   }
-  for (auto& [uid, pod] : before) departures_[uid] = {std::move(pod), now, intent_};
+  if (intent_) {
+    for (auto& [uid, pod] : before) departures_[uid] = {std::move(pod), now, intent_};
+  }
   intent_ = intent_of(outcome);
 
   for (Preemption& each : preemptions) unjudged_.emplace_back(now, std::move(each));

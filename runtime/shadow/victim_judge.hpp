@@ -25,6 +25,8 @@ class VictimJudge {
   static constexpr Duration memory = std::chrono::minutes(2);
 
   void take(const what_if::Outcome& outcome, std::vector<Preemption> preemptions, Differences& differences);
+  // The rules have changed since the last look, so it says nothing about the victims that follow.
+  void forget_intent() { intent_ = nullptr; }
 
  private:
   // What Troupe meant to do at one look.

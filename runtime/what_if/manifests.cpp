@@ -54,6 +54,8 @@ struct Workload {
   std::string ns;
   Json pod;
   std::int64_t count = 1;
+
+  bool is_bare() const { return kind == "Pod"; }
 };
 
 Workload pods_of_job(Workload workload, const Json& spec) {
@@ -76,6 +78,17 @@ Workload pods_of_replicas(Workload workload, const Json& spec) {
   return workload;
 }
 
+// A slip here would make a pod that asks for nothing, and fits anywhere.
+void check_keys_of_resources(const Json& containers) {
+  for (const Json& container : containers) {
+    const Json resources = container.value("resources", Json::object());
+    for (const auto& [key, value] : resources.items()) {
+      if (key != "requests" && key != "limits" && key != "claims")
+        throw BadQuestion(fmt::format("a container's resources have the unknown field {}", excerpt(key)));
+    }
+  }
+}
+
 class Submitter {
  public:
   Submitter(const Question& question, NewObjects& objects, Chronicle& chronicle, Time now)
@@ -84,7 +97,8 @@ class Submitter {
   void take(Json object) {
     const std::string kind = object.at("kind");
     const Json metadata = object.value("metadata", Json::object());
-    const std::string name = metadata.value("name", metadata.value("generateName", ""));
+    const std::string prefix = metadata.value("generateName", "");
+    const std::string name = metadata.value("name", prefix.substr(0, prefix.find_last_not_of('-') + 1));
     if (name.empty()) throw BadQuestion(fmt::format("a {} has no name", excerpt(kind)));
     const Workload named{kind, name, metadata.value("namespace", question_.space)};
     object["metadata"]["name"] = name;
@@ -93,9 +107,12 @@ class Submitter {
   }
 
   // The pods come last, as they may need any of the other objects.
-  std::vector<std::string> create_pods() {
-    for (Workload& workload : workloads_) about(workload, [&] { create_pods_of(workload); });
-    return std::move(pods_);
+  void create_pods(const PodsCreated& created) {
+    for (auto each = workloads_.begin(); each != workloads_.end(); ++each) {
+      about(*each, [&] { create_pods_of(*each); });
+      const auto next = std::next(each);
+      if (next == workloads_.end() || !each->is_bare() || !next->is_bare()) created(std::exchange(pods_, {}));
+    }
   }
 
  private:
@@ -121,6 +138,8 @@ class Submitter {
     if (kind == "Pod") {
       named.pod = std::move(object);
       add(std::move(named));
+    } else if (group == "batch" && spec.value("suspend", false)) {
+      chronicle_.add_note(fmt::format("The {} {} is suspended, so it makes no pods.", kind, excerpt(named.name)));
     } else if (group == "batch" && (kind == "Job" || kind == "CronJob")) {
       add(pods_of_job(std::move(named), kind == "Job" ? spec : spec.at("jobTemplate").at("spec")));
     } else if (group == "apps" && (kind == "Deployment" || kind == "ReplicaSet" || kind == "StatefulSet")) {
@@ -187,8 +206,11 @@ class Submitter {
 
   void create_pods_of(Workload& workload) {
     if (workload.pod["spec"]["containers"].empty()) throw BadQuestion("its pods have no containers");
+    check_keys_of_resources(workload.pod["spec"]["containers"]);
+    if (!workload.pod["spec"].value("nodeName", "").empty())
+      throw BadQuestion("its pods have a nodeName, so no scheduler places them. Use a nodeSelector");
     if (!route(workload)) return;
-    const bool is_bare = workload.kind == "Pod";
+    const bool is_bare = workload.is_bare();
     if (!is_bare) {
       workload.pod["metadata"]["ownerReferences"] =
           controller_reference(workload.kind, workload.name, objects_.new_id());
@@ -208,7 +230,10 @@ class Submitter {
     }
     const kube::Pod& created = *store().pod(uid);
     if (!created.blocked_reason.empty() && !created.awaits_pod_group) throw BadQuestion(created.blocked_reason);
-    for (const std::string& warning : created.warnings) {
+    std::vector<std::string> warnings = created.warnings;
+    if (created.ours() && created.app_info->gang && !created.app_info->gang->error.empty())
+      warnings.push_back(created.app_info->gang->error);
+    for (const std::string& warning : warnings) {
       if (warnings_.insert(warning).second) chronicle_.add_note(fmt::format("{}/{}: {}", ns, name, warning));
     }
     chronicle_.note_submitted(uid);
@@ -254,8 +279,8 @@ class Submitter {
 
 }  // namespace
 
-std::vector<std::string> submit_manifests(const Question& question, NewObjects& objects, Chronicle& chronicle,
-                                          Time now) {
+void submit_manifests(const Question& question, NewObjects& objects, Chronicle& chronicle, Time now,
+                      const PodsCreated& created) {
   Submitter submitter(question, objects, chronicle, now);
   for (std::size_t index = 0; index < question.manifests.size(); ++index) {
     const auto naming = [&](std::string_view cause) {
@@ -269,7 +294,7 @@ std::vector<std::string> submit_manifests(const Question& question, NewObjects& 
       throw naming(fmt::format("an object's kind or metadata has the wrong type ({})", error.what()));
     }
   }
-  return submitter.create_pods();
+  submitter.create_pods(created);
 }
 
 }  // namespace troupe::what_if

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -9,9 +10,11 @@
 
 namespace troupe::what_if {
 
-// Creates the objects of the question's manifests, and the first pods of their workloads. Returns the pods' UIDs.
-// Throws BadQuestion.
-std::vector<std::string> submit_manifests(const Question& question, NewObjects& objects, Chronicle& chronicle,
-                                          Time now);
+using PodsCreated = std::function<void(const std::vector<std::string>&)>;
+
+// Creates the objects of the question's manifests, and the first pods of their workloads. `created` gets the pods' UIDs
+// after each workload, and after each run of bare pods. Throws BadQuestion.
+void submit_manifests(const Question& question, NewObjects& objects, Chronicle& chronicle, Time now,
+                      const PodsCreated& created);
 
 }  // namespace troupe::what_if

@@ -67,10 +67,13 @@ class KubernetesRun {
     settle();
     drain_nodes(question, *store_, cluster_, chronicle_);
     settle();
-    for (const std::string& uid : submit_manifests(question, objects_, chronicle_, sandbox_.now())) {
-      const std::string& ns = store_->pod(uid)->ns;
-      if (store_->find_namespace(ns) == nullptr) throw BadQuestion("there is no namespace " + excerpt(ns));
-    }
+    submit_manifests(question, objects_, chronicle_, sandbox_.now(), [this](const std::vector<std::string>& pods) {
+      for (const std::string& uid : pods) {
+        const std::string& ns = store_->pod(uid)->ns;
+        if (store_->find_namespace(ns) == nullptr) throw BadQuestion("there is no namespace " + excerpt(ns));
+      }
+      settle();
+    });
   }
 
   void run_until(Time end) {

@@ -45,7 +45,7 @@ struct Outcome {
   std::vector<Fate> running;  // at the time of the copy, if the question asks for them
   std::vector<std::string> notes;
   // The sandbox. Freeing it takes a while, which need not come before the answer.
-  std::shared_ptr<void> remains;
+  std::shared_ptr<void> remains;  // must be dropped on the thread that made it
 };
 
 }  // namespace troupe::what_if

@@ -100,7 +100,10 @@ class GrpcRun {
     const ResourceType pod_count = intern_resource_type("pods").value();
     std::set<std::string> applications;
     for (const ApplicationViewPtr& each : state_.applications) applications.insert(each->spec->name);
-    for (const std::string& uid : submit_manifests(question_, objects, of_pods, sandbox_.now())) {
+    std::vector<std::string> uids;
+    submit_manifests(question_, objects, of_pods, sandbox_.now(),
+                     [&](const std::vector<std::string>& pods) { uids.insert(uids.end(), pods.begin(), pods.end()); });
+    for (const std::string& uid : uids) {
       const kube::Pod& pod = *store.pod(uid);
       if (applications.insert(pod.app_info->application).second) add_application_of(pod, store);
       const std::shared_ptr<Ask> ask = kube::ask_of(pod, nullptr, store.priority_class(pod.app_info->priority_class));

@@ -20,7 +20,7 @@ TEST_CASE("churn runs only when named, and openb only with a trace") {
   CHECK(selected({}, {.trace = OpenbTrace{}}).ends_with("backlog openb compact "));
   CHECK(selected({"churn", "burst"}, {}) == "churn burst ");
   CHECK_THROWS_WITH(selected({"openb"}, {}), doctest::Contains("pass --nodes"));
-  CHECK_THROWS_WITH(selected({"bust"}, {}), doctest::Contains("no workload 'bust'; choose from burst, tenants"));
+  CHECK_THROWS_WITH(selected({"bust"}, {}), doctest::Contains("no workload 'bust'; choose from floor, burst, tenants"));
 }
 
 TEST_CASE("a hundred applications in a row use every team queue") {

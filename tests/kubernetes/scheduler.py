@@ -72,6 +72,9 @@ class Troupe:
             return None
         return response.data.decode() if response.status == 200 else None
 
+    def what_if(self, **question):
+        return json.loads(self._rest.request("POST", "/troupe/v1/what-if", body=json.dumps(question)).data)
+
     def validate(self, queues):
         return json.loads(self._rest.request("POST", "/ws/v1/validate-conf", body=queues).data)
 

@@ -61,7 +61,11 @@ void act_on(const Cluster& cluster, const Target& target, const Act& act, std::o
   const auto [as_member, refusal] = record(cluster, target, act);
   if (refusal) throw Failure(fmt::format("Cannot {} {}. {}", name_of(act.kind), target.application, *refusal));
   say(confirmation_of(act.kind, target.application), out);
-  if (as_member) say("This is no operator's hold, so anybody who may edit its pods can release it.", out);
+  if (as_member) {
+    say("This is no operator's hold, so anybody who may edit its pods can release it. If you are an operator, give "
+        "--scheduler-namespace.",
+        out);
+  }
   if (target.is_shared && act.kind != Act::Kind::Demote)
     say("Pods without an application ID share it, if they have one namespace, user and queue.", out);
 }

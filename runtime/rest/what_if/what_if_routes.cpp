@@ -63,15 +63,31 @@ void write_outcome(JsonWriter& json, const what_if::Outcome& outcome, std::size_
   json.field("notes", outcome.notes);
 }
 
-HttpResponse what_if_answer(const RouteCall& call, const WhatIf& answer, std::future<void>& clearing) {
+// Gives the outcome before its sandbox is freed, which `worker` goes on with. CAF can end an actor system only on the
+// thread that started it.
+what_if::Outcome early_outcome(std::function<what_if::Outcome()> work, std::future<void>& worker) {
+  std::promise<what_if::Outcome> promise;
+  std::future<what_if::Outcome> early = promise.get_future();
+  worker = std::async(std::launch::async, [work = std::move(work), promise = std::move(promise)]() mutable {
+    try {
+      what_if::Outcome outcome = work();
+      const std::shared_ptr<void> remains = std::move(outcome.remains);
+      promise.set_value(std::move(outcome));
+    } catch (...) {
+      promise.set_exception(std::current_exception());
+    }
+  });
+  return early.get();
+}
+
+HttpResponse what_if_answer(const RouteCall& call, const WhatIf& answer, std::future<void>& worker) {
   if (call.api.loading()) throw HttpError(HttpError::unavailable, "the scheduler is still loading its state");
-  clearing = {};  // waits, so that no two sandboxes take memory at once
+  worker = {};  // waits, so that no two sandboxes take memory at once
   const auto deadline = std::chrono::steady_clock::now() + longest_what_if;
   try {
     const WhatIfRequest request = read_what_if_request(call.request.body, call.gateway.platform());
-    what_if::Outcome outcome =
-        answer(request.question, call.gateway, [deadline] { return std::chrono::steady_clock::now() < deadline; });
-    clearing = std::async(std::launch::async, [remains = std::move(outcome.remains)]() mutable { remains.reset(); });
+    const what_if::KeepGoing has_time = [deadline] { return std::chrono::steady_clock::now() < deadline; };
+    what_if::Outcome outcome = early_outcome([&] { return answer(request.question, call.gateway, has_time); }, worker);
     outcome.notes.insert(outcome.notes.begin(), request.warnings.begin(), request.warnings.end());
     return json_answer([&](JsonWriter& json) { json.object([&] { write_outcome(json, outcome, request.limit); }); });
   } catch (const what_if::BadQuestion& error) {
@@ -87,8 +103,8 @@ HttpResponse what_if_answer(const RouteCall& call, const WhatIf& answer, std::fu
 }  // namespace
 
 Routes what_if_routes(WhatIf answer) {
-  const auto handler = [answer = std::move(answer), clearing = std::make_shared<std::future<void>>()](
-                           const RouteCall& call) { return what_if_answer(call, answer, *clearing); };
+  const auto handler = [answer = std::move(answer), worker = std::make_shared<std::future<void>>()](
+                           const RouteCall& call) { return what_if_answer(call, answer, *worker); };
   return {{"POST", "/troupe/v1/what-if", handler, Route::Served::ByLeader, RouteKind::WhatIf}};
 }
 

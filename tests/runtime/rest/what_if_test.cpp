@@ -76,7 +76,7 @@ TEST_CASE_FIXTURE(WhatIfOverGrpc, "a what-if that cannot be answered gets 400 wi
            {"", "not JSON"},
            {"[]", "must be an object"},
            {R"({"drian": []})", "is unknown"},
-           {R"({"drain": "n1"})", "drain must be"},
+           {R"({"drain": "n1"})", "must be a list"},
            {R"({"drain": ["n9"]})", "there is no node"},
            {R"({"addNodes": [{"count": 0, "like": "n1"}]})", "count must be from 1 to 5000"},
            {R"({"addNodes": [{"count": 5000, "like": "n1"}, {"count": 1, "like": "n1"}]})", "at most 5000 nodes"},

@@ -186,6 +186,9 @@ TEST_CASE_FIXTURE(ActRig, "acts: a held gang gives up its placeholders' room, an
   act(Hold, "a");
   add({.name = "other", .application = "other"});
   CHECK(node_of("other") == "n1");
+  for (const ApplicationViewPtr& each : core.query({.partition = "default", .applications = {true}}).applications) {
+    for (const auto& [group, counts] : each->placeholders) CHECK(counts.timed_out() == 0);
+  }
   api.put_node("n2", 2);
   pass(5min);
   restart();

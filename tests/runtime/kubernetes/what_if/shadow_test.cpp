@@ -17,7 +17,9 @@ struct ShadowRig : WhatIfRig {
         while (api.deliver(static_cast<Kind>(kind), store.value())) {
         }
       }
-      comparison.take({copy(), {}, std::exchange(verdicts, {})}, origin(), {.incumbent = incumbent},
+      what_if::Origin now = origin();
+      if (reloaded) now.registration.configuration = reloaded;
+      comparison.take({copy(), {}, std::exchange(verdicts, {})}, now, {.incumbent = incumbent},
                       [] { return true; });
     }
     shadow::Report report;
@@ -35,6 +37,7 @@ struct ShadowRig : WhatIfRig {
 
   shadow::Comparison comparison;
   shadow::Verdicts verdicts;
+  std::shared_ptr<const Configuration> reloaded;
   std::optional<shadow::Incumbent> incumbent;
 };
 
@@ -109,7 +112,13 @@ TEST_CASE("shadow: only a victim that Troupe would have spared is reported") {
     victim = "old";
     message = "Preempted by uid-99 from application sudden in root.owner";
   }
+  std::shared_ptr<const Configuration> reloaded;
+  SUBCASE("a reload that no look has seen") {
+    victim = "old";
+    reloaded = std::make_shared<const Configuration>(*rig.origin().registration.configuration);
+  }
   rig.watch_for(2s);
+  rig.reloaded = reloaded;
   const std::string uid = rig.uid_of(victim);
   rig.api.delete_pod(victim);
   rig.watch_for(1s);

@@ -72,6 +72,32 @@ TEST_CASE("what-if: nobody is evicted for room that its new nodes bring") {
   CHECK(rig.summary_for({.configuration = queues, .add_nodes = {{1, "n1"}}}) == "ns/prod>n1-new-1");
 }
 
+TEST_CASE("what-if: of two submitted gangs that do not both fit, the first starts") {
+  WhatIfRig rig;
+  rig.api.put_node("n1", 1);
+  const auto gang = [](const char* name, const char* annotations) {
+    return fmt::format(R"({{apiVersion: batch/v1, kind: Job, metadata: {{generateName: {0}-}}, spec: {{template: {{
+      metadata: {{labels: {{queue: root.a, applicationId: {0}}}, annotations: {{{1}}}}},
+      spec: {{containers: [{{resources: {{limits: {{cpu: 1}}}}}}]}}}}}}}})",
+                       name, annotations);
+  };
+  const std::string first = gang("first", R"(yunikorn.apache.org/task-group-name: w,
+      yunikorn.apache.org/task-groups: '[{"name": "w", "minMember": 1, "minResource": {"cpu": "1"}}]')");
+  CHECK(rig.summary_for({.manifests = {first, gang("second", "troupe/minMembers: '1'")}, .space = "ns"}) ==
+        "ns/first-0>n1; ns/second-0?");
+}
+
+TEST_CASE("what-if: a suspended Job and a broken gang get a note") {
+  WhatIfRig rig;
+  rig.api.put_node("n1", 1);
+  const what_if::Outcome suspended = rig.ask(submitting(job_manifest(1) + "  suspend: true"));
+  CHECK(suspended.started.empty());
+  CHECK(suspended.notes == std::vector<std::string>{"The Job \"new\" is suspended, so it makes no pods."});
+  const what_if::Outcome broken = rig.ask(
+      submitting(job_manifest(1, "annotations: {yunikorn.apache.org/task-groups: '['}", "schedulerName: yunikorn")));
+  CHECK(broken.notes.at(0).find("task-groups") != std::string::npos);
+}
+
 TEST_CASE("what-if: it looks past a long delay of quota preemption, unless it is told not to") {
   WhatIfRig rig;
   rig.api.put_node("n1", 2);
@@ -186,6 +212,9 @@ TEST_CASE("what-if: a manifest that cannot be tried is refused with its cause") 
            {"{kind: Pod, metadata: {name: p}, spec: {containers: [{resources: {requests: {cpu: lots}}}]}}", "lots"},
            {"{apiVersion: ray.io/v1, kind: RayCluster, metadata: {name: r}}", "cannot tell which pods"},
            {"{kind: Job, metadata: {name: j}}", "it has no apiVersion"},
+           {"{kind: Pod, metadata: {name: p}, spec: {containers: [{resources: {request: {cpu: 1}}}]}}",
+            "unknown field"},
+           {job_manifest(1, "", "nodeName: n1"), "have a nodeName"},
            {job_manifest(-1), "parallelism must be a whole number"},
            {job_manifest(20'001), "more than 20000 pods"},
            {job_manifest(1, "", "priorityClassName: none"), "there is no PriorityClass"},
