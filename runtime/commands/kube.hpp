@@ -21,7 +21,7 @@ struct KubeOptions {
   ElectionOptions election;
   bool shadow = false;
   std::optional<Url> shadow_of;  // the REST API of the scheduler in charge
-  std::string pod_ip;  // empty: the other replicas use the host name
+  std::string pod_ip;            // empty: the other replicas use the host name
 };
 
 // `troupe kube`: runs until SIGTERM or SIGINT. Returns the exit status, and throws if it cannot start or

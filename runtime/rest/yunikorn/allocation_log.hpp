@@ -6,7 +6,8 @@
 
 namespace troupe {
 
-// The message of an ask's `allocationLog`: the fixed phrases that YuniKorn's clients look for, then the reason's sentence.
+// The message of an ask's `allocationLog`: the fixed phrases that YuniKorn's clients look for, then the reason's
+// sentence.
 std::string allocation_log_message(const Reason& reason);
 
 }  // namespace troupe

@@ -19,8 +19,7 @@ struct ShadowRig : WhatIfRig {
       }
       what_if::Origin now = origin();
       if (reloaded) now.registration.configuration = reloaded;
-      comparison.take({copy(), {}, std::exchange(verdicts, {})}, now, {.incumbent = incumbent},
-                      [] { return true; });
+      comparison.take({copy(), {}, std::exchange(verdicts, {})}, now, {.incumbent = incumbent}, [] { return true; });
     }
     shadow::Report report;
     comparison.fill(report);
