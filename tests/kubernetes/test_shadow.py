@@ -25,7 +25,8 @@ def shadow(plane, cluster, tmp_path):
 
     def read(path):
         try:
-            return json.load(urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://{address}{path}"))
+            opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            return json.load(opener.open(f"http://{address}{path}"))
         except OSError:
             return None
     try:
