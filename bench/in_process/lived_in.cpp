@@ -38,11 +38,11 @@ enum class Team : std::uint8_t {
 Team team_of(std::int64_t queue) { return static_cast<Team>(std::min<std::int64_t>(queue % queues_a_parent, 3)); }
 std::string queue_path(std::int64_t queue) { return fmt::format("root.org{}.team{}", queue / queues_a_parent, queue); }
 Amount guarantee_of(Team team) {
-  return standard_pod.vcore * (team == Team::Owner ? 4 * pods_a_queue : pods_a_queue / 4);
+  return Amount{standard_pod.vcore} * (team == Team::Owner ? 4 * pods_a_queue : pods_a_queue / 4);
 }
 Amount maximum_of(Team team) {
-  if (team == Team::Stopped) return standard_pod.vcore * pods_a_queue;
-  return team == Team::Ordinary ? standard_pod.vcore * pods_a_queue * 4 : unlimited;
+  if (team == Team::Stopped) return Amount{standard_pod.vcore} * pods_a_queue;
+  return team == Team::Ordinary ? Amount{standard_pod.vcore} * pods_a_queue * 4 : unlimited;
 }
 
 std::shared_ptr<const Configuration> teams_configuration(std::int64_t queues) {

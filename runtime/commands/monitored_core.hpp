@@ -55,7 +55,7 @@ class MonitoredCore {
               metric_routes(history_.keeper()), what_if_routes(foresight.what_if), shadow_routes(foresight.shadow),
               web_routes()},
              options.origins),
-        endpoint_for_replicas_(options.api ? (options.probes ? 2 : 1) : 0),
+        endpoint_for_replicas_(options.api ? 1 + static_cast<std::size_t>(options.probes.has_value()) : 0),
         http_(endpoints_of(options, api_, authorizer)) {
     log_endpoints(options);
   }

@@ -128,7 +128,7 @@ class Sighter {
       if (path == root_queue || used <= limit.amount() || has_same_maximum(path, limit)) continue;
       const std::string& type = name_of(limit.type());
       const auto amounts = human_amounts(type, {{used}, {limit.amount()}});
-      found_.push_back({Topic::Usage, path + ' ' + type, path,
+      found_.push_back({Topic::Usage, fmt::format("{} {}", path, type), path,
                         fmt::format("It uses {} {}, and Troupe would hold it to {}.", amounts[0], type, amounts[1]),
                         short_patience});
     }

@@ -1,6 +1,5 @@
 #include "actors/planner/steps/reserved_step.hpp"
 
-#include "actors/planner/draft/flavor_quota.hpp"
 #include "actors/planner/gangs/reserved_gang.hpp"
 #include "actors/planner/gangs/shared_quota.hpp"
 #include "actors/planner/preemption/firm_reservation.hpp"
@@ -40,22 +39,15 @@ StepHandler::Verdict ReservedStep::consider(ApplicationDraft& application, const
   draft_.retry_at(expiry > draft_.now() ? expiry : draft_.now() + std::chrono::minutes(1));
   if (!fits || !application.may_run()) return Verdict::Passed;
 
-  const bool anywhere = ask.required_node.empty();
   std::optional<NodeSlot> node;
   if (waiting.reservation.awaits_victims) flavors.restrict(filter, ask, draft_);
   if (filter.passes(reserved) && nodes[reserved].room.has_room_for(ask)) {
     node = reserved;
-  } else if (anywhere) {
+  } else if (ask.required_node.empty()) {
     node = choose_node(draft_, ask, filter);
   }
   if (!node) {
-    filter.await();
-    // Another ask's placement can rule out the reserved node without a retry of this ask, so it is polled.
-    if (ask.traits || !flavors.limits_nothing()) draft_.retry_at(draft_.now() + reservation_recheck);
-    if (!anywhere) return Verdict::Passed;
-    if (!waiting.reservation.awaits_victims && flavors.limits_nothing()) confine(ask, filter, Retry::On::TheirNodes);
-    if (!smallest_without_room_) smallest_without_room_ = ask.size();
-    smallest_without_room_->lower_to(ask.size());
+    note_no_node(waiting, filter, flavors);
     return Verdict::Passed;
   }
   draft_.grant(application, waiting, *node);
@@ -63,6 +55,17 @@ StepHandler::Verdict ReservedStep::consider(ApplicationDraft& application, const
     draft_.stop();
   }
   return Verdict::Placed;
+}
+
+void ReservedStep::note_no_node(const WaitingAsk& waiting, const NodeFilter& filter, const FlavorQuota& flavors) {
+  const Ask& ask = *waiting.ask;
+  filter.await();
+  // Another ask's placement can rule out the reserved node without a retry of this ask, so it is polled.
+  if (ask.traits || !flavors.limits_nothing()) draft_.retry_at(draft_.now() + reservation_recheck);
+  if (!ask.required_node.empty()) return;
+  if (!waiting.reservation.awaits_victims && flavors.limits_nothing()) confine(ask, filter, Retry::On::TheirNodes);
+  if (!smallest_without_room_) smallest_without_room_ = ask.size();
+  smallest_without_room_->lower_to(ask.size());
 }
 
 // A replacement is placed by its gang's repair.

@@ -4,6 +4,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include "actors/planner/draft/flavor_quota.hpp"
 #include "actors/planner/preemption/failed_preemptions.hpp"
 #include "actors/planner/walk/walk.hpp"
 
@@ -22,6 +23,7 @@ class ReservedStep : public StepHandler {
   Verdict consider_member(ApplicationDraft& application, const WaitingAsk& waiting);
   bool is_of_no_use(const ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter);
   bool has_only_lost_room(const WaitingAsk& waiting, const NodeFilter& filter) const;
+  void note_no_node(const WaitingAsk& waiting, const NodeFilter& filter, const FlavorQuota& flavors);
   void end(const WaitingAsk& waiting);
 
   Draft& draft_;

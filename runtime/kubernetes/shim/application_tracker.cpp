@@ -42,6 +42,15 @@ void ApplicationTracker::assign_pods(const std::vector<TrackedPodPtr>& pods) {
     joining.push_back({tracked});
   }
   if (!std::exchange(has_loaded_, true)) lend_finished_records(joining, context_);
+  join_in_order(joining);
+  for (const TrackedPodPtr& tracked : pods) {
+    if (tracked->app == nullptr) continue;
+    acts_.handle_pod(*tracked->app, tracked);
+    gangs_.handle_pod_change(*tracked->app, tracked);
+  }
+}
+
+void ApplicationTracker::join_in_order(std::vector<Newcomer>& joining) {
   const auto rank = [](const Newcomer& newcomer) {
     const TrackedPod& tracked = *newcomer.tracked;
     const AdmissionRecord* record = tracked.record.get();
@@ -56,11 +65,6 @@ void ApplicationTracker::assign_pods(const std::vector<TrackedPodPtr>& pods) {
     } else {
       join(newcomer);
     }
-  }
-  for (const TrackedPodPtr& tracked : pods) {
-    if (tracked->app == nullptr) continue;
-    acts_.handle_pod(*tracked->app, tracked);
-    gangs_.handle_pod_change(*tracked->app, tracked);
   }
 }
 

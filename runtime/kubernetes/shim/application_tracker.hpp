@@ -42,6 +42,7 @@ class ApplicationTracker {
   bool belongs(const TrackedPod& tracked) const;
   bool waits_for_groups(Newcomer& newcomer);
   bool waits_for_groups(const TrackedApplication& app);
+  void join_in_order(std::vector<Newcomer>& joining);
   void join(Newcomer& newcomer);
   void join_as_placeholder(const TrackedPodPtr& tracked, TrackedApplication& app);
   TrackedApplication& application_for_placeholder(Newcomer& newcomer);

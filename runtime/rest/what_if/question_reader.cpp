@@ -21,7 +21,7 @@ constexpr std::size_t max_drained = 5000;
 
 std::size_t count_from_one(const Field& field, std::size_t most) {
   const std::int64_t count = field.wide_integer();
-  if (count < 1 || static_cast<std::size_t>(count) > most)
+  if (count < 1 || std::cmp_greater(count, most))
     throw BadQuestion(fmt::format("{} must be from 1 to {}", field.name(), most));
   return static_cast<std::size_t>(count);
 }

@@ -31,12 +31,7 @@ class Accounts {
   Accounts(const RouteCall& call, const PartitionView& partition, bool groups) : groups_(groups) {
     for (const QueueOfferPtr& queue : partition.queues) {
       queues_[queue->settings->path] = queue->settings.get();
-      if (call.request.member) continue;
-      for (const Limit& limit : queue->settings->limits()) {
-        for (const std::string& name : groups ? limit.groups : limit.users) {
-          if (groups || name != "*") trees_[name].descend(queue->settings->path, [](UsageTree&) {});
-        }
-      }
+      if (!call.request.member) add_those_named_in(*queue->settings);
     }
     for (const UsageView& usage : partition.usage) {
       if (groups && usage.group.empty()) continue;
@@ -61,6 +56,14 @@ class Accounts {
   }
 
  private:
+  void add_those_named_in(const QueueSettings& queue) {
+    for (const Limit& limit : queue.limits()) {
+      for (const std::string& name : groups_ ? limit.groups : limit.users) {
+        if (groups_ || name != "*") trees_[name].descend(queue.path, [](UsageTree&) {});
+      }
+    }
+  }
+
   void put_level(JsonWriter& json, const std::string& name, const UsageTree& tree, const std::string& path) const {
     json.field("queuePath", path);
     json.put("resourceUsage", tree.usage);

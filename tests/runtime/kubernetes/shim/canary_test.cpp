@@ -145,7 +145,7 @@ TEST_CASE_FIXTURE(CanaryRig, "canary: a pod is not bound to a node that has lost
   label("c2", false);
   settle();
   api.create({.name = "a"});
-  settle([&] { return charged_to("a") != ""; });
+  settle([&] { return !charged_to("a").empty(); });
   label("c1", false);
   pass(5s);
   CHECK(count("bind") == 0);

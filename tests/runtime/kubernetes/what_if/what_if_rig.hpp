@@ -21,6 +21,7 @@ struct WhatIfRig : Rig {
   std::string summary_for(const what_if::Question& question) {
     const what_if::Outcome outcome = ask(question);
     std::vector<std::string> parts;
+    parts.reserve(outcome.started.size());
     for (const what_if::Fate& each : outcome.started) parts.push_back(each.subject.pod + '>' + each.node);
     for (const what_if::Victim& each : outcome.evicted) {
       const std::string next = !each.replacement ? "" : '>' + each.replacement->node;
