@@ -9,6 +9,9 @@
 namespace troupe::bench {
 namespace {
 
+// An application that is idle for a while must still take pods.
+constexpr std::chrono::hours longer_than_any_run(24);
+
 std::vector<DevicePick> devices_of(const troupe::Ask& ask) {
   return ask.traits && ask.traits->picks ? ask.traits->picks->devices : std::vector<DevicePick>();
 }
@@ -21,7 +24,7 @@ Resources plain_size_of(const troupe::Ask& ask) {
 }  // namespace
 
 CheckedCore::CheckedCore(std::shared_ptr<const Configuration> configuration, std::size_t workers, Seconds patience)
-    : patience_(patience), core_({}, {.workers = workers}, *this) {
+    : patience_(patience), core_({.completing_timeout = longer_than_any_run}, {.workers = workers}, *this) {
   core_.start_over(std::move(configuration));
 }
 
