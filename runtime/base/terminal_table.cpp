@@ -48,6 +48,8 @@ std::pair<std::string, std::size_t> escaped_with_width(std::string_view text) {
 
 std::string escape_for_terminal(std::string_view text) { return escaped_with_width(text).first; }
 
+void print_line(const std::string& text, std::ostream& out) { out << escape_for_terminal(text) << '\n'; }
+
 Table::Table(std::vector<Column> columns, std::string indent)
     : columns_(std::move(columns)), indent_(std::move(indent)) {
   std::vector<std::string> titles;

@@ -10,6 +10,7 @@ namespace troupe {
 
 // Escapes control characters and bytes that are not UTF-8, as in `\x1b`, so that a terminal only displays the text.
 std::string escape_for_terminal(std::string_view text);
+void print_line(const std::string& text, std::ostream& out);
 
 // A table for a terminal. It escapes its cells, and aligns them by their displayed width.
 class Table {

@@ -121,8 +121,6 @@ std::string use_cell(const Json& node, const std::string& type) {
 
 }  // namespace
 
-void print_line(const std::string& text, std::ostream& out) { out << escape_for_terminal(text) << '\n'; }
-
 std::string json_text(const Json& value, int indent) { return value.dump(indent, ' ', true) + '\n'; }
 
 void print_queues(const Json& queues, std::ostream& out) {

@@ -11,7 +11,6 @@
 // The REST API's answers as text for people. `now` is in nanoseconds since 1970.
 namespace troupe::client {
 
-void print_line(const std::string& text, std::ostream& out);
 // In ASCII, so that it holds nothing that a terminal would obey. An indent of -1 gives one line.
 std::string json_text(const Json& value, int indent);
 

@@ -29,7 +29,7 @@ int run_act(const ActOptions& options) try {
   const client::ActOrder& order = options.order;
   if (options.grpc) {
     call_act(options.control, *options.grpc, order.application, {order.kind, login_name()});
-    std::cout << escape_for_terminal(client::confirmation_of(order.kind, order.application)) << '\n';
+    print_line(client::confirmation_of(order.kind, order.application), std::cout);
   } else {
     client::act_in_cluster(log_in(options.cluster), order, Time(Duration(absl::GetCurrentTimeNanos())), std::cout);
   }

@@ -100,7 +100,7 @@ std::vector<std::string> Report::notes() const {
 }
 
 void print_text(const Report& report, std::ostream& out) {
-  out << escape_for_terminal(report.workload) << '\n';
+  print_line(report.workload, out);
   for (const Report::Grid& grid : report.grids()) {
     std::vector<Table::Column> columns;
     for (const std::string& title : grid.front()) columns.push_back({title, Table::Align::Right});
@@ -111,7 +111,7 @@ void print_text(const Report& report, std::ostream& out) {
   }
   const std::vector<std::string> notes = report.notes();
   if (!notes.empty()) out << '\n';
-  for (const std::string& note : notes) out << escape_for_terminal(note) << '\n';
+  for (const std::string& note : notes) print_line(note, out);
 }
 
 std::string as_json(const Report& report) {

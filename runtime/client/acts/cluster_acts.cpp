@@ -13,8 +13,6 @@
 namespace troupe::client {
 namespace {
 
-void say(const std::string& line, std::ostream& out) { out << escape_for_terminal(line) << '\n'; }
-
 struct Recorded {
   bool as_member = false;
   std::optional<std::string> refusal;  // why the caller may record it in neither way
@@ -33,9 +31,9 @@ void release(const Cluster& cluster, const Target& target, const Act& act, std::
   const bool is_own = has_own_hold(target);
   const std::optional<std::string> no_member = is_own ? record_as_member(cluster, target, act) : std::nullopt;
   if (!no_operator) {
-    say(confirmation_of(act.kind, target.application), out);
+    print_line(confirmation_of(act.kind, target.application), out);
   } else if (is_own && !no_member) {
-    say(fmt::format("{} is released, unless an operator holds it too.", target.application), out);
+    print_line(fmt::format("{} is released, unless an operator holds it too.", target.application), out);
   } else {
     throw Failure(
         fmt::format("Cannot release {}. {} {}", target.application, *no_operator,
@@ -51,23 +49,24 @@ void cancel(const Cluster& cluster, const Target& target, const Act& act, const 
   const std::optional<std::string> unrecorded = is_recorded ? record(cluster, target, act).refusal : std::nullopt;
   if (!order.dry_run) carry_out(cluster, deletion);
   for (const Deletion::Object& each : deletion.objects) {
-    if (!each.is_owned) say(each.ref.text() + (order.dry_run ? " would be deleted." : " is deleted."), out);
+    if (!each.is_owned) print_line(each.ref.text() + (order.dry_run ? " would be deleted." : " is deleted."), out);
   }
-  if (is_recorded) say(confirmation_of(act.kind, target.application), out);
-  if (unrecorded) say("The history will not show who cancelled it. " + *unrecorded, out);
+  if (is_recorded) print_line(confirmation_of(act.kind, target.application), out);
+  if (unrecorded) print_line("The history will not show who cancelled it. " + *unrecorded, out);
 }
 
 void act_on(const Cluster& cluster, const Target& target, const Act& act, std::ostream& out) {
   const auto [as_member, refusal] = record(cluster, target, act);
   if (refusal) throw Failure(fmt::format("Cannot {} {}. {}", name_of(act.kind), target.application, *refusal));
-  say(confirmation_of(act.kind, target.application), out);
+  print_line(confirmation_of(act.kind, target.application), out);
   if (as_member) {
-    say("This is no operator's hold, so anybody who may edit its pods can release it. If you are an operator, give "
+    print_line(
+        "This is no operator's hold, so anybody who may edit its pods can release it. If you are an operator, give "
         "--scheduler-namespace.",
         out);
   }
   if (target.is_shared && act.kind != Act::Kind::Demote)
-    say("Pods without an application ID share it, if they have one namespace, user and queue.", out);
+    print_line("Pods without an application ID share it, if they have one namespace, user and queue.", out);
 }
 
 }  // namespace
