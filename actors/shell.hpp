@@ -13,6 +13,9 @@
 
 namespace troupe {
 
+// Who runs an actor that a message wakes. The sender's own worker is quicker, unless the sender has much left to do.
+enum class Worker : std::uint8_t { Same, Other };
+
 // The base of every actor. It gives the time and one alarm, and passes failures up to the runtime.
 template <class Handle>
 class Shell : public Handle::base {
@@ -37,10 +40,11 @@ class Shell : public Handle::base {
   // No receiver asks who the sender is, and naming it would have two cores contend for its reference count.
   // An actor's own `anon_send` names it all the same in CAF 0.17, and the free one would leave this worker.
   template <class Receiver, class Message>
-  void post(const Receiver& receiver, Message&& message) {
+  void post(const Receiver& receiver, Message&& message, Worker worker = Worker::Same) {
     using Sent = caf::detail::type_list<std::decay_t<Message>>;
     static_assert(caf::response_type_unbox<caf::signatures_of_t<Receiver>, Sent>::valid, "it takes no such message");
-    if (receiver) receiver->eq_impl(caf::make_message_id(), nullptr, this->context(), std::forward<Message>(message));
+    caf::execution_unit* context = worker == Worker::Same ? this->context() : nullptr;
+    if (receiver) receiver->eq_impl(caf::make_message_id(), nullptr, context, std::forward<Message>(message));
   }
 
   // Makes sure of a Tick no later than `deadline`. Extra ticks come too, so the receiver must check what is due.

@@ -18,7 +18,9 @@ LinkHandle spawn_link(caf::actor_system& system, const SchedulerOptions& options
 // These are monitored by `parent`.
 PartitionHandle spawn_partition(caf::local_actor& parent, const SchedulerOptions& options, LinkHandle link, Epoch epoch,
                                 std::shared_ptr<const PartitionConfig> config);
-NodeHandle spawn_node(caf::local_actor& parent, const PartitionContext& partition_context, NodeRef node);
+FleetHandle spawn_fleet(caf::local_actor& parent, const PartitionContext& partition_context);
+NodeHandle spawn_node(caf::local_actor& parent, const PartitionContext& partition_context, FleetHandle fleet,
+                      NodeRef node);
 QueueHandle spawn_queue(caf::local_actor& parent, const PartitionContext& partition_context,
                         QueueParentHandle answers_to);
 ApplicationHandle spawn_application(caf::local_actor& parent, const PartitionContext& partition_context,

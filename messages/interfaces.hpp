@@ -7,9 +7,9 @@
 #include <caf/replies_to.hpp>
 #include <caf/typed_actor.hpp>
 
+#include "messages/fleet_work.hpp"
 #include "messages/options.hpp"
 #include "messages/requests.hpp"
-#include "messages/work.hpp"
 
 // The typed actor interfaces. Only the actors' shells and the runtime include this, and with it CAF.
 namespace troupe {
@@ -50,8 +50,11 @@ struct PartitionOutput {
   Notices notices;
 };
 
-using NodeHandle = caf::typed_actor<caf::reacts_to<NodeWork>, caf::reacts_to<Describe>, caf::reacts_to<ListOccupants>,
-                                    caf::reacts_to<Stop>>;
+using NodeHandle = caf::typed_actor<caf::reacts_to<NodeGrants>, caf::reacts_to<NodeWork>, caf::reacts_to<Describe>,
+                                    caf::reacts_to<ListOccupants>, caf::reacts_to<Stop>>;
+
+using FleetHandle = caf::typed_actor<caf::reacts_to<NodeReport>, caf::reacts_to<FleetWork>, caf::reacts_to<FleetGrants>,
+                                     caf::reacts_to<FleetQuery>, caf::reacts_to<Stop>>;
 
 using ApplicationHandle = caf::typed_actor<caf::reacts_to<ApplicationWork>, caf::reacts_to<Describe>,
                                            caf::reacts_to<Tick>, caf::reacts_to<Stop>>;
@@ -69,7 +72,7 @@ using QueueHandle = caf::typed_actor<caf::reacts_to<ApplicationReport>, caf::rea
                                      caf::reacts_to<QueueReport>, caf::reacts_to<Stop>>;
 
 using PartitionHandle =
-    caf::typed_actor<caf::reacts_to<NodeReport>, caf::reacts_to<QueueReport>, caf::reacts_to<Request>,
+    caf::typed_actor<caf::reacts_to<FleetReport>, caf::reacts_to<QueueReport>, caf::reacts_to<Request>,
                      caf::reacts_to<Introduce>, caf::reacts_to<NodeView>, caf::reacts_to<Occupants>,
                      caf::reacts_to<ApplicationView>, caf::reacts_to<TimerDue>, caf::reacts_to<Tick>,
                      caf::replies_to<Query>::with<PartitionView>, caf::replies_to<ReconfigurePartition>::with<Done>,
@@ -91,8 +94,13 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::ApplicationView)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::ApplicationWork)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::Describe)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::Done)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::FleetGrants)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::FleetQuery)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::FleetReport)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::FleetWork)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::Introduce)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::ListOccupants)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::NodeGrants)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::NodeReport)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::NodeView)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::NodeWork)

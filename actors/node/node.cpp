@@ -10,16 +10,7 @@ namespace troupe {
 NodeReport Node::apply(NodeWork work) {
   NodeReport report{.node = work.node};
   const Overloaded handle{
-      [&](to_node::Commit& commit) {
-        const Ask& ask = *commit.allocation.ask;
-        if (room_.has_room_for(ask) && has_devices_for(ask)) {
-          room_.unreserve(ask.id);
-          occupy(std::move(commit.allocation), report);
-        } else {
-          report.refused.push_back(ask.id);
-          if (ask.traits) report.traits_changes.push_back({ask.id});
-        }
-      },
+      [&](to_node::Commit& event) { commit(std::move(event.allocation), report); },
       [&](to_node::Occupy& event) {
         room_.unreserve(event.allocation.ask->id);
         occupy(std::move(event.allocation), report);
@@ -56,6 +47,24 @@ NodeReport Node::apply(NodeWork work) {
   review_devices();
   report.room = room_;
   return report;
+}
+
+void Node::take_grants(NodeWork work) {
+  NodeReport report;
+  for (NodeEvent& event : work.events) commit(std::move(std::get<to_node::Commit>(event).allocation), report);
+  if (!report.refused.empty() || !report.mischarged.empty())
+    throw std::logic_error("an ask was granted room on " + identity_->name + " that it cannot have");
+}
+
+void Node::commit(Allocation allocation, NodeReport& report) {
+  const Ask& ask = *allocation.ask;
+  if (room_.has_room_for(ask) && has_devices_for(ask)) {
+    room_.unreserve(ask.id);
+    occupy(std::move(allocation), report);
+  } else {
+    report.refused.push_back(ask.id);
+    if (ask.traits) report.traits_changes.push_back({ask.id});
+  }
 }
 
 bool Node::has_devices_for(const Ask& ask) const {

@@ -16,10 +16,13 @@ class Node {
   explicit Node(NodeRef identity) : identity_(std::move(identity)) {}
 
   NodeReport apply(NodeWork work);
+  // Takes commits that the applications have heard of already, so a refusal is the planner's fault and throws.
+  void take_grants(NodeWork work);
   NodeView view() const;
   Occupants occupants() const;
 
  private:
+  void commit(Allocation allocation, NodeReport& report);
   bool has_devices_for(const Ask& ask) const;
   DeviceKeeper& devices();
   void review_devices();

@@ -58,7 +58,7 @@ void Intake::handle(AddNode& input) {
     const NodeRef node = model_.add_node(std::move(input.node), std::move(input.attributes));
     recorder_.add(now_, {.kind = EventRecord::Kind::NodeAdded, .place = node->name}, input.capacity);
     record_node(input.drained ? EventRecord::Kind::NodeClosed : EventRecord::Kind::NodeOpened, node);
-    outgoing_.work_for(node->slot).joins = node;
+    outgoing_.add_node(node);
     expected_nodes_[node->slot] = {input.capacity->positive(), input.drained};
     outgoing_.post(node->slot, to_node::SetCapacity{std::move(input.capacity)});
     match_flavors(*node, input.traits);

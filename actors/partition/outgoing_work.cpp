@@ -2,16 +2,6 @@
 
 namespace troupe {
 
-NodeWork& OutgoingWork::work_for(NodeSlot node) {
-  if (node >= node_places_.size()) node_places_.resize(node + 1);
-  std::uint32_t& place = node_places_[node];
-  if (place == 0) {
-    nodes_.emplace_back().node = node;
-    place = static_cast<std::uint32_t>(nodes_.size());
-  }
-  return nodes_[place - 1];
-}
-
 ApplicationWork& OutgoingWork::work_for(ApplicationId application) {
   const auto [known, added] = application_places_.try_emplace(application);
   ApplicationPlace& place = known->second;
@@ -30,11 +20,6 @@ std::size_t OutgoingWork::place_of(QueueId queue) {
   const std::size_t parent = entry.is_root() ? 0 : place_of(entry.parent);
   queues_.push_back({{queue}, parent});
   return queue_places_[queue] = queues_.size() - 1;
-}
-
-std::vector<NodeWork> OutgoingWork::take_node_work() {
-  for (const NodeWork& work : nodes_) node_places_[work.node] = 0;
-  return std::exchange(nodes_, {});
 }
 
 std::optional<QueueWork> OutgoingWork::take_queue_work(Time now) {

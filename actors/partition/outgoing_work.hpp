@@ -6,25 +6,26 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "actors/planner/model/cluster_model.hpp"
-#include "messages/work.hpp"
+#include "messages/fleet_work.hpp"
 
 namespace troupe {
 
-// The events that the partition has yet to send, gathered into one batch of work for each actor.
+// The events that the partition has yet to send, gathered into one batch for the fleet and one for the queue tree.
 class OutgoingWork {
  public:
   explicit OutgoingWork(const ClusterModel& model) : model_(model) {}
 
-  void post(NodeSlot node, NodeEvent event) { work_for(node).events.push_back(std::move(event)); }
+  // A node that joins must get an event too.
+  void add_node(NodeRef node) { fleet_.joining.push_back(std::move(node)); }
+  void post(NodeSlot node, NodeEvent event) { fleet_.changes.push_back({node, std::move(event)}); }
   void post(ApplicationId application, ApplicationEvent event) {
     work_for(application).events.push_back(std::move(event));
   }
   // The returned references are valid until the next call.
-  NodeWork& work_for(NodeSlot node);
   ApplicationWork& work_for(ApplicationId application);
   QueueWork& work_for(QueueId queue) { return queues_[place_of(queue)].work; }
 
-  std::vector<NodeWork> take_node_work();
+  FleetWork take_fleet_work() { return std::exchange(fleet_, {}); }
   // The root's work, with all the rest nested in it.
   std::optional<QueueWork> take_queue_work(Time now);
 
@@ -42,9 +43,8 @@ class OutgoingWork {
 
   const ClusterModel& model_;
   Shape capacity_;
-  std::vector<NodeWork> nodes_;
-  std::vector<std::uint32_t> node_places_;  // by slot: the index in `nodes_` plus 1, or 0
-  std::vector<QueuePart> queues_;           // a parent before its children
+  FleetWork fleet_;
+  std::vector<QueuePart> queues_;  // a parent before its children
   absl::flat_hash_map<QueueId, std::size_t> queue_places_;
   absl::flat_hash_map<ApplicationId, ApplicationPlace> application_places_;
 };

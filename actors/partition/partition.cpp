@@ -4,8 +4,18 @@
 #include "actors/partition/holds.hpp"
 #include "actors/planner/preemption/evictions.hpp"
 #include "messages/lifecycle.hpp"
+#include "messages/placed_ask.hpp"
 
 namespace troupe {
+namespace {
+
+// Whether the planner knows all that the node would answer. Only the node knows whether devices are free.
+bool needs_no_answer(const NodeDecision& change) {
+  const auto* commit = std::get_if<to_node::Commit>(&change.event);
+  return commit != nullptr && !needs_devices(*commit->allocation.ask);
+}
+
+}  // namespace
 
 Partition::Partition(std::shared_ptr<const PartitionConfig> config, const SchedulerOptions& options,
                      std::function<Time()> clock)
@@ -20,8 +30,9 @@ Dispatch Partition::advance(Time now) {
     unfinished_ = true;  // forces a first round, which reports the queues
     take_reload(Reload(model_.config));
   }
-  while (!awaits_answers() && step(now)) {
+  while (!awaits_answers() && !dispatch_.plans_next && step(now)) {
   }
+  if (sends_grants()) dispatch_.grants = std::exchange(grants_, {});
   dispatch_.notices.partition = model_.config->name;
   if (!dispatch_.notices.items.empty() || recorder_.has_ended_a_round())
     dispatch_.notices.round_records = recorder_.take();
@@ -45,9 +56,11 @@ bool Partition::step(Time now) {
       break;
     case Phase::Plan:
       now_ = now;
-      make_plan();
+      dispatch_.plans_next = plans_ == 0 && !grants_.commits.empty();
+      if (!dispatch_.plans_next) make_plan();
       break;
     case Phase::Commit:
+      if (commit_began_ != never) recorder_.note_timing(Timing::Of::Commit, std::exchange(commit_began_, never));
       phase_ = after_commit_;
       if (phase_ == Phase::Fetch) fetch_allocation_lists();
       break;
@@ -67,10 +80,9 @@ bool Partition::step(Time now) {
 // Sends the nodes' work or, if there is none, the queue tree's. The answers of either may make new work for the other.
 // Returns whether it sent any.
 bool Partition::send_outgoing_work() {
-  dispatch_.node_work = outgoing_.take_node_work();
-  awaited_ = dispatch_.node_work.size();
+  dispatch_.fleet_work = outgoing_.take_fleet_work();
+  awaited_ = dispatch_.fleet_work.empty() ? 0 : 1;
   if (awaited_ > 0) return true;
-  if (commit_began_ != never) recorder_.note_timing(Timing::Of::Commit, std::exchange(commit_began_, never));
   post_decisions();
   dispatch_.queue_work = outgoing_.take_queue_work(now_);
   awaited_ = dispatch_.queue_work ? 1 : 0;
@@ -197,9 +209,29 @@ void Partition::make_plan() {
 void Partition::begin_commit(Plan plan) {
   phase_ = Phase::Commit;
   if (!plan.node_changes.empty()) commit_began_ = recorder_.clock();
-  for (NodeDecision& change : plan.node_changes) outgoing_.post(change.node, std::move(change.event));
+  if (std::ranges::all_of(plan.node_changes, needs_no_answer)) {
+    keep_grants(std::move(plan.node_changes));
+  } else {
+    for (NodeDecision& change : plan.node_changes) outgoing_.post(change.node, std::move(change.event));
+  }
   for (const EnforcedQuota& enforced : plan.quotas_enforced) outgoing_.work_for(enforced.queue).quota_enforced = true;
   decisions_ = std::move(plan.decisions);
+}
+
+void Partition::keep_grants(std::vector<NodeDecision> commits) {
+  for (const NodeDecision& commit : commits)
+    planner_memory_.note_node(commit.node, model_.nodes[commit.node].room, false);
+  if (grants_.commits.empty()) {
+    grants_.commits = std::move(commits);
+  } else {
+    std::ranges::move(commits, std::back_inserter(grants_.commits));
+  }
+}
+
+// Grants wait for the next round's plan, beside which the nodes cost no time, unless the nodes are needed before or
+// there is nothing else to do.
+bool Partition::sends_grants() const {
+  return !awaits_answers() || !dispatch_.fleet_work.empty() || !dispatch_.fleet_query.empty();
 }
 
 void Partition::post_decisions() {
@@ -233,8 +265,8 @@ void Partition::record_reasons() {
 }
 
 void Partition::fetch_allocation_lists() {
-  dispatch_.occupant_requests = model_.allocations.stale();
-  awaited_ = dispatch_.occupant_requests.size();
+  dispatch_.fleet_query.occupants = model_.allocations.stale();
+  awaited_ = dispatch_.fleet_query.occupants.size();
 }
 
 void Partition::report_round() {
@@ -266,8 +298,10 @@ void Partition::begin_query_slice(Time now) {
     if (queries_.front().past_use) running_query_->take(past_use_.table());
     queries_.pop_front();
   }
-  dispatch_.view_requests = running_query_->next_view_requests(model_, now);
-  awaited_ = dispatch_.view_requests.size();
+  ViewRequests requests = running_query_->next_view_requests(model_, now);
+  awaited_ = requests.size();
+  dispatch_.fleet_query.views = std::move(requests.nodes);
+  dispatch_.application_views = std::move(requests.applications);
   query_next_ = false;
   phase_ = Phase::Query;
 }
@@ -280,9 +314,13 @@ void Partition::end_query_slice() {
   phase_ = Phase::Idle;
 }
 
-void Partition::take(NodeReport report) {
+void Partition::take(FleetReport report) {
   --awaited_;
   reason_scanner_.note_change(now_);
+  for (NodeReport& node : report.nodes) take(node);
+}
+
+void Partition::take(NodeReport& report) {
   if (!report.removed) {
     refused_.insert(report.refused.begin(), report.refused.end());
     recharge(report.mischarged, report.node);

@@ -16,13 +16,15 @@ namespace troupe {
 
 // What the partition's actor is to send next.
 struct Dispatch {
-  std::vector<NodeWork> node_work;
+  FleetGrants grants;  // these go ahead of all else that is for the nodes
+  FleetWork fleet_work;
+  FleetQuery fleet_query;
   std::optional<QueueWork> queue_work;
-  ViewRequests view_requests;
-  std::vector<NodeSlot> occupant_requests;
+  std::vector<ApplicationId> application_views;
   Notices notices;
   std::vector<PartitionView> answers;  // to the waiting queries, oldest first
   std::size_t reloads_done = 0;
+  bool plans_next = false;  // the partition awaits nothing: it has paused so that the nodes can work beside its plan
 };
 
 // Runs a partition's rounds. A round takes a batch of inputs and schedules what it can: Apply, then Plan and Commit in
@@ -42,7 +44,7 @@ class Partition {
   void submit_query(Query query) { queries_.push_back(std::move(query)); }
 
   // The answers to what was dispatched.
-  void take(NodeReport report);
+  void take(FleetReport report);
   void take(QueueReport report);
   void take(Occupants occupants);
   void take(NodeView view);
@@ -80,6 +82,8 @@ class Partition {
   void run_timers();
   void make_plan();
   void begin_commit(Plan plan);
+  void keep_grants(std::vector<NodeDecision> commits);
+  bool sends_grants() const;
   void post_decisions();
   void post(Decision& decision);
   void fetch_allocation_lists();
@@ -87,6 +91,7 @@ class Partition {
   void record_reasons();
   void begin_query_slice(Time now);
   void end_query_slice();
+  void take(NodeReport& report);
   void take(ApplicationReport& report);
 
   ClusterModel model_;
@@ -110,7 +115,7 @@ class Partition {
   Phase after_commit_ = Phase::Plan;
   Time now_;
   Time round_began_;
-  Time commit_began_ = never;  // while the nodes have a plan's placements
+  Time commit_began_ = never;  // while a plan's placements are being committed
   std::size_t awaited_ = 0;
   bool query_next_ = false;  // rounds and query slices take turns
   bool unfinished_ = false;  // the last round ended with more to decide
@@ -119,6 +124,7 @@ class Partition {
   std::size_t reloads_taken_ = 0;
   Time plan_deadline_ = never;
   std::vector<Decision> decisions_;  // kept back until the nodes have accepted or refused the placements
+  FleetGrants grants_;               // kept back until the nodes can take them beside a plan
   absl::flat_hash_set<AskId> refused_;
   std::vector<ApplicationId> awaiting_planning_;
 };

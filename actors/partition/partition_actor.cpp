@@ -12,6 +12,9 @@
 namespace troupe {
 namespace {
 
+// Fewer grants take less time than waking a worker does.
+constexpr std::size_t worth_a_worker = 64;
+
 // The shell around Partition: it passes messages in, sends what `advance` returns, and keeps the other actors' handles.
 class PartitionActor : public Shell<PartitionHandle> {
  public:
@@ -27,9 +30,7 @@ class PartitionActor : public Shell<PartitionHandle> {
 
   void on_exit() override {
     if (root_) post(std::exchange(root_, nullptr), Stop{});
-    for (const NodeHandle& node : std::exchange(nodes_, {})) {
-      if (node) post(node, Stop{});
-    }
+    if (fleet_) post(std::exchange(fleet_, nullptr), Stop{});
     applications_.clear();
     queries_.clear();
     reloads_.clear();
@@ -39,12 +40,10 @@ class PartitionActor : public Shell<PartitionHandle> {
  protected:
   behavior_type make_behavior() override {
     root_ = spawn_queue(*this, {options_, this}, this);
+    fleet_ = spawn_fleet(*this, {options_, this});
     advance();
     return {
-        [this](NodeReport& report) {
-          if (report.removed) post(std::exchange(nodes_[report.node], nullptr), Stop{});
-          take(report);
-        },
+        [this](FleetReport& report) { take(report); },
         [this](QueueReport& report) {
           for (const ApplicationReport& application : report.applications) {
             if (application.ended) applications_.erase(application.offer->id);
@@ -95,28 +94,28 @@ class PartitionActor : public Shell<PartitionHandle> {
   void advance() {
     if (partition_->awaits_answers()) return;
     const Time began = now();
-    Dispatch dispatch = partition_->advance(began);
-    if (!dispatch.notices.items.empty() || dispatch.notices.round_records.totals) {
-      post(link_, PartitionOutput{epoch_, std::move(dispatch.notices)});
+    for (bool goes_on = true; goes_on;) {
+      Dispatch dispatch = partition_->advance(began);
+      goes_on = dispatch.plans_next;
+      send(std::move(dispatch));
     }
-    for (NodeWork& work : dispatch.node_work) {
-      if (work.joins) add_node(work.joins);
-      const NodeSlot slot = work.node;
-      post(nodes_[slot], std::move(work));
-    }
-    if (dispatch.queue_work) post(root_, std::move(*dispatch.queue_work));
-    for (const NodeSlot slot : dispatch.view_requests.nodes) post(nodes_[slot], Describe{});
-    for (const NodeSlot slot : dispatch.occupant_requests) post(nodes_[slot], ListOccupants{});
-    for (const ApplicationId id : dispatch.view_requests.applications) post(applications_.at(id), Describe{});
-    for (PartitionView& answer : dispatch.answers) answer_oldest(queries_, std::move(answer));
-    for (std::size_t done = 0; done < dispatch.reloads_done; ++done) answer_oldest(reloads_, Done{});
     if (!partition_->awaits_answers()) tick_by(partition_->deadline());
     partition_->count_serial_time(began);
   }
 
-  void add_node(const NodeRef& node) {
-    if (node->slot >= nodes_.size()) nodes_.resize(node->slot + 1);
-    nodes_[node->slot] = spawn_node(*this, {options_, this}, node);
+  void send(Dispatch dispatch) {
+    const Worker worker =
+        dispatch.plans_next && dispatch.grants.commits.size() >= worth_a_worker ? Worker::Other : Worker::Same;
+    if (!dispatch.notices.items.empty() || dispatch.notices.round_records.totals) {
+      post(link_, PartitionOutput{epoch_, std::move(dispatch.notices)}, worker);
+    }
+    if (!dispatch.grants.commits.empty()) post(fleet_, std::move(dispatch.grants), worker);
+    if (!dispatch.fleet_work.empty()) post(fleet_, std::move(dispatch.fleet_work));
+    if (!dispatch.fleet_query.empty()) post(fleet_, std::move(dispatch.fleet_query));
+    if (dispatch.queue_work) post(root_, std::move(*dispatch.queue_work));
+    for (const ApplicationId id : dispatch.application_views) post(applications_.at(id), Describe{});
+    for (PartitionView& answer : dispatch.answers) answer_oldest(queries_, std::move(answer));
+    for (std::size_t done = 0; done < dispatch.reloads_done; ++done) answer_oldest(reloads_, Done{});
   }
 
   template <class Answer>
@@ -130,7 +129,7 @@ class PartitionActor : public Shell<PartitionHandle> {
   Epoch epoch_;
   std::unique_ptr<Partition> partition_;
   QueueHandle root_;
-  std::vector<NodeHandle> nodes_;  // by slot
+  FleetHandle fleet_;
   absl::flat_hash_map<ApplicationId, ApplicationHandle> applications_;
   std::deque<caf::typed_response_promise<PartitionView>> queries_;
   std::deque<caf::typed_response_promise<Done>> reloads_;

@@ -3,18 +3,13 @@
 #include <vector>
 
 #include "messages/batch_sizes.hpp"
-#include "messages/work.hpp"
+#include "messages/fleet_work.hpp"
 
 namespace troupe {
 
 struct Decision {
   ApplicationId application{};
   ApplicationEvent event;
-};
-
-struct NodeDecision {
-  NodeSlot node = 0;
-  NodeEvent event;
 };
 
 // A queue was above its maximum for too long, and victims that hold `freed` were chosen in it.
