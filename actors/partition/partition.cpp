@@ -15,12 +15,21 @@ bool needs_no_answer(const NodeDecision& change) {
   return commit != nullptr && !needs_devices(*commit->allocation.ask);
 }
 
+// Whether its application may hear of it before the rest of the plan. After each batch an application reviews its gang
+// and pairs placeholders, which could cross the decisions that are yet to come.
+bool may_go_ahead(const Decision& decision, const ClusterModel& model) {
+  const auto* grant = std::get_if<to_application::Grant>(&decision.event);
+  return grant != nullptr && grant->ask->task_group.empty() && !needs_devices(*grant->ask) &&
+         !model.applications.at(decision.application).offer->gang.life;
+}
+
 }  // namespace
 
 Partition::Partition(std::shared_ptr<const PartitionConfig> config, const SchedulerOptions& options,
-                     std::function<Time()> clock)
+                     std::function<Time()> clock, SliceSender send_slice)
     : model_{.config = std::move(config), .batch_sizes = options.batch_sizes},
-      planner_options_{options.reservations, clock},
+      planner_options_{options.reservations, clock, [this](std::span<Decision> so_far) { commit_slice(so_far); }},
+      send_slice_(std::move(send_slice)),
       decides_(options.decides),
       recorder_(std::move(clock)) {}
 
@@ -81,12 +90,13 @@ bool Partition::step(Time now) {
 // Returns whether it sent any.
 bool Partition::send_outgoing_work() {
   dispatch_.fleet_work = outgoing_.take_fleet_work();
-  awaited_ = dispatch_.fleet_work.empty() ? 0 : 1;
-  if (awaited_ > 0) return true;
-  post_decisions();
-  dispatch_.queue_work = outgoing_.take_queue_work(now_);
-  awaited_ = dispatch_.queue_work ? 1 : 0;
-  return awaited_ > 0;
+  if (dispatch_.fleet_work.empty()) {
+    post_decisions();
+    dispatch_.queue_work = outgoing_.take_queue_work(now_);
+    if (!dispatch_.queue_work) return false;
+  }
+  ++awaited_;
+  return true;
 }
 
 bool Partition::leave_idle(Time now) {
@@ -206,6 +216,15 @@ void Partition::make_plan() {
   begin_commit(std::move(made));
 }
 
+void Partition::commit_slice(std::span<Decision> so_far) {
+  for (; decisions_posted_ < so_far.size() && may_go_ahead(so_far[decisions_posted_], model_); ++decisions_posted_)
+    post(so_far[decisions_posted_]);
+  std::optional<QueueWork> slice = outgoing_.take_queue_work(now_);
+  if (!slice) return;
+  ++awaited_;
+  send_slice_(std::move(*slice));
+}
+
 void Partition::begin_commit(Plan plan) {
   phase_ = Phase::Commit;
   if (!plan.node_changes.empty()) commit_began_ = recorder_.clock();
@@ -216,6 +235,7 @@ void Partition::begin_commit(Plan plan) {
   }
   for (const EnforcedQuota& enforced : plan.quotas_enforced) outgoing_.work_for(enforced.queue).quota_enforced = true;
   decisions_ = std::move(plan.decisions);
+  send_outgoing_work();
 }
 
 void Partition::keep_grants(std::vector<NodeDecision> commits) {
@@ -235,7 +255,8 @@ bool Partition::sends_grants() const {
 }
 
 void Partition::post_decisions() {
-  for (Decision& decision : std::exchange(decisions_, {})) post(decision);
+  for (Decision& decision : std::span(decisions_).subspan(std::exchange(decisions_posted_, 0))) post(decision);
+  decisions_ = {};
   refused_.clear();
   record_reasons();
 }

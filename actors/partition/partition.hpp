@@ -32,8 +32,11 @@ struct Dispatch {
 // changes outside a round, so every plan sees consistent totals.
 class Partition {
  public:
-  Partition(std::shared_ptr<const PartitionConfig> config, const SchedulerOptions& options,
-            std::function<Time()> clock);
+  // Sends the root queue a slice of a plan that is still being made. The answer counts as awaited.
+  using SliceSender = std::function<void(QueueWork)>;
+
+  Partition(std::shared_ptr<const PartitionConfig> config, const SchedulerOptions& options, std::function<Time()> clock,
+            SliceSender send_slice);
   Partition(const Partition&) = delete;
   Partition& operator=(const Partition&) = delete;
 
@@ -81,6 +84,7 @@ class Partition {
   void recharge(const std::vector<AskPtr>& asks, NodeSlot node);
   void run_timers();
   void make_plan();
+  void commit_slice(std::span<Decision> so_far);
   void begin_commit(Plan plan);
   void keep_grants(std::vector<NodeDecision> commits);
   bool sends_grants() const;
@@ -97,6 +101,7 @@ class Partition {
   ClusterModel model_;
   PlannerMemory planner_memory_;
   PlannerOptions planner_options_;
+  SliceSender send_slice_;
   bool decides_;
   RoundRecorder recorder_;
   EndedApplications ended_;
@@ -123,8 +128,9 @@ class Partition {
   std::size_t inputs_taken_ = 0;
   std::size_t reloads_taken_ = 0;
   Time plan_deadline_ = never;
-  std::vector<Decision> decisions_;  // kept back until the nodes have accepted or refused the placements
-  FleetGrants grants_;               // kept back until the nodes can take them beside a plan
+  std::vector<Decision> decisions_;   // kept back until the nodes have accepted or refused the placements
+  std::size_t decisions_posted_ = 0;  // of the current plan
+  FleetGrants grants_;                // kept back until the nodes can take them beside a plan
   absl::flat_hash_set<AskId> refused_;
   std::vector<ApplicationId> awaiting_planning_;
 };

@@ -24,7 +24,9 @@ class PartitionActor : public Shell<PartitionHandle> {
         options_(options),
         link_(std::move(link)),
         epoch_(epoch),
-        partition_(std::make_unique<Partition>(std::move(partition), options, [this] { return now(); })) {}
+        partition_(std::make_unique<Partition>(
+            std::move(partition), options, [this] { return now(); },
+            [this](QueueWork slice) { post(root_, std::move(slice), Worker::Other); })) {}
 
   const char* name() const override { return "partition"; }
 

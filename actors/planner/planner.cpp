@@ -52,6 +52,7 @@ void wake_asks(Draft& draft, PlannerMemory& memory) {
 // The steps in order. The first that decides anything ends the plan.
 Plan decide(ClusterModel& model, PlannerMemory& memory, Time now, const PlannerOptions& options) {
   Draft draft(model, now);
+  if (options.follower) draft.set_follower(options.follower);
   FailedPreemptions& failures = memory.preemption.failures;
   if (failures.deadline() <= now) {
     failures.clear();

@@ -31,9 +31,11 @@ class QueueActor : public Shell<QueueHandle> {
           answer_if_done();
         },
         [this](QueueWork& work) {
-          queue_.begin(work);
-          pass_down(work);
-          answer_if_done();
+          if (queue_.answered()) {
+            begin(work);
+          } else {
+            waiting_.push_back(std::move(work));
+          }
         },
         [this](QueueReport& report) {
           if (report.retired) post(children_.extract(report.offers.back()->id).mapped(), Stop{});
@@ -45,6 +47,12 @@ class QueueActor : public Shell<QueueHandle> {
   }
 
  private:
+  void begin(QueueWork& work) {
+    queue_.begin(work);
+    pass_down(work);
+    answer_if_done();
+  }
+
   void pass_down(QueueWork& work) {
     for (ApplicationWork& part : work.applications) {
       ApplicationHandle& application = applications_[part.id];
@@ -59,12 +67,18 @@ class QueueActor : public Shell<QueueHandle> {
   }
 
   void answer_if_done() {
-    if (queue_.answered()) post(parent_, queue_.finish());
+    if (!queue_.answered()) return;
+    post(parent_, queue_.finish());
+    if (waiting_.empty()) return;
+    QueueWork next = std::move(waiting_.front());
+    waiting_.erase(waiting_.begin());
+    begin(next);
   }
 
   PartitionContext partition_context_;
   QueueParentHandle parent_;
   Queue queue_{partition_context_.options.batch_sizes.chunk};
+  std::vector<QueueWork> waiting_;  // the slices of a plan that the root got while it was busy with the one before
   absl::btree_map<ApplicationId, ApplicationHandle> applications_;
   absl::btree_map<QueueId, QueueHandle> children_;
 };

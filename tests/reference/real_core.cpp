@@ -24,7 +24,7 @@ WireRequest single_request(const std::vector<CaseStep>& steps) {
 }  // namespace
 
 RealCore::RealCore(std::uint64_t delivery_seed)
-    : scheduler_(std::make_unique<VirtualScheduler>(delivery_seed)),
+    : scheduler_(std::make_unique<VirtualScheduler>(delivery_seed, options_for_seed(delivery_seed))),
       script_("# Delivery seed " + std::to_string(delivery_seed) + ". Each paragraph is a single request.\n") {}
 
 RealCore::~RealCore() = default;

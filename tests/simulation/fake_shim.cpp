@@ -45,7 +45,7 @@ void drop_what_is_uncertain(Ledger& ledger) {
 }  // namespace
 
 FakeShim::FakeShim(std::uint64_t seed, Coverage& coverage)
-    : seed_(seed), coverage_(coverage), scheduler_(std::make_unique<VirtualScheduler>(seed)) {}
+    : seed_(seed), coverage_(coverage), scheduler_(std::make_unique<VirtualScheduler>(seed, options_for_seed(seed))) {}
 
 void FakeShim::play(const CaseStep& step) {
   VirtualCore& core = scheduler_->core();
@@ -178,8 +178,8 @@ std::vector<Explanation> FakeShim::explain_all(const PartitionView& view) {
 }
 
 void FakeShim::check_actors(const PartitionView& view) {
-  // The link, the shim's end of it, one partition and, if that is the other one, its root.
-  const std::size_t wanted = (view.config ? 3 : 4) + view.queues.size() + view.nodes.size() + view.applications.size();
+  // The link, the shim's end of it, one partition with its fleet and, if that is the other one, its root.
+  const std::size_t wanted = (view.config ? 4 : 5) + view.queues.size() + view.nodes.size() + view.applications.size();
   const std::size_t live = scheduler_->core().live_actors();
   if (live != wanted) throw Violation(fmt::format("{} actors live, where {} are needed", live, wanted));
 }
@@ -187,7 +187,10 @@ void FakeShim::check_actors(const PartitionView& view) {
 void FakeShim::restart(bool scheduler_too) {
   Ledger before = std::move(ledger_);
   drop_what_is_uncertain(before);
-  if (scheduler_too) scheduler_ = std::make_unique<VirtualScheduler>(++seed_);
+  if (scheduler_too) {
+    ++seed_;
+    scheduler_ = std::make_unique<VirtualScheduler>(seed_, options_for_seed(seed_));
+  }
   configure(std::string(config_), true);
   load(before);
 }

@@ -17,6 +17,13 @@
 
 namespace troupe {
 
+// With every third seed, plans are so short that a small cluster commits them in slices.
+inline SchedulerOptions options_for_seed(std::uint64_t seed) {
+  SchedulerOptions options;
+  if (seed % 3 == 0) options.batch_sizes.decisions_per_plan = 6;
+  return options;
+}
+
 // A history with no threads. It stores its changes when it is read.
 class VirtualHistory final : public history::Source {
  public:

@@ -338,6 +338,15 @@ void Draft::set_first_gang(const FirstGang& first) {
   model_.first_gang = first;
 }
 
+void Draft::update_follower() {
+  // Each slice costs a message to every queue in it, and only the last is committed after the plan.
+  constexpr std::size_t slices_per_plan = 3;
+  const std::size_t fresh = plan_.decisions.size() - decisions_followed_;
+  if (follower_ == nullptr || fresh * slices_per_plan < model_.batch_sizes.decisions_per_plan) return;
+  decisions_followed_ = plan_.decisions.size();
+  (*follower_)(plan_.decisions);
+}
+
 Plan Draft::finish(Time deadline) {
   plan_.deadline = deadline;
   return std::move(plan_);

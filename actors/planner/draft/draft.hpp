@@ -152,6 +152,11 @@ class Draft {
   }
   Time take_retry() { return std::exchange(retry_, never); }
 
+  // The follower must outlive the draft.
+  void set_follower(const PlanFollower& follower) { follower_ = &follower; }
+  // Call this where the plan could end. It calls the follower once for each slice of a full plan.
+  void update_follower();
+
   Plan finish(Time deadline);
 
  private:
@@ -187,6 +192,8 @@ class Draft {
   undo::DeviceView device_view_;
   std::optional<KeptDevices> kept_devices_;  // worked out when first needed
   Plan plan_;
+  const PlanFollower* follower_ = nullptr;
+  std::size_t decisions_followed_ = 0;
   std::vector<undo::Entry> undo_log_;
   std::size_t open_checkpoints_ = 0;
   const ApplicationDraft* last_saved_ =

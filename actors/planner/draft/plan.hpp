@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "messages/batch_sizes.hpp"
@@ -11,6 +13,9 @@ struct Decision {
   ApplicationId application{};
   ApplicationEvent event;
 };
+
+// Is shown a long plan's decisions so far, now and then. They are final, so it may move events out of them.
+using PlanFollower = std::function<void(std::span<Decision>)>;
 
 // A queue was above its maximum for too long, and victims that hold `freed` were chosen in it.
 struct EnforcedQuota {

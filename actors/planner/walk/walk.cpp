@@ -1,13 +1,14 @@
 #include "actors/planner/walk/walk.hpp"
 
+#include "messages/support/prefetch.hpp"
+
 namespace troupe {
 
 Time Walk::run() {
   QueueCursor root{.offer = &draft_.model().queues.root().offer};
   if (!(*root.offer)->has_asks[step_]) return never;
   root.queue = &draft_.root();
-  while (advance(root) == Outcome::Placed && !draft_.stopped()) {
-  }
+  while (advance(root) == Outcome::Placed && !draft_.stopped()) draft_.update_follower();
   return root.position.retry.at;
 }
 
@@ -182,6 +183,9 @@ Walk::Outcome Walk::advance(ApplicationCursor& cursor) {
     position.note(retry_of_last_ask());
     if (verdict == StepHandler::Verdict::Placed) {
       position.chunk_changes = true;
+      // Other queues have their turns before this application's next.
+      if (const auto& items = asks[position.chunk]->items; position.item < items.size())
+        prefetch(items[position.item].ask.get());
       return Outcome::Placed;
     }
     if (draft_.stopped()) return Outcome::Stopped;

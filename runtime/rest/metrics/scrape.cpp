@@ -114,7 +114,7 @@ class Scrape {
     };
     compatible("scheduling_latency", "Seconds for one plan.").add({}, all.plan);
     compatible("scheduling_cycle", "Seconds for one round of a partition.").add({}, all.cycle);
-    compatible("trynode_latency", "Seconds for the nodes to commit one plan.").add({}, all.commit);
+    compatible("trynode_latency", "Seconds to commit one plan.").add({}, all.commit);
     compatible("trypreemption_latency", "Seconds for one search for victims.").add({}, all.victim_search);
     compatible("trynode_evaluation", "Never observed: nodes come from an index.").add({}, unobserved);
     for (const char* level : {"app", "queue"}) {

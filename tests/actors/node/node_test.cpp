@@ -37,6 +37,11 @@ TEST_CASE("a node has the last word on a placement") {
     CHECK(report.room.free == amounts("memory:-4"));
     CHECK(node.apply({.events = {to_node::Remove{}}}).lost.size() == 2);
   }
+  SUBCASE("a grant that the application has heard of is taken, and is a bug if it does not fit") {
+    node.take_grants({.events = {to_node::Commit{{numbered_ask(2, "memory:1")}}}});
+    CHECK(node.view().allocated == amounts("memory:4"));
+    CHECK_THROWS_AS(node.take_grants({.events = {to_node::Commit{{numbered_ask(3, "memory:1")}}}}), std::logic_error);
+  }
   SUBCASE("freeing room twice is a bug") {
     node.apply({.events = {to_node::Vacate{AskId{1}}}});
     CHECK_THROWS_AS(node.apply({.events = {to_node::Vacate{AskId{1}}}}), std::logic_error);

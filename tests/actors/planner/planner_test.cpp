@@ -181,4 +181,18 @@ TEST_CASE("planner: a gang is packed whole or not at all, and packing changes no
 }
 
 }  // namespace
+
+TEST_CASE("a long plan shows its follower each third of its decisions, before it ends") {
+  ModelBuilder cluster("[{name: batch}]");
+  cluster.add_node("n1", "slots:20");
+  for (int ask = 0; ask < 20; ++ask) cluster.add_ask(fmt::format("k{}", ask), "batch", "slots:1");
+  ClusterModel& model = cluster.finish();
+  model.batch_sizes.decisions_per_plan = 12;
+  std::vector<std::size_t> seen;
+  PlannerMemory memory;
+  const Plan made = plan(model, memory, an_hour_later,
+                         {.follower = [&](std::span<Decision> so_far) { seen.push_back(so_far.size()); }});
+  CHECK(seen == std::vector<std::size_t>{4, 8});
+  CHECK(made.decisions.size() == 12);
+}
 }  // namespace troupe
