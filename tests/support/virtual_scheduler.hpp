@@ -19,7 +19,7 @@ namespace troupe {
 
 // With every third seed, plans are so short that a small cluster commits them in slices.
 inline SchedulerOptions options_for_seed(std::uint64_t seed) {
-  SchedulerOptions options;
+  SchedulerOptions options{.completing_timeout = std::chrono::seconds(1)};
   if (seed % 3 == 0) options.batch_sizes.decisions_per_plan = 6;
   return options;
 }
