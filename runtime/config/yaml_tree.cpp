@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
@@ -206,6 +207,12 @@ std::string with_line_feeds(std::string_view text) {
   return lines;
 }
 
+// Each document may begin with a byte order mark, as when `cat` has joined several files. yaml-cpp skips only the
+// first.
+std::string without_byte_order_marks(const std::string& text) {
+  return absl::StrReplaceAll(text, {{"\n\xEF\xBB\xBF", "\n"}, {"\r\xEF\xBB\xBF", "\r"}});
+}
+
 // The parser's own messages rarely name what a person did wrong; the line itself often shows it.
 std::string syntax_problem(const YAML::Exception& error, std::string_view text) {
   if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) return "a quote is never closed";
@@ -245,9 +252,9 @@ const YamlNode& YamlNode::operator[](std::string_view key) const {
 YamlTree::YamlTree(std::string_view bytes, ErrorList& errors) {
   try {
     check_size(bytes);
-    std::optional<std::string> decoded = decode_text(bytes);
+    const std::optional<std::string> decoded = decode_text(bytes);
     if (!decoded) throw Refusal(0, std::string(undecodable_text));
-    text_ = std::move(*decoded);
+    text_ = without_byte_order_marks(*decoded);
     std::istringstream stream(with_last_line_filled(with_line_feeds(text_)));
     YAML::Parser parser(stream);
     std::vector<const YamlNode*> documents;

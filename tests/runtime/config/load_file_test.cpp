@@ -175,4 +175,16 @@ TEST_CASE("check-config prints every error of a bad file") {
   CHECK(err.str() == file.path().string() + " is not a valid configuration:\n" + errors_of(text) + '\n');
 }
 
+TEST_CASE("a byte order mark before a later document changes nothing") {
+  const std::string first = "kind: Namespace\nmetadata: {name: troupe}\n";
+  const std::string second = config_map("yunikorn-configs", holding("team"));
+  for (const std::string mark : {"", "\xEF\xBB\xBF"}) {
+    CHECK(outcome_of(mark + first + mark + second) == "team");
+    CHECK(outcome_of(first + mark + "# a comment\n" + second) == "team");
+    CHECK(outcome_of(first + "---\n" + mark + second.substr(4)) == "team");
+    CHECK(
+        outcome_of("partitions: []\n" + mark + "---\npartitions: []\n").starts_with("line 3: a second YAML document"));
+  }
+}
+
 }  // namespace troupe::examples
