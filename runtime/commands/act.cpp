@@ -28,8 +28,9 @@ client::Cluster log_in(const client::ClusterOptions& options) try {
 int run_act(const ActOptions& options) try {
   const client::ActOrder& order = options.order;
   if (options.grpc) {
-    call_act(options.control, *options.grpc, order.application, {order.kind, login_name()});
-    print_line(client::confirmation_of(order.kind, order.application), std::cout);
+    const std::string held_queue =
+        call_act(options.control, *options.grpc, order.application, {order.kind, login_name()});
+    print_line(client::confirmation_of(order.kind, order.application, held_queue), std::cout);
   } else {
     client::act_in_cluster(log_in(options.cluster), order, Time(Duration(absl::GetCurrentTimeNanos())), std::cout);
   }

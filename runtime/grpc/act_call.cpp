@@ -20,7 +20,8 @@ std::string caller_of(const v1::ActRequest& request, const grpc::ServerContext& 
 
 }  // namespace
 
-grpc::Status answer_act(Core& core, Act::Kind kind, const v1::ActRequest& request, const grpc::ServerContext& context) {
+grpc::Status answer_act(Core& core, Act::Kind kind, const v1::ActRequest& request, const grpc::ServerContext& context,
+                        v1::ActResponse& response) {
   for (const std::string* text : {&request.application(), &request.partition(), &request.by()}) {
     if (text->size() > limits::identifier_bytes)
       return {grpc::StatusCode::INVALID_ARGUMENT, fmt::format("a name is over {} bytes", limits::identifier_bytes)};
@@ -40,7 +41,10 @@ grpc::Status answer_act(Core& core, Act::Kind kind, const v1::ActRequest& reques
   act.inputs.emplace_back(
       ActOn{request.application(), {kind, caller_of(request, context), core.now()}, kind == Act::Kind::Cancel});
   core.submit(std::move(act));
-  core.query(query);  // queries and rounds take turns, so the next one sees the act
+  const PartitionView after = core.query(query);  // queries and rounds take turns, so this one sees the act
+  if (kind == Act::Kind::Release && !after.application_summaries.empty()) {
+    if (const ReasonPtr& hold = after.application_summaries.front().offer->hold) response.set_held_queue(hold->queue);
+  }
   return grpc::Status::OK;
 }
 

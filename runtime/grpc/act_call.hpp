@@ -8,6 +8,7 @@
 namespace troupe {
 
 // Answers one of the Control service's acts.
-grpc::Status answer_act(Core& core, Act::Kind kind, const v1::ActRequest& request, const grpc::ServerContext& context);
+grpc::Status answer_act(Core& core, Act::Kind kind, const v1::ActRequest& request, const grpc::ServerContext& context,
+                        v1::ActResponse& response);
 
 }  // namespace troupe

@@ -27,7 +27,8 @@ std::shared_ptr<grpc::ChannelCredentials> channel_credentials(const ControlOptio
 
 }  // namespace
 
-void call_act(const ControlOptions& options, const Address& address, const std::string& application, const Act& act) {
+std::string call_act(const ControlOptions& options, const Address& address, const std::string& application,
+                     const Act& act) {
   using Stub = v1::Control::Stub;
   constexpr std::array methods{&Stub::Hold, &Stub::Release, &Stub::Cancel, &Stub::Promote, &Stub::Demote};
   grpc::ChannelArguments arguments;
@@ -46,6 +47,7 @@ void call_act(const ControlOptions& options, const Address& address, const std::
         fmt::format("No scheduler answers gRPC at {} ({}).", address.text(), status.error_message()));
   if (!status.ok())
     throw std::runtime_error(fmt::format("Cannot {} the application: {}.", name_of(act.kind), status.error_message()));
+  return response.held_queue();
 }
 
 }  // namespace troupe

@@ -15,7 +15,9 @@ struct ControlOptions {
   std::string partition;
 };
 
-// Makes the call for an act. Throws std::runtime_error with a sentence if that fails.
-void call_act(const ControlOptions& options, const Address& address, const std::string& application, const Act& act);
+// Makes the call for an act, and returns the answer's `held_queue`. Throws std::runtime_error with a sentence if that
+// fails.
+std::string call_act(const ControlOptions& options, const Address& address, const std::string& application,
+                     const Act& act);
 
 }  // namespace troupe

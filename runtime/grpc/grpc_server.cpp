@@ -73,8 +73,11 @@ class Handlers {
   }
 
   grpc::Status act(const RawCall<v1::ActResponse>& call, Act::Kind kind) {
-    return answer<v1::ActRequest>(
-        call, [&](const auto& request) { return answer_act(gateway_.core(), kind, request, call.context); });
+    v1::ActResponse response;
+    const auto apply = [&](const auto& request) {
+      return answer_act(gateway_.core(), kind, request, call.context, response);
+    };
+    return answer<v1::ActRequest>(call, apply, response);
   }
 
   // Reads on gRPC's thread and writes on one of its own, as the two directions are independent.
@@ -99,8 +102,9 @@ class Handlers {
   // A request that was read sooner had been waiting, and others may wait behind it.
   static constexpr auto shortest_lull = std::chrono::microseconds(30);
 
+  // Serves a unary call. It sends `response` once `apply` has succeeded.
   template <class Wire, class Response, class Apply>
-  grpc::Status answer(const RawCall<Response>& call, const Apply& apply) {
+  grpc::Status answer(const RawCall<Response>& call, const Apply& apply, const Response& response = {}) {
     const auto place = calls_.admit({}, nullptr);
     if (!place) return too_many_open(limits::open_calls, "calls");
     grpc::ByteBuffer bytes;
@@ -108,7 +112,7 @@ class Handlers {
     Wire request;
     grpc::Status status = parse(bytes, request);
     if (status.ok()) status = status_of(apply(request));
-    if (status.ok()) call.stream.WriteLast(Response(), {});
+    if (status.ok()) call.stream.WriteLast(response, {});
     return status;
   }
 

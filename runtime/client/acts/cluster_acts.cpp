@@ -8,6 +8,7 @@
 #include "runtime/base/terminal_table.hpp"
 #include "runtime/client/acts/act_writer.hpp"
 #include "runtime/client/acts/deletion.hpp"
+#include "runtime/client/acts/held_queue.hpp"
 #include "runtime/kubernetes/objects/field.hpp"
 
 namespace troupe::client {
@@ -30,14 +31,16 @@ void release(const Cluster& cluster, const Target& target, const Act& act, std::
   const std::optional<std::string> no_operator = record_as_operator(cluster, target, act);
   const bool is_own = has_own_hold(target);
   const std::optional<std::string> no_member = is_own ? record_as_member(cluster, target, act) : std::nullopt;
-  if (!no_operator) {
-    print_line(confirmation_of(act.kind, target.application), out);
-  } else if (is_own && !no_member) {
-    print_line(fmt::format("{} is released, unless an operator holds it too.", target.application), out);
-  } else {
+  if (no_operator && (!is_own || no_member)) {
     throw Failure(
         fmt::format("Cannot release {}. {} {}", target.application, *no_operator,
                     no_member.value_or("A team member can only lift a hold that was made in its namespace.")));
+  }
+  const std::string held_queue = held_queue_after_release(cluster, target);
+  if (no_operator && held_queue.empty()) {
+    print_line(fmt::format("{} is released, unless an operator holds it too.", target.application), out);
+  } else {
+    print_line(confirmation_of(act.kind, target.application, held_queue), out);
   }
 }
 
@@ -71,7 +74,11 @@ void act_on(const Cluster& cluster, const Target& target, const Act& act, std::o
 
 }  // namespace
 
-std::string confirmation_of(Act::Kind kind, const std::string& application) {
+std::string confirmation_of(Act::Kind kind, const std::string& application, const std::string& held_queue) {
+  if (!held_queue.empty()) {
+    return fmt::format("{} has no hold of its own now, but is still held: the queue {} has the property queue.held.",
+                       application, held_queue);
+  }
   constexpr auto states =
       std::to_array<std::string_view>({"held", "released", "cancelled", "promoted", "no longer promoted"});
   return fmt::format("{} is {}.", application, states.at(static_cast<std::size_t>(kind)));

@@ -16,8 +16,9 @@ struct ActOrder {
   bool dry_run = false;
 };
 
-// What a command prints when it has acted, such as "train is held."
-std::string confirmation_of(Act::Kind kind, const std::string& application);
+// What a command prints when it has acted, such as "train is held." `held_queue` is the queue that still holds the
+// application after a release, if one does.
+std::string confirmation_of(Act::Kind kind, const std::string& application, const std::string& held_queue = {});
 
 // Acts through the API server, with the caller's own rights, and says what it has done. Throws Failure.
 void act_in_cluster(const Cluster& cluster, const ActOrder& order, Time now, std::ostream& out);

@@ -25,25 +25,6 @@ ListedPod read_listed(const simdjson::dom::element& object, kube::Interners& int
   return {kube::read_pod(object, options, interners), controller_in(root["metadata"])};
 }
 
-std::vector<ListedPod> list_real_pods(const Cluster& cluster) {
-  const std::string path = fmt::format("/api/v1/namespaces/{}/pods?limit=500", url_escaped(cluster.space()));
-  kube::Interners interners;
-  simdjson::dom::parser parser;
-  std::vector<ListedPod> pods;
-  for (std::string next = path; !next.empty();) {
-    const simdjson::dom::element list =
-        body_of(cluster.call({.path = next}), "list the pods of the namespace " + cluster.space(), parser);
-    if (simdjson::dom::array items; list["items"].get(items) == simdjson::SUCCESS) {
-      for (const simdjson::dom::element each : items) pods.push_back(read_listed(each, interners));
-    }
-    const std::string token = kube::Field("list", list)["metadata"]["continue"].string();
-    next = token.empty() ? "" : path + "&continue=" + url_escaped(token);
-  }
-  std::erase_if(pods, [](const ListedPod& each) { return each.pod.finished() || each.pod.placeholder; });
-  std::ranges::sort(pods, {}, [](const ListedPod& each) { return std::tie(each.pod.created, each.pod.name); });
-  return pods;
-}
-
 bool is_without_id(const kube::ApplicationInfo& info) { return !info.has_id && info.workload.empty(); }
 
 // What the pods of one application have in common.
@@ -91,6 +72,26 @@ const kube::Pod& first_pod_of(const std::vector<ListedPod>& pods, const std::str
 }  // namespace
 
 std::string ObjectRef::text() const { return lower_case(kind) + '/' + name; }
+
+std::vector<ListedPod> list_real_pods(const Cluster& cluster, const std::string& name) {
+  std::string path = fmt::format("/api/v1/namespaces/{}/pods?limit=500", url_escaped(cluster.space()));
+  if (!name.empty()) path += "&fieldSelector=" + url_escaped("metadata.name=" + name);
+  kube::Interners interners;
+  simdjson::dom::parser parser;
+  std::vector<ListedPod> pods;
+  for (std::string next = path; !next.empty();) {
+    const simdjson::dom::element list =
+        body_of(cluster.call({.path = next}), "list the pods of the namespace " + cluster.space(), parser);
+    if (simdjson::dom::array items; list["items"].get(items) == simdjson::SUCCESS) {
+      for (const simdjson::dom::element each : items) pods.push_back(read_listed(each, interners));
+    }
+    const std::string token = kube::Field("list", list)["metadata"]["continue"].string();
+    next = token.empty() ? "" : path + "&continue=" + url_escaped(token);
+  }
+  std::erase_if(pods, [](const ListedPod& each) { return each.pod.finished() || each.pod.placeholder; });
+  std::ranges::sort(pods, {}, [](const ListedPod& each) { return std::tie(each.pod.created, each.pod.name); });
+  return pods;
+}
 
 Target find_target(const Cluster& cluster, const std::string& word) {
   std::vector<ListedPod> pods = list_real_pods(cluster);

@@ -34,6 +34,9 @@ struct Target {
   bool is_shared = false;         // its pods have no ID, and may have nothing to do with each other
 };
 
+// The namespace's pods that have not ended, without placeholders, the oldest first. With `name`, only that one.
+std::vector<ListedPod> list_real_pods(const Cluster& cluster, const std::string& name = {});
+
 // `word` is an application's name, or `pod/NAME`. Throws Failure unless it names just one application.
 Target find_target(const Cluster& cluster, const std::string& word);
 

@@ -154,6 +154,20 @@ TEST_CASE_FIXTURE(Served, "acts: the Control service holds, promotes, releases a
   await("allocated first k n2");
 }
 
+TEST_CASE_FIXTURE(Served, "acts: a release names the queue that still holds the application") {
+  client.register_with(R"(partitions: [{queues: [{name: open, submitacl: '*'},
+      {name: org, submitacl: '*', properties: {queue.held: true}, queues: [{name: team}]}]}])");
+  client.open_streams();
+  const auto held_and_released = [&](const std::string& name, const std::string& queue) {
+    send("app " + name + " queue=" + queue);
+    await("app-accepted " + name);
+    call_act({}, scheduler.grpc_address(), name, {Act::Kind::Hold, "ann"});
+    return call_act({}, scheduler.grpc_address(), name, {Act::Kind::Release, "ann"});
+  };
+  CHECK(held_and_released("free", "root.open") == "");
+  CHECK(held_and_released("frozen", "root.org.team") == "root.org");
+}
+
 TEST_CASE_FIXTURE(Served, "a stream from an unregistered shim ends with an error, and changes nothing") {
   si::v1::NodeResponse response;
   CHECK(add_node_as("rm-2", response).error_code() == grpc::StatusCode::FAILED_PRECONDITION);
