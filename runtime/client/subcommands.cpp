@@ -8,17 +8,17 @@
 #include <nlohmann/json.hpp>
 
 #include "messages/names.hpp"
+#include "runtime/client/events_command.hpp"
 #include "runtime/client/history_commands.hpp"
 #include "runtime/client/pod_names.hpp"
 #include "runtime/client/printers.hpp"
 #include "runtime/client/rest_reader.hpp"
 #include "runtime/client/shadow_command.hpp"
+#include "runtime/client/successor.hpp"
 #include "runtime/client/what_if_command.hpp"
 
 namespace troupe::client {
 namespace {
-
-constexpr int events_per_poll = 1000;
 
 // One run of a command: what it fetches, and which view shows it.
 class Invocation {
@@ -44,7 +44,7 @@ class Invocation {
           devices();
           break;
         case Command::Why:
-          history_.why();
+          why();
           break;
         case Command::Runs:
           history_.runs();
@@ -56,7 +56,7 @@ class Invocation {
           history_.export_workload();
           break;
         case Command::Events:
-          events();
+          events(options_, environment_, api_);
           break;
         case Command::WhatIf:
           what_if(options_, environment_, api_);
@@ -166,85 +166,22 @@ class Invocation {
               [this](const Json& items) { print_devices(items, environment_.out); });
   }
 
-  Json fetch_events(int count, const std::string& after) const {
-    return api_.get("/troupe/v1/events", {{"count", std::to_string(count)},
-                                          {"after", after},
-                                          {"objectID", pod_ ? "" : options_.object},
-                                          {"pod", pod_.value_or("")},
-                                          {"namespace", pod_ ? "" : options_.cluster.space},
-                                          {"type", options_.type},
-                                          {"partition", options_.partition}});
-  }
-
-  void show_events(const Json& batch) {
-    for (const Json& event : batch.at("events")) {
-      if (options_.json) {
-        environment_.out << json_text(event, -1);
-      } else {
-        add_event(event, event_table_);
-      }
+  void why() {
+    const bool names_one_run = names_pod_ || !options_.run.empty();
+    if (const auto successor = names_one_run ? std::nullopt : successor_of(options_.object, api_)) {
+      note(fmt::format(
+          "The run named {0} is over, so this is its successor. `troupe runs --app {0}` lists the earlier runs.",
+          options_.object));
+      options_.object = *successor;
     }
-    if (!options_.json) event_table_.print(environment_.out);
-    environment_.out.flush();
-    instance_ = batch.at("instance");
-    last_event_ = batch.at("last");
-  }
-
-  void events() {
-    if (!options_.partition.empty()) api_.get_in_partition("/nodes", {{"limit", "1"}});  // fails if it is unknown
-    const Json batch = fetch_events(options_.limit, "");
-    const std::size_t count = batch.at("events").size();
-    if (count == 0 && !options_.follow) {
-      note("No event matches.");
-      return;
-    }
-    show_events(batch);
-    if (options_.follow) {
-      follow();
-    } else if (std::cmp_equal(count, options_.limit)) {
-      note(fmt::format("Showing the latest {}. A higher --limit goes further back.", counted(options_.limit, "event")));
-    }
-  }
-
-  // Prints the new events, and returns whether more are waiting.
-  bool poll_events() {
-    const Json batch = fetch_events(events_per_poll, std::to_string(last_event_));
-    if (batch.at("instance").get<std::string>() != instance_) {
-      note("The scheduler has restarted.");
-      instance_ = batch.at("instance");
-      last_event_ = -1;
-      return true;
-    }
-    const std::int64_t missed = batch.at("lowestID").get<std::int64_t>() - last_event_ - 1;
-    if (missed > 0) note(fmt::format("The scheduler dropped {} before they were read.", counted(missed, "event")));
-    const std::int64_t before = last_event_;
-    show_events(batch);
-    return last_event_ > before && last_event_ < batch.at("highestID").get<std::int64_t>();
-  }
-
-  void follow() {
-    bool is_behind = false;
-    bool is_down = false;
-    while (environment_.out && (is_behind || environment_.pause())) {
-      try {
-        is_behind = poll_events();
-        is_down = false;
-      } catch (const Outage&) {
-        if (!is_down) note("The scheduler does not answer. Waiting for it; Ctrl-C stops.");
-        is_down = true;
-        is_behind = false;
-      }
-    }
+    history_.why();
   }
 
   Options options_;
-  std::optional<std::string> pod_ = pod_named_by(options_);
+  bool names_pod_ = pod_named_by(options_).has_value();
   const Environment& environment_;
   RestReader api_;
   HistoryCommands history_{options_, environment_, api_};
-  Table event_table_ = event_table();
-  std::string instance_;
-  std::int64_t last_event_ = -1;
 };
 
 }  // namespace

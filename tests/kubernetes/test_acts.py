@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from api import object_path
-from manifests import condition, is_running, manifest, name_of, node, node_of, pod
+from manifests import condition, example, is_running, manifest, name_of, node, node_of, pod
 from processes import DEADLINE, until
 
 MEMBER_RULES = [{"apiGroups": ["", "batch"], "resources": ["pods", "jobs", "cronjobs", "configmaps"], "verbs": ["*"]}]
@@ -100,9 +100,38 @@ def test_only_an_operator_promotes_or_lifts_an_operators_hold(cluster, troupe, o
     cluster.create(node("n2"))
     cluster.wait(older, is_running)
     assert not node_of(cluster.api.get(held))
-    operator.does("release", "held")
+    assert operator.does("release", "held") == "held is released.\n"
     member.does("release", "own")
     cluster.wait_count(4, is_running, cluster.pods)
+
+
+def test_release_says_that_the_queue_still_holds_the_application(cluster, troupe, operator, member):
+    queues = "partitions: [{queues: [{name: batch, submitacl: '*', properties: {queue.held: true}}]}]"
+    cluster.api.patch(example("queues.yaml")[0], {"data": {"queues.yaml": queues}})
+    waiting = cluster.create(pod("train", app="train", queue="root.batch"))
+    still_held = ("train has no hold of its own now, but is still held: "
+                  "the queue root.batch has the property queue.held.\n")
+    for caller in (operator, member):
+        caller.does("hold", "train")
+        wait_held_by(cluster, waiting, caller)
+        assert caller.does("release", "train") == still_held
+    assert operator.does("release", "train") == still_held
+
+
+def test_why_explains_the_successor_of_a_cancelled_run(cluster, troupe, operator):
+    def why(name):
+        return subprocess.run([os.environ["TROUPE"], "why", name, "--server", f"127.0.0.1:{troupe.ports['http']}"],
+                              capture_output=True, text=True, timeout=DEADLINE, check=True).stdout
+
+    cluster.create(node("n1"))
+    old = cluster.run(pod("old", app="train", queue="root.batch"))
+    cluster.kubelet.hold(old)
+    operator.does("cancel", "train")
+    cluster.run(pod("new", app="train", queue="root.batch"))
+    assert why("train").startswith(f"train@{cluster.namespace} is running")
+    cluster.kubelet.release(old)
+    until(lambda: troupe.get("application/train/run", "/troupe/v1")["outcome"] == "cancelled", "the run to end")
+    assert why("train").startswith(f"train@{cluster.namespace} is running")
 
 
 def test_cancel_ends_a_job_for_good_and_the_history_says_by_whom(cluster, troupe, operator, member):

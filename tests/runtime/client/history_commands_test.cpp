@@ -31,6 +31,37 @@ remove-app train
 sleep 2
 )";
 
+TEST_CASE_FIXTURE(Terminal, "troupe why explains the live successor of a run that is over") {
+  play(R"(register
+app train tag.namespace=ml
+app train@ml tag.namespace=ml
+app train@ml@2 tag.namespace=ml
+app train@web tag.namespace=web
+app pretrain@ml tag.namespace=ml
+ask train k1 memory:1 tag.kubernetes.io/meta/namespace=ml tag.kubernetes.io/meta/podName=old
+ask train@ml k2 memory:1
+ask train@ml@2 k3 memory:1
+sleep 1)");
+  const auto cancel = [&](const char* name) {
+    Request request{.partition = "default", .is_of_shim = false};
+    request.inputs.emplace_back(ActOn{name, {Act::Kind::Cancel, "ann", scheduler->core().now()}});
+    scheduler->core().submit(std::move(request));
+    play("sleep 1");
+  };
+  const auto why = [&](const char* object) {
+    return type({.command = Command::Why, .cluster = {.space = "ml"}, .object = object});
+  };
+  CHECK(why("train").starts_with("train is waiting"));
+  cancel("train");
+  cancel("train@ml");
+  CHECK(why("train").find("\ntrain@ml@2 is waiting") != std::string::npos);
+  CHECK(why("pod/old").starts_with("train is waiting"));
+  play("remove-app train\nsleep 1");
+  CHECK(why("train").find("\ntrain@ml@2 is waiting") != std::string::npos);
+  cancel("train@ml@2");
+  CHECK(why("train").starts_with("train ended"));
+}
+
 TEST_CASE_FIXTURE(Terminal, "troupe usage gives hours, says since when it counts, and keeps names text in CSV") {
   play(an_hour_of_work);
   CHECK("\n" + type({.command = Command::Usage, .by = "user"}) == R"(
