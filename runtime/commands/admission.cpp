@@ -28,10 +28,6 @@ Rules rules_at(const std::string& path) {
   return found != paths.end() ? found->second : nullptr;
 }
 
-HttpResponse plain_answer(int status, const std::string& text) {
-  return {.status = status, .body = text + "\n", .content_type = "text/plain; charset=UTF-8"};
-}
-
 // The webhook's server. The watches update its context on the client's loop, and the server's threads read it.
 class Webhook {
  public:
@@ -70,16 +66,13 @@ class Webhook {
     const bool is_probe = path == "/health";
     const Rules rules = rules_at(path);
     if (!is_probe && rules == nullptr) {
-      return plain_answer(HttpError::not_found,
-                          "the paths are /mutate, /stamp, /validate-user, /validate-conf and /health");
+      return plain_response(HttpError::not_found,
+                            "the paths are /mutate, /stamp, /validate-user, /validate-conf and /health\n");
     }
-    if (!is_probe && request.method != "POST") {
-      HttpResponse response = plain_answer(405, "POST an AdmissionReview");
-      response.headers["Allow"] = "POST";
-      return response;
-    }
-    if (!ready_) return plain_answer(HttpError::unavailable, "still reading the cluster");
-    return is_probe ? plain_answer(200, "ok") : review(rules, request.body);
+    if (!is_probe && request.method != "POST")
+      return plain_response(405, "POST an AdmissionReview\n", {{"Allow", "POST"}});
+    if (!ready_) return plain_response(HttpError::unavailable, "still reading the cluster\n");
+    return is_probe ? plain_response(200, "ok\n") : review(rules, request.body);
   }
 
   HttpResponse review(Rules rules, const std::string& body) {
@@ -91,7 +84,7 @@ class Webhook {
       }
       return {.body = verdict.json()};
     } catch (const BadReview& failure) {
-      return plain_answer(HttpError::bad_request, failure.what());
+      return plain_response(HttpError::bad_request, std::string(failure.what()) + '\n');
     }
   }
 

@@ -34,8 +34,8 @@ struct MonitoredCoreOptions {
   std::string ldap_secret = "/run/secrets/ldap";  // a folder
 };
 
-// What the routes of what-if and shadow mode answer with, which depends on the shim.
-struct Foresight {
+// The sources of the routes of what-if and shadow mode, which depend on the shim.
+struct WhatIfSources {
   WhatIf what_if;
   const shadow::ShadowThread* shadow = nullptr;
 };
@@ -44,7 +44,7 @@ struct Foresight {
 class MonitoredCore {
  public:
   // The address `api` needs the authorizer.
-  MonitoredCore(const MonitoredCoreOptions& options, NoticeSink& sink, const Foresight& foresight,
+  MonitoredCore(const MonitoredCoreOptions& options, NoticeSink& sink, const WhatIfSources& what_if_sources,
                 std::shared_ptr<const Configuration> default_configuration = nullptr, const Authorizer& authorizer = {},
                 Platform platform = Platform::Grpc)
       : history_(history_options_of(options)),
@@ -52,8 +52,8 @@ class MonitoredCore {
         gateway_(core_, std::move(default_configuration), platform, group_sources_of(options, platform)),
         api_(gateway_, health_,
              {yunikorn_routes(), troupe_routes(), event_routes(), history_routes(history_),
-              metric_routes(history_.keeper()), what_if_routes(foresight.what_if), shadow_routes(foresight.shadow),
-              web_routes()},
+              metric_routes(history_.keeper()), what_if_routes(what_if_sources.what_if),
+              shadow_routes(what_if_sources.shadow), web_routes()},
              options.origins),
         endpoint_for_replicas_(options.api ? 1 + static_cast<std::size_t>(options.probes.has_value()) : 0),
         http_(endpoints_of(options, api_, authorizer)) {

@@ -1,4 +1,3 @@
-#include <cstdlib>
 #include <limits>
 
 #include <absl/strings/numbers.h>
@@ -46,6 +45,11 @@ void add_paging(CLI::App& command, Options& options) {
       ->check(CLI::Range(0, std::numeric_limits<int>::max()).description(""));
 }
 
+void add_owner_filters(CLI::App& command, Options& options) {
+  add_word(command, "-q,--queue", "PATH", options.queue, "Only in this queue or below it");
+  add_word(command, "-u,--user", "NAME", options.user, "Only of this user");
+}
+
 void add_apps(CLI::App& app, Options& options) {
   CLI::App& apps = add_reader(app, options, Command::Apps, "apps", "List applications, the newest first",
                               "  troupe apps --waiting --queue root.ml\n"
@@ -54,8 +58,7 @@ void add_apps(CLI::App& app, Options& options) {
   add_word(apps, "--state", "LIST", options.status,
            "Any of running, degraded, reserving, waiting, idle, completing, failing, resuming, completed, failed and "
            "rejected, with commas; or all. By default, those that have not ended");
-  add_word(apps, "-q,--queue", "PATH", options.queue, "Only in this queue or below it");
-  add_word(apps, "-u,--user", "NAME", options.user, "Only of this user");
+  add_owner_filters(apps, options);
   add_word(apps, "--search", "TEXT", options.search, "Only with this text in the ID, queue or user");
   apps.add_flag("-w,--waiting", options.waiting, "Only with asks that wait");
   add_word(apps, "--sort", "KEY", options.sort,
@@ -76,11 +79,6 @@ void add_devices(CLI::App& app, Options& options) {
   add_paging(devices, options);
 }
 
-void add_owner_filters(CLI::App& command, Options& options) {
-  add_word(command, "-q,--queue", "PATH", options.queue, "Only in this queue or below it");
-  add_word(command, "-u,--user", "NAME", options.user, "Only of this user");
-}
-
 void add_history_commands(CLI::App& app, Options& options) {
   const std::string times = "a span such as 12h or 30d, a date in UTC, or an RFC 3339 time";
   CLI::App& runs = add_reader(app, options, Command::Runs, "runs", "List past and present runs, the newest first",
@@ -90,8 +88,7 @@ void add_history_commands(CLI::App& app, Options& options) {
   add_word(runs, "--app", "ID", options.object, "Only of this application");
   add_word(runs, "--outcome", "LIST", options.status,
            "Any of active, completed, preempted, timed-out, never-ran, cancelled, removed, interrupted, failed and "
-           "rejected, with "
-           "commas");
+           "rejected, with commas");
   runs.add_flag("--preempted", options.evicted, "Only those that have lost a pod to preemption");
   add_owner_filters(runs, options);
   add_word(runs, "--search", "TEXT", options.search, "Only with this text in the ID, queue or user");
@@ -116,13 +113,6 @@ void add_history_commands(CLI::App& app, Options& options) {
   add_word(exporter, "FOLDER", "FOLDER", options.folder, "Where nodes.csv and jobs.csv go")->required();
   add_word(exporter, "--since", "TIME", options.since, "Only jobs that ended after this: " + times)->default_str("30d");
   add_word(exporter, "-q,--queue", "PATH", options.queue, "Only jobs in this queue or below it");
-}
-
-// CLI11's envname is not used, because with it the subcommands that were not chosen overwrite the flag of the one that
-// was.
-void default_from_environment(const char* name, std::string& value) {
-  const char* text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): no thread runs yet
-  if (text != nullptr && *text != 0) value = text;
 }
 
 }  // namespace
@@ -156,10 +146,7 @@ CLI::App& add_reader(CLI::App& app, Options& options, Command which, const std::
   return command;
 }
 
-void add_subcommands(CLI::App& app, Options& options) {
-  default_from_environment("TROUPE_SERVER", options.server);
-  default_from_environment("TROUPE_CA", options.ca_file);
-  default_from_environment("TROUPE_TOKEN", options.token);
+void add_readers(CLI::App& app, Options& options) {
   add_reader(app, options, Command::Queues, "queues", "Show the queue tree: used, guaranteed, maximum and borrowed",
              "  troupe queues\n  troupe queues --server https://troupe.example:9080 --ca ca.pem");
   add_apps(app, options);

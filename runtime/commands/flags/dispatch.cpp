@@ -40,7 +40,7 @@ int run_command_line(int argc, char** argv) {
   serve_options.core.history = environment_variable("TROUPE_HISTORY");
   serve_options.state_folder = environment_variable("TROUPE_STATE_DIR");
   std::string config_file;
-  CLI::App& serve_command = *app.add_subcommand("serve", "Run the scheduler");
+  CLI::App& serve_command = *app.add_subcommand("serve", "Schedule for a shim of your own, over gRPC");
   add_grpc_scheduler_options(serve_command, serve_options);
   add_grpc_tls_options(serve_command, serve_options.grpc_tls);
   add_http_tls_options(serve_command, serve_options.core.http_tls);
@@ -81,8 +81,12 @@ int run_command_line(int argc, char** argv) {
   ActOptions act;
   add_act_commands(app, act);
 
-  client::Options reader{.is_kubectl_plugin = is_kubectl_plugin};
-  client::add_subcommands(app, reader);
+  // With CLI11's envname, the commands that were not chosen would overwrite the flag of the one that was.
+  client::Options reader{.server = environment_variable("TROUPE_SERVER"),
+                         .is_kubectl_plugin = is_kubectl_plugin,
+                         .ca_file = environment_variable("TROUPE_CA"),
+                         .token = environment_variable("TROUPE_TOKEN")};
+  client::add_readers(app, reader);
 
   std::string script;
   CLI::App& completion_command = add_completion_command(app, script);

@@ -49,7 +49,7 @@ void add_simulate_options(CLI::App& command, simulator::Options& options);
 namespace client {
 
 // client_flags.cpp: the commands that read a running scheduler.
-void add_subcommands(CLI::App& app, Options& options);
+void add_readers(CLI::App& app, Options& options);
 // Adds one such command, with the flags that lead to the scheduler, --partition and --json.
 CLI::App& add_reader(CLI::App& app, Options& options, Command which, const std::string& name, const std::string& help,
                      const std::string& examples);
