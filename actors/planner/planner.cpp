@@ -14,7 +14,7 @@ namespace troupe {
 namespace {
 
 constexpr Duration scale_up_interval = std::chrono::seconds(1);
-constexpr std::size_t max_changed_nodes = 16;
+constexpr std::size_t max_changed_nodes = 32;
 
 std::optional<Protection> protect_first_gang(Draft& draft, PlannerMemory& memory, Time& deadline) {
   if (draft.decided() || draft.stopped()) return std::nullopt;
@@ -22,7 +22,7 @@ std::optional<Protection> protect_first_gang(Draft& draft, PlannerMemory& memory
   if (draft.stopped()) return std::nullopt;
   if (Protection::Terms terms = protection ? protection->terms() : Protection::Terms(); terms != memory.terms) {
     memory.terms = std::move(terms);
-    memory.skip_cache.clear();
+    memory.skip_cache.wake(Happening::ProtectionChanged, draft);
     memory.preemption.failures.note_change();
   }
   return protection;
@@ -38,14 +38,15 @@ bool held_back_asks_go_on(const GangProgress& before, const GangProgress& after)
 
 // Makes the walks look again at the asks that the changes since the last plan could help.
 void wake_asks(Draft& draft, PlannerMemory& memory) {
-  if (draft.take_constraint_retry() || memory.retry_due) memory.skip_cache.clear();
-  if (std::exchange(memory.has_freed, false)) memory.skip_cache.wake();
-  for (const NodeSlot slot : memory.changed_nodes) {
-    if (!memory.skip_cache.watches_any()) break;
-    static const NodeTraits no_traits;
-    const auto& [node, room] = draft.nodes()[slot];
-    memory.skip_cache.wake_for(room.traits ? *room.traits : no_traits, node->name);
+  // No trigger stands for a larger node, as that is rare.
+  if (const Resources& largest = draft.nodes().largest_capacity(); memory.largest_node != largest) {
+    memory.largest_node = largest;
+    memory.retry_due = true;
   }
+  const bool has_eased = draft.take_constraint_retry();
+  if (std::exchange(memory.retry_due, false)) memory.skip_cache.clear();
+  if (has_eased) memory.skip_cache.wake(Happening::ConstraintsEased, draft);
+  if (std::exchange(memory.has_freed, false) || has_eased) memory.skip_cache.wake(memory.changed_nodes, draft);
   memory.changed_nodes.clear();
 }
 
@@ -66,14 +67,14 @@ Plan decide(ClusterModel& model, PlannerMemory& memory, Time now, const PlannerO
     deadline = std::min(deadline, Walk(draft, step, handler, memory.skip_cache).run());
   };
   if (!draft.decided() && !draft.stopped()) deadline = std::min(deadline, see_to_urgent_gangs(draft, memory.gangs));
-  walk(Step::Reserved, ReservedStep(draft, failures, memory.skip_cache.watches_any()));
+  walk(Step::Reserved, ReservedStep(draft, failures, memory.skip_cache.smallest_reserved()));
   walk(Step::Relocation, RelocationStep(draft));
   QueuePreemption preemption(draft, memory.preemption, options.stopwatch);
   if (!draft.decided()) deadline = std::min(deadline, preempt_for_repairs(preemption, draft));
   std::optional<Protection> protection = protect_first_gang(draft, memory, deadline);
   walk(Step::Ordinary,
        OrdinaryStep(draft, preemption, memory.gangs.waiting, options, protection ? &*protection : nullptr));
-  memory.retry_due = draft.opened_a_node();
+  for (const NodeSlot node : draft.opened_nodes()) memory.note_grown(node);
   return draft.finish(std::min(deadline, failures.deadline()));
 }
 
@@ -98,7 +99,10 @@ void PlannerMemory::note_node(NodeSlot slot, const NodeRoom& room, bool grew) {
   preemption.failures.note_change();
   changed = true;
   // On a reserved node, any change may give the reserving ask new victims, or take the room that it waited for.
-  if (!grew && room.reservations.empty()) return;
+  if (grew || !room.reservations.empty()) note_grown(slot);
+}
+
+void PlannerMemory::note_grown(NodeSlot slot) {
   has_freed = true;
   retry_due |= changed_nodes.size() == max_changed_nodes;
   if (!retry_due) changed_nodes.push_back(slot);
@@ -106,7 +110,7 @@ void PlannerMemory::note_node(NodeSlot slot, const NodeRoom& room, bool grew) {
 
 void PlannerMemory::note_node_removed() {
   preemption.failures.note_change();
-  retry_due = changed = true;  // a type that no node has any more is no longer limited by the root
+  has_freed = changed = true;  // a type that no node has any more is no longer limited by the root
 }
 
 void PlannerMemory::note_application(const ApplicationOffer& before, const ApplicationOffer& after) {
@@ -118,7 +122,8 @@ void PlannerMemory::note_application(const ApplicationOffer& before, const Appli
   if (frees_quota || moves_in_line) preemption.failures.note_change();
   if (frees_quota) gangs.stuck_repairs.note_freed_quota();
   if (frees_slot) gangs.note_freed_slot();
-  retry_due |= moves_in_line || held_back_asks_go_on(before.gang, after.gang);
+  retry_due |= moves_in_line;
+  has_freed |= held_back_asks_go_on(before.gang, after.gang);
   has_freed |= frees_quota || frees_slot || !before.resources.awaiting.fits_in(after.resources.awaiting) ||
                before.resources.leaving != after.resources.leaving;
   changed = true;

@@ -15,6 +15,8 @@ namespace troupe {
 // model that could alter an earlier answer. A copy of a model is to be planned with a new memory.
 struct PlannerMemory {
   void note_node(NodeSlot slot, const NodeRoom& room, bool grew);
+  // Asks may now succeed on the node.
+  void note_grown(NodeSlot slot);
   void note_node_removed();
   void note_application(const ApplicationOffer& before, const ApplicationOffer& after);
   void note_queue(const QueueOffer& before, const QueueOffer& after);
@@ -22,10 +24,11 @@ struct PlannerMemory {
 
   SkipCache skip_cache;
   Protection::Terms terms;  // the protection under which `skip_cache` is valid
+  Resources largest_node;   // and the largest capacity
   PreemptionMemory preemption;
   GangMemory gangs;
   bool retry_due = false;               // any ask that was skipped may now succeed
-  bool has_freed = false;               // room or quota, which may help the asks that are not confined to other nodes
+  bool has_freed = false;               // room or quota, which may fire triggers
   std::vector<NodeSlot> changed_nodes;  // where asks may now succeed; unless there are so many that `retry_due` is set
   bool changed = false;                 // something has changed since the last search for asks that need more nodes
   Time scale_up_due = never;

@@ -3,16 +3,6 @@
 #include <algorithm>
 
 namespace troupe {
-namespace {
-
-bool has_work_for_a_step(const QueueOffer& queue) {
-  return std::ranges::any_of(all_steps, [&](Step step) { return queue.has_asks[step]; });
-}
-
-bool is_listed_as_stopped(const QueueOffer& queue) { return !queue.priorities.empty() && !has_work_for_a_step(queue); }
-
-}  // namespace
-
 // A whole gang may hold a part of its quota already, and quota that is leaving can be claimed.
 bool is_stopped_by_own_limits(const QueueOffer& leaf) {
   if (leaf.has_asks[Step::WholeGang]) return false;
@@ -25,25 +15,25 @@ bool is_stopped_by_own_limits(const QueueOffer& leaf) {
 }
 
 void WaitingChildren::exchange(const QueueOfferPtr& before, const QueueOfferPtr& after) {
-  if (before && !before->priorities.empty()) priorities_.add(before->priority(), -1);
-  if (!after->priorities.empty()) priorities_.add(after->priority(), 1);
-  if (before && is_listed_as_stopped(*before)) stopped_.erase(before);
-  if (is_listed_as_stopped(*after)) stopped_.insert(after);
-  if (has_work_for_a_step(*after)) {
-    open_[after->id] = after;
+  if (before) count(before, -1);
+  count(after, 1);
+}
+
+void WaitingChildren::count(const QueueOfferPtr& child, int sign) {
+  for (const Step step : all_steps) with_asks_[step] += child->has_asks[step] ? sign : 0;
+  if (child->priorities.empty()) return;
+  priorities_.add(child->priority(), sign);
+  if (sign > 0) {
+    listed_.insert(child);
   } else {
-    open_.erase(after->id);
+    listed_.erase(child);
   }
 }
 
 void WaitingChildren::fill(QueueOffer& offer) {
   offer.priorities = priorities_;
-  offer.stopped_children = stopped_.snapshot();
-  offer.children.reserve(open_.size());
-  for (const auto& [id, child] : open_) {
-    for (const Step step : all_steps) offer.has_asks[step] |= child->has_asks[step];
-    offer.children.push_back(child);
-  }
+  offer.stopped_children = listed_.snapshot();
+  for (const Step step : all_steps) offer.has_asks[step] = with_asks_[step] > 0;
 }
 
 }  // namespace troupe

@@ -25,9 +25,7 @@ bool ApplicationDraft::is_in_whole_gang(const Ask& ask) const {
 
 bool ApplicationDraft::may_run() const {
   if (!holds_queue_slot_ && !leaf_->has_application_slot()) return false;
-  return holds_user_slot_ || std::all_of(limits_.begin(), limits_.end(), [](const LimitDraft* each) {
-           return each->max_applications == 0 || each->applications < each->max_applications;
-         });
+  return holds_user_slot_ || std::ranges::all_of(limits_, &LimitDraft::has_application_slot);
 }
 
 bool ApplicationDraft::within_limits(const Resources& size, const Resources& held) const {

@@ -18,6 +18,8 @@ struct LimitDraft {
     headroom.use_up(limit.awaiting);
   }
 
+  bool has_application_slot() const { return max_applications == 0 || applications < max_applications; }
+
   Resources headroom;
   std::uint64_t applications;
   std::uint64_t max_applications;

@@ -299,7 +299,7 @@ void Draft::open(NodeSlot node, AskId ask) {
   save_room(node);
   model_.nodes.unreserve(node, ask);
   plan_.node_changes.push_back({node, to_node::Unreserve{ask}});
-  opened_a_node_ = true;
+  opened_nodes_.push_back(node);
 }
 
 void Draft::evict(Evictable& victim, std::string_view why, AskPtr preemptor) {

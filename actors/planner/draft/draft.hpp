@@ -66,7 +66,7 @@ class Draft {
   QueueDraft& queue(QueueId id);
   ApplicationDraft application(const RankedApplication& listed, QueueDraft& leaf);
   // The allocations on a node that could be evicted, the best victim first. The node's allocation list must be fresh.
-  std::span<Evictable> evictable_on(NodeSlot node) { return model_.allocations[node].candidates; }
+  std::span<Evictable> evictable_on(NodeSlot node) { return model_.allocations.candidates_on(node); }
   // The same for all nodes, in no order: those that `accepts` takes and that are not victims yet. All lists must be
   // fresh.
   template <class Accepts>
@@ -138,8 +138,9 @@ class Draft {
   bool decided() const { return plan_.decided(); }
   // How often a node's room has changed, by a grant or its rollback.
   std::size_t room_changes() const { return room_changes_; }
-  // Whether a reservation has ended.
-  bool opened_a_node() const { return opened_a_node_; }
+  // The nodes on which a reservation has ended.
+  const std::vector<NodeSlot>& opened_nodes() const { return opened_nodes_; }
+  void count_ask_visit() { ++model_.ask_visits; }
   // Whether a peer, a port or a node has changed since the last plan, so that a constraint may now be met.
   bool take_constraint_retry() { return model_.constraints.take_retry_due(); }
 
@@ -202,7 +203,7 @@ class Draft {
   std::size_t room_changes_ = 0;
   bool holds_quota_ = true;
   bool stopped_ = false;
-  bool opened_a_node_ = false;
+  std::vector<NodeSlot> opened_nodes_;
 };
 
 // A checkpoint that is rolled back at the end of its scope, unless it is kept.

@@ -65,23 +65,15 @@ Resources QueueDraft::committed() const {
 }
 
 bool QueueDraft::has_application_slot() const {
-  const std::uint64_t most = offer_->quota.max_applications;
-  return (most == 0 || running_ < most) && (parent_ == nullptr || parent_->has_application_slot());
+  return has_own_application_slot() && (parent_ == nullptr || parent_->has_application_slot());
 }
 
-bool QueueDraft::goes_before(const QueueDraft& sibling) const {
-  if (priority_ != sibling.priority_ && parent_->policy().priority_first) return priority_ > sibling.priority_;
-  if (parent_->policy().half_life > Duration() && past_rank() != sibling.past_rank())
-    return past_rank() < sibling.past_rank();
-  if (share() != sibling.share()) return share() < sibling.share();
-  if (priority_ != sibling.priority_) return priority_ > sibling.priority_;
-  // The queue with more pending goes first. Comparing type by type gives no total order, so this compares the sums.
-  if (pending_ != sibling.pending_) return pending_ > sibling.pending_;
-  return offer_->id < sibling.offer_->id;
-}
-
-std::pair<bool, double> QueueDraft::past_rank() const {
-  return {!is_owed(guaranteed(), resources_.allocated, resources_.pending), past_ratio_};
+QueueRank QueueDraft::rank() const {
+  QueueRank rank{.share = share(), .priority = -std::int64_t{priority_}, .pending = -pending_, .id = offer_->id};
+  if (parent_->policy().priority_first) rank.leading_priority = rank.priority;
+  if (parent_->policy().half_life > Duration())
+    rank.past = {!is_owed(guaranteed(), resources_.allocated, resources_.pending), past_ratio_};
+  return rank;
 }
 
 double QueueDraft::share() const {

@@ -7,6 +7,18 @@
 
 namespace troupe {
 
+// A queue's place among its siblings. The lowest is served first.
+struct QueueRank {
+  std::int64_t leading_priority = 0;  // negated, like the other two; zero unless the parent puts priority first
+  std::pair<bool, double> past;       // whether it is owed nothing, and its past use over its fair part
+  double share = 0;
+  std::int64_t priority = 0;
+  Amount pending = 0;  // the sum, as comparing type by type gives no total order
+  QueueId id{};
+
+  auto operator<=>(const QueueRank&) const = default;
+};
+
 // A queue as it will be once the decisions of this plan so far are committed.
 class QueueDraft {
  public:
@@ -30,6 +42,11 @@ class QueueDraft {
   // The least that it or an ancestor below the root has left of each type that it limits.
   Resources quota_left() const;
   bool has_application_slot() const;
+  // The same two for this queue alone.
+  bool has_own_headroom(const Resources& size, const Resources& held) const;
+  bool has_own_application_slot() const {
+    return offer_->quota.max_applications == 0 || running_ < offer_->quota.max_applications;
+  }
 
   // The usage once the evictions under way are done and the asks that await them run. Preemption judges by this.
   Amount projected_usage(ResourceType type) const {
@@ -42,8 +59,9 @@ class QueueDraft {
   // What is allocated and not leaving.
   Resources staying() const { return resources_.allocated - resources_.leaving; }
 
-  // The order in which sibling queues are served.
-  bool goes_before(const QueueDraft& sibling) const;
+  // Not for the root.
+  QueueRank rank() const;
+  bool goes_before(const QueueDraft& sibling) const { return rank() < sibling.rank(); }
 
   // These change the ancestors too.
   void allocate(const Resources& size);
@@ -56,8 +74,6 @@ class QueueDraft {
   void forget_awaiting() { resources_.awaiting.clear(); }
 
  private:
-  bool has_own_headroom(const Resources& size, const Resources& held) const;
-  std::pair<bool, double> past_rank() const;
   double share() const;
   std::optional<Amount> share_base(ResourceType type) const;
 

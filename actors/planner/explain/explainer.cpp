@@ -213,18 +213,20 @@ ReasonPtr Explainer::held_reason(ApplicationDraft application, const GroupOffer&
 
 ReasonPtr Explainer::node_reason(const Ask& ask, const FlavorQuota& flavors) {
   const NodeFilter filter = flavors.filter_for(ask, draft_);
-  const auto diagnose = [&](const Ask& judged, bool counted) {
-    Reason found = diagnose_nodes(draft_.nodes(), judged, filter, counted);
+  const auto with_flavors = [&](Reason found) {
     if (found.nodes.contains(NodeRule::Flavor)) found.spent_flavors = flavors.lacking_for(ask.size());
     return shared(std::move(found));
   };
-  if (!ask.required_node.empty()) return diagnose(ask, true);
+  if (!ask.required_node.empty()) return with_flavors(diagnose_nodes(draft_.nodes(), ask, filter, true));
   ReasonPtr& reason = node_reasons_[{ask.shape, filter.kind()}];
   if (reason) return reason;
+  const bool counts = can_count();
+  if (auto found = counts ? selections_.diagnose(model_, ask, filter) : std::nullopt)
+    return reason = with_flavors(std::move(*found));
   // The answer is cached for the whole class, so it must ignore this ask's own reservation.
   const Ask unreserved{.shape = ask.shape};
-  reason = diagnose(unreserved, counts_left_ > 0);
-  if (counts_left_ > 0) --counts_left_;
+  reason = with_flavors(diagnose_nodes(draft_.nodes(), unreserved, filter, counts));
+  if (counts) --counts_left_;
   return reason;
 }
 

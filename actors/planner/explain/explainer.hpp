@@ -4,6 +4,7 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/functional/function_ref.h>
 
+#include "actors/planner/explain/node_diagnosis.hpp"
 #include "actors/planner/steps/flavor_demand.hpp"
 #include "actors/planner/steps/tied_asks.hpp"
 #include "messages/reasons.hpp"
@@ -31,7 +32,7 @@ class Explainer {
   // Whether the ask can only ever run on nodes that exist already.
   bool is_tied(const Ask& ask) { return is_tied_to_known_nodes(ask, draft_); }
   Time now() const { return draft_.now(); }
-  bool can_count() const { return counts_left_ > 0; }
+  bool can_count() const { return counts_left_ > selections_.scans(); }
 
  private:
   ReasonPtr pending_reason(const ApplicationDraft& application, const WaitingAsk& waiting);
@@ -47,6 +48,7 @@ class Explainer {
   Draft draft_;
   FlavorDemand demand_{draft_};
   std::size_t counts_left_;
+  SelectionDiagnosis selections_;
   std::optional<absl::flat_hash_set<AskId>> within_limits_;  // worked out when advice first needs it
   absl::flat_hash_map<std::pair<Shape, std::uint64_t>, ReasonPtr> node_reasons_;
 };

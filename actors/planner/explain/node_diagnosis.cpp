@@ -1,6 +1,7 @@
 #include "actors/planner/explain/node_diagnosis.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 
 #include "actors/planner/model/devices/device_filter.hpp"
@@ -68,7 +69,7 @@ class Closest {
   Reason::Gap gap_;
 };
 
-Reason count_obstacles(Entries entries, const Ask& ask, const NodeFilter& filter) {
+Reason count_obstacles(auto&& entries, const Ask& ask, const NodeFilter& filter) {
   Reason reason{Code::NeverFits};
   Closest in_size;
   Closest in_room;
@@ -85,12 +86,21 @@ Reason count_obstacles(Entries entries, const Ask& ask, const NodeFilter& filter
   return reason;
 }
 
+// For an ask whose choice of nodes the node fails. The order is that of `obstacle_on`.
+Obstacle obstacle_if_unselected(const NodeIndex::Entry& entry, const Resources& size, const NodeNeeds& unmet,
+                                const ConstraintIndex& constraints) {
+  if (!size.fits_in(entry.room.capacity)) return NodeState::TooSmall;
+  if (entry.room.drained) return NodeState::Drained;
+  return first_unmet(unmet, *constraints[entry.node->slot].traits, entry.node->name).value_or(NodeRule::NodeSelector);
+}
+
 Code find_code(const NodeIndex& nodes, const Ask& ask, const NodeFilter& filter) {
   if (nodes.first_with_room(ask.shape, filter)) return Code::Next;
   Code code = Code::NeverFits;
-  for (auto entry = nodes.slots().begin(); entry != nodes.slots().end() && code != Code::NoRoom; ++entry) {
-    if (!entry->node) continue;
-    const auto obstacle = obstacle_on(*entry, ask, filter);
+  for (NodeSlot slot = 0; slot < nodes.slot_count() && code != Code::NoRoom; ++slot) {
+    const NodeIndex::Entry& entry = nodes[slot];
+    if (!entry.node) continue;
+    const auto obstacle = obstacle_on(entry, ask, filter);
     code = furthest(code, obstacle ? code_for(*obstacle) : Code::NoRoom);
   }
   return code;
@@ -105,7 +115,7 @@ Reason diagnose_nodes(const NodeIndex& nodes, const Ask& ask, const NodeFilter& 
   }
   if (!ask.required_node.empty()) {
     const NodeIndex::Entry* entry = nodes.find(ask.required_node);
-    Reason reason = count_obstacles({entry, entry == nullptr ? 0U : 1U}, ask, filter);
+    Reason reason = count_obstacles(Entries(entry, entry == nullptr ? 0U : 1U), ask, filter);
     reason.node = ask.required_node;
     return reason;
   }
@@ -117,6 +127,42 @@ Reason diagnose_nodes(const NodeIndex& nodes, const Ask& ask, const NodeFilter& 
     return reason;
   }
   return counted ? count_obstacles(nodes.slots(), ask, filter) : Reason{find_code(nodes, ask, filter)};
+}
+
+std::optional<Reason> SelectionDiagnosis::diagnose(const ClusterModel& model, const Ask& ask,
+                                                   const NodeFilter& filter) {
+  const SelectedNodes* selected = filter.selected();
+  const NodeIndex& nodes = model.nodes;
+  if (selected == nullptr || filter.devices() != nullptr || !ask.size().fits_in(nodes.largest_capacity()))
+    return std::nullopt;
+  const NodeNeeds& needs = ask.traits->constraints->node;
+  const NodeRule rule = needs.choices[selected->choice].rule;
+  if (std::ranges::any_of(std::span(needs.choices).first(selected->choice),
+                          [&](const NodeChoice& each) { return each.rule != rule; }))
+    return std::nullopt;
+
+  const auto entries =
+      std::views::transform(selected->slots, [&](NodeSlot slot) -> const NodeIndex::Entry& { return nodes[slot]; });
+  Reason reason = count_obstacles(entries, Ask{.shape = ask.shape}, filter);
+  if (reason.code == Code::Next) return reason;
+
+  const NodeNeeds unmet{{{rule}}, needs.tolerations, needs.tolerates_cordon};
+  const auto count = [&](auto&& some, int sign, decltype(Reason::nodes)& counts) {
+    for (const NodeIndex::Entry& entry : some) {
+      if (is_usable(entry)) counts[obstacle_if_unselected(entry, ask.size(), unmet, model.constraints)] += sign;
+    }
+  };
+  const auto [all, is_new] = unselected_.try_emplace(std::pair(ask.size(), unmet));
+  if (is_new) count(nodes.slots(), 1, all->second);
+  auto others = all->second;
+  count(entries, -1, others);
+  for (const auto& [obstacle, number] : others) {
+    if (number == 0) continue;
+    reason.nodes[obstacle] += number;
+    reason.code = furthest(reason.code, code_for(obstacle));
+  }
+  if (reason.code == Code::NeverFits) return std::nullopt;  // the closest node may be any
+  return reason.code == Code::NoRoom ? reason : Reason{.code = reason.code, .nodes = std::move(reason.nodes)};
 }
 
 std::optional<ResourceType> scarcest_type(const Resources& size, const Resources& room) {

@@ -82,7 +82,7 @@ void QuotaTimeline::count(ApplicationId id, const Draft& draft, const SharedQuot
   if (const auto known = counted_.extract(id)) freed_.remove(known.mapped().first, known.mapped().second);
   const ApplicationEntry* application = draft.model().applications.find(id);
   if (application == nullptr || !quota.applies_to(*application, draft.model().queues)) return;
-  const Time end = known_end(*application->offer, draft.now());
+  const Time end = known_end(draft.model().applications.end_of(id), draft.now());
   if (end == never) return;
   const Resources& allocated = application->offer->resources.allocated;
   counted_[id] = {end, allocated};

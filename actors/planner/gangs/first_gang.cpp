@@ -15,7 +15,7 @@ std::optional<Protection> FirstGangStep::find(Time& deadline) {
     if (!draft_.has_allocation_lists()) return std::nullopt;
     fresh_outlook();
   }
-  SkipCache& hopeless = memory_.hopeless(draft_.model());
+  SkipCache& hopeless = memory_.hopeless(draft_);
   deadline = std::min(deadline, consider_urgent_gangs(hopeless));
   if (!protection_ && !draft_.stopped())
     deadline = std::min(deadline, Walk(draft_, Step::WholeGang, *this, hopeless).run());
@@ -44,12 +44,15 @@ bool FirstGangStep::passes_over(const ApplicationOffer& application) {
 }
 
 bool FirstGangStep::rules_out_gangs(QueueDraft& leaf, const ApplicationChunk& chunk) {
-  return memory_.waiting.all_fail(
-      Step::WholeGang, chunk, leaf, draft_, [&](const ApplicationDraft& application, const WaitingGang& waiting) {
-        if (!waiting.is_within_bounds(draft_))
-          return application.fits_quotas(waiting.quota()) && waiting.may_fit_now(draft_, nullptr);
-        return !has_fresh_outlook_ || waiting.may_fit_eventually(draft_, memory_.outlook);
-      });
+  const auto may_be_first = [&](const ApplicationDraft& application, const WaitingGang& waiting) {
+    if (!waiting.is_within_bounds(draft_))
+      return application.fits_quotas(waiting.quota()) && waiting.may_fit_now(draft_, nullptr);
+    return !has_fresh_outlook_ || waiting.may_fit_eventually(draft_, memory_.outlook);
+  };
+  Triggers triggers;
+  if (!memory_.waiting.all_fail(Step::WholeGang, chunk, leaf, draft_, may_be_first, triggers)) return false;
+  set_triggers(std::move(triggers));
+  return true;
 }
 
 const Outlook& FirstGangStep::fresh_outlook() {
@@ -60,6 +63,7 @@ const Outlook& FirstGangStep::fresh_outlook() {
 
 StepHandler::Verdict FirstGangStep::consider_gang(ApplicationDraft& application) {
   const std::shared_ptr<WaitingGang> waiting = memory_.waiting.of(application, draft_);
+  set_triggers(Triggers());                               // whatever could give it hope clears the cache
   if (waiting->awaits_victims()) return Verdict::Passed;  // its reservations hold its room
   if (!protect_if_it_fits(application, *waiting) && waiting->is_within_bounds(draft_) && draft_.has_allocation_lists())
     look_ahead(application, waiting);
@@ -84,8 +88,8 @@ bool FirstGangStep::protect_if_it_fits(ApplicationDraft& application, const Wait
 void FirstGangStep::look_ahead(ApplicationDraft& application, const std::shared_ptr<WaitingGang>& waiting) {
   const Outlook& outlook = fresh_outlook();
   if (!waiting->may_fit_eventually(draft_, outlook) || waiting->still_has_no_room_ever(draft_, outlook)) return;
-  Forecast& forecast = memory_.forecast_for(waiting, application.leaf().policy().backfill);
-  if (!forecast.update(draft_)) {
+  Forecast& forecast = memory_.forecast_for(waiting, application.leaf().policy().backfill, draft_);
+  if (!forecast.update(application.entry(), draft_)) {
     memory_.drop_latest_forecast();
     waiting->note_no_room_ever(draft_, outlook);
     return;

@@ -26,19 +26,27 @@ Forecast::Forecast(std::shared_ptr<const WaitingGang> waiting, const Outlook& ou
   for (const WaitingGang::Need& need : waiting_->needs()) room_timelines_.emplace_back(need);
 }
 
-bool Forecast::update(Draft& draft) {
+bool Forecast::update(const ApplicationEntry& served, Draft& draft) {
   const Trial future(draft);
   draft.suppose_devices_free();
-  quotas_ = shared_quotas_of(gang().entry, draft.model());
+  quotas_ = shared_quotas_of(served, draft.model());
   const Time earliest_before = std::exchange(earliest_, backfill_ ? earliest_start(draft) : never);
   if (!packing_ || !amend(earliest_before, draft) || !is_still_on_its_flavors(draft)) start_anew(draft);
   const FlavorIndex& flavors = draft.model().flavors;
   if (packing_) charge_ = flavors.empty() ? gang().total : charge_of(packing_->packing(), flavors);
-  if (horizon_ != never) {
-    for (std::size_t index = 0; index < quotas_.size(); ++index)
-      quotas_[index].give_back(quota_timelines_[index].freed_by(horizon_));
-  }
+  if (horizon_ != never)
+    visit_maximums(
+        [this](SharedQuota& quota, QuotaTimeline& timeline) { quota.give_back(timeline.freed_by(horizon_)); });
   return packing_.has_value();
+}
+
+void Forecast::visit_maximums(absl::FunctionRef<void(SharedQuota&, QuotaTimeline&)> visit) {
+  std::size_t next = 0;
+  for (SharedQuota& quota : quotas_) {
+    if (quota.max.empty()) continue;
+    if (next == quota_timelines_.size()) quota_timelines_.emplace_back();
+    visit(quota, quota_timelines_[next++]);
+  }
 }
 
 Time Forecast::earliest_start(Draft& draft) {
@@ -52,9 +60,9 @@ Time Forecast::earliest_start(Draft& draft) {
     const auto of_node = [&](NodeSlot node) -> const NodeOutlook& { return outlook_of(node, draft); };
     earliest = std::max(earliest, timeline.earliest(draft, outlook_, of_node));
   }
-  quota_timelines_.resize(quotas_.size());
-  for (std::size_t index = 0; index < quotas_.size(); ++index)
-    earliest = std::max(earliest, quota_timelines_[index].earliest(draft, outlook_, quotas_[index], gang()));
+  visit_maximums([&](const SharedQuota& quota, QuotaTimeline& timeline) {
+    earliest = std::max(earliest, timeline.earliest(draft, outlook_, quota, gang()));
+  });
   return earliest;
 }
 

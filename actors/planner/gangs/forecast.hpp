@@ -31,8 +31,10 @@ class Forecast {
   Forecast(std::shared_ptr<const WaitingGang> waiting, const Outlook& outlook, bool backfill);
 
   const WaitingGang& waiting() const { return *waiting_; }
-  // Returns false if the gang will never fit. The methods below may be used only after it has returned true.
-  bool update(Draft& draft);
+  bool has_backfill() const { return backfill_; }
+  // Returns false if the gang will never fit. The methods below may be used only after it has returned true. `served`
+  // is the gang itself, or one that has its future.
+  bool update(const ApplicationEntry& served, Draft& draft);
 
   // `never` if it is unknown.
   Time start(Time now) const { return std::max(horizon_, now); }
@@ -47,6 +49,7 @@ class Forecast {
   std::vector<ApplicationId> overrunners_in_the_way(Draft& draft);
 
  private:
+  void visit_maximums(absl::FunctionRef<void(SharedQuota&, QuotaTimeline&)> visit);
   const Gang& gang() const { return waiting_->gang(); }
   const NodeOutlook& outlook_of(NodeSlot node, const Draft& draft);
   std::optional<NodeSpace> space_at(Time time, NodeSlot node, const Draft& draft);
@@ -64,7 +67,7 @@ class Forecast {
   const Outlook& outlook_;
   bool backfill_;
   std::vector<RoomTimeline> room_timelines_;
-  std::vector<QuotaTimeline> quota_timelines_;
+  std::vector<QuotaTimeline> quota_timelines_;  // for those of `quotas_` that limit resources
   std::vector<SharedQuota> quotas_;
   Time earliest_ = never;  // by the timelines; a gang of unequal members may fit only later
   Time horizon_ = never;   // the time for which it is packed

@@ -17,14 +17,14 @@ class GangMemory {
   GangMemory(const GangMemory&) = delete;
   GangMemory& operator=(const GangMemory&) = delete;
 
-  // The gang's kept forecast, or a new one.
-  Forecast& forecast_for(const std::shared_ptr<const WaitingGang>& gang, bool backfill);
+  // A kept forecast that serves the gang, or a new one.
+  Forecast& forecast_for(const std::shared_ptr<const WaitingGang>& gang, bool backfill, Draft& draft);
   // Drops the forecast that `forecast_for` returned last.
   void drop_latest_forecast() { forecasts_.pop_front(); }
   // The offers and chunks that have no gang that could be first. If `uses_outlook`, the outlook must be fresh.
-  SkipCache& hopeless(const ClusterModel& model);
+  SkipCache& hopeless(Draft& draft);
   // An application has ceased to count towards `maxapplications`.
-  void note_freed_slot() { hopeless_.clear(); }
+  void note_freed_slot() { has_freed_a_slot_ = true; }
   // The application has a new offer, or has ended.
   void forget(ApplicationId application);
   // A quota, a limit or a policy has changed.
@@ -39,6 +39,7 @@ class GangMemory {
  private:
   std::list<Forecast> forecasts_;  // the one that was used last comes first
   SkipCache hopeless_;
+  bool has_freed_a_slot_ = false;
   std::uint64_t hopeless_since_ = 0;  // the changes that could give hope, counted when `hopeless_` was last cleared
 };
 

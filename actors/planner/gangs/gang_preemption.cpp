@@ -87,6 +87,13 @@ bool may_preempt_for(const WaitingGang& waiting, const ApplicationDraft& applica
              });
 }
 
+bool await_preemption(const WaitingGang& waiting, const ApplicationDraft& application,
+                      const QueuePreemption& preemption, Triggers& triggers) {
+  if (!waiting.can_start() || waiting.awaits_victims() || !waiting.as_one_ask().may_preempt) return true;
+  return !preemption.await_claim(application.leaf(), waiting.gang().total, triggers) ||
+         preemption.has_failed(key_of(waiting));
+}
+
 void preempt_for(const WaitingGang& waiting, ApplicationDraft& application, const Protection* protection,
                  QueuePreemption& preemption, Draft& draft) {
   if (!may_preempt_for(waiting, application, preemption, draft)) return;

@@ -11,6 +11,9 @@ namespace troupe {
 bool may_preempt_for(const WaitingGang& waiting, const ApplicationDraft& application, const QueuePreemption& preemption,
                      Draft& draft);
 
+// Adds the triggers for a gang that has not preempted. Returns false if they are not known.
+bool await_preemption(const WaitingGang& waiting, const ApplicationDraft& application,
+                      const QueuePreemption& preemption, Triggers& triggers);
 // For a gang that has not started. `protection` is null if no room is held.
 void preempt_for(const WaitingGang& waiting, ApplicationDraft& application, const Protection* protection,
                  QueuePreemption& preemption, Draft& draft);

@@ -93,7 +93,7 @@ GangVictimSearch::Spaces GangVictimSearch::promising_spaces() const {
   for (const Gang::Run& run : gang_.runs) {
     const Ask& member = *run.front()->ask;
     if (member.required_node.empty()) {
-      context_.with_victims.with_any_victims().first(member.size(), all_domains, [&](NodeSlot node) {
+      context_.with_victims->with_any_victims().first(member.size(), all_domains, [&](NodeSlot node) {
         nodes.insert(node);
         return false;
       });
@@ -115,7 +115,8 @@ bool GangVictimSearch::could_be_enough(const Spaces& spaces) const {
     if (!member.required_node.empty() || !member.size().any_positive()) return true;
     std::int64_t places = 0;
     return std::ranges::any_of(spaces, [&](const NodeSpace& space) {
-      places += std::min<std::int64_t>(copies_in(context_.with_victims.on(space.node), member.size()), std::ssize(run));
+      places +=
+          std::min<std::int64_t>(copies_in(context_.with_victims->on(space.node), member.size()), std::ssize(run));
       return places >= std::ssize(run);
     });
   });

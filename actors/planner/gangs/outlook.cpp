@@ -17,9 +17,9 @@ std::size_t lasting_devices_of(const NodeRoom& room) {
 
 }  // namespace
 
-Time known_end(const ApplicationOffer& offer, Time now) {
-  if (offer.allocations == 0 || (offer.ends < now && !offer.backfilled)) return never;
-  return offer.ends <= now ? at_once : offer.ends;
+Time known_end(const ApplicationIndex::End& end, Time now) {
+  if (end.time < now && !end.backfilled) return never;
+  return end.time <= now ? at_once : end.time;
 }
 
 NodeOutlook NodeOutlook::of(NodeSlot slot, const ClusterModel& model, Time now, ApplicationId except) {
@@ -35,9 +35,8 @@ NodeOutlook NodeOutlook::of(NodeSlot slot, const ClusterModel& model, Time now, 
   for (const AskPtr& allocation : list.may_end) {
     if (allocation->owner == except) continue;
     outlook.lasting.room += allocation->size();
-    const ApplicationEntry* owner =
-        model.applications.by_end().empty() ? nullptr : model.applications.find(allocation->owner);
-    const Time end = owner == nullptr ? never : known_end(*owner->offer, now);
+    const ApplicationIndex::End limit = model.applications.end_of(allocation->owner);
+    const Time end = known_end(limit, now);
     // Once its deadline has passed, it is up to the node, and nobody knows how long that takes.
     if (const Time deadline = list.deadline_of(*allocation); deadline > now && deadline < end) {
       ends.emplace_back(deadline, allocation.get());
@@ -47,8 +46,7 @@ NodeOutlook NodeOutlook::of(NodeSlot slot, const ClusterModel& model, Time now, 
     }
     if (end == never) continue;
     ends.emplace_back(end, allocation.get());
-    const Time limit = owner->offer->ends;
-    if (limit >= now) outlook.outdated = std::min(outlook.outdated, std::max(limit, now + Duration(1)));
+    if (limit.time >= now) outlook.outdated = std::min(outlook.outdated, std::max(limit.time, now + Duration(1)));
   }
   std::ranges::sort(ends, {}, [](const auto& each) { return each.first; });
   outlook.later.reserve(ends.size());
@@ -102,15 +100,17 @@ void Outlook::refresh(NodeSlot slot, const ClusterModel& model, Time now) {
     outdated_.erase({known.outdated, slot});
     if (fresh.outdated != never) outdated_.emplace(fresh.outdated, slot);
   }
-  const auto has = [](const NodeOutlook& outlook, Time time) {
-    return std::ranges::binary_search(outlook.later, time, {}, [](const auto& each) { return each.first; });
-  };
-  for (const auto& [time, room] : known.later) {
-    if (!has(fresh, time)) ends_.erase({time, slot});
-  }
+  // Both lists are in order.
+  auto gone = known.later.begin();
   for (const auto& [time, room] : fresh.later) {
-    if (!has(known, time)) ends_.emplace(time, slot);
+    for (; gone != known.later.end() && gone->first < time; ++gone) ends_.erase({gone->first, slot});
+    if (gone != known.later.end() && gone->first == time) {
+      ++gone;
+    } else {
+      ends_.emplace(time, slot);
+    }
   }
+  for (; gone != known.later.end(); ++gone) ends_.erase({gone->first, slot});
   known = std::move(fresh);
 }
 

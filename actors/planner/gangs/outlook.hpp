@@ -15,7 +15,7 @@ inline constexpr Time at_once = Time::min();
 
 // When the application will have ended. One that has overrun can be released at once if it was backfilled; otherwise
 // its end is unknown.
-Time known_end(const ApplicationOffer& offer, Time now);
+Time known_end(const ApplicationIndex::End& end, Time now);
 
 // How the room on one node will grow as its allocations end.
 struct NodeOutlook {

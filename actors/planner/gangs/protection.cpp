@@ -24,7 +24,7 @@ Protection::Protection(Draft& draft, const ApplicationDraft& gang, Due due, Held
       was_starting_(gang.offer().gang.life && gang.offer().gang.life->rules->was_starting),
       gang_fits_now_(due.fits_now),
       held_(held),
-      terms_{rank_.id, due.start, held.changes().end()},
+      terms_{rank_.id, due.start, held.changes().end(), rank_.priority},
       quotas_(std::move(due.quotas)),
       rival_{gang.entry().queue, rank_.priority, due.total} {
   for (SharedQuota& quota : quotas_) {

@@ -40,6 +40,8 @@ class Protection {
   const HeldRoom& held() const { return held_; }
   // Whether the ask need not leave anything to the gang.
   bool goes_first(const ApplicationDraft& application, const Ask& ask) const;
+  // Whether that may come to be so while the terms stay equal.
+  bool may_come_to_go_first(const Ask& ask) const { return ask.created <= since_; }
   // What an ask may use. For a whole gang, `ask` is one member, `size` is the total, and `deadline` is the longest.
   Access access_for(const ApplicationDraft& application, const Ask& ask, const Resources& size,
                     std::optional<Duration> deadline = {}) const;
@@ -57,6 +59,7 @@ class Protection {
     ApplicationId gang{};
     Time start = never;
     std::uint64_t held_changes = 0;
+    std::int32_t priority = 0;
     std::vector<Resources> spare_quota;
 
     bool operator==(const Terms&) const = default;

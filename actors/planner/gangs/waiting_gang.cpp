@@ -18,6 +18,10 @@ bool has_asks_outside_its_gang(const ApplicationDraft& application) {
   });
 }
 
+bool has_room_for(RoomCount& room, std::int64_t members, Draft& draft, const HeldRoom* held) {
+  return draft.nodes().may_have_room(room.kind().size) && (!room.refused_now || room.now(draft, held) >= members);
+}
+
 bool is_untouched(const ApplicationOffer& offer) {
   return offer.resources.allocated.empty() && offer.ends == never && !offer.holds_queue_slot && !offer.holds_user_slot;
 }
@@ -35,8 +39,10 @@ WaitingGang::WaitingGang(const ApplicationDraft& application, const Draft& draft
   if (!gang_.runs.empty()) whole_ = gang_.as_one_ask();
   can_start_ = progress.with_members() == nullptr || !progress.life->started();
   const Resources with_own = quota_ + offer_->resources.allocated - offer_->resources.leaving;
-  exceeds_a_maximum_ = std::ranges::any_of(shared_quotas_of(gang_.entry, draft.model()),
-                                           [&](const SharedQuota& quota) { return !with_own.within(quota.max); });
+  for (const SharedQuota& quota : shared_quotas_of(gang_.entry, draft.model())) {
+    exceeds_a_maximum_ |= !with_own.within(quota.max);
+    if (!quota.max.empty()) maximums_.emplace_back(quota.queue, quota.limit);
+  }
   for (const Gang::Run& run : gang_.runs) {
     const AskPtr& member = run.front()->ask;
     largest_.raise_to(member->size());
@@ -68,10 +74,20 @@ bool WaitingGang::is_of(const ApplicationDraft& application, const Draft& draft)
 }
 
 bool WaitingGang::may_fit_now(Draft& draft, const HeldRoom* held) const {
-  return std::ranges::all_of(needs_, [&](const Need& need) {
-    return draft.nodes().may_have_room(need.room->kind().size) &&
-           (!need.room->refused_now || need.room->now(draft, held) >= need.members);
-  });
+  return std::ranges::all_of(needs_,
+                             [&](const Need& need) { return has_room_for(*need.room, need.members, draft, held); });
+}
+
+bool WaitingGang::await_room(Draft& draft, Triggers& triggers) const {
+  for (const Need& need : needs_) {
+    const auto has_room = [room = need.room.get(), members = need.members](Draft& later) {
+      return has_room_for(*room, members, later, nullptr);
+    };
+    if (has_room(draft)) continue;
+    triggers.emplace_back(TestTrigger{{need.room.get(), {}, need.members}, need.room, has_room});
+    return true;
+  }
+  return false;
 }
 
 bool WaitingGang::is_within_bounds(const Draft& draft) const {
@@ -97,6 +113,22 @@ bool WaitingGang::stands_for(const WaitingGang& other) const {
          spokesman().priority >= other.spokesman().priority && spokesman().created <= other.spokesman().created &&
          other.spokesman().required_node.empty() && is_untouched(*offer_) && is_untouched(*other.offer_) &&
          gang_.entry.charges.limits == other.gang_.entry.charges.limits;
+}
+
+bool WaitingGang::has_the_future_of(const WaitingGang& other, Draft& draft) const {
+  const auto are_alike = [&](const Gang::Run& own, const Gang::Run& its) {
+    const Ask& member = *own.front()->ask;
+    const Ask& twin = *its.front()->ask;
+    if (own.size() != its.size() || member.size() != twin.size() || member.required_node != twin.required_node)
+      return false;
+    const NodeFilter filter = draft.filter_for(member);
+    return !filter.depends_on_allocations() && filter.kind() == draft.filter_for(twin).kind();
+  };
+  const ApplicationSpec& spec = *gang_.entry.spec;
+  const ApplicationSpec& its_spec = *other.gang_.entry.spec;
+  return maximums_ == other.maximums_ && is_untouched(*offer_) && is_untouched(*other.offer_) &&
+         spec.topology == its_spec.topology && spec.preferred_topology == its_spec.preferred_topology &&
+         std::ranges::equal(gang_.runs, other.gang_.runs, are_alike);
 }
 
 void WaitingGang::note_no_room_now() const {

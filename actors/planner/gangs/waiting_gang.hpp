@@ -8,6 +8,7 @@
 #include <absl/functional/function_ref.h>
 
 #include "actors/planner/gangs/room_count.hpp"
+#include "actors/planner/walk/triggers.hpp"
 
 namespace troupe {
 
@@ -45,6 +46,8 @@ class WaitingGang {
 
   // With `held`, in the room that the first gang leaves.
   bool may_fit_now(Draft& draft, const HeldRoom* held) const;
+  // Returns whether some need is known to lack free room, and then adds the trigger for it.
+  bool await_room(Draft& draft, Triggers& triggers) const;
   // Whether the cluster, its largest node and the gang's maximums are large enough.
   bool is_within_bounds(const Draft& draft) const;
   // Once every allocation that can end has ended. The outlook must be fresh.
@@ -52,6 +55,9 @@ class WaitingGang {
   // Whether the other gang, which is later in the same leaf, can pass those tests, its quotas and the first gang's
   // protection, or preempt, only if this one does.
   bool stands_for(const WaitingGang& other) const;
+
+  // Whether the two will fit at the same time and on the same nodes, so that one forecast serves both.
+  bool has_the_future_of(const WaitingGang& other, Draft& draft) const;
 
   void note_no_room_now() const;
   void note_no_room_ever(Draft& draft, const Outlook& outlook);
@@ -77,6 +83,7 @@ class WaitingGang {
   Duration deadline_{};
   GangDomain domain_;
   std::vector<Need> needs_;
+  std::vector<std::pair<QueueId, LimitId>> maximums_;  // the shared quotas that limit resources
   bool can_start_ = false;
   bool awaits_victims_ = false;
   bool has_single_asks_ = false;

@@ -9,7 +9,6 @@ bool WaitingGangs::includes(const ApplicationOffer& offer, const QueuePolicy& po
 }
 
 std::shared_ptr<WaitingGang> WaitingGangs::of(const ApplicationDraft& application, const Draft& draft) {
-  ++visits_;
   std::shared_ptr<WaitingGang>& known = gangs_[application.id()];
   if (known && known->is_of(application, draft)) return known;
   sweep();
@@ -20,7 +19,8 @@ std::shared_ptr<WaitingGang> WaitingGangs::of(const ApplicationDraft& applicatio
          });
 }
 
-bool WaitingGangs::all_fail(Step step, const ApplicationChunk& chunk, QueueDraft& leaf, Draft& draft, Test test) {
+bool WaitingGangs::all_fail(Step step, const ApplicationChunk& chunk, QueueDraft& leaf, Draft& draft, Test test,
+                            Triggers& triggers) {
   auto known = summaries_.find(chunk.get());
   if (known == summaries_.end()) {
     const auto is_gang = [&](const RankedApplication& each) { return includes(*each.offer, leaf.policy()); };
@@ -31,7 +31,9 @@ bool WaitingGangs::all_fail(Step step, const ApplicationChunk& chunk, QueueDraft
   const Summary& summary = known->second;
   return !summary.has_other_work && std::ranges::none_of(summary.to_test, [&](std::size_t place) {
     const ApplicationDraft application = draft.application(chunk->items[place], leaf);
-    return application.may_run() && test(application, *of(application, draft));
+    if (application.may_run()) return test(application, *of(application, draft));
+    await_slot(application, triggers);
+    return false;
   });
 }
 

@@ -23,15 +23,13 @@ class WaitingGangs {
   std::shared_ptr<WaitingGang> of(const ApplicationDraft& application, const Draft& draft);
 
   // Whether the step has nothing to do in the chunk but to try gangs that fail the test. The test must pass a gang
-  // whenever it would pass one that the gang stands for.
-  bool all_fail(Step step, const ApplicationChunk& chunk, QueueDraft& leaf, Draft& draft, Test test);
+  // whenever it would pass one that the gang stands for. It adds the triggers for gangs that a `maxapplications` stops.
+  bool all_fail(Step step, const ApplicationChunk& chunk, QueueDraft& leaf, Draft& draft, Test test,
+                Triggers& triggers);
 
   // Returns what it has forgotten, if anything.
   std::shared_ptr<WaitingGang> forget(ApplicationId application);
   void clear();
-
-  // How often a gang has been looked at. Tests bound the planner's work by it.
-  std::uint64_t visits() const { return visits_; }
 
  private:
   struct Summary {
@@ -47,7 +45,6 @@ class WaitingGangs {
   absl::flat_hash_map<MemberKind, std::shared_ptr<RoomCount>> counts_;
   absl::flat_hash_map<const void*, Summary> summaries_;
   std::size_t next_sweep_ = 0;
-  std::uint64_t visits_ = 0;
 };
 
 }  // namespace troupe

@@ -22,6 +22,13 @@ bool may_place_whole_gang(const ApplicationDraft& application, const WaitingGang
   return access != Access::None && waiting.may_fit_now(draft, access == Access::Spare ? &protection->held() : nullptr);
 }
 
+bool await_place(const ApplicationDraft& application, const WaitingGang& waiting, Draft& draft, Triggers& triggers) {
+  if (!waiting.can_start()) return true;
+  if (application.fits_quotas(waiting.gang().total)) return waiting.await_room(draft, triggers);
+  await_quota(application, waiting.gang().total, {}, triggers);
+  return true;
+}
+
 bool place_whole_gang(ApplicationDraft& application, const WaitingGang& waiting, Protection* protection, Draft& draft) {
   const Access access = access_of(application, waiting, protection);
   if (access == Access::None) return false;

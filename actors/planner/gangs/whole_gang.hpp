@@ -10,6 +10,9 @@ namespace troupe {
 bool may_place_whole_gang(const ApplicationDraft& application, const WaitingGang& waiting, const Protection* protection,
                           Draft& draft);
 
+// Adds the triggers for a gang that could not be placed. Returns false if they are not known, as it may lack only what
+// is held for the first gang, or a packing.
+bool await_place(const ApplicationDraft& application, const WaitingGang& waiting, Draft& draft, Triggers& triggers);
 // Places all of the application's gang, if it fits now.
 bool place_whole_gang(ApplicationDraft& application, const WaitingGang& waiting, Protection* protection, Draft& draft);
 

@@ -21,15 +21,18 @@ void AllocationLists::take(Occupants occupants) {
   list.may_end = std::move(occupants.may_end);
   list.deadlines = std::move(occupants.deadlines);
   list.leaving = std::move(occupants.leaving);
+  list.candidates.reserve(occupants.evictable.size());
   for (Occupant& each : occupants.evictable)
     list.candidates.push_back({std::move(each.ask), each.started, occupants.node});
 }
 
 std::vector<NodeSlot> AllocationLists::stale() const {
   std::vector<NodeSlot> slots;
-  for (NodeSlot slot = 0; slots.size() < stale_; ++slot) {
+  slots.reserve(stale_);
+  for (const NodeSlot slot : went_stale_) {
     if (states_[slot] == State::Stale) slots.push_back(slot);
   }
+  std::ranges::sort(slots);
   return slots;
 }
 
@@ -37,6 +40,7 @@ void AllocationLists::reset(NodeSlot slot, State state) {
   if (slot >= states_.size()) {
     states_.resize(slot + 1);
     lists_.resize(slot + 1);
+    has_gone_stale_.resize(slot + 1);
   }
   OfNode& list = lists_[slot];
   list.candidates.clear();
@@ -50,6 +54,11 @@ void AllocationLists::set_state(NodeSlot slot, State state) {
   if (states_[slot] == State::Stale) --stale_;
   if (state == State::Stale) ++stale_;
   states_[slot] = state;
+  if (state == State::Stale && !has_gone_stale_[slot]) {
+    has_gone_stale_[slot] = true;
+    went_stale_.push_back(slot);
+  }
+  for (; stale_ == 0 && !went_stale_.empty(); went_stale_.pop_back()) has_gone_stale_[went_stale_.back()] = false;
 }
 
 }  // namespace troupe

@@ -39,13 +39,21 @@ class AllocationLists {
   bool all_fresh() const { return stale_ == 0; }
   std::vector<NodeSlot> stale() const;
 
-  const OfNode& operator[](NodeSlot slot) const { return lists_[slot]; }
-  OfNode& operator[](NodeSlot slot) { return lists_[slot]; }
+  const OfNode& operator[](NodeSlot slot) const {
+    visits_ += lists_[slot].may_end.size();
+    return lists_[slot];
+  }
+  std::span<Evictable> candidates_on(NodeSlot slot) {
+    visits_ += lists_[slot].candidates.size();
+    return lists_[slot].candidates;
+  }
+  std::uint64_t visits() const { return visits_; }
   // The candidates of every node that `accepts` takes, in no order.
   template <class Accepts>
   std::vector<Evictable*> select(const Accepts& accepts) {
     std::vector<Evictable*> selected;
     for (OfNode& node : lists_) {
+      visits_ += node.candidates.size();
       for (Evictable& candidate : node.candidates) {
         if (!candidate.evicted && accepts(*candidate.ask)) selected.push_back(&candidate);
       }
@@ -62,6 +70,9 @@ class AllocationLists {
   std::vector<State> states_;  // kept apart from the lists, as every placement touches it
   std::vector<OfNode> lists_;
   std::size_t stale_ = 0;
+  std::vector<NodeSlot> went_stale_;  // since all were last fresh, each once
+  std::vector<bool> has_gone_stale_;  // by slot: whether it is in that list
+  mutable std::uint64_t visits_ = 0;
 };
 
 }  // namespace troupe

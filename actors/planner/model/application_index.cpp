@@ -41,6 +41,7 @@ void ApplicationIndex::unname(const ApplicationEntry& application) {
 void ApplicationIndex::erase(ApplicationEntry& application) {
   unname(application);
   count(*application.offer, -1);
+  list_by_end(*application.offer, {.id = application.id});
   limits_.leave(application.charges);
   entries_.erase(ApplicationId{application.id});
 }
@@ -51,6 +52,7 @@ const ApplicationEntry* ApplicationIndex::find(std::string_view name) const {
 }
 
 const ApplicationEntry* ApplicationIndex::find(ApplicationId id) const {
+  ++visits_;
   const auto found = entries_.find(id);
   return found == entries_.end() ? nullptr : &found->second;
 }
@@ -65,6 +67,8 @@ std::vector<const ApplicationEntry*> ApplicationIndex::all() const {
 
 void ApplicationIndex::take(ApplicationEntry& application, ApplicationOfferPtr offer) {
   limits_.exchange(application.charges, *application.offer, *offer);
+  for (const LimitId limit : application.charges.limits) limit_changes_.add(limit);
+  list_by_end(*application.offer, *offer);
   if (application.offer->allocations > 0 && offer->allocations > 0 && application.offer->ends != offer->ends)
     ++moved_ends_;
   count(*application.offer, -1);
@@ -72,18 +76,20 @@ void ApplicationIndex::take(ApplicationEntry& application, ApplicationOfferPtr o
   application.offer = std::move(offer);
 }
 
-void ApplicationIndex::list_by_end(const ApplicationOffer& offer, int sign) {
-  if (offer.ends == never || offer.allocations == 0) return;
-  changes_with_an_end_.add(offer.id);
-  if (sign > 0) {
-    by_end_.emplace(offer.ends, offer.id);
-  } else {
-    by_end_.erase({offer.ends, offer.id});
-  }
+void ApplicationIndex::list_by_end(const ApplicationOffer& before, const ApplicationOffer& after) {
+  const Time was = before.allocations == 0 ? never : before.ends;
+  const Time is = after.allocations == 0 ? never : after.ends;
+  if (was == never && is == never) return;
+  changes_with_an_end_.add(after.id);
+  if (was == is && before.backfilled == after.backfilled) return;
+  by_end_.erase({was, after.id});
+  ends_.erase(after.id);
+  if (is == never) return;
+  by_end_.emplace(is, after.id);
+  ends_[after.id] = {is, after.backfilled};
 }
 
 void ApplicationIndex::count(const ApplicationOffer& offer, int sign) {
-  list_by_end(offer, sign);
   if (offer.gang.has_topology) with_topology_ += sign;
   allocations_ += sign * static_cast<std::int64_t>(offer.allocations);
   if (offer.state == ApplicationState::Running) running_ += sign;

@@ -34,6 +34,11 @@ struct ApplicationEntry {
 class ApplicationIndex {
  public:
   using ByEnd = absl::btree_set<std::pair<Time, ApplicationId>>;
+  // The parts of an offer that say when its allocations end.
+  struct End {
+    Time time = never;
+    bool backfilled = false;
+  };
 
   ApplicationEntry& add(ApplicationSpecPtr spec, const QueueIndex& queues, QueueId leaf);
   // Frees the name for a new application, before the old one has sent its last report.
@@ -42,7 +47,10 @@ class ApplicationIndex {
 
   const ApplicationEntry* find(std::string_view name) const;
   const ApplicationEntry* find(ApplicationId id) const;
-  const ApplicationEntry& at(ApplicationId id) const { return entries_.at(id); }
+  const ApplicationEntry& at(ApplicationId id) const {
+    ++visits_;
+    return entries_.at(id);
+  }
   ApplicationEntry& at(ApplicationId id) { return entries_.at(id); }
   const absl::node_hash_map<ApplicationId, ApplicationEntry>& by_id() const { return entries_; }
   const absl::flat_hash_set<ApplicationId>& indivisible_gangs() const { return indivisible_gangs_; }
@@ -58,6 +66,11 @@ class ApplicationIndex {
   bool any_has_topology() const { return with_topology_ > 0; }
   // The applications that have allocations and a maximum running time, by when that runs out.
   const ByEnd& by_end() const { return by_end_; }
+  // `never` for any other application.
+  End end_of(ApplicationId id) const {
+    const auto known = ends_.find(id);
+    return known == ends_.end() ? End() : known->second;
+  }
   // Has each of those that has come, gone or changed.
   const ChangeLog<ApplicationId>& changes_with_an_end() const { return changes_with_an_end_; }
   // How often the end of an application with allocations has moved.
@@ -68,12 +81,15 @@ class ApplicationIndex {
   // each with its earlier subject.
   std::vector<std::pair<const ApplicationEntry*, EventSubjectPtr>> charge_anew(const QueueIndex& queues);
   const LimitUsages& limits() const { return limits_; }
+  // Has the limits of each application that has made an offer.
+  const ChangeLog<LimitId>& limit_changes() const { return limit_changes_; }
+  std::uint64_t visits() const { return visits_; }
   // Fills in the counts of applications and allocations.
   void fill(PartitionTotals& totals) const;
 
  private:
   void count(const ApplicationOffer& offer, int sign);
-  void list_by_end(const ApplicationOffer& offer, int sign);
+  void list_by_end(const ApplicationOffer& before, const ApplicationOffer& after);
 
   IdSource<ApplicationId> ids_;
   absl::node_hash_map<ApplicationId, ApplicationEntry> entries_;
@@ -87,8 +103,11 @@ class ApplicationIndex {
   std::int64_t waiting_ = 0;
   std::int64_t with_topology_ = 0;
   ByEnd by_end_;
+  absl::flat_hash_map<ApplicationId, End> ends_;  // a forecast asks for one for each allocation, so they lie close
   ChangeLog<ApplicationId> changes_with_an_end_;
   std::uint64_t moved_ends_ = 0;
+  ChangeLog<LimitId> limit_changes_;
+  mutable std::uint64_t visits_ = 0;
 };
 
 }  // namespace troupe

@@ -13,6 +13,7 @@
 #include "actors/planner/model/node_groups.hpp"
 #include "actors/planner/model/node_index.hpp"
 #include "actors/planner/model/queue_index.hpp"
+#include "actors/planner/model/visits.hpp"
 #include "messages/batch_sizes.hpp"
 #include "messages/work.hpp"
 
@@ -43,7 +44,11 @@ struct ClusterModel {
   FirstGang first_gang;
   DisruptionBudgets disruption_budgets;
   Comebacks comebacks;
+  std::uint64_t ask_visits = 0;
 
+  Visits visits() const {
+    return {nodes.visits(), queues.visits(), applications.visits(), ask_visits + allocations.visits()};
+  }
   const QueueEntry& queue_of(const ApplicationEntry& application) const { return queues.at(application.queue); }
 
   // The node has no room until it reports.

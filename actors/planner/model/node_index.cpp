@@ -42,7 +42,7 @@ void NodeIndex::remove(const NodeRef& node) {
   open_.erase(node->slot);
   by_name_.erase(node->name);
   capacity_ -= own_capacity(entries_[node->slot].room);
-  largest_capacity_.reset();
+  may_have_shrunk_ = true;
   count(node->slot, -1);
   entries_[node->slot] = {};
 }
@@ -65,8 +65,8 @@ bool NodeIndex::update(NodeSlot slot, NodeRoom room) {
   if (resized || room.devices != known.devices) capacity_ += own_capacity(room) - own_capacity(known);
   if (resized) {
     ++resizes_;
-    if (!known.capacity.fits_in(room.capacity)) largest_capacity_.reset();
-    if (largest_capacity_) largest_capacity_->raise_to(room.capacity);
+    may_have_shrunk_ |= !known.capacity.fits_in(room.capacity);
+    largest_capacity_.raise_to(room.capacity);
   }
   count(slot, -1);
   known = std::move(room);
@@ -77,6 +77,7 @@ bool NodeIndex::update(NodeSlot slot, NodeRoom room) {
 }
 
 void NodeIndex::set_shared_capacity(Resources devices) {
+  if (devices != shared_capacity_) ++resizes_;
   capacity_ += devices - shared_capacity_;
   shared_capacity_ = std::move(devices);
 }
@@ -144,9 +145,25 @@ std::optional<NodeSlot> NodeIndex::first_open(const GangDomain& domain, const Re
     ++visits_;
     return accepts(slot);
   };
+  if (domain.empty() && filter.selected() != nullptr) return first_selected(*filter.selected(), visit, from);
   if (domain.empty()) return open_.first(free, mask_of(filter), visit, from);
   const DomainIndex::Group* group = find_domain(domain);
   return group == nullptr ? std::nullopt : group->first(free, visit, from);
+}
+
+std::optional<NodeSlot> NodeIndex::first_selected(const SelectedNodes& selected,
+                                                  absl::FunctionRef<bool(NodeSlot)> accepts, double from) const {
+  const auto goes_after = [this](NodeSlot left, NodeSlot right) { return goes_before(right, left); };
+  std::vector<NodeSlot> heap;
+  heap.reserve(selected.slots.size());
+  for (const NodeSlot slot : selected.slots) {
+    if (is_open(slot) && open_.score_of(slot) >= from) heap.push_back(slot);
+  }
+  for (std::ranges::make_heap(heap, goes_after); !heap.empty(); heap.pop_back()) {
+    if (accepts(heap.front())) return heap.front();
+    std::ranges::pop_heap(heap, goes_after);
+  }
+  return std::nullopt;
 }
 
 // Finds the first open node with `free` that `accepts` takes, as `scan` does. If the same search failed lately, it
@@ -175,10 +192,13 @@ std::optional<NodeSlot> NodeIndex::search(Failures& failures, const Shape& shape
 
 std::optional<NodeSlot> NodeIndex::first_with_room(const Shape& shape, const NodeFilter& filter) const {
   if (!may_have_room(*shape)) return std::nullopt;
-  // Room is checked last, as the tree has nearly always ruled out the nodes that lack it.
-  const auto accepts = [&](NodeSlot slot) { return filter.passes(slot) && shape->fits_in(entries_[slot].room.free); };
+  const auto accepts = [&](NodeSlot slot) {
+    // The tree has nearly always ruled out the nodes that lack room, but a list of selected nodes has not.
+    if (filter.selected() != nullptr) return shape->fits_in(entries_[slot].room.free) && filter.passes(slot);
+    return filter.passes(slot) && shape->fits_in(entries_[slot].room.free);
+  };
   return search(no_room_, shape, filter, *shape, accepts, [&] {
-    const bool has_cursor = filter.devices() != nullptr && filter.domain().empty();
+    const bool has_cursor = filter.devices() != nullptr && filter.domain().empty() && filter.selected() == nullptr;
     return has_cursor ? first_by_cursor(shape, filter) : first_open(filter.domain(), *shape, filter, accepts);
   });
 }
@@ -253,11 +273,11 @@ bool NodeIndex::any_large_enough(const Shape& shape, const NodeFilter& filter) c
 }
 
 const Resources& NodeIndex::largest_capacity() const {
-  if (!largest_capacity_) {
-    largest_capacity_.emplace();
-    for (const Entry& entry : entries_) largest_capacity_->raise_to(entry.room.capacity);
-  }
-  return *largest_capacity_;
+  if (!std::exchange(may_have_shrunk_, false)) return largest_capacity_;
+  const Resources bound = std::exchange(largest_capacity_, {});
+  for (NodeSlot slot = 0; slot < entries_.size() && largest_capacity_ != bound; ++slot)
+    largest_capacity_.raise_to((*this)[slot].room.capacity);
+  return largest_capacity_;
 }
 
 DomainMask NodeIndex::mask_of(const NodeFilter& filter) const {

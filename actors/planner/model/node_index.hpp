@@ -58,9 +58,8 @@ class NodeIndex {
   std::size_t slot_count() const { return entries_.size(); }
   // Has every node that has reported or been charged, even if its room is the same.
   const ChangeLog<NodeSlot>& changes() const { return changes_; }
-  // How often a node's capacity has changed.
+  // How often a node's capacity, or the shared one, has changed.
   std::uint64_t resizes() const { return resizes_; }
-  // How often a node has been looked at. Tests bound the planner's work by it.
   std::uint64_t visits() const { return visits_; }
   std::size_t size() const { return by_name_.size(); }
   const Resources& capacity() const { return capacity_; }
@@ -129,6 +128,8 @@ class NodeIndex {
   template <class Accepts>
   std::optional<NodeSlot> first_open(const GangDomain& domain, const Resources& free, const NodeFilter& filter,
                                      const Accepts& accepts, double from = lowest_score) const;
+  std::optional<NodeSlot> first_selected(const SelectedNodes& selected, absl::FunctionRef<bool(NodeSlot)> accepts,
+                                         double from) const;
   // Returns the filter's domain mask, after updating the tree if the nodes' masks have changed.
   DomainMask mask_of(const NodeFilter& filter) const;
   void relist(NodeSlot slot) const;
@@ -155,7 +156,8 @@ class NodeIndex {
   // Caches that searches keep up to date. They change no answer.
   mutable NodeTree open_;
   mutable NodeMasks node_masks_;  // the masks with which the nodes are listed in `open_`
-  mutable std::optional<Resources> largest_capacity_;
+  mutable Resources largest_capacity_;
+  mutable bool may_have_shrunk_ = false;  // `largest_capacity_` is then only an upper bound
   mutable Failures no_room_;
   mutable Failures no_reserved_room_;
   mutable Failures too_large_;

@@ -125,6 +125,12 @@ const QueueEntry* QueueIndex::find(std::string_view path) const {
   return queue;
 }
 
+const QueueEntry* QueueIndex::find(QueueId id) const {
+  ++visits_;
+  const auto found = entries_.find(id);
+  return found == entries_.end() ? nullptr : &found->second;
+}
+
 bool QueueIndex::is_at_or_below(QueueId queue, QueueId ancestor) const {
   while (queue != ancestor && queue != root_) queue = at(queue).parent;
   return queue == ancestor;
@@ -168,7 +174,18 @@ QueueOfferPtr QueueIndex::take(QueueOfferPtr offer) {
   } else {
     over_quota_.insert(offer->id);
   }
+  list_in_parent(queue->second, offer->has_asks);
+  changes_.add(offer->id);
   return std::exchange(queue->second.offer, std::move(offer));
+}
+
+// Call it while the queue still has its earlier offer.
+void QueueIndex::list_in_parent(const QueueEntry& queue, const PerStep<bool>& has_asks) {
+  for (const Step step : all_steps) {
+    if (queue.is_root() || has_asks[step] == (queue.offer && queue.offer->has_asks[step])) continue;
+    absl::btree_set<QueueId>& listed = at(queue.parent).children_with_asks[step];
+    if (listed.erase(queue.id) == 0) listed.insert(queue.id);
+  }
 }
 
 // Sets the removal time of an unused dynamic or draining queue. Any other queue is never removed.
@@ -193,6 +210,8 @@ void QueueIndex::erase(QueueEntry& queue) {
   const Time due = queue.removal;
   schedule_removal(queue, never);
   over_quota_.erase(queue.id);
+  list_in_parent(queue, {});
+  changes_.add(queue.id);
   parent.children.erase(queue.settings->path.substr(parent.settings->path.size() + 1));
   entries_.erase(QueueId{queue.id});
   schedule_removal(parent, due);

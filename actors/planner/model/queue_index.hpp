@@ -7,8 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include <absl/container/btree_set.h>
 #include <absl/container/node_hash_map.h>
 
+#include "actors/planner/model/change_log.hpp"
 #include "messages/admission.hpp"
 #include "messages/offers.hpp"
 
@@ -23,6 +25,7 @@ struct QueueEntry {
   QueueOfferPtr offer;  // the latest; null until the round that creates it
   std::size_t applications = 0;
   Time removal = never;
+  PerStep<absl::btree_set<QueueId>> children_with_asks;  // as their offers say
 
   bool is_root() const { return parent == QueueId{}; }
 };
@@ -41,7 +44,12 @@ class QueueIndex {
 
   const QueueEntry* find(std::string_view path) const;
   QueueEntry& at(QueueId id) { return entries_.at(id); }
-  const QueueEntry& at(QueueId id) const { return entries_.at(id); }
+  const QueueEntry& at(QueueId id) const {
+    ++visits_;
+    return entries_.at(id);
+  }
+  // Null if the queue has been removed.
+  const QueueEntry* find(QueueId id) const;
   const QueueEntry& root() const { return at(root_); }
   // Null for the root.
   const QueueEntry* parent_of(const QueueEntry& queue) const { return queue.is_root() ? nullptr : &at(queue.parent); }
@@ -57,6 +65,9 @@ class QueueIndex {
   void remove_application(QueueId leaf, Time now);
   // Returns the queue's earlier offer, if it has one.
   QueueOfferPtr take(QueueOfferPtr offer);
+  // Has each queue that has made an offer or been removed.
+  const ChangeLog<QueueId>& changes() const { return changes_; }
+  std::uint64_t visits() const { return visits_; }
   const std::set<QueueId>& over_quota() const { return over_quota_; }
 
   Time next_removal() const { return removals_.empty() ? never : removals_.begin()->first; }
@@ -76,12 +87,15 @@ class QueueIndex {
   QueueEntry& add_child(QueueEntry* parent, std::string_view name);
   void collect(QueueId queue, std::vector<const QueueEntry*>& all) const;
   void schedule_removal(QueueEntry& queue, Time at);
+  void list_in_parent(const QueueEntry& queue, const PerStep<bool>& has_asks);
 
   IdSource<QueueId> ids_;
   absl::node_hash_map<QueueId, QueueEntry> entries_;
   QueueId root_{};
   std::set<std::pair<Time, QueueId>> removals_;
   std::set<QueueId> over_quota_;  // those whose quota timer runs
+  ChangeLog<QueueId> changes_;
+  mutable std::uint64_t visits_ = 0;
 };
 
 }  // namespace troupe

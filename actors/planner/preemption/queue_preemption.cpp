@@ -9,6 +9,8 @@
 namespace troupe {
 namespace {
 
+// So many nodes are quicker to try one by one than to find out what the whole cluster could give.
+constexpr std::size_t max_nodes_tried_directly = 64;
 constexpr std::uint64_t any_filter = std::numeric_limits<std::uint64_t>::max();
 
 }  // namespace
@@ -30,6 +32,16 @@ bool QueuePreemption::may_gain(const QueueDraft& leaf, const DemandSummary& asks
   if (winnable.with_any_victims().may_have_room(best.size())) return true;
   memory_.failures.add(key, draft_.now(), winnable.next_growth());
   return false;
+}
+
+bool QueuePreemption::await_claim(const QueueDraft& leaf, const Resources& size, Triggers& triggers) const {
+  if (!has_any_claim(draft_, leaf)) return false;
+  const bool has_flavors = !leaf.flavors().empty();
+  const bool is_barred = !has_flavors && !leaf.policy().preempts_within_queue && !fits_guarantee(leaf, size);
+  if (const QueueDraft* guarantor = guarantor_of(leaf); guarantor != nullptr && (is_barred || has_flavors))
+    triggers.emplace_back(Subject(guarantor->offer().id));
+  if (has_flavors) triggers.emplace_back(Subject(Happening::ConstraintsEased));  // a node may bring new flavors
+  return !is_barred;
 }
 
 bool QueuePreemption::attempt(ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter,
@@ -70,19 +82,27 @@ std::optional<QueuePreemption::Result> QueuePreemption::find_for_ask(const Appli
     if (!found) return std::nullopt;
     return Result{{{&waiting, found->node}}, std::move(found->victims)};
   };
+  const SelectedNodes* selected = filter.selected();
+  const bool has_few_nodes = selected != nullptr && selected->slots.size() <= max_nodes_tried_directly &&
+                             draft_.nodes().size() > small_cluster;
   return find(Claim(draft_, application.leaf(), ask, std::move(choice)), key, first_gang,
-              filter.depends_on_allocations(), search);
+              filter.depends_on_allocations(), search, has_few_nodes ? selected : nullptr);
 }
 
 std::optional<QueuePreemption::Result> QueuePreemption::find(const Claim& claim, const FailedPreemptions::Key& key,
-                                                             const Rival* first_gang, bool is_picky, Search search) {
+                                                             const Rival* first_gang, bool is_picky, Search search,
+                                                             const SelectedNodes* few_nodes) {
   if (claim.bar() != PreemptionBar::None || memory_.failures.is_resting(claim.ask().owner) ||
       !draft_.has_allocation_lists())
     return std::nullopt;
   const Time began = stopwatch_ ? stopwatch_() : Time();
-  memory_.without_victims.refresh(draft_);
-  const WinnableRoom& winnable = winnable_by(claim);
-  SearchContext context{draft_, claim, memory_.without_victims, winnable, headroom_, memory_.failures, key, first_gang};
+  SearchContext context{draft_, claim, headroom_, memory_.failures, key, first_gang, few_nodes};
+  if (few_nodes == nullptr) {
+    memory_.without_victims.refresh(draft_);
+    context.without_victims = &memory_.without_victims;
+    context.with_victims = &winnable_by(claim);
+    context.outdated = context.with_victims->next_growth();
+  }
   std::optional<Result> result;
   if (headroom_.prepare(claim)) {
     const Trial trial(draft_);
@@ -95,8 +115,7 @@ std::optional<QueuePreemption::Result> QueuePreemption::find(const Claim& claim,
   if (result) {
     memory_.failures.give_turn_back(key);
   } else {
-    memory_.failures.add(key, draft_.now(),
-                         std::min({context.outdated, claim.next_unshielded(), winnable.next_growth()}));
+    memory_.failures.add(key, draft_.now(), std::min(context.outdated, claim.next_unshielded()));
   }
   return result;
 }

@@ -13,6 +13,7 @@
 
 #include "actors/planner/preemption/preemption_memory.hpp"
 #include "actors/planner/preemption/search_context.hpp"
+#include "actors/planner/walk/triggers.hpp"
 
 namespace troupe {
 
@@ -32,6 +33,9 @@ class QueuePreemption {
 
   // False if none of the summarised asks could gain from a search.
   bool may_gain(const QueueDraft& leaf, const DemandSummary& asks);
+  // Adds what could let work of this size preempt, if it has just not. A failed search needs no trigger, as every ask
+  // is retried once the failures are forgotten. Returns whether the work may get as far as a search.
+  bool await_claim(const QueueDraft& leaf, const Resources& size, Triggers& triggers) const;
   bool has_failed(const FailedPreemptions::Key& key) const { return memory_.failures.contains(key); }
 
   // These return whether room is now being freed. `first_gang` is set if room is held for it against this work.
@@ -39,7 +43,7 @@ class QueuePreemption {
                const Rival* first_gang);
   // For a gang. `is_picky` says whether some member's rules depend on other allocations.
   std::optional<Result> find(const Claim& claim, const FailedPreemptions::Key& key, const Rival* first_gang,
-                             bool is_picky, Search search);
+                             bool is_picky, Search search, const SelectedNodes* few_nodes = nullptr);
   static void keep_cheaper(std::optional<Result>& best, std::optional<Result> other);
   void carry_out(ApplicationDraft& application, const Result& result);
 

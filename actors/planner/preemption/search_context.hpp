@@ -13,14 +13,16 @@ namespace troupe {
 struct SearchContext {
   Draft& draft;
   const Claim& claim;
-  const WinnableRoom& without_victims;
-  const WinnableRoom& with_victims;
   HeadroomSearch& headroom;
   FailedPreemptions& failures;
   FailedPreemptions::Key key;
   const Rival* first_gang = nullptr;  // set if room or quota is held for it against this claim
-  bool shares_nodes = true;           // with firm reservations
-  Time outdated = never;              // from when time alone may make a failed search succeed
+  // Either the few nodes that an ask may use, or what each node of the cluster could give.
+  const SelectedNodes* few_nodes = nullptr;
+  const WinnableRoom* without_victims = nullptr;
+  const WinnableRoom* with_victims = nullptr;
+  bool shares_nodes = true;  // with firm reservations
+  Time outdated = never;     // from when time alone may make a failed search succeed
 
   // Whether the node's coming room is kept for a rival that the claim does not go before. The claim may then take that
   // room only together with victims, or in their place.

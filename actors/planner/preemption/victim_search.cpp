@@ -13,12 +13,8 @@ constexpr std::size_t nodes_to_compare = 16;
 }  // namespace
 
 std::optional<Preemption> VictimSearch::find(std::optional<NodeSlot> own) {
-  if (!own || !consider(*own)) {
-    context_.without_victims.with_any_victims().first(ask_.size(), all_domains,
-                                                      [this](NodeSlot node) { return consider(node); });
-  }
-  if (draft_.nodes().size() > small_cluster) search(context_.with_victims.with_one_victim());
-  search(context_.with_victims.with_any_victims());
+  if (!own || !consider(*own)) first_without_victims([this](NodeSlot node) { return consider(node); });
+  search_with_victims();
   context_.failures.pay(in_vain_, draft_.now());
   if (best_ && best_->victims.victims.empty()) return std::move(best_);
   if (yielded_ && (best_ || could_evict_)) return Preemption{*yielded_};
@@ -26,9 +22,37 @@ std::optional<Preemption> VictimSearch::find(std::optional<NodeSlot> own) {
   return std::move(best_);
 }
 
+// Of the nodes whose coming room may do. Those whose room is all free already go first.
+std::optional<NodeSlot> VictimSearch::first_without_victims(absl::FunctionRef<bool(NodeSlot)> accepts) const {
+  if (context_.few_nodes == nullptr)
+    return context_.without_victims->with_any_victims().first(ask_.size(), all_domains, accepts);
+  std::vector<NodeSlot> nodes;
+  for (const NodeSlot node : context_.few_nodes->slots) {
+    const std::optional<Resources> coming = unclaimed_room(draft_.nodes()[node].room);
+    if (coming && ask_.size().fits_in(*coming)) nodes.push_back(node);
+  }
+  std::ranges::stable_partition(nodes, [this](NodeSlot node) { return draft_.nodes()[node].room.leaving.empty(); });
+  const auto found = std::ranges::find_if(nodes, accepts);
+  return found == nodes.end() ? std::nullopt : std::optional(*found);
+}
+
+bool VictimSearch::is_done() const {
+  return is_cut_short_ || compared_ >= nodes_to_compare || (best_ && best_->victims.victims.empty());
+}
+
+void VictimSearch::search_with_victims() {
+  if (context_.few_nodes == nullptr) {
+    if (draft_.nodes().size() > small_cluster) search(context_.with_victims->with_one_victim());
+    search(context_.with_victims->with_any_victims());
+    return;
+  }
+  for (const NodeSlot node : context_.few_nodes->slots) {
+    if (is_done() || consider(node)) return;
+  }
+}
+
 void VictimSearch::search(const NodeTree& nodes) {
-  if (is_cut_short_ || compared_ >= nodes_to_compare || (best_ && best_->victims.victims.empty())) return;
-  nodes.first(ask_.size(), all_domains, [this](NodeSlot node) { return consider(node); });
+  if (!is_done()) nodes.first(ask_.size(), all_domains, [this](NodeSlot node) { return consider(node); });
 }
 
 bool VictimSearch::consider(NodeSlot node) {
@@ -49,7 +73,8 @@ bool VictimSearch::consider(NodeSlot node) {
   if (is_free_now) return true;
   if (draft_.nodes().size() <= small_cluster) return false;
   if (best_->victims.victims.empty()) return true;
-  return cost.is_reluctant() ? count_as_in_vain() : ++compared_ >= nodes_to_compare;
+  if (cost.is_reluctant()) return count_as_in_vain();
+  return context_.few_nodes == nullptr && ++compared_ >= nodes_to_compare;
 }
 
 void VictimSearch::consider_yielded(NodeSlot node) {
@@ -101,7 +126,7 @@ std::optional<NodeSlot> VictimSearch::node_cleared_by(const VictimSet& victims, 
       if (!found && tried.insert(each->node).second && is_cleared(each->node)) found = each->node;
     });
   }
-  return found ? found : context_.without_victims.with_any_victims().first(ask_.size(), all_domains, is_cleared);
+  return found ? found : first_without_victims(is_cleared);
 }
 
 }  // namespace troupe

@@ -15,7 +15,8 @@ struct Preemption {
 };
 
 // Finds the node and the victims for one ask. It looks first for room that needs no victim. In a large cluster it
-// compares only some of the nodes that would do, starting with those that need one victim.
+// compares only some of the nodes that would do, starting with those that need one victim, unless the ask selects only
+// a few.
 class VictimSearch {
  public:
   // `filter` also sees the asks that have firm reservations, which `present` does not.
@@ -26,6 +27,9 @@ class VictimSearch {
   std::optional<Preemption> find(std::optional<NodeSlot> own);
 
  private:
+  std::optional<NodeSlot> first_without_victims(absl::FunctionRef<bool(NodeSlot)> accepts) const;
+  bool is_done() const;
+  void search_with_victims();
   void search(const NodeTree& nodes);
   // Returns whether to stop.
   bool consider(NodeSlot node);

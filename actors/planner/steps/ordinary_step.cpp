@@ -4,7 +4,6 @@
 
 #include "actors/planner/gangs/gang_preemption.hpp"
 #include "actors/planner/gangs/whole_gang.hpp"
-#include "actors/planner/preemption/borrowing.hpp"
 #include "actors/planner/preemption/required_node.hpp"
 #include "actors/planner/walk/choose_node.hpp"
 
@@ -27,6 +26,7 @@ StepHandler::Verdict OrdinaryStep::consider_gang(ApplicationDraft& application) 
       draft_.stop();
     } else {
       preempt_for(*waiting, application, protection_, preemption_, draft_);
+      if (Triggers triggers; await_gang(application, *waiting, triggers)) set_triggers(std::move(triggers));
     }
     return Verdict::Passed;
   }
@@ -43,11 +43,24 @@ bool OrdinaryStep::rules_out_gangs(QueueDraft& leaf, const ApplicationChunk& chu
   const auto is_first = [&](const RankedApplication& each) { return each.rank.id == protection_->gang(); };
   if (protection_ != nullptr && protection_->gang_fits_now() && std::ranges::any_of(chunk->items, is_first))
     return false;
-  return gangs_.all_fail(Step::Ordinary, chunk, leaf, draft_,
-                         [&](const ApplicationDraft& application, const WaitingGang& waiting) {
-                           return may_place_whole_gang(application, waiting, protection_, draft_) ||
-                                  may_preempt_for(waiting, application, preemption_, draft_);
-                         });
+  Triggers triggers;
+  bool has_all_triggers = true;
+  const auto may_go_on = [&](const ApplicationDraft& application, const WaitingGang& waiting) {
+    if (may_place_whole_gang(application, waiting, protection_, draft_) ||
+        may_preempt_for(waiting, application, preemption_, draft_))
+      return true;
+    has_all_triggers = has_all_triggers && await_gang(application, waiting, triggers);
+    return false;
+  };
+  if (!gangs_.all_fail(Step::Ordinary, chunk, leaf, draft_, may_go_on, triggers)) return false;
+  if (has_all_triggers) set_triggers(std::move(triggers));
+  return true;
+}
+
+// Returns false if the triggers are not known.
+bool OrdinaryStep::await_gang(const ApplicationDraft& application, const WaitingGang& waiting, Triggers& triggers) {
+  return await_place(application, waiting, draft_, triggers) &&
+         await_preemption(waiting, application, preemption_, triggers);
 }
 
 bool OrdinaryStep::wants_asks_of(const ApplicationDraft& application) {
@@ -57,8 +70,13 @@ bool OrdinaryStep::wants_asks_of(const ApplicationDraft& application) {
 
 StepHandler::Verdict OrdinaryStep::consider(ApplicationDraft& application, const WaitingAsk& waiting) {
   const Ask& ask = *waiting.ask;
-  if (waiting.reservation.awaits_victims || application.is_in_whole_gang(ask) || !application.within_limits(ask.size()))
+  if (application.is_in_whole_gang(ask)) return Verdict::Passed;
+  if (waiting.reservation.awaits_victims || !application.within_limits(ask.size())) {
+    Triggers triggers;
+    if (!waiting.reservation.awaits_victims) await_quota(application, ask.size(), {}, triggers);
+    set_triggers(std::move(triggers));
     return Verdict::Passed;
+  }
   if (first_gang_placed_) {
     draft_.stop();
     return Verdict::Passed;
@@ -68,26 +86,38 @@ StepHandler::Verdict OrdinaryStep::consider(ApplicationDraft& application, const
   const FlavorQuota flavors = access == Spare ? protection_->spare_flavor_quota(application) : FlavorQuota(application);
   const NodeFilter filter = flavors.filter_for(ask, draft_);
   const Verdict verdict = decide(application, waiting, filter, access);
-  if (verdict != Verdict::Placed) filter.await();
-  if (verdict == Verdict::Unplaced && flavors.limits_nothing())
-    confine(ask, filter, retry_of_unplaced(application, waiting, filter, access));
+  if (verdict == Verdict::Placed) return verdict;
+  filter.await();
+  if (!draft_.stopped()) set_triggers(triggers_of(application, waiting, filter, flavors, access));
   return verdict;
 }
 
-// A failed search for victims is repeated only once the failures are forgotten, which retries every ask.
-Retry::On OrdinaryStep::retry_of_unplaced(const ApplicationDraft& application, const WaitingAsk& waiting,
-                                          const NodeFilter& filter, Protection::Access access) const {
-  using enum Retry::On;
-  if (!filter.selects_by_labels_alone()) return Anything;
+std::optional<Triggers> OrdinaryStep::triggers_of(const ApplicationDraft& application, const WaitingAsk& waiting,
+                                                  const NodeFilter& filter, const FlavorQuota& flavors,
+                                                  Protection::Access access) {
+  using enum Protection::Access;
+  const Ask& ask = *waiting.ask;
   const QueueDraft& leaf = application.leaf();
-  const bool has_full_access = access == Protection::Access::Full;
-  if (!has_full_access && !waiting.reservation.node && draft_.nodes().any_large_enough(waiting.ask->shape, filter))
-    return Anything;
-  if (!waiting.ask->may_preempt || !has_any_claim(draft_, leaf)) return TheirNodes;
-  const QueueDraft* guarantor = guarantor_of(leaf);
-  const bool depends_on_others = !has_full_access || (guarantor != nullptr && guarantor != &leaf) ||
-                                 preempts_only_with_its_gang(*waiting.ask, application);
-  return depends_on_others ? Anything : TheirQueue;
+  if (!can_await_room(ask, filter, draft_) || preempts_only_with_its_gang(ask, application)) return std::nullopt;
+  Triggers triggers;
+  const bool may_search = ask.may_preempt && preemption_.await_claim(leaf, ask.size(), triggers);
+  if (may_search && !leaf.flavors().empty()) await_any_quota(application, triggers);
+
+  bool depends_on_access = may_search;
+  if (!leaf.has_headroom(ask.size())) {
+    await_headroom(leaf, ask.size(), {}, triggers);
+  } else if (!waiting.reservation.node) {
+    const NodeFilter lasting = filter.with_devices_free();
+    const bool has_a_node = draft_.nodes().any_large_enough(ask.shape, lasting);
+    lasting.await();
+    depends_on_access |= has_a_node || !flavors.limits_nothing();
+    await_room(application, waiting.ask, filter, flavors, has_a_node ? RoomTrigger::When::Now : RoomTrigger::When::Ever,
+               triggers);
+  }
+  if (access == Full || !depends_on_access) return triggers;
+  if (access == None || protection_->may_come_to_go_first(ask)) return std::nullopt;
+  triggers.emplace_back(Subject(Happening::ProtectionChanged));
+  return triggers;
 }
 
 StepHandler::Verdict OrdinaryStep::decide(ApplicationDraft& application, const WaitingAsk& waiting,
@@ -136,14 +166,22 @@ bool OrdinaryStep::preempt(ApplicationDraft& application, const WaitingAsk& wait
 bool OrdinaryStep::rules_out(QueueDraft& leaf, const DemandSummary& asks) {
   const Resources& smallest = *asks.smallest;
   if (asks.any_requires_node && leaf.has_quota(smallest)) return false;
-  if (leaf.has_headroom(smallest)) {
-    const NodeIndex& nodes = draft_.nodes();
-    if (nodes.may_have_room(smallest) || leaf.policy().backoff_asks > 0) return false;
-    if (reservations_ && nodes.may_be_large_enough(smallest) &&
-        (has_promoted(leaf) || old_enough_to_reserve(asks.oldest)))
-      return false;
+  const NodeIndex& nodes = draft_.nodes();
+  const bool has_headroom = leaf.has_headroom(smallest);
+  if (has_headroom && (nodes.may_have_room(smallest) || leaf.policy().backoff_asks > 0)) return false;
+  const bool has_a_node = has_headroom && nodes.may_be_large_enough(smallest);
+  if (has_a_node && reservations_ && (has_promoted(leaf) || old_enough_to_reserve(asks.oldest))) return false;
+  if (preemption_.may_gain(leaf, asks)) return false;
+
+  Triggers triggers;
+  if (asks.any_may_preempt) preemption_.await_claim(leaf, smallest, triggers);
+  if (has_headroom) {
+    triggers.emplace_back(RoomTrigger{asks.smallest, has_a_node ? RoomTrigger::When::Now : RoomTrigger::When::Ever});
+  } else {
+    await_headroom(leaf, smallest, {}, triggers);
   }
-  return !preemption_.may_gain(leaf, asks);
+  set_triggers(std::move(triggers));
+  return true;
 }
 
 bool OrdinaryStep::old_enough_to_reserve(Time created) { return draft_.has_come(later(created, reservation_delay)); }

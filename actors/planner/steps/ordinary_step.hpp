@@ -34,8 +34,10 @@ class OrdinaryStep : public StepHandler {
  private:
   Verdict decide(ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter,
                  Protection::Access access);
-  Retry::On retry_of_unplaced(const ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter,
-                              Protection::Access access) const;
+  // None if the triggers are not known.
+  std::optional<Triggers> triggers_of(const ApplicationDraft& application, const WaitingAsk& waiting,
+                                      const NodeFilter& filter, const FlavorQuota& flavors, Protection::Access access);
+  bool await_gang(const ApplicationDraft& application, const WaitingGang& waiting, Triggers& triggers);
   bool preempt(ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter,
                const Rival* first_gang);
   bool old_enough_to_reserve(Time created);

@@ -11,6 +11,13 @@ namespace {
 
 constexpr Duration reservation_recheck = std::chrono::seconds(10);
 
+// What could end the ask's reservation, or let it use that node.
+Triggers triggers_of_reservation(const ApplicationDraft& application, const WaitingAsk& waiting) {
+  Triggers triggers{Subject(waiting.reservation.node->slot)};
+  if (waiting.reservation.awaits_victims) await_any_quota(application, triggers);
+  return triggers;
+}
+
 }  // namespace
 
 StepHandler::Verdict ReservedStep::consider(ApplicationDraft& application, const WaitingAsk& waiting) {
@@ -37,6 +44,7 @@ StepHandler::Verdict ReservedStep::consider(ApplicationDraft& application, const
   }
   // Quota can run out at any time without a retry of this ask, so an expired reservation is polled.
   draft_.retry_at(expiry > draft_.now() ? expiry : draft_.now() + std::chrono::minutes(1));
+  if (!fits) note_no_quota(application, waiting, filter);
   if (!fits || !application.may_run()) return Verdict::Passed;
 
   std::optional<NodeSlot> node;
@@ -47,7 +55,7 @@ StepHandler::Verdict ReservedStep::consider(ApplicationDraft& application, const
     node = choose_node(draft_, ask, filter);
   }
   if (!node) {
-    note_no_node(waiting, filter, flavors);
+    note_no_node(application, waiting, filter, flavors);
     return Verdict::Passed;
   }
   draft_.grant(application, waiting, *node);
@@ -57,13 +65,28 @@ StepHandler::Verdict ReservedStep::consider(ApplicationDraft& application, const
   return Verdict::Placed;
 }
 
-void ReservedStep::note_no_node(const WaitingAsk& waiting, const NodeFilter& filter, const FlavorQuota& flavors) {
+void ReservedStep::note_no_quota(const ApplicationDraft& application, const WaitingAsk& waiting,
+                                 const NodeFilter& filter) {
+  if (filter.depends_on_allocations() || !filter.domain().empty()) return;
+  Triggers triggers = triggers_of_reservation(application, waiting);
+  await_quota(application, waiting.ask->size(), held_for(waiting), triggers);
+  if (!application.leaf().flavors().empty()) await_any_quota(application, triggers);
+  set_triggers(std::move(triggers));
+}
+
+void ReservedStep::note_no_node(const ApplicationDraft& application, const WaitingAsk& waiting,
+                                const NodeFilter& filter, const FlavorQuota& flavors) {
   const Ask& ask = *waiting.ask;
   filter.await();
   // Another ask's placement can rule out the reserved node without a retry of this ask, so it is polled.
   if (ask.traits || !flavors.limits_nothing()) draft_.retry_at(draft_.now() + reservation_recheck);
   if (!ask.required_node.empty()) return;
-  if (!waiting.reservation.awaits_victims && flavors.limits_nothing()) confine(ask, filter, Retry::On::TheirNodes);
+  if (can_await_room(ask, filter, draft_)) {
+    Triggers triggers = triggers_of_reservation(application, waiting);
+    await_room(application, waiting.ask, filter, flavors, RoomTrigger::When::Now, triggers);
+    if (filter.depends_on_allocations()) triggers.emplace_back(Subject(Happening::ConstraintsEased));
+    set_triggers(std::move(triggers));
+  }
   if (!smallest_without_room_) smallest_without_room_ = ask.size();
   smallest_without_room_->lower_to(ask.size());
 }

@@ -13,17 +13,19 @@ namespace troupe {
 // Places a reserved ask on its own node or, failing that, on any other. Ends the reservations that are of no more use.
 class ReservedStep : public StepHandler {
  public:
-  // With `skips_some`, the walk may pass over asks of unknown size that wait for a node.
-  ReservedStep(Draft& draft, FailedPreemptions& failures, bool skips_some) : draft_(draft), failures_(failures) {
-    if (skips_some) smallest_without_room_.emplace();
-  }
+  // `smallest_skipped` bounds the sizes of the asks that wait for room, and that the walk may pass over.
+  ReservedStep(Draft& draft, FailedPreemptions& failures, std::optional<Resources> smallest_skipped)
+      : draft_(draft), failures_(failures), smallest_without_room_(std::move(smallest_skipped)) {}
+
   Verdict consider(ApplicationDraft& application, const WaitingAsk& waiting) override;
 
  private:
   Verdict consider_member(ApplicationDraft& application, const WaitingAsk& waiting);
   bool is_of_no_use(const ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter);
   bool has_only_lost_room(const WaitingAsk& waiting, const NodeFilter& filter) const;
-  void note_no_node(const WaitingAsk& waiting, const NodeFilter& filter, const FlavorQuota& flavors);
+  void note_no_quota(const ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter);
+  void note_no_node(const ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter,
+                    const FlavorQuota& flavors);
   void end(const WaitingAsk& waiting);
 
   Draft& draft_;

@@ -114,12 +114,14 @@ class WithinLimitsStep final : public EndlessClusterStep {
     if (!ask.size().fits_in(nodes.largest_capacity())) return false;
     const std::pair key(ask.shape.get(), ask.traits ? ask.traits->constraints.get() : nullptr);
     if (const auto known = judged_.find(key); known != judged_.end()) return known->second;
-    if (judged_.size() == max_judged_classes) return true;
     const NodeFilter filter = draft().filter_for(ask);
-    return judged_[key] = std::ranges::any_of(nodes.slots(), [&](const NodeIndex::Entry& entry) {
-             return entry.node && ask.size().fits_in(entry.room.capacity) &&
-                    filter.first_unmet(entry.node->slot).value_or(NodeRule::HostPort) >= NodeRule::HostPort;
-           });
+    const auto suits = [&](const NodeIndex::Entry& entry) {
+      return entry.node && ask.size().fits_in(entry.room.capacity) &&
+             filter.first_unmet(entry.node->slot).value_or(NodeRule::HostPort) >= NodeRule::HostPort;
+    };
+    if (const SelectedNodes* selected = filter.selected())
+      return judged_[key] = std::ranges::any_of(selected->slots, [&](NodeSlot slot) { return suits(nodes[slot]); });
+    return judged_[key] = ++scans_ > max_judged_classes || std::ranges::any_of(nodes.slots(), suits);
   }
 
   void would_run(ApplicationDraft& /*application*/, const WaitingAsk& waiting) override {
@@ -129,6 +131,7 @@ class WithinLimitsStep final : public EndlessClusterStep {
   NewNodes new_nodes_;
   absl::flat_hash_set<AskId>& asks_;
   absl::flat_hash_map<std::pair<const Resources*, const Constraints*>, bool> judged_;
+  std::size_t scans_ = 0;
   bool has_left_any_out_ = false;
 };
 

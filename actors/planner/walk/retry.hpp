@@ -7,21 +7,16 @@
 
 namespace troupe {
 
-// What could give another answer to asks that have just got nothing.
+// When asks that have just got nothing must be looked at again.
 struct Retry {
-  // Each includes the ones before it.
-  enum class On : std::uint8_t {
-    TheirNodes,  // a change on a node that one of `rules` admits
-    TheirQueue,  // a change in what their own queue uses
-    Anything,
-  };
-
   Time at = never;
-  On on = On::TheirNodes;
-  std::uint64_t rules = 0;  // bits that the SkipCache has given to their node rules
+  bool on_any_change = false;  // whenever room or quota is freed, as some of them have named no triggers
+  std::uint64_t tags = 0;      // bits under which the SkipCache watches the triggers of the others
 
-  static Retry on_anything(Time at = never) { return {at, On::Anything}; }
-  void add(const Retry& other) { *this = {std::min(at, other.at), std::max(on, other.on), rules | other.rules}; }
+  static Retry on_anything(Time at = never) { return {at, true}; }
+  void add(const Retry& other) {
+    *this = {std::min(at, other.at), on_any_change || other.on_any_change, tags | other.tags};
+  }
 };
 
 }  // namespace troupe

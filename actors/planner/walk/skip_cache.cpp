@@ -12,49 +12,65 @@ std::optional<Retry> SkipCache::find(const void* part, Step step, Time now) cons
 
 bool SkipCache::is_woken(const Entry& entry) const {
   if (entry.added == clock_) return false;
-  if (entry.wakes_with_any) return true;
-  for (std::uint64_t rules = entry.retry.rules; rules != 0; rules &= rules - 1) {
-    if (rules_woken_.at(std::countr_zero(rules)) > entry.added) return true;
+  if (entry.retry.on_any_change) return true;
+  for (std::uint64_t tags = entry.retry.tags; tags != 0; tags &= tags - 1) {
+    if (tags_woken_.at(std::countr_zero(tags)) > entry.added) return true;
   }
   return false;
 }
 
 void SkipCache::add(const std::shared_ptr<const void>& part, Step step, Retry retry) {
-  put(step, {part, retry, retry.on != Retry::On::TheirNodes, clock_}, part.get());
-}
-
-void SkipCache::add_queue(const QueueOfferPtr& queue, Step step, Retry retry) {
-  put(step, {queue, retry, retry.on == Retry::On::Anything, clock_}, queue.get());
-}
-
-void SkipCache::put(Step step, Entry entry, const void* part) {
   if (parts_.size() >= next_sweep_) {
     absl::erase_if(parts_, [](const auto& each) { return each.second.part.expired(); });
     next_sweep_ = 2 * parts_.size() + first_sweep;
   }
-  parts_[std::pair(part, step)] = std::move(entry);
+  parts_[std::pair(part.get(), step)] = {part, retry, clock_};
+  tag_ = (tag_ + 1) % tag_bits;
 }
 
-std::uint64_t SkipCache::watch(const ConstraintsPtr& constraints) {
-  Watch& known = watches_[constraints.get()];
-  if (known.constraints.expired()) known = {constraints, next_bit_++ % bits};
-  return std::uint64_t{1} << known.bit;
+std::uint64_t SkipCache::watch(const Triggers& triggers, QueueId leaf, Step step) {
+  const std::uint64_t tag = std::uint64_t{1} << tag_;
+  for (const Trigger& trigger : triggers) {
+    watches_.add(trigger, {leaf, step}, tag);
+    const auto* room = std::get_if<RoomTrigger>(&trigger);
+    if (room == nullptr || step != Step::Reserved) continue;
+    if (!smallest_reserved_) smallest_reserved_ = *room->size;
+    smallest_reserved_->lower_to(*room->size);
+  }
+  return triggers.empty() ? 0 : tag;
 }
 
-// The asks that are woken are watched again if they still wait.
-void SkipCache::wake_for(const NodeTraits& node, const std::string& name) {
-  wake();
-  absl::erase_if(watches_, [&](const auto& each) {
-    const ConstraintsPtr constraints = each.second.constraints.lock();
-    if (constraints && first_unmet(constraints->node, node, name)) return false;
-    if (constraints) rules_woken_.at(each.second.bit) = clock_;
-    return true;
-  });
+void SkipCache::wake(std::span<const NodeSlot> nodes, Draft& draft) {
+  wake_light_sleepers();
+  const auto wake_leaf = [this](const Watches::Leaf& leaf, std::uint64_t tags) { wake(leaf, tags); };
+  watches_.follow_quotas(draft.model(), wake_leaf);
+  for (const NodeSlot node : nodes) watches_.look_at_node(node, draft, wake_leaf);
+  watches_.repeat_tests(draft, wake_leaf);
+  watches_.sweep(wake_leaf);
+}
+
+void SkipCache::wake(Happening happening, Draft& draft) {
+  wake_light_sleepers();
+  const auto wake_leaf = [this](const Watches::Leaf& leaf, std::uint64_t tags) { wake(leaf, tags); };
+  watches_.fire(happening, wake_leaf);
+  if (happening == Happening::ConstraintsEased) watches_.look_for_eased_rules(draft, wake_leaf);
+}
+
+void SkipCache::wake_light_sleepers() {
+  ++clock_;
+  for (AwakeQueues& each : queues_) each.wake_light_sleepers();
+}
+
+void SkipCache::wake(const Watches::Leaf& leaf, std::uint64_t tags) {
+  queues(leaf.second).wake(leaf.first);
+  for (; tags != 0; tags &= tags - 1) tags_woken_.at(std::countr_zero(tags)) = clock_;
 }
 
 void SkipCache::clear() {
+  for (AwakeQueues& each : queues_) each.wake_all();
   parts_.clear();
   watches_.clear();
+  smallest_reserved_.reset();
 }
 
 }  // namespace troupe

@@ -5,11 +5,12 @@
 namespace troupe {
 
 Time Walk::run() {
-  QueueCursor root{.offer = &draft_.model().queues.root().offer};
-  if (!(*root.offer)->has_asks[step_]) return never;
-  root.queue = &draft_.root();
+  if (!draft_.model().queues.root().offer->has_asks[step_]) return never;
+  AwakeQueues& awake = skip_cache_.queues(step_);
+  awake.catch_up(draft_);
+  QueueCursor root{&draft_.root()};
   while (advance(root) == Outcome::Placed && !draft_.stopped()) draft_.update_follower();
-  return root.position.retry.at;
+  return std::min(root.position.retry.at, awake.next_retry());
 }
 
 Walk::Outcome Walk::advance(QueueCursor& cursor) {
@@ -17,35 +18,32 @@ Walk::Outcome Walk::advance(QueueCursor& cursor) {
 }
 
 Walk::Outcome Walk::advance_parent(QueueCursor& parent) {
-  const auto served_later = [](const auto& left, const auto& right) { return right->queue->goes_before(*left->queue); };
-  auto& heap = parent.children;
+  const auto served_later = [](const auto& left, const auto& right) { return right->rank < left->rank; };
+  const QueueId id = parent.queue->offer().id;
+  AwakeQueues& awake = skip_cache_.queues(step_);
+  std::optional<QueueRank>& listed = parent.next_child;
   if (!std::exchange(parent.opened, true)) {
-    open(parent);
-    std::make_heap(heap.begin(), heap.end(), served_later);
+    awake.open(*parent.queue, draft_);
+    listed = awake.next(id, std::nullopt);
   }
-  for (; !heap.empty(); heap.pop_back()) {
-    std::pop_heap(heap.begin(), heap.end(), served_later);
+  for (auto& heap = parent.children;; heap.pop_back()) {
+    if (!heap.empty() && (!listed || heap.front()->rank < *listed)) {
+      std::pop_heap(heap.begin(), heap.end(), served_later);
+    } else if (listed) {
+      heap.push_back(std::make_unique<QueueCursor>(QueueCursor{&draft_.queue(listed->id)}));
+      listed = awake.next(id, listed);
+    } else {
+      return Outcome::Exhausted;
+    }
     QueueCursor& child = *heap.back();
     const Outcome outcome = advance(child);
     parent.position.note(child.position.retry);
     if (outcome != Outcome::Exhausted) {
+      child.rank = child.queue->rank();
       std::push_heap(heap.begin(), heap.end(), served_later);
       return outcome;
     }
-    skip_cache_.add_queue(*child.offer, step_, child.position.retry);
-  }
-  return Outcome::Exhausted;
-}
-
-void Walk::open(QueueCursor& parent) {
-  for (const QueueOfferPtr& child : parent.queue->offer().children) {
-    if (!child->has_asks[step_]) continue;
-    skip_cache_.count_visit();
-    if (const auto retry = skip_cache_.find(child.get(), step_, draft_.now())) {
-      parent.position.note(*retry);
-    } else {
-      parent.children.push_back(std::make_unique<QueueCursor>(QueueCursor{&child, &draft_.queue(child->id)}));
-    }
+    awake.put_to_sleep(child.queue->offer(), child.position.retry);
   }
 }
 
@@ -57,15 +55,13 @@ const Item* Walk::next(const ChunkList<Item, DemandSummary>& list, Position& pos
   for (; position.chunk < list.size(); position = {.chunk = position.chunk + 1, .retry = position.retry}) {
     const auto& chunk = list[position.chunk];
     if (position.item == 0) {
+      draft_.count_ask_visit();
       if (const auto retry = skip_cache_.find(chunk.get(), step_, draft_.now())) {
         position.note(*retry);
         continue;
       }
       position.room_changes_when_judged = draft_.room_changes();
-      if (futile(chunk)) {
-        position.note_skip();
-        continue;
-      }
+      if (futile(chunk)) continue;
     }
     if (position.item < chunk->items.size()) return &chunk->items[position.item];
     if (remember && !position.chunk_changes && chunk->items.size() >= draft_.model().batch_sizes.remembered_chunk) {
@@ -82,15 +78,37 @@ void Walk::skip_rest_if_futile(const ChunkList<Item, DemandSummary>& list, Posit
       std::exchange(position.room_changes_when_judged, draft_.room_changes()) == draft_.room_changes())
     return;
   const auto& chunk = list[position.chunk];
-  if (!futile(chunk)) return;
-  position.note_skip();
-  position.item = chunk->items.size();
+  if (futile(chunk)) position.item = chunk->items.size();
 }
 
-bool Walk::is_futile(QueueDraft& leaf, const DemandSummary& asks, Position& position) {
-  const bool futile = handler_.rules_out(leaf, asks);
-  position.note(draft_.take_retry());
-  return futile;
+Retry Walk::retry_on(const std::optional<Triggers>& triggers, const QueueDraft& leaf) {
+  if (!triggers) return Retry::on_anything(draft_.take_retry());
+  return {.at = draft_.take_retry(), .tags = skip_cache_.watch(*triggers, leaf.offer().id, step_)};
+}
+
+bool Walk::note_ruling(bool rules_out, const QueueDraft& leaf, Position& position) {
+  position.note(rules_out ? retry_of_last_answer(leaf) : Retry{draft_.take_retry()});
+  return rules_out;
+}
+
+bool Walk::is_futile(QueueDraft& leaf, const ApplicationChunk& chunk, Position& position) {
+  const DemandSummary& asks = chunk->summary;
+  if (!checks_limits() || asks.any_application_started || leaf.has_application_slot())
+    return note_ruling(handler_.rules_out(leaf, asks) || handler_.rules_out_gangs(leaf, chunk), leaf, position);
+  Triggers triggers;
+  await_slot(leaf, triggers);
+  position.note(retry_on(std::move(triggers), leaf));
+  return true;
+}
+
+bool Walk::is_futile(ApplicationDraft& application, const DemandSummary& asks, Position& position) {
+  QueueDraft& leaf = application.leaf();
+  if (!checks_limits() || application.within_limits(*asks.smallest))
+    return note_ruling(handler_.rules_out(leaf, asks), leaf, position);
+  Triggers triggers;
+  await_quota(application, *asks.smallest, {}, triggers);
+  position.note(retry_on(std::move(triggers), leaf));
+  return true;
 }
 
 Walk::Outcome Walk::advance_leaf(QueueCursor& leaf) {
@@ -100,13 +118,7 @@ Walk::Outcome Walk::advance_leaf(QueueCursor& leaf) {
   const auto served_later = [&](const auto& left, const auto& right) {
     return order(right->application.rank(), left->application.rank());
   };
-  const auto futile = [&](const ApplicationChunk& chunk) {
-    const DemandSummary& asks = chunk->summary;
-    if (checks_limits() && !asks.any_application_started && !queue.has_application_slot()) return true;
-    const bool rules_out = handler_.rules_out(queue, asks) || handler_.rules_out_gangs(queue, chunk);
-    position.note(draft_.take_retry());
-    return rules_out;
-  };
+  const auto futile = [&](const ApplicationChunk& chunk) { return is_futile(queue, chunk, position); };
   const auto& applications = queue.offer().applications[step_];
   // A placement can only move an application back, so the best is at the head of the list or on top of the heap.
   for (auto& heap = leaf.served;; heap.pop_back()) {
@@ -130,9 +142,17 @@ Walk::Outcome Walk::advance_leaf(QueueCursor& leaf) {
   }
 }
 
-Retry Walk::retry_of_last_ask() {
-  const auto [ask, on] = handler_.take_confinement();
-  return {draft_.take_retry(), on, on == Retry::On::Anything ? 0 : skip_cache_.watch(ask->traits->constraints)};
+bool Walk::passes_over(ApplicationCursor& cursor) {
+  const ApplicationDraft& application = cursor.application;
+  if (checks_limits() && !application.may_run()) {
+    Triggers triggers;
+    await_slot(application, triggers);
+    cursor.position.note(retry_on(std::move(triggers), application.leaf()));
+    return true;
+  }
+  const bool backs_off = handler_.passes_over(application.offer());
+  cursor.position.note(draft_.take_retry());
+  return backs_off;
 }
 
 Walk::Outcome Walk::advance_gang(ApplicationCursor& cursor) {
@@ -143,7 +163,7 @@ Walk::Outcome Walk::advance_gang(ApplicationCursor& cursor) {
     return Outcome::Exhausted;
   }
   const StepHandler::Verdict verdict = handler_.consider_gang(application);
-  cursor.position.note(draft_.take_retry());
+  cursor.position.note(retry_of_last_answer(application.leaf()));
   if (verdict == StepHandler::Verdict::Placed) return Outcome::Placed;
   return draft_.stopped() || handler_.is_done() ? Outcome::Stopped : Outcome::Exhausted;
 }
@@ -152,24 +172,17 @@ Walk::Outcome Walk::advance(ApplicationCursor& cursor) {
   ApplicationDraft& application = cursor.application;
   QueueDraft& leaf = application.leaf();
   Position& position = cursor.position;
-  const bool passed_over = (checks_limits() && !application.may_run()) || handler_.passes_over(application.offer());
-  position.note(draft_.take_retry());
-  if (passed_over || application.offer().gang.waits_whole(leaf.policy()) || leaf.policy().backoff_asks > 0)
-    position.note_skip();
-  if (passed_over) return Outcome::Exhausted;
+  if (passes_over(cursor)) return Outcome::Exhausted;
   if (const Outcome outcome = advance_gang(cursor); outcome != Outcome::Exhausted) return outcome;
-  if (step_ == Step::WholeGang || !handler_.wants_asks_of(application)) {
-    position.note_skip();
-    return Outcome::Exhausted;
-  }
+  if (step_ == Step::WholeGang || !handler_.wants_asks_of(application)) return Outcome::Exhausted;
 
   // The back-off counts the asks that fit their quotas but found no node. Some of those may no longer fit their quotas.
   const std::uint64_t backoff_asks = leaf.policy().backoff_asks;
+  if (backoff_asks > 0) position.note_skip();
   std::erase_if(cursor.unplaced,
                 [&](const Resources* size) { return !application.within_limits(*size) || !leaf.has_headroom(*size); });
   const auto futile = [&](const AskChunks::value_type& chunk) {
-    const DemandSummary& asks = chunk->summary;
-    return (checks_limits() && !application.within_limits(*asks.smallest)) || is_futile(leaf, asks, position);
+    return is_futile(application, chunk->summary, position);
   };
   const AskChunks& asks = application.offer().asks[step_];
   // With a back-off count or idle placeholders, a chunk's outcome depends on more than the chunk, so it is not cached.
@@ -178,9 +191,9 @@ Walk::Outcome Walk::advance(ApplicationCursor& cursor) {
     const WaitingAsk* waiting = next(asks, position, remember, futile);
     if (waiting == nullptr) return Outcome::Exhausted;
     ++position.item;
-    skip_cache_.count_visit();
+    draft_.count_ask_visit();
     const StepHandler::Verdict verdict = handler_.consider(application, *waiting);
-    position.note(retry_of_last_ask());
+    position.note(retry_of_last_answer(leaf));
     if (verdict == StepHandler::Verdict::Placed) {
       position.chunk_changes = true;
       // Other queues have their turns before this application's next.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "actors/planner/draft/draft.hpp"
@@ -38,21 +39,15 @@ class StepHandler {
   // Called when so many of the application's asks have found no node that the rest are not tried.
   virtual void give_up_on(ApplicationDraft& /*application*/) {}
 
-  // What the ask that was last considered waits for, if it is less than anything.
-  struct Confinement {
-    const Ask* ask = nullptr;
-    Retry::On on = Retry::On::Anything;
-  };
-  Confinement take_confinement() { return std::exchange(confinement_, {}); }
+  // What could change the last answer of `consider`, `consider_gang`, `rules_out` or `rules_out_gangs`, besides the
+  // time and a new offer of the application. None if the handler cannot tell.
+  std::optional<Triggers> take_triggers() { return std::exchange(triggers_, std::nullopt); }
 
  protected:
-  // Says that the ask has its quota and lacks only a node. That counts if it selects nodes by their labels alone.
-  void confine(const Ask& ask, const NodeFilter& filter, Retry::On on) {
-    if (filter.selects_by_labels_alone() && ask.required_node.empty()) confinement_ = {&ask, on};
-  }
+  void set_triggers(std::optional<Triggers> triggers) { triggers_ = std::move(triggers); }
 
  private:
-  Confinement confinement_;
+  std::optional<Triggers> triggers_;
 };
 
 // Hands a step's asks to its handler in queue, application and ask order, re-ranking after each placement.
@@ -84,7 +79,7 @@ class Walk {
       retry.add(more);
     }
     void note(Time time) { note(Retry{time}); }
-    // Asks are passed over without a look at their node rules.
+    // Asks are passed over for a cause that has no triggers.
     void note_skip() { note(Retry::on_anything()); }
   };
 
@@ -96,11 +91,12 @@ class Walk {
   };
 
   struct QueueCursor {
-    const QueueOfferPtr* offer = nullptr;
     QueueDraft* queue = nullptr;
+    QueueRank rank;
     bool opened = false;
     Position position;
-    // Heaps with the next to be served on top.
+    std::optional<QueueRank> next_child;  // in the list of those that are awake
+    // Heaps with the next to be served on top. The children taken from that list and re-ranked since.
     std::vector<std::unique_ptr<QueueCursor>> children;
     // The applications taken from the leaf's list and re-ranked since.
     std::vector<std::unique_ptr<ApplicationCursor>> served;
@@ -111,12 +107,16 @@ class Walk {
   Outcome advance_leaf(QueueCursor& leaf);
   Outcome advance(ApplicationCursor& cursor);
   Outcome advance_gang(ApplicationCursor& cursor);
-  void open(QueueCursor& parent);
-  Retry retry_of_last_ask();
+  bool passes_over(ApplicationCursor& cursor);
+  Retry retry_on(const std::optional<Triggers>& triggers, const QueueDraft& leaf);
+  Retry retry_of_last_answer(const QueueDraft& leaf) { return retry_on(handler_.take_triggers(), leaf); }
   // Whether `maxapplications` and user and group limits skip asks in this step. The other steps must see every ask: a
   // reservation may expire, and a replacement needs no quota.
   bool checks_limits() const { return step_ == Step::Ordinary || step_ == Step::WholeGang; }
-  bool is_futile(QueueDraft& leaf, const DemandSummary& asks, Position& position);
+  bool is_futile(QueueDraft& leaf, const ApplicationChunk& chunk, Position& position);
+  bool is_futile(ApplicationDraft& application, const DemandSummary& asks, Position& position);
+  // Notes what could change the handler's answer, and returns that answer.
+  bool note_ruling(bool rules_out, const QueueDraft& leaf, Position& position);
   template <class Item, class Futile>
   const Item* next(const ChunkList<Item, DemandSummary>& list, Position& position, bool remember, const Futile& futile);
   template <class Item, class Futile>

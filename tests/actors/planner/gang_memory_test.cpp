@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "tests/actors/planner/live_model.hpp"
+#include "tests/actors/planner/rule_traits.hpp"
 #include "tests/simulation/dice.hpp"
 #include "tests/support/asks.hpp"
 
@@ -16,20 +17,7 @@ constexpr const char* gang_leaves =
     " {name: capped, resources: {max: {memory: 200}}, properties: {gang.placement: whole, backfill: enabled}},"
     " {name: small}]";
 
-TraitsPtr member_traits(Constraints rules) {
-  return std::make_shared<const Traits>(
-      Traits{std::make_shared<const Constraints>(std::move(rules)), "ns", {}, {{"role", "member"}}});
-}
-
-TraitsPtr in_rack(const std::string& rack) {
-  return member_traits({.node = {.choices = {{NodeRule::NodeSelector, {{{"rack", Requirement::Test::In, {rack}}}}}}}});
-}
-
-TraitsPtr one_a_host() {
-  return member_traits(
-      {.anti_affinity = {
-           {.labels = {{"role", Requirement::Test::In, {"member"}}}, .scopes = {"ns"}, .topology = "host"}}});
-}
+TraitsPtr in_rack(const std::string& rack) { return selecting("rack", rack); }
 
 // Nodes of 8, in racks of 10.
 struct RackedCluster : LiveModel {
@@ -80,7 +68,7 @@ TEST_CASE("planner: the work for a small pod follows neither the nodes nor the g
   SUBCASE("a gang with a topology") { cluster.add_gangs(1, {"", "backfill", "memory:2", 11, {}, "rack"}); }
   SUBCASE("a gang with a selector") { cluster.add_gangs(1, {"", "whole", "memory:2", 11, {}, "", in_rack("r1")}); }
   SUBCASE("a gang whose members keep apart") {
-    cluster.add_gangs(1, {"", "backfill", "memory:4", many / 2, {}, "", one_a_host()});
+    cluster.add_gangs(1, {"", "backfill", "memory:4", many / 2, {}, "", apart_by("host")});
   }
   SUBCASE("a line of gangs") {
     for (int size = 3; size <= 8; ++size) cluster.add_gangs(100, {"", "backfill", fmt::format("memory:{}", size), 4});
@@ -113,6 +101,25 @@ TEST_CASE("planner: the work for a small pod follows neither the nodes nor the g
     cluster.settle();
   }
   CHECK((cluster.visits() - before) / pods < few_visits);
+}
+
+TEST_CASE("planner: gangs that are alike take turns at being first without a new forecast") {
+  RackedCluster cluster(many);
+  cluster.fill();
+  cluster.add_gangs(1, {"", "backfill", "memory:8", 16});
+  cluster.add_gangs(20, {"", "backfill", "memory:8", 16});
+  cluster.settle();
+  for (int gang = 20; gang > 0; --gang) {
+    const std::string name = fmt::format("gang{}", gang);
+    const FirstGang before = cluster.model.first_gang;
+    const std::uint64_t nodes = cluster.model.visits().nodes;
+    cluster.now += 1ms;
+    cluster.promote(name);
+    cluster.settle();
+    CHECK(cluster.model.first_gang.id == cluster.model.applications.find(name)->id);
+    CHECK(cluster.model.first_gang.start == before.start);
+    CHECK(cluster.model.visits().nodes - nodes < few_visits);
+  }
 }
 
 TEST_CASE("planner: the work to place a gang does not follow the nodes") {
@@ -149,7 +156,7 @@ TEST_CASE("planner: in a large cluster, the held room moves to the nodes that be
   cluster.fill();
   LiveModel::Job gang{"", "whole", "memory:8", 3};
   SUBCASE("with no rules") {}
-  SUBCASE("for members that keep apart") { gang.traits = one_a_host(); }
+  SUBCASE("for members that keep apart") { gang.traits = apart_by("host"); }
   cluster.add_gangs(1, gang);
   cluster.settle();
   cluster.now += 1s;
@@ -196,7 +203,7 @@ class Churn : public RackedCluster {
   simulation::Dice dice_;
   int nodes_;
   bool plain_;
-  std::vector<TraitsPtr> traits_{in_rack("r1"), one_a_host(), member_traits({.ports = {{"TCP", "", 80}}})};
+  std::vector<TraitsPtr> traits_{in_rack("r1"), apart_by("host"), member_traits({.ports = {{"TCP", "", 80}}})};
 };
 
 // How many of the nodes that are held for the first gang are free.

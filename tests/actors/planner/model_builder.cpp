@@ -103,7 +103,6 @@ void ModelBuilder::offer_queues() {
     if (leaf->has_asks[Step::Ordinary]) {
       top.has_asks[Step::Ordinary] = true;
       top.priorities.add(leaf->priority(), 1);
-      top.children.push_back(leaf);
     }
     model_.queues.take(leaf);
   }

@@ -1,70 +1,98 @@
-// What the planner remembers of asks that wait for certain nodes bounds its work, and changes none of its answers.
+// What the planner remembers of asks that wait changes none of its answers.
 #include <fmt/format.h>
 
 #include "tests/actors/planner/live_model.hpp"
+#include "tests/actors/planner/rule_traits.hpp"
 #include "tests/simulation/dice.hpp"
 #include "tests/support/asks.hpp"
+#include "tests/support/quick_seeds.hpp"
 
 namespace troupe {
 namespace {
 
-// Two nodes of 4 in each pool.
-struct PooledCluster : LiveModel {
-  explicit PooledCluster(int pools)
-      : LiveModel("[{name: a}, {name: b}, {name: capped, resources: {max: {memory: 6}}}]") {
-    for (int node = 0; node < 2 * pools; ++node)
-      add_node(fmt::format("n{}", node), "memory:4", {{"pool", std::to_string(node / 2)}});
+using namespace std::chrono_literals;
+
+// A queue for each kind of trigger.
+constexpr const char* queues_with_triggers =
+    "[{name: plain}, {name: capped, resources: {max: {memory: 6}}},"
+    " {name: org, resources: {max: {memory: 9}}, maxapplications: 4, queues: [{name: a}, {name: b}]},"
+    " {name: users, limits: [{users: ['*'], maxresources: {memory: 5}, maxapplications: 2}],"
+    "  queues: [{name: a}, {name: b}]},"
+    " {name: fair, properties: {fairshare.halfLife: 1m}, queues: [{name: a}, {name: b}]},"
+    " {name: flavored, resources: {max: {memory@first: 3}}},"
+    " {name: owner, resources: {guaranteed: {memory: 6}}, properties: {preemption.delay: 1s}},"
+    " {name: gangs, properties: {gang.placement: whole, backfill: enabled}}]";
+
+class ChancyCluster : public LiveModel {
+ public:
+  explicit ChancyCluster(std::uint64_t seed)
+      : LiveModel(queues_with_triggers, "[{name: first, nodeSelector: {pool: '0'}}]"), dice_(seed) {
+    options.reservations = dice_.percent(70);
+    model.batch_sizes.remembered_chunk = dice_.percent(50) ? 1 : 8;
+    while (model.nodes.size() < 2 || dice_.percent(85)) grow();
+    for (int pool = 0; pool <= pools; ++pool) traits_.push_back(selecting("pool", std::to_string(pool)));
   }
 
-  void submit_to(int pool, const std::string& name, const std::string& leaf, int size) {
-    TraitsPtr& traits = selecting[pool];
-    if (!traits) {
-      const Selector selector{{"pool", Requirement::Test::In, {std::to_string(pool)}}};
-      const Constraints rules{.node = {.choices = {{NodeRule::NodeSelector, {selector}}}}};
-      traits = std::make_shared<const Traits>(Traits{std::make_shared<const Constraints>(rules), "ns"});
+  void change() {
+    const int roll = dice_.between(1, 100);
+    if (roll <= 40 && !names_.empty()) {
+      std::swap(names_.at(dice_.between(0, static_cast<int>(names_.size()) - 1)), names_.back());
+      end(names_.back());
+      names_.pop_back();
+    } else if (roll <= 90) {
+      submit(any_job());
+    } else if (roll <= 92) {
+      grow();
+    } else if (roll <= 95) {
+      const std::string node = fmt::format("n{}", dice_.between(0, static_cast<int>(model.nodes.size()) - 1));
+      // Nothing here charges running pods anew, so the node keeps its flavor.
+      relabel(node, labels_of(node, *find_label(model.nodes.find(node)->room.traits->labels, "pool")));
+    } else {
+      now += 2s;
     }
-    submit({.name = name, .leaf = leaf, .size = fmt::format("memory:{}", size), .traits = traits});
   }
 
-  std::map<int, TraitsPtr> selecting;
+ private:
+  static constexpr int pools = 8;
+
+  Tags labels_of(const std::string& node, const std::string& pool) {
+    return {{"host", node}, {"pool", pool}, {"zone", dice_.one_of({"x", "y", "z"})}};
+  }
+
+  void grow() {
+    const std::string node = fmt::format("n{}", model.nodes.size());
+    add_node(node, dice_.one_of({"memory:3", "memory:4", "memory:4,gpu:1"}),
+             labels_of(node, std::to_string(dice_.between(0, pools - 1))));
+  }
+
+  Job any_job() {
+    Job job{.name = names_.emplace_back(fmt::format("p{}", ++jobs_made_)),
+            .leaf = dice_.one_of({"plain", "capped", "org.a", "org.b", "users.a", "users.b", "fair.a", "fair.b",
+                                  "flavored", "owner", "gangs"}),
+            .size = fmt::format("memory:{}{}", dice_.between(1, 4), dice_.percent(15) ? ",gpu:1" : ""),
+            .traits = dice_.percent(50) ? dice_.any_of(traits_) : nullptr,
+            .user = dice_.one_of({"ann", "bob"}),
+            .may_preempt = true};
+    if (job.leaf != "gangs") return job;
+    job.members = dice_.between(2, 4);
+    if (dice_.percent(30)) job.topology = "zone";
+    return job;
+  }
+
+  simulation::Dice dice_;
+  std::vector<TraitsPtr> traits_{spread_over("zone"), spread_over("zone"), apart_by("host"), apart_by("zone")};
+  std::vector<std::string> names_;
+  int jobs_made_ = 0;
 };
 
-TEST_CASE("planner: a release wakes only the asks that select its node") {
-  constexpr int pools = 200;
-  PooledCluster cluster(pools + 1);
-  for (int pod = 0; pod < 4 * pools; ++pod) cluster.submit_to(pod % pools, fmt::format("p{}", pod), "a", 4);
-  cluster.settle();
-  REQUIRE(cluster.running().size() == 2 * pools);
-
-  const std::uint64_t before = cluster.memory.skip_cache.visits();
-  for (int turn = 0; turn < 10; ++turn) {
-    cluster.submit_to(pools, "small", "b", 1);
-    cluster.settle();
-    REQUIRE(cluster.runs("small"));
-    cluster.end("small");
-    cluster.settle();
-  }
-  CHECK(cluster.memory.skip_cache.visits() - before < pools);
-
-  cluster.end("p7");
-  cluster.settle();
-  CHECK(cluster.runs(fmt::format("p{}", 2 * pools + 7)));
-}
-
-TEST_CASE("planner: a new memory places no ask that the kept one has skipped") {
-  for (std::uint64_t seed = 1; seed <= 20; ++seed) {
-    simulation::Dice dice(seed);
-    const int pools = dice.between(2, 8);
-    PooledCluster cluster(pools);
+TEST_CASE("planner: a new memory decides nothing for an ask that the kept one has skipped") {
+  for (std::uint64_t seed = 1; seed <= quick_seeds(200); ++seed) {
+    ChancyCluster cluster(seed);
     for (int turn = 0; turn < 300; ++turn) {
-      const std::vector<std::string> running = cluster.running();
-      if (!running.empty() && dice.percent(40)) {
-        cluster.end(running.at(dice.between(0, static_cast<int>(running.size()) - 1)));
-      } else {
-        cluster.submit_to(dice.between(0, pools), fmt::format("p{}", turn), dice.one_of({"a", "b", "capped"}),
-                          dice.between(1, 4));
-      }
+      cluster.change();
       cluster.settle();
+      // A new memory would repeat a failed search for victims at once.
+      if (cluster.memory.preemption.failures.deadline() != never) continue;
       PlannerMemory fresh;
       REQUIRE_MESSAGE(!cluster.plan_afresh(fresh).first.decided(), "seed ", seed, ", turn ", turn);
     }

@@ -61,16 +61,24 @@ void ConstraintIndex::put_shared_pool(const PutDevicePool& input) {
 void ConstraintIndex::change_node(NodeSlot slot, NodeRef node, NodeTraitsPtr traits) {
   ConstraintNode& entry = nodes_[slot];
   for (const auto& allocation : entry.allocations) counters_.count(*allocation, -1);
+  counters_.count_node(slot, -1);
+  if (entry.traits) count_traits(slot, -1);
   entry.node = std::move(node);
-  if (entry.traits && !entry.traits->soft_taints.empty()) --softly_tainted_;
   entry.traits = std::move(traits);
-  if (entry.traits && !entry.traits->soft_taints.empty()) ++softly_tainted_;
+  if (entry.traits) count_traits(slot, 1);
   counters_.note_node(slot);
+  counters_.count_node(slot, 1);
   for (const auto& allocation : entry.allocations) counters_.count(*allocation, 1);
   for (const auto& [needs, answers] : answers_) {
     if (slot < answers->size()) (*answers)[slot] = {};
   }
   retry_due_ = true;
+}
+
+void ConstraintIndex::count_traits(NodeSlot slot, int sign) {
+  const NodeTraits& traits = *nodes_[slot].traits;
+  if (!traits.soft_taints.empty()) softly_tainted_ += sign;
+  labels_.count(slot, traits, sign);
 }
 
 void ConstraintIndex::put(NodeSlot slot, AllocationTraits allocation) {
@@ -115,7 +123,8 @@ NodeFilter ConstraintIndex::filter_for(const Traits& traits) {
   filter.constraints_ = &constraints;
   filter.attachments_ = traits.attachments;
   filter.nodes_ = &nodes_;
-  filter.answers_ = answers_for(constraints.node);
+  filter.selected_ = prepared.selected.get();
+  if (!prepared.selected) filter.answers_ = answers_for(constraints.node);
   for (const auto& counter : prepared.counters)
     filter.checks_.push_back({counter.get(), counter->query().matches(traits)});
   for (std::size_t index = 0; index < constraints.spreads.size(); ++index) {
@@ -127,8 +136,7 @@ NodeFilter ConstraintIndex::filter_for(const Traits& traits) {
   if (!filter.checks_.empty()) filter.node_masks_ = &counters_.node_masks();
 
   filter.kind_ = kind_of(prepared, filter);
-  filter.version_ =
-      (takes_a_place(traits) ? places_freed_ : 0) + (constraints.spreads.empty() ? 0 : counters_.node_changes());
+  filter.version_ = takes_a_place(traits) ? places_freed_ : 0;
   for (const NodeFilter::Check& check : filter.checks_) filter.version_ += check.counter->version();
   return filter;
 }
@@ -207,6 +215,8 @@ const ConstraintIndex::Prepared& ConstraintIndex::prepare(const ConstraintsPtr& 
     for (PeerQuery& query : preference_queries_of(*constraints))
       prepared.preferred.push_back(counters_.get(std::move(query)));
   }
+  if (std::exchange(prepared.selected_at, counters_.node_changes()) != counters_.node_changes())
+    prepared.selected = labels_.select(constraints->node);
   return prepared;
 }
 

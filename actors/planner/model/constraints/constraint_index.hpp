@@ -62,12 +62,14 @@ class ConstraintIndex {
   static constexpr std::size_t max_remembered_answers = 1U << 24U;  // of all nodes to all NodeNeeds
   static constexpr std::size_t max_remembered_kinds = 1U << 16U;
 
-  // The counters for one Constraints object, cached for as long as some ask has that object.
+  // What is worked out for one Constraints object, cached for as long as some ask has that object.
   struct Prepared {
     std::weak_ptr<const Constraints> constraints;
     std::uint64_t id = 0;
     std::vector<std::shared_ptr<PeerCounter>> counters;
     std::vector<std::shared_ptr<PeerCounter>> preferred;
+    std::unique_ptr<const SelectedNodes> selected;
+    std::uint64_t selected_at = 0;  // by PeerCounters::node_changes
   };
 
   NodeFilter filter_for(const Traits& traits);
@@ -76,9 +78,11 @@ class ConstraintIndex {
   std::uint64_t kind_of(const Prepared& prepared, const NodeFilter& filter);
   std::uint64_t kind_of(std::vector<std::uint64_t> parts);
   void change_node(NodeSlot slot, NodeRef node, NodeTraitsPtr traits);
+  void count_traits(NodeSlot slot, int sign);
 
   ConstraintNodes nodes_;
   PeerCounters counters_{nodes_};
+  LabelIndex labels_;
   DeviceIndex devices_;
   absl::flat_hash_map<const Constraints*, Prepared> prepared_;
   std::size_t next_sweep_ = 0;

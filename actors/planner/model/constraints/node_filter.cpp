@@ -47,6 +47,7 @@ Volumes volumes_on(const ConstraintNode& entry, const AttachLimit& limit, const 
 std::optional<NodeRule> NodeFilter::unmet_node_rule(NodeSlot node) const {
   if (constraints_ == nullptr) return std::nullopt;
   const ConstraintNode& entry = (*nodes_)[node];
+  if (!answers_) return troupe::first_unmet(constraints_->node, *entry.traits, entry.node->name);
   NodeAnswer& answer = (*answers_)[node];
   if (!answer.known) answer = {true, troupe::first_unmet(constraints_->node, *entry.traits, entry.node->name)};
   return answer.unmet;

@@ -10,6 +10,7 @@
 #include <absl/container/inlined_vector.h>
 
 #include "actors/planner/model/constraints/gang_domain.hpp"
+#include "actors/planner/model/constraints/label_index.hpp"
 #include "actors/planner/model/constraints/topology.hpp"
 #include "actors/planner/model/flavor_index.hpp"
 
@@ -37,11 +38,8 @@ class NodeFilter {
     return constraints_ != nullptr &&
            (!checks_.empty() || !constraints_->ports.empty() || !attachments_.empty() || sees_held_devices());
   }
-  // Whether it keeps the ask to some nodes, and only a change of a node's traits can change which.
-  bool selects_by_labels_alone() const {
-    return constraints_ != nullptr && !constraints_->node.choices.empty() && !depends_on_allocations() && !devices_ &&
-           domain_.empty() && flavors_ == nullptr;
-  }
+  // Null unless labels keep the ask to a few nodes.
+  const SelectedNodes* selected() const { return selected_; }
   bool needs_peers() const { return constraints_ != nullptr && !constraints_->affinity.empty(); }
   // Whether its affinity holds on the node without these allocations, and without those that are leaving there.
   bool finds_peers(NodeSlot node, std::span<const std::pair<NodeSlot, AskId>> gone) const;
@@ -109,7 +107,8 @@ class NodeFilter {
   std::span<const Attachment> attachments_;
   const ConstraintNodes* nodes_ = nullptr;
   const NodeMasks* node_masks_ = nullptr;
-  std::shared_ptr<NodeAnswers> answers_;
+  const SelectedNodes* selected_ = nullptr;
+  std::shared_ptr<NodeAnswers> answers_;  // null if only the selected nodes are of interest
   absl::InlinedVector<Check, 2> checks_;
   std::shared_ptr<const DeviceFilter> devices_;
   bool devices_are_free_ = false;

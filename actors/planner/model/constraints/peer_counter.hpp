@@ -77,7 +77,9 @@ class PeerCounter {
   int total() const { return total_; }
   // For a spread: the count in the emptiest domain.
   int lowest() const { return counts_.size() < domains_ || histogram_.empty() ? 0 : histogram_.begin()->first; }
-  void set_domains(std::size_t domains) { domains_ = domains; }
+  void set_domains(std::size_t domains) {
+    if (std::exchange(domains_, domains) != domains) ++version_;
+  }
 
   // Grows with each change that could let an ask pass where it failed.
   std::uint64_t version() const { return version_; }

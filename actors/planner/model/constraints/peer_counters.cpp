@@ -31,7 +31,7 @@ void PeerCounters::drop_unused() {
     if (unused) index_.remove(*entry.second);
     return unused;
   });
-  domain_counts_.clear();
+  spread_domains_.clear();
   next_sweep_ = 2 * by_query_.size() + 64;
 }
 
@@ -54,16 +54,14 @@ std::vector<PeerCounter*> PeerCounters::terms_of_others(const Traits& traits, bo
 
 std::size_t PeerCounters::count_domains(PeerCounter& spread) {
   const SpreadNodes& spread_nodes = spread.query().spread_nodes;
-  const auto [known, is_new] = domain_counts_.try_emplace(spread_nodes);
+  const auto [known, is_new] = spread_domains_.try_emplace(spread_nodes);
+  SpreadDomains& domains = known->second;
   if (is_new) {
-    absl::flat_hash_set<Domain> domains;
-    for (const ConstraintNode& entry : nodes_) {
-      if (entry.node && spread_nodes.includes(entry)) domains.insert(spread.domain_of(entry.node->slot));
-    }
-    known->second = domains.size();
+    domains.topology = topology(spread_nodes.topology);
+    for (const ConstraintNode& entry : nodes_) domains.count(spread_nodes, entry, 1);
   }
-  spread.set_domains(known->second);
-  return known->second;
+  spread.set_domains(domains.nodes.size());
+  return domains.nodes.size();
 }
 
 const NodeMasks& PeerCounters::node_masks() {
@@ -121,7 +119,16 @@ void PeerCounters::note_node(NodeSlot slot) {
   for (const auto& [key, topology] : topologies_) topology->update(slot, nodes_[slot]);
   masks_are_stale_ = true;
   ++node_changes_;
-  domain_counts_.clear();
+}
+
+void PeerCounters::count_node(NodeSlot slot, int sign) {
+  for (auto& [spread_nodes, domains] : spread_domains_) domains.count(spread_nodes, nodes_[slot], sign);
+}
+
+void PeerCounters::SpreadDomains::count(const SpreadNodes& spread_nodes, const ConstraintNode& entry, int sign) {
+  if (!entry.node || !spread_nodes.includes(entry)) return;
+  const Domain domain = (*topology)[entry.node->slot];
+  if ((nodes[domain] += sign) == 0) nodes.erase(domain);
 }
 
 }  // namespace troupe

@@ -46,15 +46,25 @@ class PeerCounters {
   std::uint64_t changes() const { return changes_; }
   // Updates a changed node's domains. The caller counts its allocations out before, and in again after.
   void note_node(NodeSlot slot);
+  // Counts the node itself out of the spreads' domains (`sign` -1), or in (1).
+  void count_node(NodeSlot slot, int sign);
 
  private:
+  // How many of a spread's nodes each of its domains has.
+  struct SpreadDomains {
+    std::shared_ptr<const Topology> topology;
+    absl::flat_hash_map<Domain, int> nodes;
+
+    void count(const SpreadNodes& spread_nodes, const ConstraintNode& entry, int sign);
+  };
+
   void drop_unused();
   std::vector<PeerCounter*> terms_of_others(const Traits& traits, bool preferred) const;
 
   const ConstraintNodes& nodes_;
   absl::flat_hash_map<PeerQuery, std::shared_ptr<PeerCounter>> by_query_;
   std::map<std::string, std::shared_ptr<Topology>> topologies_;  // ordered, so that domains keep their bits
-  absl::flat_hash_map<SpreadNodes, std::size_t> domain_counts_;
+  absl::flat_hash_map<SpreadNodes, SpreadDomains> spread_domains_;
   PeerIndex index_;
   NodeMasks node_masks_;
   bool masks_are_stale_ = true;

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <tuple>
+#include <utility>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/functional/function_ref.h>
+
+#include "actors/planner/walk/triggers.hpp"
+
+namespace troupe {
+
+// The triggers that asks wait for, each with the leaves of those asks. Equal triggers share one watch, which ends when
+// it fires: the asks that it wakes name their triggers again if they still wait.
+class Watches {
+ public:
+  using Leaf = std::pair<QueueId, Step>;
+  using Wake = absl::FunctionRef<void(const Leaf&, std::uint64_t tags)>;
+
+  void add(const Trigger& trigger, const Leaf& leaf, std::uint64_t tag);
+  void clear();
+
+  // Each of these fires the watches that one kind of change concerns.
+
+  void fire(const Subject& subject, Wake wake);
+  // For the queues and limits that have changed since the last call.
+  void follow_quotas(const ClusterModel& model, Wake wake);
+  void look_at_node(NodeSlot node, Draft& draft, Wake wake);
+  // A node that has not changed may now pass a rule about other pods.
+  void look_for_eased_rules(Draft& draft, Wake wake);
+  void repeat_tests(Draft& draft, Wake wake);
+  // So that they do not pile up, those for asks that have gone.
+  void sweep(Wake wake);
+
+ private:
+  static constexpr LabelHash no_label = 0;
+  static constexpr std::size_t first_sweep = 256;
+
+  using Sleepers = absl::flat_hash_map<Leaf, std::uint64_t>;  // with their tags
+  struct RoomWatch {
+    RoomTrigger trigger;  // without its ask
+    std::weak_ptr<const Ask> ask;
+    std::weak_ptr<const Resources> size;
+    Sleepers sleepers;
+  };
+  struct TestWatch {
+    TestTrigger trigger;
+    Sleepers sleepers;
+  };
+  using RoomKey = std::tuple<Resources, RoomTrigger::When, std::uint64_t>;
+  using RoomWatches = absl::flat_hash_map<RoomKey, RoomWatch>;
+
+  Sleepers& sleepers_of(const Subject& subject) { return subjects_[subject]; }
+  Sleepers& sleepers_of(const RoomTrigger& trigger);
+  Sleepers& sleepers_of(const TestTrigger& trigger);
+  // Whether the watch's ask has gone or has another filter now, or `finds_a_node` with that filter.
+  static bool may_pass(const RoomWatch& watch, Draft& draft,
+                       absl::FunctionRef<bool(const Ask&, const NodeFilter&)> finds_a_node);
+
+  absl::flat_hash_map<Subject, Sleepers> subjects_;
+  absl::flat_hash_map<LabelHash, RoomWatches> rooms_;  // by the label that the node must have
+  absl::flat_hash_map<decltype(TestTrigger::key), TestWatch> tests_;
+  std::size_t added_ = 0;  // watches for room, since the last sweep
+  std::size_t next_sweep_ = first_sweep;
+  std::uint64_t queues_position_ = 0;
+  std::uint64_t limits_position_ = 0;
+};
+
+}  // namespace troupe
