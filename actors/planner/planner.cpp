@@ -70,7 +70,8 @@ Plan decide(ClusterModel& model, PlannerMemory& memory, Time now, const PlannerO
   walk(Step::Reserved, ReservedStep(draft, failures, memory.skip_cache.smallest_reserved()));
   walk(Step::Relocation, RelocationStep(draft));
   QueuePreemption preemption(draft, memory.preemption, options.stopwatch);
-  if (!draft.decided()) deadline = std::min(deadline, preempt_for_repairs(preemption, draft));
+  if (!draft.decided())
+    deadline = std::min(deadline, preempt_for_repairs(preemption, draft, memory.next_preemption_for_repairs));
   std::optional<Protection> protection = protect_first_gang(draft, memory, deadline);
   walk(Step::Ordinary,
        OrdinaryStep(draft, preemption, memory.gangs.waiting, options, protection ? &*protection : nullptr));

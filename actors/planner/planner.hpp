@@ -33,6 +33,7 @@ struct PlannerMemory {
   bool changed = false;                 // something has changed since the last search for asks that need more nodes
   Time scale_up_due = never;
   Time next_notice_review;
+  Time next_preemption_for_repairs;
 };
 
 // Takes the decisions of one step, and charges them to the model's nodes. Once the plan is committed and the model has

@@ -40,8 +40,8 @@ void CheckedCore::remove_node(const std::string& name) {
 }
 
 void CheckedCore::add_application(ApplicationSpec spec, Amount guaranteed_vcore, Amount most_vcore) {
-  queues_.try_emplace(spec.queue, Queue{guaranteed_vcore, most_vcore});
-  queue_by_application_[spec.name] = spec.queue;
+  queue_by_application_[spec.name] =
+      &queues_.try_emplace(spec.queue, Queue{guaranteed_vcore, most_vcore}).first->second;
   inputs_.emplace_back(AddApplication{std::make_shared<const ApplicationSpec>(std::move(spec))});
 }
 
@@ -66,11 +66,11 @@ void CheckedCore::release(const std::string& key, Termination type) {
 
 AskPtr CheckedCore::vacate(const std::string& key) {
   const RunningPod pod = std::move(running_.extract(key).mapped());
-  Host& host = hosts_.at(pod.node);
+  Host& host = *pod.host;
   host.free += plain_size_of(*pod.ask);
   host.pods.erase(key);
   for (const DevicePick& pick : devices_of(*pod.ask)) host.devices.erase(pick.hold.device);
-  queue_of(*pod.ask).used -= pod.ask->size()[ResourceType::Vcore];
+  pod.queue->used -= pod.ask->size()[ResourceType::Vcore];
   return pod.ask;
 }
 
@@ -126,7 +126,7 @@ void CheckedCore::check_placement(const Placed& placed) {
   queue.used += ask.size()[ResourceType::Vcore];
   if (queue.used > queue.most) throw Failure(ask.key + " takes its queue above its maximum");
   host.pods.insert(ask.key);
-  running_[ask.key] = {placed.ask, name};
+  running_[ask.key] = {placed.ask, &host, &queue};
 }
 
 void CheckedCore::take(Notices notices) {

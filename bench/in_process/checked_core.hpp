@@ -8,6 +8,7 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
+#include <absl/container/node_hash_map.h>
 
 #include "bench/report.hpp"
 #include "runtime/engine/core.hpp"
@@ -51,7 +52,8 @@ class CheckedCore final : private NoticeSink {
   };
   struct RunningPod {
     AskPtr ask;
-    std::string node;
+    Host* host = nullptr;
+    Queue* queue = nullptr;
   };
 
   void take(Notices notices) override;
@@ -62,13 +64,13 @@ class CheckedCore final : private NoticeSink {
   void check_placement(const Placed& placed);
   void release(const std::string& key, Termination type);
   AskPtr vacate(const std::string& key);
-  Queue& queue_of(const troupe::Ask& ask) { return queues_.at(queue_by_application_.at(ask.application)); }
+  Queue& queue_of(const troupe::Ask& ask) { return *queue_by_application_.at(ask.application); }
 
   Seconds patience_;
   std::vector<Input> inputs_;
-  absl::flat_hash_map<std::string, Host> hosts_;
-  absl::flat_hash_map<std::string, Queue> queues_;
-  absl::flat_hash_map<std::string, std::string> queue_by_application_;
+  absl::node_hash_map<std::string, Host> hosts_;
+  absl::node_hash_map<std::string, Queue> queues_;
+  absl::flat_hash_map<std::string, Queue*> queue_by_application_;
   absl::flat_hash_map<std::string, RunningPod> running_;
   absl::flat_hash_set<std::string> expected_;  // to be placed
   std::int64_t victims_ = 0;

@@ -26,15 +26,19 @@ std::optional<Protection> FirstGangStep::find(Time& deadline) {
 // Returns when time alone may change the answer.
 Time FirstGangStep::consider_urgent_gangs(SkipCache& hopeless) {
   const ApplicationIndex& applications = draft_.model().applications;
-  for (const ApplicationId id : applications.urgent_gangs()) {
-    const ApplicationEntry& entry = applications.at(id);
-    if (entry.is_stopped() || hopeless.find(entry.offer.get(), Step::WholeGang, draft_.now())) continue;
-    ApplicationDraft application = draft_.application(entry);
-    const GangProgress& gang = entry.offer->gang;
-    if (application.may_run() && gang.waits_whole(application.leaf().policy()) && gang.is_ready())
-      consider_gang(application);
-    if (protection_ || draft_.stopped()) break;
-    hopeless.add(entry.offer, Step::WholeGang, Retry::on_anything());
+  const std::set<ApplicationId>& urgent = applications.urgent_gangs();
+  for (auto id = urgent.upper_bound(memory_.last_hopeless_urgent); id != urgent.end(); ++id) {
+    const ApplicationEntry& entry = applications.at(*id);
+    if (!entry.is_stopped() && !hopeless.find(entry.offer.get(), Step::WholeGang, draft_.now())) {
+      ApplicationDraft application = draft_.application(entry);
+      const GangProgress& gang = entry.offer->gang;
+      const bool may_run = application.may_run();
+      if (may_run && gang.waits_whole(application.leaf().policy()) && gang.is_ready()) consider_gang(application);
+      if (protection_ || draft_.stopped()) break;
+      memory_.an_urgent_gang_lacks_a_slot |= !may_run;
+      hopeless.add(entry.offer, Step::WholeGang, {.on_any_change = !may_run});
+    }
+    memory_.last_hopeless_urgent = *id;
   }
   return draft_.take_retry();
 }

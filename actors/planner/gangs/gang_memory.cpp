@@ -23,8 +23,13 @@ Forecast& GangMemory::forecast_for(const std::shared_ptr<const WaitingGang>& gan
 SkipCache& GangMemory::hopeless(Draft& draft) {
   const ClusterModel& model = draft.model();
   const std::uint64_t changes = outlook.lasting_changes().end() + model.constraints.changes() + model.nodes.resizes();
-  if (std::exchange(hopeless_since_, changes) != changes) hopeless_.clear();
-  if (std::exchange(has_freed_a_slot_, false)) hopeless_.wake({}, draft);
+  const bool has_new_hope = std::exchange(hopeless_since_, changes) != changes;
+  if (has_new_hope) hopeless_.clear();
+  const bool has_freed_a_slot = std::exchange(has_freed_a_slot_, false);
+  if (has_freed_a_slot) hopeless_.wake({}, draft);
+  if (std::exchange(urgent_changes_, model.applications.urgent_changes()) != urgent_changes_ || has_new_hope ||
+      (has_freed_a_slot && std::exchange(an_urgent_gang_lacks_a_slot, false)))
+    last_hopeless_urgent = {};
   return hopeless_;
 }
 
@@ -37,6 +42,7 @@ void GangMemory::clear() {
   waiting.clear();
   forecasts_.clear();
   hopeless_.clear();
+  last_hopeless_urgent = {};
   stuck_repairs.clear();
 }
 

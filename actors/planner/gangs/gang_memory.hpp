@@ -35,11 +35,15 @@ class GangMemory {
   bool uses_outlook = false;  // whether it has been needed since there was last no gang that waited
   HeldRoom held;
   StuckRepairs stuck_repairs;
+  // The urgent gangs up to this one are hopeless or stopped. `hopeless` keeps it true.
+  ApplicationId last_hopeless_urgent{};
+  bool an_urgent_gang_lacks_a_slot = false;
 
  private:
   std::list<Forecast> forecasts_;  // the one that was used last comes first
   SkipCache hopeless_;
   bool has_freed_a_slot_ = false;
+  std::uint64_t urgent_changes_ = 0;
   std::uint64_t hopeless_since_ = 0;  // the changes that could give hope, counted when `hopeless_` was last cleared
 };
 

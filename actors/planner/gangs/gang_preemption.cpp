@@ -133,14 +133,19 @@ bool preempt_for_placeholders(ApplicationDraft& application, const Rival* first_
   return true;
 }
 
-Time preempt_for_repairs(QueuePreemption& preemption, Draft& draft) {
+Time preempt_for_repairs(QueuePreemption& preemption, Draft& draft, Time& not_before) {
+  constexpr std::size_t gangs_in_every_plan = 16;
+  constexpr Duration pause_between_large_tries = std::chrono::milliseconds(100);
   const ApplicationIndex& applications = draft.model().applications;
+  const bool are_many = applications.urgent_gangs().size() > gangs_in_every_plan;
+  if (are_many && draft.now() < not_before) return not_before;
   for (const ApplicationId id : applications.urgent_gangs()) {
     if (draft.stopped()) break;
     const ApplicationEntry& entry = applications.at(id);
     const GangOffer* life = entry.offer->gang.with_members();
     if (life != nullptr && life->started() && !entry.is_stopped()) preempt_for_repair(entry, preemption, draft);
   }
+  if (are_many && !draft.decided() && !draft.stopped()) not_before = draft.now() + pause_between_large_tries;
   return draft.take_retry();
 }
 

@@ -25,6 +25,7 @@ bool preempt_for_placeholders(ApplicationDraft& application, const Rival* first_
                               Draft& draft);
 
 // For the replacements of the degraded gangs. Returns when time alone may change the outcome.
-Time preempt_for_repairs(QueuePreemption& preemption, Draft& draft);
+// Many gangs are tried only at intervals, for which it keeps `not_before`.
+Time preempt_for_repairs(QueuePreemption& preemption, Draft& draft, Time& not_before);
 
 }  // namespace troupe

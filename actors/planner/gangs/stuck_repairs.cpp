@@ -7,6 +7,26 @@
 
 namespace troupe {
 
+std::vector<const ApplicationEntry*> StuckRepairs::due(const Draft& draft) {
+  wake(draft);
+  const ApplicationIndex& applications = draft.model().applications;
+  if (std::exchange(urgent_changes_, applications.urgent_changes()) != urgent_changes_ || next_due_ <= draft.now())
+    unstuck_.reset();
+  if (!unstuck_) {
+    unstuck_.emplace(applications.urgent_gangs().begin(), applications.urgent_gangs().end());
+    next_due_ = never;
+  }
+  std::vector<const ApplicationEntry*> due;
+  std::erase_if(*unstuck_, [&](ApplicationId id) {
+    const ApplicationEntry& entry = applications.at(id);
+    const std::optional<Retry> retry = offers_.find(entry.offer.get(), Step::WholeGang, draft.now());
+    if (!retry) due.push_back(&entry);
+    next_due_ = std::min(next_due_, retry.value_or(Retry()).at);
+    return retry.has_value();
+  });
+  return due;
+}
+
 void StuckRepairs::wake(const Draft& draft) {
   const ClusterModel& model = draft.model();
   const std::uint64_t others = model.constraints.changes() + model.disruption_budgets.changes();
@@ -19,6 +39,7 @@ void StuckRepairs::wake(const Draft& draft) {
 
 void StuckRepairs::clear() {
   offers_.clear();
+  unstuck_.reset();
   smallest_.reset();
   any_lacks_quota_ = is_outdated_ = false;
 }
@@ -27,10 +48,14 @@ void StuckRepairs::clear() {
 void StuckRepairs::add(const ApplicationDraft& application, Time until) {
   const GangOffer& gang = *application.offer().gang.life;
   if (std::ranges::any_of(gang.vacancies, [](const Vacancy& each) { return each.node != nullptr; })) return;
+  // A vacancy takes its quota with no node. All else needs a node first, whose room is the root's headroom too.
+  const bool needs_only_quota = !std::ranges::all_of(gang.vacancies, &Vacancy::holds_quota);
   const auto note = [&](const Resources& size) {
     if (!smallest_) smallest_ = size;
     smallest_->lower_to(size);
-    any_lacks_quota_ |= !application.fits_quotas(size);
+    const bool lacks_only_room =
+        !needs_only_quota && application.within_limits(size) && application.leaf().has_quota(size);
+    any_lacks_quota_ |= !lacks_only_room && !application.fits_quotas(size);
   };
   any_lacks_quota_ |= !FlavorQuota(application).limits_nothing();
   for (const WaitingAsk& member : gang.members) note(member.ask->size());

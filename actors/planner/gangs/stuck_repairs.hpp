@@ -12,20 +12,23 @@ namespace troupe {
 // their members, or when a quota, a peer, a label or a disruption budget may have ceased to be in the way.
 class StuckRepairs {
  public:
-  // Call this before `until` in each plan.
-  void wake(const Draft& draft);
+  // The urgent gangs that must be tried now, oldest first. Call it once in each plan.
+  std::vector<const ApplicationEntry*> due(const Draft& draft);
+  // When time alone makes another one due.
+  Time next_due() const { return next_due_; }
   void note_freed_quota() { is_outdated_ |= any_lacks_quota_; }
   void clear();
 
-  // Until when the gang can be skipped. None if it must be tried now.
-  std::optional<Time> until(const ApplicationOffer& offer, Time now) const {
-    const std::optional<Retry> retry = offers_.find(&offer, Step::WholeGang, now);
-    return retry ? std::optional(retry->at) : std::nullopt;
-  }
   void add(const ApplicationDraft& application, Time until);
 
  private:
+  void wake(const Draft& draft);
+
   SkipCache offers_;
+  // Those that were not known to be stuck in the last plan. None if all must be looked at again.
+  std::optional<std::vector<ApplicationId>> unstuck_;
+  std::uint64_t urgent_changes_ = 0;
+  Time next_due_ = never;
   std::optional<Resources> smallest_;  // no member or vacancy has less of any type
   bool any_lacks_quota_ = false;
   bool is_outdated_ = false;

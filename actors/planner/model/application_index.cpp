@@ -99,10 +99,10 @@ void ApplicationIndex::count(const ApplicationOffer& offer, int sign) {
   const GangOffer* gang = offer.gang.life.get();
   if (gang == nullptr) return;
   if (sign < 0) {
-    urgent_gangs_.erase(offer.id);
+    urgent_changes_ += urgent_gangs_.erase(offer.id);
     indivisible_gangs_.erase(offer.id);
   } else {
-    if (gang->goes_first()) urgent_gangs_.insert(offer.id);
+    if (gang->goes_first() && urgent_gangs_.insert(offer.id).second) ++urgent_changes_;
     if (gang->rules->indivisible) indivisible_gangs_.insert(offer.id);
   }
 }

@@ -60,6 +60,8 @@ class ApplicationIndex {
   // The gangs that the planner sees to before any other work, oldest first.
   const std::set<ApplicationId>& urgent_gangs() const { return urgent_gangs_; }
 
+  // How often one of them has made an offer.
+  std::uint64_t urgent_changes() const { return urgent_changes_; }
   // The applications that have allocations under notice of eviction, oldest first.
   const std::set<ApplicationId>& under_notice() const { return under_notice_; }
 
@@ -95,6 +97,7 @@ class ApplicationIndex {
   absl::node_hash_map<ApplicationId, ApplicationEntry> entries_;
   absl::flat_hash_map<std::string_view, ApplicationId> by_name_;  // the names are those in the specs
   std::set<ApplicationId> urgent_gangs_;
+  std::uint64_t urgent_changes_ = 0;
   absl::flat_hash_set<ApplicationId> indivisible_gangs_;
   std::set<ApplicationId> under_notice_;
   LimitUsages limits_;

@@ -10,8 +10,8 @@
 
 namespace troupe {
 
-// Where a search that is made again and again goes on. The tree cannot skip the nodes that have room but lack the right
-// devices, so without it every ask would be checked against all of those that come first.
+// Where a search that is made again and again goes on. The tree cannot skip the nodes that have room but have a taint
+// or lack the right devices, so without it every ask would be checked against all of those that come first.
 //
 // Every node before its place is known to fail, or is in `passed_`, or has changed since the last search.
 class NodeCursor {

@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::size_t max_remembered_shapes = 1U << 16U;
 constexpr std::size_t max_domain_indexes = 32;
+constexpr std::size_t nodes_tried_without_cursor = 32;
 
 Resources own_capacity(const NodeRoom& room) {
   return room.devices ? room.capacity - room.devices->shared : room.capacity;
@@ -192,19 +193,24 @@ std::optional<NodeSlot> NodeIndex::search(Failures& failures, const Shape& shape
 
 std::optional<NodeSlot> NodeIndex::first_with_room(const Shape& shape, const NodeFilter& filter) const {
   if (!may_have_room(*shape)) return std::nullopt;
+  if (cursors_.size() >= max_remembered_shapes) cursors_.clear();
   const auto accepts = [&](NodeSlot slot) {
     // The tree has nearly always ruled out the nodes that lack room, but a list of selected nodes has not.
     if (filter.selected() != nullptr) return shape->fits_in(entries_[slot].room.free) && filter.passes(slot);
     return filter.passes(slot) && shape->fits_in(entries_[slot].room.free);
   };
   return search(no_room_, shape, filter, *shape, accepts, [&] {
-    const bool has_cursor = filter.devices() != nullptr && filter.domain().empty() && filter.selected() == nullptr;
-    return has_cursor ? first_by_cursor(shape, filter) : first_open(filter.domain(), *shape, filter, accepts);
+    if (filter.passes_all() || !filter.domain().empty() || filter.selected() != nullptr)
+      return first_open(filter.domain(), *shape, filter, accepts);
+    if (filter.devices() != nullptr || cursors_.contains({shape, filter.kind()})) return first_by_cursor(shape, filter);
+    std::size_t tried = 0;
+    const auto first = first_open({}, *shape, filter, [&](NodeSlot slot) { return ++tried, accepts(slot); });
+    if (first && tried > nodes_tried_without_cursor) cursors_.try_emplace({shape, filter.kind()});
+    return first;
   });
 }
 
 std::optional<NodeSlot> NodeIndex::first_by_cursor(const Shape& shape, const NodeFilter& filter) const {
-  if (cursors_.size() >= max_remembered_shapes) cursors_.clear();
   const auto accepts = [&](NodeSlot slot) {
     ++visits_;
     return shape->fits_in(entries_[slot].room.free) && filter.passes(slot);

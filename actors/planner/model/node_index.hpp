@@ -161,7 +161,7 @@ class NodeIndex {
   mutable Failures no_room_;
   mutable Failures no_reserved_room_;
   mutable Failures too_large_;
-  mutable absl::flat_hash_map<Failures::key_type, NodeCursor> cursors_;  // for asks that need devices
+  mutable absl::flat_hash_map<Failures::key_type, NodeCursor> cursors_;  // for the filters that refuse many nodes
   // By their keys, each with its position in `changes_`.
   mutable std::map<std::vector<std::string>, std::pair<DomainIndex, std::uint64_t>> domains_;
 };

@@ -26,8 +26,8 @@ bool QueuePreemption::may_gain(const QueueDraft& leaf, const DemandSummary& asks
   if (has_failed(key) || !best.size().fits_in(draft_.nodes().largest_capacity())) return false;
   const Claim claim(draft_, leaf, best, {charge_within_guarantee(leaf, best.shape)});
   if (claim.bar() != PreemptionBar::None) return false;
-  // Fetching the lists is left to an ask whose own search is due.
-  if (!draft_.model().allocations.all_fresh()) return true;
+  // Fetching the lists and visiting every queue is left to an ask whose own search needs that.
+  if (!draft_.model().allocations.all_fresh() || !winnable_.contains(sources_key_of(claim))) return true;
   const WinnableRoom& winnable = winnable_by(claim);
   if (winnable.with_any_victims().may_have_room(best.size())) return true;
   memory_.failures.add(key, draft_.now(), winnable.next_growth());
@@ -135,7 +135,7 @@ void QueuePreemption::carry_out(ApplicationDraft& application, const Result& res
   }
 }
 
-WinnableRoom& QueuePreemption::winnable_by(const Claim& claim) {
+QueuePreemption::SourcesKey QueuePreemption::sources_key_of(const Claim& claim) {
   const QueueDraft& leaf = claim.leaf();
   const bool is_like_its_siblings = !leaf.policy().preempts_within_queue && &fence_of(leaf) != &leaf;
   SourcesKey key;
@@ -144,7 +144,11 @@ WinnableRoom& QueuePreemption::winnable_by(const Claim& claim) {
   priority = is_like_its_siblings ? lift_priority(leaf.policy(), claim.ask().priority) : claim.ask().priority;
   for (const auto& promised : leaf.guaranteed()) types.set(promised.type(), promised.amount() > 0 ? 1 : 0);
   is_within_guarantee = claim.is_within_guarantee();
-  std::shared_ptr<WinnableRoom>& winnable = winnable_[key];
+  return key;
+}
+
+WinnableRoom& QueuePreemption::winnable_by(const Claim& claim) {
+  std::shared_ptr<WinnableRoom>& winnable = winnable_[sources_key_of(claim)];
   if (!winnable) winnable = memory_.with_victims.with(victim_sources_of(claim, draft_));
   winnable->refresh(draft_);
   return *winnable;

@@ -54,6 +54,7 @@ class QueuePreemption {
 
   std::optional<Result> find_for_ask(const ApplicationDraft& application, const WaitingAsk& waiting,
                                      FlavorChoice choice, const NodeFilter& filter, const Rival* first_gang);
+  static SourcesKey sources_key_of(const Claim& claim);
   WinnableRoom& winnable_by(const Claim& claim);
   bool suppose_reserved_placed(bool all);
 

@@ -13,6 +13,8 @@ using Priorities = std::numeric_limits<std::int32_t>;
 // The highest priority in the leaf that `ancestor` sees as at most `most`. None if it sees all as higher.
 std::optional<std::int32_t> highest_seen_as(std::int32_t most, const QueueDraft& ancestor, const QueueDraft& leaf) {
   if (priority_at(ancestor, leaf, Priorities::min()) > most) return std::nullopt;
+  const auto is_unchanged = [&](std::int32_t priority) { return priority_at(ancestor, leaf, priority) == priority; };
+  if (most < Priorities::max() && is_unchanged(most) && is_unchanged(most + 1)) return most;
   std::int64_t low = Priorities::min();
   for (std::int64_t high = Priorities::max(); low < high;) {
     const auto middle = static_cast<std::int32_t>(high - (high - low) / 2);

@@ -68,9 +68,31 @@ class Tally {
 
 }  // namespace
 
+bool WinnableRoom::amend(std::vector<VictimSource>& sources) {
+  constexpr std::size_t max_amended = 16;
+  if (sources.empty() || sources_.empty()) return false;
+  std::vector<QueueId> differing;
+  for (auto own = sources_.begin(), other = sources.begin(); own != sources_.end() || other != sources.end();) {
+    const bool is_own_next = own != sources_.end() && (other == sources.end() || own->leaf <= other->leaf);
+    const bool is_other_next = other != sources.end() && (own == sources_.end() || other->leaf <= own->leaf);
+    if (!is_own_next || !is_other_next || *own != *other) differing.push_back(is_own_next ? own->leaf : other->leaf);
+    if (differing.size() > max_amended) return false;
+    if (is_own_next) ++own;
+    if (is_other_next) ++other;
+  }
+  sources_ = std::move(sources);
+  amended_.insert(amended_.end(), differing.begin(), differing.end());
+  return true;
+}
+
 void WinnableRoom::refresh(Draft& draft) {
   nodes_.resize(draft.nodes().slot_count());
   visit_changed(draft.nodes().changes(), position_, nodes_.size(), [&](NodeSlot slot) { refresh(slot, draft); });
+  for (NodeSlot slot = 0; !amended_.empty() && slot < nodes_.size(); ++slot) {
+    const std::vector<QueueId>& leaves = nodes_[slot].leaves;
+    if (std::ranges::find_first_of(leaves, amended_) != leaves.end()) refresh(slot, draft);
+  }
+  amended_.clear();
   while (next_growth() <= draft.now()) refresh(growing_.begin()->second, draft);
 }
 
@@ -82,12 +104,14 @@ void WinnableRoom::refresh(NodeSlot slot, Draft& draft) {
   growing_.erase({known.grows, slot});
   known.node = node;
   known.most.clear();
+  known.leaves.clear();
   known.grows = never;
   const std::optional<Resources> coming = node && !room.drained ? unclaimed_room(room) : std::nullopt;
   if (!coming) return;
 
   Tally tally;
   for (const Evictable& each : sources_.empty() ? std::span<Evictable>() : draft.evictable_on(slot)) {
+    if (known.leaves.empty() || known.leaves.back() != each.ask->queue) known.leaves.push_back(each.ask->queue);
     const VictimSource* source = each.evicted ? nullptr : source_of(*each.ask);
     if (source == nullptr) continue;
     const bool is_shielded = source->min_runtime > Duration() && !each.ask->vacancy;
@@ -115,7 +139,11 @@ const VictimSource* WinnableRoom::source_of(const Ask& ask) const {
 }
 
 std::shared_ptr<WinnableRoom> WinnableRooms::with(std::vector<VictimSource> sources) {
-  const auto known = std::ranges::find_if(kept_, [&](const auto& each) { return each->sources() == sources; });
+  auto known = std::ranges::find_if(kept_, [&](const auto& each) { return each->sources() == sources; });
+  // A queue near its guarantee changes its entry with each pod. One that this plan uses must stay as it is.
+  if (known == kept_.end())
+    known =
+        std::ranges::find_if(kept_, [&](const auto& each) { return each.use_count() == 1 && each->amend(sources); });
   if (known != kept_.end()) {
     kept_.splice(kept_.begin(), kept_, known);
     return kept_.front();

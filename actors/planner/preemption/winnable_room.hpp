@@ -20,6 +20,8 @@ class WinnableRoom {
   explicit WinnableRoom(std::vector<VictimSource> sources) : sources_(std::move(sources)) {}
 
   const std::vector<VictimSource>& sources() const { return sources_; }
+  // Takes over these sources if only a few leaves differ, and returns whether it has.
+  bool amend(std::vector<VictimSource>& sources);
   // If there are sources, all allocation lists must be fresh.
   void refresh(Draft& draft);
 
@@ -36,6 +38,7 @@ class WinnableRoom {
     NodeRef node;  // keeps alive the name that the trees refer to
     Resources most;
     Time grows = never;
+    std::vector<QueueId> leaves;  // of its candidates
   };
 
   void refresh(NodeSlot slot, Draft& draft);
@@ -46,7 +49,8 @@ class WinnableRoom {
   NodeTree with_any_;
   NodeTree with_one_;
   absl::btree_set<std::pair<Time, NodeSlot>> growing_;
-  std::uint64_t position_ = 0;  // in the node index's log
+  std::vector<QueueId> amended_;  // leaves, since the last refresh
+  std::uint64_t position_ = 0;    // in the node index's log
 };
 
 // Those that were used lately.

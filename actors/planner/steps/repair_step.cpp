@@ -161,18 +161,12 @@ bool may_evict_survivors(const GangOffer& gang, const DisruptionBudgets& budgets
 }
 
 Time see_to_urgent_gangs(Draft& draft, GangMemory& memory) {
-  const ApplicationIndex& applications = draft.model().applications;
-  Time deadline = never;
-  memory.stuck_repairs.wake(draft);
-  std::vector<const ApplicationEntry*> due;
-  for (const ApplicationId id : applications.urgent_gangs()) {
-    const ApplicationEntry& entry = applications.at(id);
-    const std::optional<Time> stuck_until = memory.stuck_repairs.until(*entry.offer, draft.now());
-    deadline = std::min(deadline, stuck_until.value_or(never));
-    // A hold must not leave a gang started in part, so one that has started is still repaired.
-    const bool is_held = entry.hold && !entry.offer->gang.life->started();
-    if (!entry.suspended && !is_held && !stuck_until) due.push_back(&entry);
-  }
+  std::vector<const ApplicationEntry*> due = memory.stuck_repairs.due(draft);
+  Time deadline = memory.stuck_repairs.next_due();
+  // A hold must not leave a gang started in part, so one that has started is still repaired.
+  std::erase_if(due, [](const ApplicationEntry* each) {
+    return each->suspended || (each->hold && !each->offer->gang.life->started());
+  });
   std::ranges::sort(due, is_more_urgent);
   for (const ApplicationEntry* entry : due) {
     ApplicationDraft application = draft.application(*entry);

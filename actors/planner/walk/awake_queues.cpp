@@ -1,81 +1,83 @@
 #include "actors/planner/walk/awake_queues.hpp"
 
-#include <limits>
+#include <algorithm>
 
 namespace troupe {
+namespace {
+
+// Each is repeated after every change.
+constexpr std::size_t max_rechecks = 64;
+
+}  // namespace
 
 void AwakeQueues::catch_up(const Draft& draft) {
   const QueueIndex& queues = draft.model().queues;
-  const auto take_offer = [&](QueueId id) {
-    end_sleep(id);
-    unrank(id);
-    if (const QueueEntry* queue = queues.find(id)) {
-      relist(*queue);
-    } else {
-      parents_.erase(id);
-    }
-  };
-  if (!queues.changes().read(position_, parents_.empty() ? 0 : std::numeric_limits<std::uint64_t>::max(), take_offer)) {
+  while (next_retry() <= draft.now()) wake(retries_.begin()->second);
+  for (; !new_awake_.empty(); new_awake_.pop_back()) awake_.add_with_ancestors(new_awake_.back(), queues);
+  for (const QueueId leaf : new_standby_) standby_.add_with_ancestors(leaf, queues);
+  new_standby_.clear();
+  // With nothing to keep, it is quicker to start anew than to follow a long log.
+  constexpr std::uint64_t always_followed = 16;
+  const std::uint64_t most = sleeping_leaves_.empty() && awake_.empty() ? always_followed : UINT64_MAX;
+  if (!queues.changes().read(position_, most, [&](QueueId id) { take_offer(id, queues); })) {
     *this = AwakeQueues(step_);
     position_ = queues.changes().end();
+    wake_below(queues.root(), queues);
   }
-  while (next_retry() <= draft.now()) wake(retries_.begin()->second);
-  for (; !woken_.empty(); woken_.pop_back()) {
-    for (const QueueEntry* queue = queues.find(woken_.back()); queue != nullptr && !ranks_.contains(queue->id);
-         queue = queues.parent_of(*queue))
-      relist(*queue);
+  if (standby_.empty()) {
+    rechecks_.clear();
+    failed_rechecks_ = 0;
   }
   if (capacity_ == draft.nodes().capacity()) return;
   capacity_ = draft.nodes().capacity();
-  ++capacity_changes_;
+  awake_.rank_all_anew();
+  standby_.rank_all_anew();
 }
 
-void AwakeQueues::relist(const QueueEntry& queue) {
-  const auto parent = parents_.find(queue.parent);
-  if (parent == parents_.end()) return;
-  if (queue.offer->has_asks[step_]) {
-    parent->second.unranked.insert(queue.id);
+void AwakeQueues::take_offer(QueueId id, const QueueIndex& queues) {
+  end_sleep(id);
+  const QueueEntry* queue = queues.find(id);
+  const bool has_asks = queue != nullptr && queue->offer->has_asks[step_];
+  if (has_asks) {
+    awake_.add(*queue);
   } else {
-    parent->second.unranked.erase(queue.id);
+    awake_.remove(id);
+  }
+  if (has_asks && standby_.has_children_of(id)) {
+    standby_.add(*queue);
+  } else {
+    standby_.remove(id);
   }
 }
 
-void AwakeQueues::unrank(QueueId queue) {
-  if (const auto known = ranks_.extract(queue)) {
-    const auto& [parent, rank] = known.mapped();
-    if (const auto children = parents_.find(parent); children != parents_.end()) children->second.ranked.erase(rank);
+void AwakeQueues::wake_below(const QueueEntry& parent, const QueueIndex& queues) {
+  for (const QueueId id : parent.children_with_asks[step_]) {
+    const QueueEntry& child = queues.at(id);
+    awake_.add(child);
+    wake_below(child, queues);
   }
+}
+
+// Room and quota only shrink within a plan, so a recheck that has failed is not repeated until the next change.
+bool AwakeQueues::is_standby_called(Draft& draft) {
+  while (failed_rechecks_ < rechecks_.size() && !rechecks_[failed_rechecks_].passes(draft)) ++failed_rechecks_;
+  return failed_rechecks_ < rechecks_.size();
 }
 
 void AwakeQueues::open(const QueueDraft& parent, Draft& draft) {
-  const QueueId id = parent.offer().id;
-  const absl::btree_set<QueueId>& with_asks = draft.model().queues.at(id).children_with_asks[step_];
-  const auto [known, is_new] = parents_.try_emplace(id);
-  Children& children = known->second;
-  if (is_new) children.unranked.insert(with_asks.begin(), with_asks.end());
-  // Past use fades, so its order holds for only one moment.
-  if (std::exchange(children.capacity_changes, capacity_changes_) != capacity_changes_ ||
-      parent.policy().half_life > Duration()) {
-    for (const QueueRank& rank : children.ranked) children.unranked.insert(rank.id);
-    children.ranked.clear();
-  }
-  for (const QueueId child : children.unranked) {
-    if (!with_asks.contains(child)) continue;
-    const QueueRank rank = draft.queue(child).rank();
-    children.ranked.insert(rank);
-    ranks_[child] = {id, rank};
-  }
-  children.unranked.clear();
+  awake_.open(parent, draft);
+  if (is_standby_called(draft)) standby_.open(parent, draft);
 }
 
-std::optional<QueueRank> AwakeQueues::next(QueueId parent, const std::optional<QueueRank>& last) const {
-  const absl::btree_set<QueueRank>& ranked = parents_.at(parent).ranked;
-  const auto found = last ? ranked.upper_bound(*last) : ranked.begin();
-  return found == ranked.end() ? std::nullopt : std::optional(*found);
+std::optional<QueueRank> AwakeQueues::next(QueueId parent, const std::optional<QueueRank>& last, Draft& draft) {
+  const std::optional<QueueRank> awake = awake_.next(parent, last);
+  const std::optional<QueueRank> standby = is_standby_called(draft) ? standby_.next(parent, last) : std::nullopt;
+  return standby && (!awake || *standby < *awake) ? standby : awake;
 }
 
 void AwakeQueues::put_to_sleep(const QueueOffer& queue, const Retry& retry) {
-  unrank(queue.id);
+  awake_.remove(queue.id);
+  if (!standby_.has_children_of(queue.id)) standby_.remove(queue.id);
   if (!queue.settings->leaf) return;
   end_sleep(queue.id);
   sleeping_leaves_[queue.id] = retry.at;
@@ -93,19 +95,34 @@ bool AwakeQueues::end_sleep(QueueId leaf) {
 }
 
 void AwakeQueues::wake(QueueId leaf) {
-  if (end_sleep(leaf)) woken_.push_back(leaf);
+  if (end_sleep(leaf)) new_awake_.push_back(leaf);
 }
 
-void AwakeQueues::wake_light_sleepers() {
+void AwakeQueues::put_on_standby(QueueId leaf, const Recheck& recheck) {
+  if (!sleeping_leaves_.contains(leaf)) return;
+  const bool is_known =
+      std::any_of(rechecks_.rbegin(), rechecks_.rend(), [&](const Recheck& each) { return each.key == recheck.key; });
+  if (!is_known && rechecks_.size() == max_rechecks) {
+    wake(leaf);
+    return;
+  }
+  if (!is_known) rechecks_.push_back(recheck);
+  new_standby_.insert(leaf);
+}
+
+void AwakeQueues::note_any_change() {
+  failed_rechecks_ = 0;
   if (light_sleepers_.empty()) return;
   for (const QueueId leaf : std::exchange(light_sleepers_, {})) wake(leaf);
 }
 
 void AwakeQueues::wake_all() {
-  for (const auto& [leaf, retry] : sleeping_leaves_) woken_.push_back(leaf);
+  for (const auto& [leaf, retry] : sleeping_leaves_) new_awake_.push_back(leaf);
   sleeping_leaves_.clear();
   retries_.clear();
   light_sleepers_.clear();
+  standby_ = {};
+  new_standby_.clear();
 }
 
 }  // namespace troupe

@@ -41,28 +41,32 @@ std::uint64_t SkipCache::watch(const Triggers& triggers, QueueId leaf, Step step
 }
 
 void SkipCache::wake(std::span<const NodeSlot> nodes, Draft& draft) {
-  wake_light_sleepers();
-  const auto wake_leaf = [this](const Watches::Leaf& leaf, std::uint64_t tags) { wake(leaf, tags); };
-  watches_.follow_quotas(draft.model(), wake_leaf);
-  for (const NodeSlot node : nodes) watches_.look_at_node(node, draft, wake_leaf);
-  watches_.repeat_tests(draft, wake_leaf);
-  watches_.sweep(wake_leaf);
+  note_any_change();
+  const auto wake = [this](const auto&... sleeper) { wake_leaf(sleeper...); };
+  watches_.follow_quotas(draft, wake);
+  for (const NodeSlot node : nodes) watches_.look_at_node(node, draft, wake);
+  watches_.repeat_tests(draft, wake);
+  watches_.sweep(wake);
 }
 
 void SkipCache::wake(Happening happening, Draft& draft) {
-  wake_light_sleepers();
-  const auto wake_leaf = [this](const Watches::Leaf& leaf, std::uint64_t tags) { wake(leaf, tags); };
-  watches_.fire(happening, wake_leaf);
-  if (happening == Happening::ConstraintsEased) watches_.look_for_eased_rules(draft, wake_leaf);
+  note_any_change();
+  const auto wake = [this](const auto&... sleeper) { wake_leaf(sleeper...); };
+  watches_.fire(happening, wake);
+  if (happening == Happening::ConstraintsEased) watches_.look_for_eased_rules(draft, wake);
 }
 
-void SkipCache::wake_light_sleepers() {
+void SkipCache::note_any_change() {
   ++clock_;
-  for (AwakeQueues& each : queues_) each.wake_light_sleepers();
+  for (AwakeQueues& each : queues_) each.note_any_change();
 }
 
-void SkipCache::wake(const Watches::Leaf& leaf, std::uint64_t tags) {
-  queues(leaf.second).wake(leaf.first);
+void SkipCache::wake_leaf(const Watches::Leaf& leaf, std::uint64_t tags, const Recheck* recheck) {
+  if (recheck == nullptr) {
+    queues(leaf.second).wake(leaf.first);
+  } else {
+    queues(leaf.second).put_on_standby(leaf.first, *recheck);
+  }
   for (; tags != 0; tags &= tags - 1) tags_woken_.at(std::countr_zero(tags)) = clock_;
 }
 

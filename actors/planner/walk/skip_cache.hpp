@@ -45,8 +45,8 @@ class SkipCache {
   };
 
   bool is_woken(const Entry& entry) const;
-  void wake_light_sleepers();
-  void wake(const Watches::Leaf& leaf, std::uint64_t tags);
+  void note_any_change();
+  void wake_leaf(const Watches::Leaf& leaf, std::uint64_t tags, const Recheck* recheck);
 
   std::array<AwakeQueues, all_steps.size()> queues_{AwakeQueues(Step::Reserved), AwakeQueues(Step::Relocation),
                                                     AwakeQueues(Step::WholeGang), AwakeQueues(Step::Ordinary)};

@@ -4,29 +4,26 @@
 #include "actors/planner/model/devices/device_filter.hpp"
 
 namespace troupe {
-namespace {
-
-// The root changes with every pod, so only the type that is short is watched.
-void await_headroom_of_root(const QueueDraft& root, const Resources& size, Triggers& triggers) {
-  for (const auto& left : root.headroom()) {
-    const Resources::Entry wanted(left.type(), size[left.type()]);
-    if (Resources{wanted}.within({left})) continue;
-    const auto has_enough = [wanted](Draft& draft) { return Resources{wanted}.within(draft.root().headroom()); };
-    triggers.emplace_back(TestTrigger{{nullptr, wanted.type(), wanted.amount()}, root.offer().settings, has_enough});
-    return;
-  }
-}
-
-}  // namespace
 
 void await_headroom(const QueueDraft& leaf, const Resources& size, const Resources& held, Triggers& triggers) {
   const QueueDraft* queue = &leaf;
   while (queue->parent() != nullptr && queue->has_own_headroom(size, held)) queue = queue->parent();
-  if (queue->parent() == nullptr) {
-    await_headroom_of_root(*queue, size, triggers);
-  } else {
-    triggers.emplace_back(Subject(queue->offer().id));
+  const QueueId id = queue->offer().id;
+  for (const auto& left : queue->headroom()) {
+    const Resources::Entry wanted(left.type(), size[left.type()]);
+    if (Resources{wanted}.within({left})) continue;
+    const auto has_enough = [id, wanted](Draft& draft) {
+      return draft.model().queues.find(id) == nullptr || Resources{wanted}.within(draft.queue(id).headroom());
+    };
+    const QueueSettingsPtr& settings = queue->offer().settings;
+    // The root's headroom also grows with the nodes.
+    triggers.emplace_back(TestTrigger{{settings.get(), wanted.type(), wanted.amount()},
+                                      settings,
+                                      has_enough,
+                                      queue->parent() == nullptr ? QueueId{} : id});
+    return;
   }
+  triggers.emplace_back(Subject(id));  // it lacks what is held for asks that await victims
 }
 
 void await_quota(const ApplicationDraft& application, const Resources& size, const Resources& held,

@@ -27,6 +27,8 @@ using Subject = std::variant<NodeSlot, QueueId, LimitId, Happening>;
 struct RoomTrigger {
   enum class When : std::uint8_t { Now, Ever };  // `Ever`: once all that can end has ended
 
+  using Key = std::tuple<Resources, When, std::uint64_t>;  // with the kind of filter
+
   Shape size;
   When when = When::Now;
   // The rest is set only if the ask's filter rules out some nodes.
@@ -37,10 +39,19 @@ struct RoomTrigger {
   std::optional<LabelHash> label;  // that the node must have
 };
 
-// A test that is repeated whenever room or quota is freed. Those with equal keys are taken to be the same.
+// A test passes. Those with equal keys are taken to be the same.
 struct TestTrigger {
-  std::tuple<const void*, ResourceType, Amount> key;
+  using Key = std::tuple<const void*, ResourceType, Amount>;
+
+  Key key;
   std::weak_ptr<const void> owner;  // the trigger fires once this has gone
+  std::function<bool(Draft&)> passes;
+  QueueId queue{};  // if set, only a change to this queue can make it pass
+};
+
+// Whether what fired a trigger is still to be had.
+struct Recheck {
+  std::variant<RoomTrigger::Key, TestTrigger::Key> key;
   std::function<bool(Draft&)> passes;
 };
 

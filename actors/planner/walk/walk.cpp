@@ -24,14 +24,14 @@ Walk::Outcome Walk::advance_parent(QueueCursor& parent) {
   std::optional<QueueRank>& listed = parent.next_child;
   if (!std::exchange(parent.opened, true)) {
     awake.open(*parent.queue, draft_);
-    listed = awake.next(id, std::nullopt);
+    listed = awake.next(id, std::nullopt, draft_);
   }
   for (auto& heap = parent.children;; heap.pop_back()) {
     if (!heap.empty() && (!listed || heap.front()->rank < *listed)) {
       std::pop_heap(heap.begin(), heap.end(), served_later);
     } else if (listed) {
       heap.push_back(std::make_unique<QueueCursor>(QueueCursor{&draft_.queue(listed->id)}));
-      listed = awake.next(id, listed);
+      listed = awake.next(id, listed, draft_);
     } else {
       return Outcome::Exhausted;
     }

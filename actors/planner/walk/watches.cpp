@@ -1,23 +1,31 @@
 #include "actors/planner/walk/watches.hpp"
 
-#include <limits>
+#include <cstdint>
 
 #include "actors/planner/draft/draft.hpp"
 
 namespace troupe {
 namespace {
 
-void wake_sleepers(const auto& sleepers, Watches::Wake wake) {
-  for (const auto& [leaf, tags] : sleepers) wake(leaf, tags);
+// So many leaves are quicker to wake than to put on standby.
+constexpr std::size_t few_leaves = 4;
+
+void wake_sleepers(const auto& sleepers, Watches::Wake wake, const Recheck* recheck = nullptr) {
+  for (const auto& [leaf, tags] : sleepers) wake(leaf, tags, recheck);
 }
 
 void fire_if(auto& watches, Watches::Wake wake, const auto& fires) {
   absl::erase_if(watches, [&](const auto& each) {
-    if (!fires(each.first, each.second)) return false;
-    wake_sleepers(each.second.sleepers, wake);
+    const auto& [key, watch] = each;
+    if (!fires(key, watch)) return false;
+    const std::optional<Recheck> recheck =
+        watch.sleepers.size() > few_leaves ? std::optional(watch.recheck(key)) : std::nullopt;
+    wake_sleepers(watch.sleepers, wake, recheck ? &*recheck : nullptr);
     return true;
   });
 }
+
+bool passes(const TestTrigger& test, Draft& draft) { return test.owner.expired() || test.passes(draft); }
 
 }  // namespace
 
@@ -26,8 +34,8 @@ void Watches::add(const Trigger& trigger, const Leaf& leaf, std::uint64_t tag) {
 }
 
 Watches::Sleepers& Watches::sleepers_of(const RoomTrigger& trigger) {
-  const auto [known, is_new] =
-      rooms_[trigger.label.value_or(no_label)].try_emplace(RoomKey(*trigger.size, trigger.when, trigger.filter_kind));
+  const auto [known, is_new] = rooms_[trigger.label.value_or(no_label)].try_emplace(
+      RoomTrigger::Key(*trigger.size, trigger.when, trigger.filter_kind));
   RoomWatch& watch = known->second;
   if (is_new) {
     ++added_;
@@ -39,7 +47,7 @@ Watches::Sleepers& Watches::sleepers_of(const RoomTrigger& trigger) {
 }
 
 Watches::Sleepers& Watches::sleepers_of(const TestTrigger& trigger) {
-  const auto [known, is_new] = tests_.try_emplace(trigger.key);
+  const auto [known, is_new] = tests_[trigger.queue].try_emplace(trigger.key);
   if (is_new) known->second.trigger = trigger;
   return known->second.sleepers;
 }
@@ -55,38 +63,61 @@ void Watches::fire(const Subject& subject, Wake wake) {
   if (const auto watch = subjects_.extract(subject)) wake_sleepers(watch.mapped(), wake);
 }
 
-void Watches::follow_quotas(const ClusterModel& model, Wake wake) {
-  const std::uint64_t most = subjects_.empty() ? 0 : std::numeric_limits<std::uint64_t>::max();
-  const auto fire_for = [&](auto id) { fire(id, wake); };
-  const bool has_queues = model.queues.changes().read(queues_position_, most, fire_for);
-  const bool has_limits = model.applications.limit_changes().read(limits_position_, most, fire_for);
+void Watches::follow_quotas(Draft& draft, Wake wake) {
+  const std::uint64_t most = subjects_.empty() && tests_.empty() ? 0 : UINT64_MAX;
+  const bool has_queues = draft.model().queues.changes().read(queues_position_, most, [&](QueueId queue) {
+    fire(queue, wake);
+    repeat_tests_of(queue, draft, wake);
+  });
+  const bool has_limits = draft.model().applications.limit_changes().read(limits_position_, most,
+                                                                          [&](LimitId limit) { fire(limit, wake); });
   if (has_queues && has_limits) return;
-  for (const auto& [subject, sleepers] : subjects_) wake_sleepers(sleepers, wake);
-  subjects_.clear();
+  for (const auto& [subject, sleepers] : std::exchange(subjects_, {})) wake_sleepers(sleepers, wake);
+  for (const auto& [queue, watches] : std::exchange(tests_, {})) {
+    for (const auto& [key, watch] : watches) wake_sleepers(watch.sleepers, wake);
+  }
 }
 
-bool Watches::may_pass(const RoomWatch& watch, Draft& draft,
-                       absl::FunctionRef<bool(const Ask&, const NodeFilter&)> finds_a_node) {
-  const AskPtr ask = watch.ask.lock();
-  if (!ask) return true;
+bool Watches::RoomWatch::may_pass(Draft& draft, absl::FunctionRef<bool(const NodeFilter&)> finds_a_node) const {
+  if (trigger.filter_kind == 0) return finds_a_node({});
+  const AskPtr waiting = ask.lock();
+  if (!waiting) return true;
   draft.count_ask_visit();
-  NodeFilter filter = watch.trigger.flavors.filter_for(*ask, draft);
-  if (filter.kind() != watch.trigger.filter_kind) return true;
-  if (watch.trigger.when == RoomTrigger::When::Ever && filter.devices() != nullptr) filter = filter.with_devices_free();
-  if (finds_a_node(*ask, filter)) return true;
+  NodeFilter filter = trigger.flavors.filter_for(*waiting, draft);
+  if (filter.kind() != trigger.filter_kind) return true;
+  if (trigger.when == RoomTrigger::When::Ever && filter.devices() != nullptr) filter = filter.with_devices_free();
+  if (finds_a_node(filter)) return true;
   filter.await();
   return false;
+}
+
+bool Watches::RoomWatch::may_find_a_node(const Shape& shape, Draft& draft) const {
+  return !shape || may_pass(draft, [&](const NodeFilter& filter) {
+    if (trigger.when == RoomTrigger::When::Ever) return draft.nodes().any_large_enough(shape, filter);
+    return draft.nodes().first_with_room(shape, filter).has_value();
+  });
+}
+
+// It keeps the ask alive, as that is likely the first to run and to end.
+Recheck Watches::RoomWatch::recheck(const RoomTrigger::Key& key) const {
+  RoomWatch own{trigger, ask};
+  own.trigger.ask = ask.lock();
+  own.trigger.size = std::make_shared<const Resources>(std::get<Resources>(key));
+  return {key, [own](Draft& draft) { return own.may_find_a_node(own.trigger.size, draft); }};
+}
+
+Recheck Watches::TestWatch::recheck(const TestTrigger::Key& key) const {
+  return {key, [test = trigger](Draft& draft) { return passes(test, draft); }};
 }
 
 void Watches::look_at_node(NodeSlot node, Draft& draft, Wake wake) {
   fire(node, wake);
   if (rooms_.empty() || !draft.nodes().is_open(node)) return;
   const NodeRoom& room = draft.nodes()[node].room;
-  const auto suits = [&](const RoomKey& key, const RoomWatch& watch) {
+  const auto suits = [&](const RoomTrigger::Key& key, const RoomWatch& watch) {
     const auto& [size, when, filter_kind] = key;
     if (when == RoomTrigger::When::Now ? !size.fits_in(room.free) : !room.could_ever_take(size)) return false;
-    return filter_kind == 0 ||
-           may_pass(watch, draft, [&](const Ask&, const NodeFilter& filter) { return filter.passes(node); });
+    return watch.may_pass(draft, [&](const NodeFilter& filter) { return filter.passes(node); });
   };
   const auto look_under = [&](LabelHash label) {
     const auto watches = rooms_.find(label);
@@ -99,20 +130,18 @@ void Watches::look_at_node(NodeSlot node, Draft& draft, Wake wake) {
 }
 
 void Watches::look_for_eased_rules(Draft& draft, Wake wake) {
-  const auto is_eased = [&](const RoomKey& /*key*/, const RoomWatch& watch) {
-    const auto finds_a_node = [&](const Ask& ask, const NodeFilter& filter) {
-      if (watch.trigger.when == RoomTrigger::When::Ever) return draft.nodes().any_large_enough(ask.shape, filter);
-      return draft.nodes().first_with_room(ask.shape, filter).has_value();
-    };
-    return watch.trigger.depends_on_allocations && may_pass(watch, draft, finds_a_node);
+  const auto is_eased = [&](const RoomTrigger::Key& /*key*/, const RoomWatch& watch) {
+    return watch.trigger.depends_on_allocations && watch.may_find_a_node(watch.size.lock(), draft);
   };
   for (auto& [label, watches] : rooms_) fire_if(watches, wake, is_eased);
 }
 
-void Watches::repeat_tests(Draft& draft, Wake wake) {
-  fire_if(tests_, wake, [&](const auto& /*key*/, const TestWatch& watch) {
-    return watch.trigger.owner.expired() || watch.trigger.passes(draft);
-  });
+void Watches::repeat_tests_of(QueueId queue, Draft& draft, Wake wake) {
+  const auto watches = tests_.find(queue);
+  if (watches == tests_.end()) return;
+  fire_if(watches->second, wake,
+          [&](const TestTrigger::Key& /*key*/, const TestWatch& watch) { return passes(watch.trigger, draft); });
+  if (watches->second.empty()) tests_.erase(watches);
 }
 
 void Watches::sweep(Wake wake) {
@@ -120,7 +149,7 @@ void Watches::sweep(Wake wake) {
   added_ = 0;
   next_sweep_ = first_sweep;
   for (auto& [label, watches] : rooms_) {
-    fire_if(watches, wake, [](const RoomKey& /*key*/, const RoomWatch& watch) {
+    fire_if(watches, wake, [](const RoomTrigger::Key& /*key*/, const RoomWatch& watch) {
       return watch.trigger.filter_kind == 0 ? watch.size.expired() : watch.ask.expired();
     });
     next_sweep_ += watches.size();

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
-#include <tuple>
 #include <utility>
 
 #include <absl/container/flat_hash_map.h>
@@ -17,7 +15,8 @@ namespace troupe {
 class Watches {
  public:
   using Leaf = std::pair<QueueId, Step>;
-  using Wake = absl::FunctionRef<void(const Leaf&, std::uint64_t tags)>;
+  // With a recheck, the leaf is one of many that wait for the same thing.
+  using Wake = absl::FunctionRef<void(const Leaf&, std::uint64_t tags, const Recheck*)>;
 
   void add(const Trigger& trigger, const Leaf& leaf, std::uint64_t tag);
   void clear();
@@ -26,11 +25,12 @@ class Watches {
 
   void fire(const Subject& subject, Wake wake);
   // For the queues and limits that have changed since the last call.
-  void follow_quotas(const ClusterModel& model, Wake wake);
+  void follow_quotas(Draft& draft, Wake wake);
   void look_at_node(NodeSlot node, Draft& draft, Wake wake);
   // A node that has not changed may now pass a rule about other pods.
   void look_for_eased_rules(Draft& draft, Wake wake);
-  void repeat_tests(Draft& draft, Wake wake);
+  // Those that are tied to no queue.
+  void repeat_tests(Draft& draft, Wake wake) { repeat_tests_of(QueueId{}, draft, wake); }
   // So that they do not pile up, those for asks that have gone.
   void sweep(Wake wake);
 
@@ -44,24 +44,29 @@ class Watches {
     std::weak_ptr<const Ask> ask;
     std::weak_ptr<const Resources> size;
     Sleepers sleepers;
+
+    // Whether its ask has gone or has another filter now, or `finds_a_node` with that filter.
+    bool may_pass(Draft& draft, absl::FunctionRef<bool(const NodeFilter&)> finds_a_node) const;
+    bool may_find_a_node(const Shape& shape, Draft& draft) const;
+    Recheck recheck(const RoomTrigger::Key& key) const;
   };
   struct TestWatch {
     TestTrigger trigger;
     Sleepers sleepers;
+
+    Recheck recheck(const TestTrigger::Key& key) const;
   };
-  using RoomKey = std::tuple<Resources, RoomTrigger::When, std::uint64_t>;
-  using RoomWatches = absl::flat_hash_map<RoomKey, RoomWatch>;
+  using RoomWatches = absl::flat_hash_map<RoomTrigger::Key, RoomWatch>;
+  using TestWatches = absl::flat_hash_map<TestTrigger::Key, TestWatch>;
 
   Sleepers& sleepers_of(const Subject& subject) { return subjects_[subject]; }
   Sleepers& sleepers_of(const RoomTrigger& trigger);
   Sleepers& sleepers_of(const TestTrigger& trigger);
-  // Whether the watch's ask has gone or has another filter now, or `finds_a_node` with that filter.
-  static bool may_pass(const RoomWatch& watch, Draft& draft,
-                       absl::FunctionRef<bool(const Ask&, const NodeFilter&)> finds_a_node);
+  void repeat_tests_of(QueueId queue, Draft& draft, Wake wake);
 
   absl::flat_hash_map<Subject, Sleepers> subjects_;
   absl::flat_hash_map<LabelHash, RoomWatches> rooms_;  // by the label that the node must have
-  absl::flat_hash_map<decltype(TestTrigger::key), TestWatch> tests_;
+  absl::flat_hash_map<QueueId, TestWatches> tests_;
   std::size_t added_ = 0;  // watches for room, since the last sweep
   std::size_t next_sweep_ = first_sweep;
   std::uint64_t queues_position_ = 0;

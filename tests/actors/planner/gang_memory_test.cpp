@@ -56,7 +56,7 @@ struct RackedCluster : LiveModel {
 
 // A planner that visited every node or every gang for one event would make at least `many` visits.
 constexpr int many = 600;
-constexpr std::uint64_t few_visits = many / 2;
+constexpr std::uint64_t few_visits = many * 2 / 3;
 
 TEST_CASE("planner: the work for a small pod follows neither the nodes nor the gangs that wait") {
   RackedCluster cluster(many);

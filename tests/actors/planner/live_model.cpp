@@ -46,7 +46,7 @@ void LiveModel::submit(const Job& job, const std::string& node) {
   const ApplicationId id = model.applications.add(spec, model.queues, leaf).id;
   branches_[leaf].joining.push_back({.id = id, .joins = spec, .events = {to_application::Admit{}}});
   Entry& entry = jobs_[job.name] = {job, id, now};
-  const Shape shape = shape_of(job.size);
+  const Shape& shape = shapes_.try_emplace(job.size, shape_of(job.size)).first->second;
   for (int member = 0; member < std::max(job.members, 1); ++member) {
     entry.asks.push_back(std::make_shared<const Ask>(Ask{.application = job.name,
                                                          .shape = shape,
@@ -216,11 +216,11 @@ void LiveModel::take(Entry& entry, const ApplicationEvent& event) {
 }
 
 void LiveModel::reserve(Entry& entry, const to_application::Reserve& reserve) {
+  if (const auto before = entry.reservations.extract(reserve.ask->id); before && before.mapped().node != reserve.node)
+    tell(before.mapped().node->slot, to_node::Unreserve{reserve.ask->id});
   if (reserve.node) {
     entry.reservations[reserve.ask->id] = {reserve.node, now, reserve.evicts};
     tell(reserve.node->slot, to_node::Reserve{{reserve.ask, reserve.evicts}});
-  } else {
-    entry.reservations.erase(reserve.ask->id);
   }
   offer(entry);
 }

@@ -94,6 +94,7 @@ class LiveModel {
   std::vector<Node> nodes_;
   std::map<std::string, Entry> jobs_;
   std::map<QueueId, Branch> branches_;
+  std::map<std::string, Shape> shapes_;  // shared, as a shim's are
   IdSource<AskId> ask_ids_;
 };
 

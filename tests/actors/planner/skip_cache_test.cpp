@@ -15,7 +15,8 @@ using namespace std::chrono_literals;
 // A queue for each kind of trigger.
 constexpr const char* queues_with_triggers =
     "[{name: plain}, {name: capped, resources: {max: {memory: 6}}},"
-    " {name: org, resources: {max: {memory: 9}}, maxapplications: 4, queues: [{name: a}, {name: b}]},"
+    " {name: org, resources: {max: {memory: 9}}, maxapplications: 4,"
+    "  queues: [{name: a, maxapplications: 4}, {name: b, maxapplications: 4}]},"
     " {name: users, limits: [{users: ['*'], maxresources: {memory: 5}, maxapplications: 2}],"
     "  queues: [{name: a}, {name: b}]},"
     " {name: fair, properties: {fairshare.halfLife: 1m}, queues: [{name: a}, {name: b}]},"

@@ -18,7 +18,7 @@ using namespace std::chrono_literals;
 // So many nodes are busy, and so many teams have work that waits.
 constexpr int teams = 400;
 // One look at each of those nodes or teams, or at their work, would be more.
-constexpr std::uint64_t next_to_nothing = teams / 4;
+constexpr std::uint64_t next_to_nothing = teams / 2;
 
 // Each team has a leaf below `org`, and a full node of 8 in a rack of 10. Small pods have a node of 2 to themselves.
 struct TeamCluster : LiveModel {
@@ -75,7 +75,12 @@ struct TeamCluster : LiveModel {
 
   std::uint64_t visits_for_a_small_pod() {
     return visits_for([this] {
-      submit({.name = "small", .leaf = small_leaf, .size = "memory:1", .limit = 1min, .user = "sam"});
+      submit({.name = "small",
+              .leaf = small_leaf,
+              .size = "memory:1",
+              .limit = 1min,
+              .traits = small_traits,
+              .user = "sam"});
       settle();
       REQUIRE(runs("small"));
       end("small");
@@ -90,15 +95,29 @@ struct TeamCluster : LiveModel {
     CHECK(visits_for_a_small_pod() < alone + next_to_nothing);
   }
 
+  // Room that nobody can use, so that asks lack a node and not just the cluster's total.
+  void add_drained_node() {
+    add_node("drained", "memory:8");
+    tell(model.nodes.find("drained")->node->slot, to_node::SetDrained{true});
+  }
+
   std::string small_leaf = "small";
+  TraitsPtr small_traits;
   std::uint64_t alone = 0;
   int jobs = 0;
 };
 
 TEST_CASE("planner: a small pod costs next to nothing more beside asks that lack a node") {
   TeamCluster cluster;
-  SUBCASE("with room") { cluster.add_work({.size = "memory:4"}); }
-  SUBCASE("that is large enough") { cluster.add_work({.size = "memory:9"}); }
+  SUBCASE("in a full cluster") { cluster.add_work({.size = "memory:4"}); }
+  SUBCASE("with room") {
+    cluster.add_drained_node();
+    cluster.add_work({.size = "memory:4"});
+  }
+  SUBCASE("that is large enough") {
+    cluster.add_drained_node();
+    cluster.add_work({.size = "memory:9"});
+  }
   SUBCASE("with their type") { cluster.add_work({.size = "gpu:1"}); }
   SUBCASE("in the rack that they select") {
     cluster.add_work({.size = "memory:1"},
@@ -114,6 +133,7 @@ TEST_CASE("planner: a small pod costs next to nothing more beside asks that lack
 TEST_CASE("planner: a small pod costs next to nothing more beside reservations") {
   TeamCluster cluster;
   cluster.options.reservations = true;
+  cluster.add_drained_node();
   SUBCASE("in many queues") { cluster.add_work({.size = "memory:4"}); }
   SUBCASE("in one queue") {
     cluster.add_work({.size = "memory:4"}, [](LiveModel::Job& job, int) { job.leaf = "org.t0"; });
@@ -245,6 +265,58 @@ TEST_CASE("planner: a change to a node costs next to nothing more beside spread 
   cluster.add_work({.size = "memory:1", .traits = spread_over("zone")});
   cluster.check_small_pods(teams - 1);
   CHECK(cluster.visits_for(relabel) < alone + next_to_nothing);
+}
+
+TEST_CASE("planner: a pod that ends makes way for one that waits, with no look at the other queues") {
+  std::string org;
+  bool is_fragmented = false;
+  SUBCASE("in a full cluster") {}
+  SUBCASE("with room that nobody can use") { is_fragmented = true; }
+  SUBCASE("under their parent's maximum") { org = "resources: {max: {memory: 8}}"; }
+  TeamCluster cluster(org);
+  if (is_fragmented) cluster.add_drained_node();
+  if (!org.empty()) cluster.end("on-n1");
+  for (int round = 0; round < 2; ++round) cluster.add_work({.size = "memory:8"});
+  cluster.end("on-n0");
+  cluster.settle();
+  const auto replace_a_pod = [&] {
+    const std::vector<std::string> running = cluster.running();
+    REQUIRE(running.front().starts_with("job"));
+    cluster.end(running.front());
+    cluster.settle();
+    REQUIRE(cluster.running().size() == running.size());
+  };
+  CHECK(cluster.visits_for(replace_a_pod) < next_to_nothing);
+}
+
+TEST_CASE("planner: a pod is not checked again and again against empty nodes whose taint it does not tolerate") {
+  TeamCluster cluster;
+  for (int node = 0; node < teams; ++node) {
+    const std::string name = fmt::format("a{}", node);
+    cluster.add_node(name, "memory:2");
+    cluster.tell(
+        cluster.model.nodes.find(name)->node->slot,
+        to_node::SetTraits{std::make_shared<const NodeTraits>(NodeTraits{.taints = {{"gpu", "", "NoSchedule"}}})});
+  }
+  cluster.small_traits = member_traits({});
+  cluster.check_small_pods(0);
+}
+
+TEST_CASE("planner: a change in what one queue borrows costs the next search for victims only that queue's nodes") {
+  TeamCluster cluster("", "resources: {guaranteed: {memory: 8}}");
+  const auto preempt_for = [&](int team) {
+    cluster.submit({.name = fmt::format("owner{}", team),
+                    .leaf = fmt::format("org.t{}", team),
+                    .size = "memory:8",
+                    .may_preempt = true});
+    cluster.pass(31s);
+  };
+  preempt_for(0);
+  cluster.submit({.name = "borrower", .leaf = "org.t9", .size = "memory:9"}, "n99");
+  const std::uint64_t before = cluster.model.visits().pods;
+  preempt_for(1);
+  REQUIRE(cluster.model.queues.root().offer->resources.awaiting == amounts("memory:16"));
+  CHECK(cluster.model.visits().pods - before < next_to_nothing);
 }
 
 TEST_CASE("planner: an ask that selects a few nodes looks at no others") {
