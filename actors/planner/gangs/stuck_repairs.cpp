@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "actors/planner/draft/flavor_quota.hpp"
+#include "messages/placed_ask.hpp"
 
 namespace troupe {
 
@@ -48,13 +49,16 @@ void StuckRepairs::clear() {
 void StuckRepairs::add(const ApplicationDraft& application, Time until) {
   const GangOffer& gang = *application.offer().gang.life;
   if (std::ranges::any_of(gang.vacancies, [](const Vacancy& each) { return each.node != nullptr; })) return;
-  // A vacancy takes its quota with no node. All else needs a node first, whose room is the root's headroom too.
-  const bool needs_only_quota = !std::ranges::all_of(gang.vacancies, &Vacancy::holds_quota);
+  // The root's headroom is the nodes' room, so it mostly comes with a node that has room. But a vacancy takes its quota
+  // with no node, and shared devices are freed on other nodes.
+  const bool needs_root_alone =
+      !std::ranges::all_of(gang.vacancies, &Vacancy::holds_quota) ||
+      std::ranges::any_of(gang.members, [](const WaitingAsk& each) { return needs_devices(*each.ask); });
   const auto note = [&](const Resources& size) {
     if (!smallest_) smallest_ = size;
     smallest_->lower_to(size);
     const bool lacks_only_room =
-        !needs_only_quota && application.within_limits(size) && application.leaf().has_quota(size);
+        !needs_root_alone && application.within_limits(size) && application.leaf().has_quota(size);
     any_lacks_quota_ |= !lacks_only_room && !application.fits_quotas(size);
   };
   any_lacks_quota_ |= !FlavorQuota(application).limits_nothing();
