@@ -68,12 +68,9 @@ void DemandSummary::add(const DemandSummary& other) {
 
 std::vector<const QueueOffer*> QueueOffer::waiting_children() const {
   std::vector<const QueueOffer*> all;
-  all.reserve(children.size());
-  for (const QueueOfferPtr& child : children) all.push_back(child.get());
-  for (const auto& chunk : stopped_children) {
+  for (const auto& chunk : children) {
     for (const QueueOfferPtr& child : chunk->items) all.push_back(child.get());
   }
-  std::ranges::sort(all, {}, &QueueOffer::id);
   return all;
 }
 

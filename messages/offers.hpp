@@ -230,16 +230,12 @@ struct QueueOffer {
   std::uint64_t running = 0;
   PriorityCounts priorities;  // of a leaf's asks, or of a parent's children
   Time quota_deadline = never;
-  PerStep<bool> has_asks;                   // that the step may be able to do something for
-  PerStep<ApplicationChunks> applications;  // of a leaf, in order
-  // A parent's children with waiting asks. Those whose own limits stop them all are apart, so that they cost a plan
-  // nothing.
-  std::vector<QueueOfferPtr> children;
-  ChunkList<QueueOfferPtr, NoSummary> stopped_children;
-  std::shared_ptr<const QueuePast> past;  // null unless it or its parent has a half-life
+  PerStep<bool> has_asks;                        // that the step may be able to do something for
+  PerStep<ApplicationChunks> applications;       // of a leaf, in order
+  ChunkList<QueueOfferPtr, NoSummary> children;  // those of a parent in which asks wait, by ID
+  std::shared_ptr<const QueuePast> past;         // null unless it or its parent has a half-life
 
   std::int32_t priority() const { return queue_priority(settings->policy, priorities); }
-  // Both kinds.
   std::vector<const QueueOffer*> waiting_children() const;
 };
 

@@ -32,7 +32,7 @@ void WaitingChildren::count(const QueueOfferPtr& child, int sign) {
 
 void WaitingChildren::fill(QueueOffer& offer) {
   offer.priorities = priorities_;
-  offer.stopped_children = listed_.snapshot();
+  offer.children = listed_.snapshot();
   for (const Step step : all_steps) offer.has_asks[step] = with_asks_[step] > 0;
 }
 
