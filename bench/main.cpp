@@ -10,6 +10,7 @@
 
 #include "bench/in_process/in_process.hpp"
 #include "bench/kubernetes/comparison.hpp"
+#include "bench/kubernetes/pod_memory.hpp"
 #include "bench/process_meter.hpp"
 #include "bench/run.hpp"
 #include "bench/server_process.hpp"
@@ -97,6 +98,9 @@ void declare(CLI::App& app, Options& options) {
   app.add_flag("--gangs", options.kubernetes.gangs,
                "For kubernetes: 100 gangs of 16 with task groups, in place of plain pods")
       ->needs("--kubeconfig");
+  app.add_flag("--memory", options.kubernetes.memory, "For kubernetes: measure Troupe's memory for each pod instead")
+      ->needs("--kubeconfig")
+      ->excludes("--peer", "--gangs");
   app.add_option("--poll", options.target.poll, "Meanwhile, read every list of the REST API once a second")
       ->type_name("ENCODING")
       ->check(CLI::IsMember({"plain", "gzip"}))
@@ -152,6 +156,8 @@ int run(const Options& options) {
     // Only one workload runs in this process, because the peak of memory cannot be reset between two.
     record(run_in_process(options.workloads.size() == 1 ? options.workloads.front() : "", inputs, options.core,
                           target.patience));
+  } else if (is_on_kubernetes(options) && options.kubernetes.memory) {
+    record(measure_pod_memory(options.kubernetes, inputs, target.patience, progress));
   } else if (is_on_kubernetes(options)) {
     for (const Result& result : compare_on_kubernetes(options.kubernetes, inputs, target.patience, progress))
       record(result);

@@ -20,7 +20,10 @@ struct Ask {
   std::string application;
   std::string task_group;
   std::string required_node;
-  Tags tags;
+  Tags tags;  // see all_tags_of()
+  // The built-in shim gives these two in place of the tags that they stand for, which would take far more memory.
+  std::string pod;  // `namespace/name`
+  SharedLabels pod_labels;
   Shape shape;
   TraitsPtr traits;  // null if it has no constraints, and those of others ignore it
   std::int32_t priority = 0;
@@ -34,14 +37,15 @@ struct Ask {
   // Another scheduler placed it. It takes room on its node, but belongs to no application or queue.
   bool foreign = false;
   bool permanent = false;  // it never ends, as a DaemonSet's pod or a static one
-  bool nominated = false;  // a foreign pod that still waits for its victims to leave its node
   // The scheduler made it, to hold the room of a gang's lost member. It is a placeholder that no shim knows.
   bool vacancy = false;
-  bool outside_gang = false;  // it is no member of its application's gang, whatever its task group
-  bool bare = false;          // no controller would create it again after an eviction
-  bool parked = false;        // it matches no node for a moment, while the shim backs off
-  bool was_swapping = false;  // it may have given up its placeholder just before the scheduler last stopped
-  Time started = never;       // when it got its node, if that was before the scheduler knew of it
+  // These five share a byte, which keeps an Ask in a smaller size class of the allocator.
+  bool nominated : 1 = false;     // a foreign pod that still waits for its victims to leave its node
+  bool outside_gang : 1 = false;  // it is no member of its application's gang, whatever its task group
+  bool bare : 1 = false;          // no controller would create it again after an eviction
+  bool parked : 1 = false;        // it matches no node for a moment, while the shim backs off
+  bool was_swapping : 1 = false;  // it may have given up its placeholder just before the scheduler last stopped
+  Time started = never;           // when it got its node, if that was before the scheduler knew of it
 
   // The partition fills these in on arrival. It keeps a creation time that the shim gave.
   Time created = never;
@@ -65,7 +69,9 @@ inline bool goes_before(const Ask& left, const Ask& right) {
   return std::tie(right.priority, left.created, left.id) < std::tie(left.priority, right.created, right.id);
 }
 
-// `namespace/name`, from the tags that a Kubernetes shim sets. Empty without them.
+// Its `tags`, and those that its `pod` and `pod_labels` stand for.
+Tags all_tags_of(const Ask& ask);
+// `namespace/name`, as a Kubernetes shim gives it. Empty if there is none.
 std::string pod_name_of(const Ask& ask);
 // What people know the ask by: its pod's name, or else its key.
 std::string display_name_of(const Ask& ask);

@@ -212,8 +212,8 @@ struct Attachment {
 struct Traits {
   ConstraintsPtr constraints;  // never null
   std::string scope;           // such as a namespace
-  Tags scope_labels;
-  Tags labels;
+  SharedLabels scope_labels;
+  SharedLabels labels;
   bool terminating = false;
   // Nobody counts on its room or evicts it: it should have ended long ago, or the scheduler cannot or may not end it.
   bool overdue = false;

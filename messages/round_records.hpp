@@ -137,7 +137,8 @@ struct EventRecord {
 static_assert(EventRecord::entering(ApplicationState::Expired) == EventRecord::Kind::Expired);
 static_assert(EventRecord::doing(Act::Kind::Demote) == EventRecord::Kind::DemotedBy);
 
-// Event records that share a time and a subject. Each is packed into 32 bytes plus its texts.
+// Event records that share a time and a subject. Each is packed into 32 bytes plus its texts. Records in a row about
+// one ask share its key and its pod's name.
 class EventBatch {
  public:
   Time time;
@@ -148,17 +149,24 @@ class EventBatch {
   std::size_t size() const { return records_.size(); }
   void reserve(std::size_t count) { records_.reserve(count); }
   void add(const EventRecord& record, Shape resource = nullptr);
+  // Gives back the spare room, if that is worth a copy.
+  void compact();
 
   // Calls `visitor(const EventRecord&, const Shape&)` for each record, in order. The resources may be null.
   template <class Visitor>
   void visit(const Visitor& visitor) const {
     std::string_view rest = texts_;
     const auto next = [&rest](std::size_t size) { return std::exchange(rest, rest.substr(size)).substr(0, size); };
+    std::string_view name;
+    std::string_view pod;
     for (const Record& record : records_) {
-      visitor(
-          EventRecord{record.kind, next(record.name), next(record.place), next(record.note),
-                      record.timed ? std::optional(record.waited) : std::nullopt, next(record.pod), record.placeholder},
-          record.resource);
+      if (!record.repeats) {
+        name = next(record.name);
+        pod = next(record.pod);
+      }
+      visitor(EventRecord{record.kind, name, next(record.place), next(record.note),
+                          record.timed ? std::optional(record.waited) : std::nullopt, pod, record.placeholder},
+              record.resource);
     }
   }
 
@@ -167,7 +175,8 @@ class EventBatch {
   static constexpr unsigned place_size_bits = 15;  // a queue's path may be longer than a name
 
   struct Record {
-    EventRecord::Kind kind : 8;
+    EventRecord::Kind kind : 7;
+    bool repeats : 1;  // it has the name and pod of the record before it
     bool timed : 1;
     bool placeholder : 1;
     std::uint64_t name : size_bits;  // the sizes of its texts
@@ -180,10 +189,12 @@ class EventBatch {
 
   static_assert(sizeof(Record) == 32);
 
+  bool repeats(const EventRecord& record) const;
   std::size_t append(std::string_view text, unsigned bits);
 
   std::vector<Record> records_;
   std::string texts_;
+  std::size_t last_name_at_ = 0;  // in `texts_`
 };
 
 // How long one part of a round took.

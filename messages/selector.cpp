@@ -33,6 +33,13 @@ bool is_met(const Requirement& requirement, const std::string* value) {
   }
 }
 
+template <class Labels>
+bool are_met(const Selector& selector, const Labels& labels, const std::string& name) {
+  return std::all_of(selector.begin(), selector.end(), [&](const Requirement& requirement) {
+    return is_met(requirement, requirement.of_name ? &name : find_label(labels, requirement.key));
+  });
+}
+
 }  // namespace
 
 const std::string* find_label(const Tags& labels, std::string_view key) {
@@ -42,9 +49,9 @@ const std::string* find_label(const Tags& labels, std::string_view key) {
 }
 
 bool matches(const Selector& selector, const Tags& labels, const std::string& name) {
-  return std::all_of(selector.begin(), selector.end(), [&](const Requirement& requirement) {
-    return is_met(requirement, requirement.of_name ? &name : find_label(labels, requirement.key));
-  });
+  return are_met(selector, labels, name);
 }
+
+bool matches(const Selector& selector, const SharedLabels& labels) { return are_met(selector, labels, {}); }
 
 }  // namespace troupe

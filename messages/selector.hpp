@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "messages/shared_labels.hpp"
 #include "messages/tags.hpp"
 
 namespace troupe {
@@ -38,5 +39,6 @@ using Selector = std::vector<Requirement>;
 // The value of a label, or null.
 const std::string* find_label(const Tags& labels, std::string_view key);
 bool matches(const Selector& selector, const Tags& labels, const std::string& name = {});
+bool matches(const Selector& selector, const SharedLabels& labels);
 
 }  // namespace troupe

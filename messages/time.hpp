@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <string>
 
 namespace troupe {
 
@@ -14,5 +15,9 @@ inline constexpr Time never = Time::max();
 constexpr Time later(Time time, Duration delay) { return time > never - delay ? never : time + delay; }
 
 constexpr std::int64_t unix_nanos(Time time) { return time.time_since_epoch().count(); }
+
+inline std::string unix_seconds_text(Time time) {
+  return std::to_string(std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count());
+}
 
 }  // namespace troupe

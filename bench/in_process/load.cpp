@@ -140,7 +140,7 @@ void check_placements(const std::vector<Placed>& placements) {
     if (!ask->traits || ask->traits->claims) continue;
     const std::int64_t number = std::stol(node->name.substr(node->name.find('-') + 1));
     check_node_preferences(*ask, number);
-    if (ask->traits->labels.front().second == service) continue;
+    if (*find_label(ask->traits->labels, "app") == service) continue;
     if (!peers.emplace(ask->traits.get(), node->slot).second) throw Failure(ask->key + " is beside a peer");
     auto& counts = spread[ask->traits.get()];
     const int in_its_zone = ++counts.at(number % zones);

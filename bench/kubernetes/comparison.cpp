@@ -29,12 +29,6 @@ SchedulerUnderTest kube_scheduler(const std::string& kubeconfig) {
                       shell_quoted(kubeconfig))};
 }
 
-SchedulerUnderTest troupe_kube(const std::string& kubeconfig) {
-  return {"troupe", "yunikorn",
-          fmt::format("{} kube --kubeconfig {} --namespace {} --http {{http}}", shell_quoted(troupe_program()),
-                      shell_quoted(kubeconfig), ControlPlane::space)};
-}
-
 class Comparison {
  public:
   Comparison(const OnKubernetes& options, const Inputs& inputs, Seconds patience, Progress& progress)
@@ -140,12 +134,17 @@ void add_ratios(Result& ours, const Result& theirs) {
 
 }  // namespace
 
+std::string troupe_kube_command(const std::string& kubeconfig) {
+  return fmt::format("{} kube --kubeconfig {} --namespace {} --http {{http}}", shell_quoted(troupe_program()),
+                     shell_quoted(kubeconfig), ControlPlane::space);
+}
+
 std::vector<Result> compare_on_kubernetes(const OnKubernetes& options, const Inputs& inputs, Seconds patience,
                                           Progress& progress) {
   std::vector<SchedulerUnderTest> schedulers;
   if (!options.gangs) schedulers.push_back(kube_scheduler(options.kubeconfig));
   if (!options.peer.empty()) schedulers.push_back({"peer", "yunikorn", options.peer});
-  schedulers.push_back(troupe_kube(options.kubeconfig));
+  schedulers.push_back({"troupe", "yunikorn", troupe_kube_command(options.kubeconfig)});
   std::vector<Result> results = Comparison(options, inputs, patience, progress).run(schedulers);
   if (results.size() > 1) add_ratios(results.back(), results[results.size() - 2]);
   return results;

@@ -50,6 +50,28 @@ kube::Call pod_creation(const Ask& pod, std::string_view scheduler) {
               pod.key, pod.application, annotations_of(pod), scheduler, pod.size.vcore, pod.size.memory)};
 }
 
+// It has the name, labels and owner that an indexed Job gives. Its environment brings it to 8 KB.
+kube::Call running_pod_creation(std::int64_t number, const Node& node) {
+  constexpr std::int64_t pods_in_job = 100;
+  constexpr int variables = 14;
+  std::string environment;
+  for (int variable = 0; variable < variables; ++variable)
+    environment += fmt::format(R"({}{{"name":"V{}","value":"{:x<450}"}})", variable == 0 ? "" : ",", variable, "");
+  return {
+      .method = Method::Post,
+      .path = ControlPlane::pods_path(),
+      .body = fmt::format(
+          R"({{"metadata":{{"name":"{job}-{index}-abcde","labels":{{"yunikorn.apache.org/app-id":"{job}",)"
+          R"("batch.kubernetes.io/job-name":"{job}","job-name":"{job}","batch.kubernetes.io/controller-uid":"{uid}",)"
+          R"("controller-uid":"{uid}","batch.kubernetes.io/job-completion-index":"{index}"}},)"
+          R"("ownerReferences":[{{"apiVersion":"batch/v1","kind":"Job","name":"{job}","uid":"{uid}","controller":true}}]}},)"
+          R"("spec":{{"schedulerName":"yunikorn","nodeName":"{node}","restartPolicy":"Never","containers":[{{)"
+          R"("name":"main","image":"pause","env":[{env}],"resources":{{"requests":{{"cpu":"1","memory":"1Gi"}}}}}}]}}}})",
+          fmt::arg("job", fmt::format("nightly-report-{}", number / pods_in_job)),
+          fmt::arg("uid", fmt::format("00000000-0000-4000-8000-{:012}", number / pods_in_job)),
+          fmt::arg("index", number % pods_in_job), fmt::arg("node", node.id), fmt::arg("env", environment))};
+}
+
 }  // namespace
 
 std::string ControlPlane::pods_path() { return fmt::format("/api/v1/namespaces/{}/pods", space); }
@@ -75,6 +97,21 @@ void ControlPlane::add_pods(const std::vector<Ask>& pods, std::string_view sched
   calls.reserve(pods.size());
   for (const Ask& pod : pods) calls.push_back(pod_creation(pod, scheduler));
   call_all(calls);
+}
+
+void ControlPlane::add_running_pods(std::int64_t first, std::int64_t end, const std::vector<Node>& nodes) {
+  constexpr std::size_t pods_at_once = 1000;
+  for (std::int64_t number = first; number < end;) {
+    std::vector<kube::Call> calls;
+    for (; number < end && calls.size() < pods_at_once; ++number)
+      calls.push_back(running_pod_creation(number, nodes.at(number % nodes.size())));
+    call_all(calls);
+  }
+}
+
+bool ControlPlane::is_bound(const Ask& pod) {
+  simdjson::dom::parser parser;
+  return parser.parse(call({.path = pods_path() + '/' + pod.key}))["spec"]["nodeName"].is_string();
 }
 
 std::int64_t ControlPlane::count_events() {

@@ -24,6 +24,9 @@ class ControlPlane {
 
   void set_up(const std::vector<Node>& nodes);
   void add_pods(const std::vector<Ask>& pods, std::string_view scheduler);
+  // The pods with these numbers, of 8 KB each and in Jobs of 100, spread evenly over the nodes.
+  void add_running_pods(std::int64_t first, std::int64_t end, const std::vector<Node>& nodes);
+  bool is_bound(const Ask& pod);
   std::int64_t count_events();
   void remove_pods_and_events();
   // Deletes all that the harness has made, including what an interrupted run left.

@@ -77,7 +77,6 @@ struct Pod {
   std::string node;
   std::string task_group;
   Shape charge;
-  std::int32_t part = -1;  // none for a placeholder
   Time asked;
   Time started;
   Time ended;
@@ -85,6 +84,7 @@ struct Pod {
   Time missing_since;       // the scheduler has started over, and the shim has not reported it again
   std::string_view ending;  // a literal
   std::unique_ptr<PodEviction> eviction;
+  std::int32_t part = -1;  // none for a placeholder
   bool is_stored = false;
   bool is_stored_as_missing = false;
   bool changed = true;

@@ -188,8 +188,8 @@ void RunTracker::ask(const Record& record, bool runs_already) {
                                        .name = std::string(event.pod),
                                        .task_group = std::string(event.note),
                                        .charge = *record.resource,
-                                       .part = event.placeholder ? -1 : part_of(event.note, *record.resource),
-                                       .asked = now_ - event.waited.value_or(Duration())});
+                                       .asked = now_ - event.waited.value_or(Duration()),
+                                       .part = event.placeholder ? -1 : part_of(event.note, *record.resource)});
   if (pod->number == 0 && !absl::SimpleAtoi(std::string(event.place), &run_.priority)) run_.priority = 0;
   if (run_.timeline.empty()) run_.submitted = std::min(run_.submitted, pod->asked);
   if (!event.placeholder && event.kind == Kind::Asked) ++run_.pods;

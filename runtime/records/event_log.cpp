@@ -66,6 +66,7 @@ std::shared_ptr<const EventSlice> EventLog::append(const std::string& partition,
                                                    std::vector<EventBatch> event_batches) {
   if (event_batches.empty()) return nullptr;
   event_batches.shrink_to_fit();
+  for (EventBatch& each : event_batches) each.compact();
   auto batch = std::make_shared<EventSlice>(EventSlice{partition, std::move(event_batches)});
   std::uint64_t count = 0;
   visit_events(*batch, [&count](const Event& /*event*/) { return ++count > 0; });

@@ -32,7 +32,7 @@ void Comparison::judge_rejections(const Snapshot& snapshot, const what_if::Origi
   const kube::Store& whole = *snapshot.cluster.store;
   what_if::ClusterCopy empty{whole.copy(), snapshot.cluster.shim};
   kube::Store& store = *empty.store;
-  for (const auto& [uid, pod] : whole.pods()) store.remove(kube::Kind::Pod, uid, pod->ns, pod->name);
+  for (const kube::PodPtr& pod : whole.pods()) store.remove(kube::Kind::Pod, pod->uid, pod->ns, pod->name);
   simdjson::dom::parser parser;
   for (const std::string& text : snapshot.verdicts.rejected) {
     kube::Pod pod = read_pod(parser.parse(text).value(), store.options(), store.interners());

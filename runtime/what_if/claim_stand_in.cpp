@@ -48,10 +48,10 @@ void write_resource_claim(const kube::Call& call, const std::string& ns, const s
 }
 
 void release_resource_claims(const kube::Pod& gone, NewObjects& objects) {
-  if (!gone.device_uses) return;
+  if (!gone.extras->device_uses) return;
   kube::DeviceCache& cache = objects.store().device_cache();
-  std::vector<kube::ClaimUse> uses = gone.device_uses->claims;
-  uses.push_back({gone.device_uses->extended_claim});
+  std::vector<kube::ClaimUse> uses = gone.extras->device_uses->claims;
+  uses.push_back({gone.extras->device_uses->extended_claim});
   for (const kube::ClaimUse& use : uses) {
     const kube::ResourceClaim* stored = cache.claim(kube::key_in(gone.ns, use.name));
     if (stored == nullptr || !stored->is_reserved_for(gone.uid)) continue;

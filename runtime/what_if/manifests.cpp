@@ -229,8 +229,9 @@ class Submitter {
       create(kind, std::move(claim), ns);
     }
     const kube::Pod& created = *store().pod(uid);
-    if (!created.blocked_reason.empty() && !created.awaits_pod_group) throw BadQuestion(created.blocked_reason);
-    std::vector<std::string> warnings = created.warnings;
+    if (!created.extras->blocked_reason.empty() && !created.extras->awaits_pod_group)
+      throw BadQuestion(created.extras->blocked_reason);
+    std::vector<std::string> warnings = created.extras->warnings;
     if (created.ours() && created.app_info->gang && !created.app_info->gang->error.empty())
       warnings.push_back(created.app_info->gang->error);
     for (const std::string& warning : warnings) {

@@ -76,11 +76,11 @@ void NewObjects::provision(kube::Claim claim) {
 
 std::string NewObjects::replace(kube::Pod next, Time now) {
   next.uid = new_id();
-  next.node = next.nominated_node = "";
+  next.node = next.extras.edit().nominated_node = "";
   next.created = std::chrono::floor<std::chrono::seconds>(now);
   next.scheduled = {};
   next.not_scheduled = nullptr;
-  next.eviction = nullptr;
+  next.extras.edit().eviction = nullptr;
   next.admission_record = nullptr;
   next.phase = kube::Phase::Pending;
   next.gang_mark = kube::GangMark::None;
@@ -92,7 +92,7 @@ std::string NewObjects::replace(kube::Pod next, Time now) {
 }
 
 void NewObjects::renew_claims(kube::Pod& pod) {
-  for (kube::ClaimUse& use : pod.claims) {
+  for (kube::ClaimUse& use : pod.extras.edit().claims) {
     const kube::Claim* old = store_.storage_cache().claim(kube::key_in(pod.ns, use.name));
     if (!use.ephemeral || old == nullptr) continue;
     use.name = new_id();
@@ -103,7 +103,8 @@ void NewObjects::renew_claims(kube::Pod& pod) {
 // A pod that runs no longer says which container asks for an extended resource, so the replacement has just one.
 void NewObjects::renew_devices(kube::Pod& pod) {
   kube::DeviceCache& cache = store_.device_cache();
-  kube::DeviceUses uses{.claims = pod.device_uses ? pod.device_uses->claims : std::vector<kube::ClaimUse>()};
+  kube::DeviceUses uses{.claims =
+                            pod.extras->device_uses ? pod.extras->device_uses->claims : std::vector<kube::ClaimUse>()};
   for (kube::ClaimUse& use : uses.claims) {
     const kube::ResourceClaim* old = cache.claim(kube::key_in(pod.ns, use.name));
     if (!use.ephemeral || old == nullptr) continue;
@@ -123,7 +124,7 @@ void NewObjects::renew_devices(kube::Pod& pod) {
         {.container = "main", .resource = resource, .type = entry.type(), .count = saturated(entry.amount())});
   }
   const bool has_any = !uses.claims.empty() || !uses.extended.empty();
-  pod.device_uses = has_any ? std::make_shared<const kube::DeviceUses>(std::move(uses)) : nullptr;
+  pod.extras.edit().device_uses = has_any ? std::make_shared<const kube::DeviceUses>(std::move(uses)) : nullptr;
 }
 
 }  // namespace troupe::what_if

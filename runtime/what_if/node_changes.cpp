@@ -15,7 +15,7 @@ bool stays_on_its_node(const kube::Pod& pod) { return pod.of_daemon_set || pod.i
 // In the order of their names, so that an answer does not depend on that of a hash table.
 std::vector<kube::PodPtr> pods_on(const std::set<std::string>& nodes, const kube::Store& store) {
   std::vector<kube::PodPtr> pods;
-  for (const auto& [uid, pod] : store.pods()) {
+  for (const kube::PodPtr& pod : store.pods()) {
     if (!pod->terminating && nodes.contains(pod->node)) pods.push_back(pod);
   }
   std::ranges::sort(pods, {}, [](const kube::PodPtr& pod) { return std::tie(pod->ns, pod->name); });
@@ -61,9 +61,9 @@ void add_node_like(const Model& model, const std::string& name, NewObjects& obje
     pod.uid = objects.new_id();
     pod.name += '@' + name;
     pod.node = name;
-    if (!pod.required_node.empty()) pod.required_node = name;
-    pod.claims.clear();
-    pod.device_uses = nullptr;
+    if (!pod.extras->required_node.empty()) pod.extras.edit().required_node = name;
+    pod.extras.edit().claims.clear();
+    pod.extras.edit().device_uses = nullptr;
     store.put_pod(std::move(pod));
   }
 }

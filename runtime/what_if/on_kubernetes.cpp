@@ -23,7 +23,7 @@ class KubernetesRun {
 
   Outcome answer(const Question& question) {
     std::vector<kube::PodPtr> running;
-    for (const auto& [uid, pod] : store_->pods()) {
+    for (const kube::PodPtr& pod : store_->pods()) {
       if (question.lists_running && is_live(*pod) && !pod->node.empty()) running.push_back(pod);
     }
     // The cluster is loaded under the configuration in force, as running pods keep the queues that it gave them.
@@ -100,9 +100,9 @@ class KubernetesRun {
   }
 
   void note_waiting_pods() {
-    for (const auto& [uid, pod] : store_->pods()) {
+    for (const kube::PodPtr& pod : store_->pods()) {
       if (!is_live(*pod) || !pod->node.empty()) continue;
-      kube::PodStanding standing = shim_.standing_of(uid);
+      kube::PodStanding standing = shim_.standing_of(pod->uid);
       if (pod->gated) standing.why = "It has a scheduling gate.";
       if (standing.why.empty()) standing.why = "It has not waited long enough to be given a reason.";
       chronicle_.still_waits(cluster_.subject_of(*pod), std::move(standing.why), standing.rejected);

@@ -41,9 +41,9 @@ StandIn::StandIn(NewObjects& objects, const kube::Shim& shim, Chronicle& chronic
     : objects_(objects), shim_(shim), chronicle_(chronicle) {
   timers_.advance_to(now);
   std::vector<std::pair<Time, std::string>> leaving;
-  for (const auto& [uid, pod] : store_.pods()) {
-    if (pod->terminating && later(pod->grace_ends, kube::overdue_after) > now)
-      leaving.emplace_back(pod->grace_ends, uid);
+  for (const kube::PodPtr& pod : store_.pods()) {
+    if (pod->terminating && later(pod->extras->grace_ends, kube::overdue_after) > now)
+      leaving.emplace_back(pod->extras->grace_ends, pod->uid);
   }
   std::ranges::sort(leaving);
   for (const auto& [end, uid] : leaving) timers_.after(std::max(end, now) - now, [this, key = uid] { remove(key); });
@@ -97,9 +97,9 @@ void StandIn::write_pod(const kube::Call& call, std::string_view subresource) {
     remove(pod->uid);
   } else if (const kube::Field extended = status["extendedResourceClaimStatus"]) {
     kube::Pod next = as_read(*pod, store_);
-    kube::DeviceUses uses = *next.device_uses;
+    kube::DeviceUses uses = *next.extras->device_uses;
     uses.extended_claim = extended["resourceClaimName"].string();
-    next.device_uses = std::make_shared<const kube::DeviceUses>(std::move(uses));
+    next.extras.edit().device_uses = std::make_shared<const kube::DeviceUses>(std::move(uses));
     store_.put_pod(std::move(next));
   }
 }
@@ -133,7 +133,7 @@ Duration StandIn::terminate(const kube::Pod& pod) {
   kube::Pod next = as_read(pod, store_);
   const Duration grace = pod.node.empty() ? Duration() : Duration(pod.grace_period);
   next.terminating = true;
-  next.grace_ends = timers_.now() + grace;
+  next.extras.edit().grace_ends = timers_.now() + grace;
   timers_.after(grace, [this, uid = pod.uid] { remove(uid); });
   store_.put_pod(std::move(next));
   return grace;
@@ -156,9 +156,9 @@ void StandIn::remove(const std::string& uid) {
 const std::vector<std::string>& StandIn::pods_owned_by(const std::string& uid) {
   if (!by_owner_) {
     by_owner_.emplace();
-    for (const auto& [key, pod] : store_.pods()) {
+    for (const kube::PodPtr& pod : store_.pods()) {
       if (!pod->bare() && (store_.pods().contains(pod->owner) || deleted_.contains(pod->owner)))
-        (*by_owner_)[pod->owner].push_back(key);
+        (*by_owner_)[pod->owner].push_back(pod->uid);
     }
   }
   std::vector<std::string>& owned = (*by_owner_)[uid];

@@ -148,7 +148,7 @@ void pod(std::string_view text) {
   const kube::Pod read = kube::read_pod(object, {}, interners);
   const auto ask = kube::ask_of(read, kube::traits_of(read, nullptr, {}, interners), nullptr);
   require(!ask->size().any_negative(), "no size is negative");
-  require(!read.blocked_reason.empty() || ask->size().any_positive(), "a pod that may be placed has a size");
+  require(!read.extras->blocked_reason.empty() || ask->size().any_positive(), "a pod that may be placed has a size");
   require(!read.ours() || !kube::application_of(read, nullptr, false).name.empty(), "our pods have an application");
   for (const kube::PodGroupApi& api : kube::pod_group_apis()) {
     const GangMinimum minimum = kube::read_pod_group(api.kind, object).spec.minimum;

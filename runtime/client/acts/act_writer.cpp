@@ -46,7 +46,7 @@ kube::Answer read_acts_map(const Cluster& cluster, const std::string& path) {
 const Act* latest_own_act(const Target& target) {
   const Act* latest = nullptr;
   for (const ListedPod& each : target.pods) {
-    const Act* own = each.pod.own_act.get();
+    const Act* own = each.pod.extras->own_act.get();
     if (own != nullptr && (latest == nullptr || latest->time < own->time)) latest = own;
   }
   return latest;
@@ -104,7 +104,8 @@ std::optional<std::string> record_as_member(const Cluster& cluster, const Target
   if (const Act* latest = latest_own_act(target)) put_after(*latest, act);
   std::vector<const kube::Pod*> pods{pods_that_stand_for(target).back()};
   for (const auto& [pod, controller] : target.pods) {
-    if (pod.own_act && &pod != pods.front() && (target.named.empty() || !target.is_shared)) pods.push_back(&pod);
+    if (pod.extras->own_act && &pod != pods.front() && (target.named.empty() || !target.is_shared))
+      pods.push_back(&pod);
   }
   for (const kube::Pod* pod : pods) {
     const std::string path = fmt::format("/api/v1/namespaces/{}/pods/{}", url_escaped(pod->ns), url_escaped(pod->name));

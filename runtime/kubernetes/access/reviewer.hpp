@@ -22,7 +22,6 @@ class AccessReviewer {
  public:
   using Instant = ReviewIo::Instant;
 
-  static constexpr std::chrono::seconds grant_lifetime{30};
   static constexpr std::chrono::seconds refusal_lifetime{5};
   static constexpr std::size_t max_in_flight = 32;  // for each allowance
   static constexpr std::size_t max_waiting = 1024;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,6 +10,9 @@
 
 // TokenReview and SubjectAccessReview, as the API server takes and answers them.
 namespace troupe::kube {
+
+// How long a review that has granted something counts.
+inline constexpr std::chrono::seconds grant_lifetime{30};
 
 struct ReviewedUser {
   std::string name;  // empty if the token is not valid

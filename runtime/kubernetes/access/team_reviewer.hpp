@@ -21,7 +21,6 @@ class TeamReviewer {
  public:
   using Instant = ReviewIo::Instant;
 
-  static constexpr std::chrono::seconds grant_lifetime{30};
   // Refusals last longer in a larger cluster, so that one user costs the same few reviews a second in any.
   static constexpr std::chrono::seconds least_refusal_lifetime{5};
   static constexpr std::chrono::milliseconds refusal_lifetime_per_space{120};

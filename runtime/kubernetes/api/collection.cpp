@@ -44,6 +44,9 @@ struct Identity {
 
 }  // namespace
 
+Collection::Known::Known(std::string_view key, std::string_view uid, std::string_view version, std::uint64_t list)
+    : texts_(fmt::format("{}{}{}", key, uid, version)), key_size_(key.size()), uid_size_(uid.size()), list_(list) {}
+
 Collection::Collection(std::string path, WatchHandler handler, std::uint32_t seed)
     : path_(std::move(path)), handler_(std::move(handler)), backoff_(100ms, 2s, seed) {}
 
@@ -138,15 +141,13 @@ void Collection::put(const Element& object) {
     skip("it has no UID or no name");
     return;
   }
-  Known& known = known_[identity.key];
-  known.list = list_;
-  if (known.uid != identity.uid) {
-    if (!known.uid.empty()) report_gone(identity.key, known.uid);
-    known.uid = identity.uid;
-  } else if (!identity.version.empty() && known.version == identity.version) {
+  const auto before = known_.extract(identity.key);
+  known_.emplace(identity.key, identity.uid, identity.version, list_);
+  if (before && before.value().uid() != identity.uid) {
+    report_gone(before.value());
+  } else if (before && !identity.version.empty() && before.value().version() == identity.version) {
     return;
   }
-  known.version = identity.version;
   try {
     handler_.changed(object);
   } catch (const std::exception& error) {
@@ -159,13 +160,14 @@ void Collection::remove(const Element& object) {
   if (!identity.is_whole()) {
     skip("it has no UID or no name");
   } else if (const auto removed = known_.extract(identity.key)) {
-    report_gone(removed.key(), removed.mapped().uid);
+    report_gone(removed.value());
   }
 }
 
-void Collection::report_gone(const std::string& key, const std::string& uid) const {
+void Collection::report_gone(const Known& known) const {
+  const std::string key(known.key());
   const std::size_t slash = key.find('/');
-  handler_.gone(uid, key.substr(0, slash), key.substr(slash + 1));
+  handler_.gone(std::string(known.uid()), key.substr(0, slash), key.substr(slash + 1));
 }
 
 void Collection::skip(std::string_view cause) {
@@ -212,10 +214,10 @@ void Collection::end_list() {
 
 void Collection::drop_unlisted() {
   std::vector<std::string> vanished;
-  for (const auto& [key, known] : known_)
-    if (known.list != list_) vanished.push_back(key);
+  for (const Known& known : known_)
+    if (known.list() != list_) vanished.emplace_back(known.key());
   std::sort(vanished.begin(), vanished.end());
-  for (const std::string& key : vanished) report_gone(key, known_.extract(key).mapped().uid);
+  for (const std::string& key : vanished) report_gone(known_.extract(key).value());
 }
 
 std::chrono::milliseconds Collection::failed(std::string_view verb, const Answer& answer, Instant now) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include "runtime/kubernetes/api/backoff.hpp"
 #include "runtime/kubernetes/api/call.hpp"
@@ -41,10 +41,29 @@ class Collection {
  private:
   using Element = simdjson::dom::element;
 
-  struct Known {
-    std::string uid;
-    std::string version;
-    std::uint64_t list = 0;  // The number of the last list that had the object.
+  // An object that the handler was given. It keeps its texts in one string, as there is one for every pod.
+  class Known {
+   public:
+    Known(std::string_view key, std::string_view uid, std::string_view version, std::uint64_t list);
+
+    std::string_view key() const { return std::string_view(texts_).substr(0, key_size_); }  // `namespace/name`
+    std::string_view uid() const { return std::string_view(texts_).substr(key_size_, uid_size_); }
+    std::string_view version() const { return std::string_view(texts_).substr(key_size_ + uid_size_); }
+    std::uint64_t list() const { return list_; }  // The number of the last list that had the object.
+
+   private:
+    std::string texts_;
+    std::uint32_t key_size_;
+    std::uint32_t uid_size_;
+    std::uint64_t list_;
+  };
+
+  struct ByKey {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming)
+    static std::string_view key_of(std::string_view key) { return key; }
+    static std::string_view key_of(const Known& known) { return known.key(); }
+    std::size_t operator()(const auto& one) const { return absl::Hash<std::string_view>()(key_of(one)); }
+    bool operator()(const auto& left, const auto& right) const { return key_of(left) == key_of(right); }
   };
 
   bool parse(const std::string& document, Element& parsed);
@@ -52,7 +71,7 @@ class Collection {
   void read_event(const std::string& document);
   void put(const Element& object);
   void remove(const Element& object);
-  void report_gone(const std::string& key, const std::string& uid) const;
+  void report_gone(const Known& known) const;
   void skip(std::string_view cause);
 
   std::chrono::milliseconds end_page(const Answer& answer, Instant now);
@@ -64,7 +83,7 @@ class Collection {
   std::string path_;
   WatchHandler handler_;
   Backoff backoff_;
-  absl::flat_hash_map<std::string, Known> known_;  // By "namespace/name".
+  absl::flat_hash_set<Known, ByKey, ByKey> known_;
 
   bool listing_ = true;
   bool withdrawn_ = false;

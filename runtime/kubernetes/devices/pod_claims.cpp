@@ -26,7 +26,7 @@ void block_on(const std::string& name, const std::string& hindrance, PodClaims& 
 }
 
 void add_named_claims(const Pod& pod, bool waits, const DeviceCache& cache, PodClaims& claims) {
-  const DeviceUses& uses = *pod.device_uses;
+  const DeviceUses& uses = *pod.extras->device_uses;
   if (!cache.is_readable() && (!uses.claims.empty() || !uses.awaited.empty())) {
     claims.blocked_reason =
         "The pod has resourceClaims, but the cluster does not serve resource.k8s.io/v1, or Troupe may not read it";
@@ -47,7 +47,7 @@ void add_named_claims(const Pod& pod, bool waits, const DeviceCache& cache, PodC
 
 // Returns what the pod has yet to get through its extended claim. Null for nothing.
 ClaimSpecPtr add_extended_claim(const Pod& pod, bool waits, DeviceCache& cache, PodClaims& claims) {
-  const DeviceUses& uses = *pod.device_uses;
+  const DeviceUses& uses = *pod.extras->device_uses;
   const bool may_create = waits && !pod.placeholder && !uses.extended.empty() && cache.is_readable();
   const std::string name = may_create ? extended_claim_name(pod) : uses.extended_claim;
   if (name.empty()) return nullptr;
@@ -68,7 +68,7 @@ ClaimSpecPtr add_extended_claim(const Pod& pod, bool waits, DeviceCache& cache, 
 
 PodClaims claims_of(const Pod& pod, DeviceCache& cache) {
   PodClaims claims;
-  if (!pod.device_uses) return claims;
+  if (!pod.extras->device_uses) return claims;
   const bool waits = pod.ours() && pod.node.empty();
   claims.sources.push_back(any_device_class());
   add_named_claims(pod, waits, cache, claims);

@@ -26,8 +26,8 @@ void warn_of_unknown_annotation(const Field& annotations, Pod& pod) {
     if (!key.starts_with("troupe/") || is_one_of_users(key) || key == keys::workload || key == keys::admission_record ||
         key == keys::evict_at || key == keys::act)
       continue;
-    pod.warnings.push_back(fmt::format("The annotation {} is unknown, and has no effect; Troupe's are {}", excerpt(key),
-                                       fmt::join(users_annotations, ", ")));
+    pod.extras.edit().warnings.push_back(fmt::format("The annotation {} is unknown, and has no effect; Troupe's are {}",
+                                                     excerpt(key), fmt::join(users_annotations, ", ")));
     return;
   }
 }
@@ -37,7 +37,7 @@ void warn_of_unknown_style(const std::string& parameters, Pod& pod) {
     const std::string text(pair);
     if (!lower_case(text).starts_with("gangschedulingstyle")) continue;
     if (text == "gangSchedulingStyle=Hard" || text == "gangSchedulingStyle=Soft") continue;
-    pod.warnings.push_back(
+    pod.extras.edit().warnings.push_back(
         fmt::format("{} in {} is not understood; write gangSchedulingStyle=Hard or gangSchedulingStyle=Soft",
                     excerpt(text), keys::policy_parameters));
     return;
@@ -50,8 +50,8 @@ void warn_of_annotation_slips(const Field& annotations, const ApplicationInfo& a
   warn_of_unknown_annotation(annotations, pod);
   warn_of_unknown_style(app_info.policy_parameters, pod);
   for (const std::string_view key : users_annotations) {
-    if (find_label(*pod.labels, key) != nullptr && !annotations[key]) {
-      pod.warnings.push_back(fmt::format("{} has no effect as a label; write it as an annotation", key));
+    if (find_label(pod.labels, key) != nullptr && !annotations[key]) {
+      pod.extras.edit().warnings.push_back(fmt::format("{} has no effect as a label; write it as an annotation", key));
     }
   }
 }

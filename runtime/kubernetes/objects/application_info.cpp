@@ -19,7 +19,7 @@ struct Source {
 };
 
 Source label_source(const Pod& pod, std::string_view key) {
-  const std::string* value = find_label(*pod.labels, key);
+  const std::string* value = find_label(pod.labels, key);
   return {"label", key, value != nullptr ? std::string_view(*value) : ""};
 }
 
@@ -33,9 +33,9 @@ std::string_view first_given(std::string_view what, std::initializer_list<Source
     if (source.value.empty()) continue;
     if (winner == nullptr) winner = &source;
     if (source.value == winner->value) continue;
-    pod.warnings.push_back(fmt::format("The {} is {}, from the {} {}; the {} {} says {} and is ignored", what,
-                                       excerpt(winner->value), winner->kind, winner->key, source.kind, source.key,
-                                       excerpt(source.value)));
+    pod.extras.edit().warnings.push_back(fmt::format("The {} is {}, from the {} {}; the {} {} says {} and is ignored",
+                                                     what, excerpt(winner->value), winner->kind, winner->key,
+                                                     source.kind, source.key, excerpt(source.value)));
   }
   return winner != nullptr ? winner->value : "";
 }
@@ -137,32 +137,31 @@ void read_application_info(const Field& object, const PodOptions& options, Inter
   });
   if (app_info.application.empty()) app_info.application = generated_id(pod, options.unique_application_ids);
   app_info.has_id = app_info.workload.empty() && !is_generated(app_info.application, pod);
-  read_or_warn(keys::user, pod.warnings, [&] {
+  read_or_warn(keys::user, pod, [&] {
     const std::string_view info = annotation(keys::user);
     const std::string_view label = label_source(pod, keys::user_label).value;
     if (info.empty() && !label.empty()) app_info.user = bounded("user name", label);
     read_user(info, app_info);
   });
-  read_or_warn(keys::allow_preemption, pod.warnings,
+  read_or_warn(keys::allow_preemption, pod,
                [&] { pod.allow_preemption = read_allow_preemption(annotation(keys::allow_preemption)); });
-  read_or_warn(max_runtime_tag, pod.warnings, [&] {
+  read_or_warn(max_runtime_tag, pod, [&] {
     const std::string text(annotation(max_runtime_tag));
     if (!text.empty() && !read_max_runtime(text)) throw Malformed(max_runtime_complaint(text));
     app_info.max_runtime = text;
   });
-  read_or_warn(topology_tag, pod.warnings,
-               [&] { app_info.topology = bounded("topology key", annotation(topology_tag)); });
-  read_or_warn(preferred_topology_tag, pod.warnings, [&] {
+  read_or_warn(topology_tag, pod, [&] { app_info.topology = bounded("topology key", annotation(topology_tag)); });
+  read_or_warn(preferred_topology_tag, pod, [&] {
     const std::string text(annotation(preferred_topology_tag));
     if (!read_preferred_topology(text)) throw Malformed(preferred_topology_complaint(text));
     app_info.preferred_topology = text;
   });
-  read_or_warn(disruption_tag, pod.warnings, [&] {
+  read_or_warn(disruption_tag, pod, [&] {
     const std::string text(annotation(disruption_tag));
     app_info.disruption = read_disruption(text);
     if (!text.empty() && !app_info.disruption) throw Malformed(disruption_complaint(text));
   });
-  read_or_warn("the pod's spec", pod.warnings, [&] {
+  read_or_warn("the pod's spec", pod, [&] {
     app_info.scheduler_name = object["spec"]["schedulerName"].string();
     app_info.priority_class = object["spec"]["priorityClassName"].string();
     for (const Field& secret : object["spec"]["imagePullSecrets"].items()) {

@@ -16,12 +16,17 @@ void read_user(std::string_view text, ApplicationInfo& app_info);
 // Parses `gang.text` into the gang's other fields.
 void parse_gang(Gang& gang, ResourceTypeAllowance& allowance);
 
+template <class Read>
+void read_or_warn(std::string_view part, Pod& pod, const Read& read) {
+  if (auto problem = problem_in(part, read)) pod.extras.edit().warnings.push_back(std::move(*problem));
+}
+
 // Reads a part that the pod cannot safely be placed without. If that is malformed, the pod is blocked.
 template <class Read>
 void read_or_block(std::string_view part, Pod& pod, const Read& read) {
   if (auto problem = problem_in(part, read)) {
-    if (pod.blocked_reason.empty()) pod.blocked_reason = *problem;
-    pod.warnings.push_back(std::move(*problem));
+    if (pod.extras->blocked_reason.empty()) pod.extras.edit().blocked_reason = *problem;
+    pod.extras.edit().warnings.push_back(std::move(*problem));
   }
 }
 

@@ -30,9 +30,10 @@ enum class Kind : std::uint8_t {
   ResourceSlice,
   ResourceClaim,
   DeviceTaintRule,
-  Acts,              // the ConfigMap with operators' acts
-  AvailableStorage,  // not an object: anything that decides where an unbound claim can get a volume
-  DevicePool,        // nor this: the slices of one pool, and what claims hold in it
+  Acts,               // the ConfigMap with operators' acts
+  AvailableStorage,   // not an object: what unbound claims of a StorageClass can get, or without a name, on which nodes
+  NamespaceDefaults,  // nor this: all of a namespace but its labels
+  DevicePool,         // nor this: the slices of one pool, and what claims hold in it
 };
 
 // Names an object, which need not exist: a pod by its UID, any other by `name` or `namespace/name`.

@@ -21,7 +21,7 @@ struct Node {
 
 struct Namespace {
   std::string name;
-  Tags labels;
+  SharedLabels labels;
   Tags application_tags;  // what its annotations give a new application
   std::vector<std::string> warnings;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <absl/strings/str_join.h>
+#include <fmt/format.h>
 
 #include "runtime/kubernetes/objects/keys.hpp"
 #include "runtime/submissions/application_tags.hpp"
@@ -10,35 +11,29 @@
 namespace troupe::kube {
 namespace {
 
-std::string unix_seconds_text(Time time) {
-  return std::to_string(std::chrono::floor<std::chrono::seconds>(time).time_since_epoch().count());
-}
-
-// The tags are added in the order of their keys, as Tags must be sorted.
-Tags allocation_tags_of(const Pod& pod) {
+// The ask's other tags follow from its pod's name and labels.
+Tags own_tags_of(const Pod& pod) {
   Tags tags;
-  tags.reserve(pod.labels->size() + (pod.ours() && pod.required_node.empty() ? 3 : 4));
-  tags.emplace_back("creationTime", unix_seconds_text(pod.created));
   if (!pod.ours()) tags.emplace_back("foreign", pod.is_static ? "static" : "default");
-  for (const auto& [key, value] : *pod.labels) tags.emplace_back("kubernetes.io/label/" + key, value);
-  tags.emplace_back("kubernetes.io/meta/namespace", pod.ns);
-  tags.emplace_back("kubernetes.io/meta/podName", pod.name);
-  if (!pod.required_node.empty()) tags.emplace_back("yunikorn.apache.org/requiredNode", pod.required_node);
+  if (!pod.extras->required_node.empty())
+    tags.emplace_back("yunikorn.apache.org/requiredNode", pod.extras->required_node);
   return tags;
 }
 
 // A ReadWriteOncePod claim becomes cluster-wide anti-affinity to a label that only the claim's pods carry.
 void add_storage(const VolumeConstraints& volumes, Traits& traits, Interners& interners) {
   Constraints rules = *traits.constraints;
+  Tags labels = traits.labels.tags();
   rules.node.choices.insert(rules.node.choices.end(), volumes.choices.begin(), volumes.choices.end());
   for (const std::string& claim : volumes.exclusive_claims) {
     const std::string key = "claim " + claim;
-    traits.labels.emplace_back(key, "");
+    labels.emplace_back(key, "");
     rules.anti_affinity.push_back({.labels = {{key, Requirement::Test::Exists}},
                                    .scopes = {traits.scope},
                                    .topology = std::string(keys::whole_cluster)});
   }
-  std::sort(traits.labels.begin(), traits.labels.end());
+  std::ranges::sort(labels);
+  traits.labels = interners.share_labels(std::move(labels));
   traits.constraints = interners.constraints.share(std::move(rules));
 }
 
@@ -90,8 +85,8 @@ TraitsPtr traits_of(const Pod& pod, const Namespace* ns, const VolumeConstraints
                     std::vector<std::string> disruption_budgets) {
   Traits traits{.constraints = pod.constraints,
                 .scope = pod.ns,
-                .scope_labels = ns != nullptr ? ns->labels : Tags(),
-                .labels = *pod.labels,
+                .scope_labels = ns != nullptr ? ns->labels : SharedLabels(),
+                .labels = pod.labels,
                 .terminating = pod.terminating,
                 .attachments = volumes.attachments,
                 .disruption_budgets = std::move(disruption_budgets),
@@ -102,7 +97,9 @@ TraitsPtr traits_of(const Pod& pod, const Namespace* ns, const VolumeConstraints
 
 std::shared_ptr<Ask> ask_of(const Pod& pod, TraitsPtr traits, const PriorityClass* priority_class) {
   auto ask = std::make_shared<Ask>(Ask{.key = pod.uid,
-                                       .tags = allocation_tags_of(pod),
+                                       .tags = own_tags_of(pod),
+                                       .pod = fmt::format("{}/{}", pod.ns, pod.name),
+                                       .pod_labels = pod.labels,
                                        .shape = pod.size,
                                        .traits = std::move(traits),
                                        .priority = pod.priority,
@@ -112,7 +109,7 @@ std::shared_ptr<Ask> ask_of(const Pod& pod, TraitsPtr traits, const PriorityClas
   if (!pod.ours()) return ask;
   ask->application = pod.app_info->application;
   ask->task_group = pod.app_info->task_group;
-  ask->required_node = pod.required_node;
+  ask->required_node = pod.extras->required_node;
   ask->placeholder = pod.placeholder;
   ask->may_be_preempted = pod.allow_preemption.value_or(priority_class == nullptr || priority_class->allow_preemption);
   ask->may_preempt = pod.may_preempt;

@@ -19,7 +19,7 @@ struct Workload {
 };
 
 std::string_view label_text(const Pod& pod, std::string_view key) {
-  const std::string* value = find_label(*pod.labels, key);
+  const std::string* value = find_label(pod.labels, key);
   return value != nullptr ? std::string_view(*value) : "";
 }
 

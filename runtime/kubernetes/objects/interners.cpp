@@ -29,4 +29,11 @@ std::size_t InternerHash::operator()(const NotScheduled& condition) const {
   return hash_of(condition.reason, condition.message);
 }
 
+SharedLabels Interners::share_labels(Tags tags) {
+  SharedLabels::List list;
+  list.reserve(tags.size());
+  for (auto& label : tags) list.push_back(labels.share(std::move(label)));
+  return SharedLabels(label_lists.share(std::move(list)));
+}
+
 }  // namespace troupe::kube

@@ -21,14 +21,18 @@ struct Interners {
   Interners(const Interners& other) : gangs(other.gangs), types(other.types) {}
   Interners& operator=(const Interners&) = delete;
 
+  SharedLabels share_labels(Tags tags);
+
   Interner<Resources> shapes;
-  Interner<Tags> labels;
+  Interner<SharedLabels::Label> labels;
+  Interner<SharedLabels::List> label_lists;
   Interner<Constraints> constraints;
   Interner<Traits, InternerHash> traits;
   Interner<ApplicationInfo, InternerHash> app_infos;
   Interner<Gang, InternerHash> gangs;
   Interner<NotScheduled, InternerHash> conditions;
   Interner<std::string> admission_records;
+  Interner<std::string> application_names;
   ResourceTypeAllowance types;
 };
 

@@ -15,6 +15,7 @@
 #include "messages/shape.hpp"
 #include "runtime/kubernetes/objects/gang.hpp"
 #include "runtime/kubernetes/objects/pod_group.hpp"
+#include "runtime/kubernetes/objects/sparse.hpp"
 
 namespace troupe::kube {
 
@@ -109,6 +110,24 @@ struct NotScheduled {
   bool operator==(const NotScheduled&) const = default;
 };
 
+// The parts of a pod that most pods lack.
+struct PodExtras {
+  std::string nominated_node;
+  std::string required_node;
+  std::vector<ClaimUse> claims;
+  std::vector<Attachment> inline_attachments;
+  std::shared_ptr<const DeviceUses> device_uses;  // null if it has none
+  EvictionPtr eviction;                           // what its condition records, if it is ours
+  std::shared_ptr<const Act> own_act;             // what its annotation records, if it is ours
+  Time grace_ends = never;                        // of a terminating pod
+  Time ended{};                                   // read only for a finished pod that has a record
+  // Sentences for Warning events. A gang's error is not among them.
+  std::vector<std::string> warnings;
+  // Why the pod must not be placed; empty if it may. A pod that has a node counts there regardless.
+  std::string blocked_reason;
+  bool awaits_pod_group = false;  // it joins no application meanwhile, and has a `blocked_reason`
+};
+
 // Equal values behind the pointers share one object, so comparing the pointers tells whether they changed.
 struct Pod {
   std::string uid;
@@ -116,44 +135,29 @@ struct Pod {
   std::string name;
   std::string version;
   std::string node;
-  std::string nominated_node;
   Time created{};
   std::uint64_t arrival = 0;     // the Store counts the pods that come once a shim has started
   Duration deadline = no_limit;  // spec.activeDeadlineSeconds; read only for our pods
   Time scheduled{};              // when it got its node; read only for our pods
-  Time grace_ends = never;       // of a terminating pod
 
   std::shared_ptr<const ApplicationInfo> app_info;  // null for a foreign pod
   Shape size;                                       // never null
-  std::shared_ptr<const Tags> labels;               // never null
-  ConstraintsPtr constraints;                       // never null; a foreign pod has only ports and terms about pods
-  std::shared_ptr<const PodGroupRef> pod_group;     // null if it names none, or one that does not count; not shared
-  std::vector<ClaimUse> claims;
-  std::shared_ptr<const DeviceUses> device_uses;  // null if it has none; not shared
-  std::vector<Attachment> inline_attachments;
-  std::string required_node;
+  SharedLabels labels;
+  ConstraintsPtr constraints;                    // never null; a foreign pod has only ports and terms about pods
+  std::shared_ptr<const PodGroupRef> pod_group;  // null if it names none, or one that does not count; not shared
   std::string owner;  // of one of our pods: its JobSet's attempt, else its controller's UID; empty if it is bare
   std::shared_ptr<const NotScheduled> not_scheduled;  // null unless the condition is False
-  EvictionPtr eviction;                               // what its condition records, if it is ours
-  std::shared_ptr<const Act> own_act;                 // what its annotation records, if it is ours
-
   // What admission_record_body() gives, or null. It is parsed only for a pod that has a node when it is first seen.
   std::shared_ptr<const std::string> admission_record;
-  Time ended{};                      // read only for a finished pod that has a record
-  std::size_t annotation_bytes = 0;  // keys and values; counted only while one of our pods has no node
+  Sparse<PodExtras> extras;
 
-  // Sentences for Warning events. A gang's error is not among them.
-  std::vector<std::string> warnings;
-  // Why the pod must not be placed; empty if it may. A pod that has a node counts there regardless.
-  std::string blocked_reason;
-
+  std::uint32_t annotation_bytes = 0;  // keys and values; counted only while one of our pods has no node
   std::int32_t priority = 0;
   std::chrono::duration<std::int32_t> grace_period{};
   Phase phase = Phase::Pending;
   GangMark gang_mark = GangMark::None;
   bool terminating = false;
   bool gated = false;
-  bool awaits_pod_group = false;  // it joins no application meanwhile, and has a `blocked_reason`
   bool restarts_always = false;
   bool placeholder = false;  // only with a task group
   bool is_static = false;

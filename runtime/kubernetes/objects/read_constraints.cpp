@@ -40,7 +40,7 @@ void add_expressions(const Field& holder, Selector& selector) {
 }
 
 // Newer API servers have merged these keys already, with the values that the pod had at its creation.
-void merge_label_keys(const Field& keys, Test test, const Tags& labels, Selector& selector) {
+void merge_label_keys(const Field& keys, Test test, const SharedLabels& labels, Selector& selector) {
   if (!keys) return;
   absl::flat_hash_set<std::string> merged;
   for (const Requirement& requirement : selector) {
@@ -52,7 +52,7 @@ void merge_label_keys(const Field& keys, Test test, const Tags& labels, Selector
   }
 }
 
-Selector read_peer_selector(const Field& term, const Tags& labels) {
+Selector read_peer_selector(const Field& term, const SharedLabels& labels) {
   Selector selector = read_label_selector(term["labelSelector"]);
   merge_label_keys(term["matchLabelKeys"], Test::In, labels, selector);
   merge_label_keys(term["mismatchLabelKeys"], Test::NotIn, labels, selector);
@@ -72,7 +72,7 @@ Selector read_node_term(const Field& term) {
   return selector;
 }
 
-PeerTerm read_peer_term(const Field& written, const std::string& ns, const Tags& labels) {
+PeerTerm read_peer_term(const Field& written, const std::string& ns, const SharedLabels& labels) {
   PeerTerm term{.topology = written["topologyKey"].string()};
   if (!written["labelSelector"]) return term;  // A term without a selector matches no pod.
   term.labels = read_peer_selector(written, labels);
@@ -142,7 +142,7 @@ NodeNeeds read_node_needs(const Field& spec) {
   return needs;
 }
 
-std::vector<PeerTerm> read_peer_terms(const Field& affinity, const std::string& ns, const Tags& labels) {
+std::vector<PeerTerm> read_peer_terms(const Field& affinity, const std::string& ns, const SharedLabels& labels) {
   std::vector<PeerTerm> terms;
   for (const Field& written : affinity[required_rules].items()) terms.push_back(read_peer_term(written, ns, labels));
   return terms;
@@ -157,7 +157,8 @@ std::vector<PreferredNodes> read_preferred_nodes(const Field& affinity) {
   return terms;
 }
 
-std::vector<PreferredPeers> read_preferred_peers(const Field& affinity, const std::string& ns, const Tags& labels) {
+std::vector<PreferredPeers> read_preferred_peers(const Field& affinity, const std::string& ns,
+                                                 const SharedLabels& labels) {
   std::vector<PreferredPeers> terms;
   for (const auto& [kind, sign] : {std::pair{"podAffinity", 1}, std::pair{"podAntiAffinity", -1}}) {
     for (const Field& written : affinity[kind][preferred_rules].items())
@@ -167,7 +168,7 @@ std::vector<PreferredPeers> read_preferred_peers(const Field& affinity, const st
 }
 
 std::vector<Spread> read_spreads(const Field& constraints, Strength strength, const std::string& ns,
-                                 const Tags& labels) {
+                                 const SharedLabels& labels) {
   std::vector<Spread> spreads;
   for (const Field& written : constraints.items()) {
     if ((written["whenUnsatisfiable"].text() == "ScheduleAnyway") != (strength == Strength::Preferred)) continue;

@@ -21,10 +21,11 @@ NodeNeeds read_node_needs(const Field& spec);
 std::vector<PreferredNodes> read_preferred_nodes(const Field& affinity);
 
 // The rules about other pods are relative to the pod's own namespace and labels.
-std::vector<PeerTerm> read_peer_terms(const Field& affinity, const std::string& ns, const Tags& labels);
-std::vector<PreferredPeers> read_preferred_peers(const Field& affinity, const std::string& ns, const Tags& labels);
+std::vector<PeerTerm> read_peer_terms(const Field& affinity, const std::string& ns, const SharedLabels& labels);
+std::vector<PreferredPeers> read_preferred_peers(const Field& affinity, const std::string& ns,
+                                                 const SharedLabels& labels);
 std::vector<Spread> read_spreads(const Field& constraints, Strength strength, const std::string& ns,
-                                 const Tags& labels);
+                                 const SharedLabels& labels);
 
 void add_host_ports(const Field& spec, std::vector<HostPort>& ports);
 // The disks that pods on one node may not share, as ports that clash in just those cases.

@@ -92,7 +92,7 @@ Namespace read_namespace(const simdjson::dom::element& object, Interners& intern
   read_or_warn("the namespace's metadata", ns.warnings, [&] {
     const Field metadata = Field("namespace", object)["metadata"];
     ns.name = metadata["name"].string();
-    ns.labels = metadata["labels"].tags();
+    ns.labels = interners.share_labels(metadata["labels"].tags());
     read_application_defaults(metadata["annotations"], interners.types, ns);
   });
   return ns;

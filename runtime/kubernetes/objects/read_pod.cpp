@@ -53,14 +53,15 @@ EvictionPtr read_eviction(const Field& condition, const Field& metadata) {
 void read_status(const Field& object, Interners& interners, Pod& pod) {
   const Field status = object["status"];
   pod.phase = phase_named(status["phase"].text());
-  pod.nominated_node = status["nominatedNodeName"].string();
+  if (std::string node = status["nominatedNodeName"].string(); !node.empty())
+    pod.extras.edit().nominated_node = std::move(node);
   for (const Field& condition : status["conditions"].items()) {
     if (condition["type"].text() == gang_condition) {
       const auto* reason = std::ranges::find(gang_mark_reasons, condition["reason"].text());
       if (reason != gang_mark_reasons.end()) pod.gang_mark = static_cast<GangMark>(reason - gang_mark_reasons.begin());
     }
     if (pod.ours() && condition["type"].text() == eviction_condition::type) {
-      pod.eviction = read_eviction(condition, object["metadata"]);
+      pod.extras.edit().eviction = read_eviction(condition, object["metadata"]);
     }
     if (condition["type"].text() != "PodScheduled") continue;
     if (condition["status"].text() == "False") {
@@ -99,7 +100,9 @@ void read_deadline(const Field& spec, Pod& pod) {
 
 void read_own_records(const Field& annotations, Interners& interners, Pod& pod) {
   const std::string_view act = annotations[keys::act].text();
-  read_or_warn(keys::act, pod.warnings, [&] { pod.own_act = read_own_act(act, pod); });
+  read_or_warn(keys::act, pod, [&] {
+    if (auto own = read_own_act(act, pod)) pod.extras.edit().own_act = std::move(own);
+  });
   if (pod.node.empty()) {
     for (const Field& each : annotations.members()) pod.annotation_bytes += each.name().size() + each.text().size();
   } else if (const auto body = admission_record_body(annotations[keys::admission_record].text(), pod); !body.empty()) {
@@ -126,19 +129,20 @@ void read_owners(const Field& metadata, Pod& pod) {
     pod.of_stateful_set |= owner["kind"].text() == "StatefulSet";
     if (pod.ours() && owner["controller"].flag()) pod.owner = owner["uid"].string();
   }
-  if (const std::string* set = find_label(*pod.labels, "jobset.sigs.k8s.io/jobset-uid");
-      set != nullptr && !pod.bare()) {
-    const std::string* attempt = find_label(*pod.labels, "jobset.sigs.k8s.io/restart-attempt");
+  if (const std::string* set = find_label(pod.labels, "jobset.sigs.k8s.io/jobset-uid"); set != nullptr && !pod.bare()) {
+    const std::string* attempt = find_label(pod.labels, "jobset.sigs.k8s.io/restart-attempt");
     pod.owner = *set + '/' + (attempt != nullptr ? *attempt : "");
   }
-  if (pod.of_daemon_set) pod.required_node = node_named_in(pod.constraints->node);
+  if (pod.of_daemon_set) pod.extras.edit().required_node = node_named_in(pod.constraints->node);
 }
 
 void read_claim_uses(const Field& spec, Pod& pod) {
   for (const Field& volume : spec["volumes"].items()) {
-    if (const Field claim = volume["persistentVolumeClaim"]) pod.claims.push_back({claim["claimName"].string()});
-    if (volume["ephemeral"]) pod.claims.push_back({pod.name + "-" + volume["name"].string(), true});
-    if (auto attachment = migrated_attachment(volume)) pod.inline_attachments.push_back(std::move(*attachment));
+    if (const Field claim = volume["persistentVolumeClaim"])
+      pod.extras.edit().claims.push_back({claim["claimName"].string()});
+    if (volume["ephemeral"]) pod.extras.edit().claims.push_back({pod.name + "-" + volume["name"].string(), true});
+    if (auto attachment = migrated_attachment(volume))
+      pod.extras.edit().inline_attachments.push_back(std::move(*attachment));
   }
 }
 
@@ -148,7 +152,7 @@ Constraints read_constraints(const Field& object, Pod& pod) {
   Constraints rules;
   const auto spec = [&] { return object["spec"]; };
   const auto peers = [&](std::string_view kind) {
-    return read_peer_terms(spec()["affinity"][kind], pod.ns, *pod.labels);
+    return read_peer_terms(spec()["affinity"][kind], pod.ns, pod.labels);
   };
   read_or_block("the pod's ports", pod, [&] { add_host_ports(spec(), rules.ports); });
   read_or_block("the pod's volumes", pod, [&] {
@@ -156,19 +160,18 @@ Constraints read_constraints(const Field& object, Pod& pod) {
     read_claim_uses(spec(), pod);
   });
   read_or_block("the pod's anti-affinity", pod, [&] { rules.anti_affinity = peers("podAntiAffinity"); });
-  read_or_warn("the pod's preferred affinity to pods", pod.warnings,
-               [&] { rules.preferred.peers = read_preferred_peers(spec()["affinity"], pod.ns, *pod.labels); });
+  read_or_warn("the pod's preferred affinity to pods", pod,
+               [&] { rules.preferred.peers = read_preferred_peers(spec()["affinity"], pod.ns, pod.labels); });
   read_or_block("the pod's affinity", pod, [&] { rules.affinity = peers("podAffinity"); });
   if (!pod.ours()) return rules;
   const auto spreads = [&](Strength strength) {
-    return read_spreads(spec()["topologySpreadConstraints"], strength, pod.ns, *pod.labels);
+    return read_spreads(spec()["topologySpreadConstraints"], strength, pod.ns, pod.labels);
   };
   read_or_block("the pod's rules for nodes", pod, [&] { rules.node = read_node_needs(spec()); });
   read_or_block("the pod's topology spread", pod, [&] { rules.spreads = spreads(Strength::Required); });
-  read_or_warn("the pod's preferred nodes", pod.warnings,
+  read_or_warn("the pod's preferred nodes", pod,
                [&] { rules.preferred.nodes = read_preferred_nodes(spec()["affinity"]); });
-  read_or_warn("the pod's preferred spread", pod.warnings,
-               [&] { rules.preferred.spreads = spreads(Strength::Preferred); });
+  read_or_warn("the pod's preferred spread", pod, [&] { rules.preferred.spreads = spreads(Strength::Preferred); });
   return rules;
 }
 
@@ -181,13 +184,12 @@ Pod read_pod(const simdjson::dom::element& object, const PodOptions& options, In
   bool ours = false;
   read_or_block("the pod's metadata", pod, [&] { read_identity(root["metadata"], pod); });
   read_or_block("the pod's labels", pod, [&] { labels = root["metadata"]["labels"].tags(); });
-  pod.labels = interners.labels.share(std::move(labels));
-  read_or_warn("the pod's creation time", pod.warnings,
-               [&] { pod.created = root["metadata"]["creationTimestamp"].time(); });
+  pod.labels = interners.share_labels(std::move(labels));
+  read_or_warn("the pod's creation time", pod, [&] { pod.created = root["metadata"]["creationTimestamp"].time(); });
   if (pod.terminating) {
     // The API server sets this time to the end of the grace period.
-    read_or_warn("the pod's deletion time", pod.warnings,
-                 [&] { pod.grace_ends = root["metadata"]["deletionTimestamp"].time(); });
+    read_or_warn("the pod's deletion time", pod,
+                 [&] { pod.extras.edit().grace_ends = root["metadata"]["deletionTimestamp"].time(); });
   }
   read_or_block("the pod's spec", pod, [&] {
     pod.node = root["spec"]["nodeName"].string();
@@ -198,13 +200,13 @@ Pod read_pod(const simdjson::dom::element& object, const PodOptions& options, In
     if (!ours || !options.gangs_disabled) pod.pod_group = read_pod_group_ref(root, pod);
   });
   if (ours) read_application_info(root, options, interners, pod);
-  if (ours) read_or_warn("the pod's deadline", pod.warnings, [&] { read_deadline(root["spec"], pod); });
+  if (ours) read_or_warn("the pod's deadline", pod, [&] { read_deadline(root["spec"], pod); });
   // read_application_info() has already reported annotations that cannot be read.
   if (ours) problem_in("", [&] { read_own_records(root["metadata"]["annotations"], interners, pod); });
-  read_or_warn("the pod's status", pod.warnings, [&] { read_status(root, interners, pod); });
+  read_or_warn("the pod's status", pod, [&] { read_status(root, interners, pod); });
   if (pod.finished() && pod.admission_record) {
-    read_or_warn("the pod's containers", pod.warnings,
-                 [&] { pod.ended = std::max(pod.scheduled, read_end(root["status"])); });
+    read_or_warn("the pod's containers", pod,
+                 [&] { pod.extras.edit().ended = std::max(pod.scheduled, read_end(root["status"])); });
   }
   read_or_block("the pod's resources", pod, [&] {
     std::string problem;
@@ -212,8 +214,10 @@ Pod read_pod(const simdjson::dom::element& object, const PodOptions& options, In
     throw_if_problem(problem);
   });
   pod.constraints = interners.constraints.share(read_constraints(root, pod));
-  read_or_block("the pod's resource claims", pod, [&] { pod.device_uses = read_device_uses(root, pod); });
-  read_or_warn("the pod's owners", pod.warnings, [&] { read_owners(root["metadata"], pod); });
+  read_or_block("the pod's resource claims", pod, [&] {
+    if (auto uses = read_device_uses(root, pod)) pod.extras.edit().device_uses = std::move(uses);
+  });
+  read_or_warn("the pod's owners", pod, [&] { read_owners(root["metadata"], pod); });
   return pod;
 }
 

@@ -90,7 +90,7 @@ Call mark_not_scheduled(const Pod& pod, const NotScheduled& condition, std::stri
   Json patch = status_patch(pod);
   patch["metadata"]["resourceVersion"] = pod.version;
   patch["status"]["conditions"].push_back(std::move(written));
-  if (nominated_node != pod.nominated_node) {
+  if (nominated_node != pod.extras->nominated_node) {
     patch["status"]["nominatedNodeName"] = nominated_node.empty() ? Json() : Json(nominated_node);
   }
   return patch_status(pod, patch);

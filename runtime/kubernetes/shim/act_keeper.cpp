@@ -59,7 +59,7 @@ void ActKeeper::attach(const std::string& key, TrackedApplication& app) {
 
 void ActKeeper::handle_pod(TrackedApplication& app, const TrackedPodPtr& tracked) {
   for (const std::string& key : book_.keys_about(*tracked)) attach(key, app);
-  const Act* own = tracked->placeholder ? nullptr : tracked->pod->own_act.get();
+  const Act* own = tracked->placeholder ? nullptr : tracked->pod->extras->own_act.get();
   if (own == nullptr) return;
   TrackedActs& acts = acts_of(app);
   if (acts.own && own->time < acts.own->time) {
@@ -122,7 +122,7 @@ void ActKeeper::annotate(const TrackedPodPtr& tracked) {
   if (!being_annotated_.insert(tracked).second) return;
   const auto make = [this, tracked]() -> std::optional<Call> {
     const TrackedActs* acts = tracked->app != nullptr ? tracked->app->acts.get() : nullptr;
-    const Act* known = tracked->pod->own_act.get();
+    const Act* known = tracked->pod->extras->own_act.get();
     if (acts != nullptr && acts->own && (known == nullptr || known->time < acts->own->time))
       return mark_own_act(*tracked->pod, *acts->own);
     being_annotated_.erase(tracked);

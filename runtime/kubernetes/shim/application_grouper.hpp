@@ -64,7 +64,7 @@ class ApplicationGrouper {
 
   const Context& context_;
   absl::flat_hash_set<TrackedApplicationPtr> applications_;
-  absl::flat_hash_map<GroupingKey, TrackedApplication*> by_key_;
+  absl::node_hash_map<GroupingKey, TrackedApplication*> by_key_;
   absl::flat_hash_map<std::string, TrackedApplication*> by_name_;
 };
 

@@ -16,7 +16,7 @@ bool ApplicationTracker::belongs(const TrackedPod& tracked) const {
   if (tracked.app_info ? tracked.placeholder : pod.placeholder) return true;
   if (tracked.ended()) return false;
   if (!tracked.node().empty()) return true;
-  if (pod.awaits_pod_group) return false;
+  if (pod.extras->awaits_pod_group) return false;
   // The pod waits for its namespace, whose watch may lag, because the namespace's annotations are read only once.
   return tracked.life.end_state() != EndState::Failing && !tracked.life.rejected() && !pod.gated && !pod.terminating &&
          context_.store.find_namespace(pod.ns) != nullptr;
@@ -279,9 +279,10 @@ void ApplicationTracker::reject(const TrackedPodPtr& tracked, const std::string&
     return;
   }
   if (!tracked->life.apply(BindEvent::ApplicationRejected)) return;
-  tracked->last_failure = "Its application is rejected: " + why + ". It is tried again when the configuration changes.";
+  tracked->setbacks.edit().last_failure =
+      "Its application is rejected: " + why + ". It is tried again when the configuration changes.";
   rejected_[tracked->pod->ns].insert(tracked);
-  context_.events.post(tracked->pod, warning("ApplicationRejected", tracked->last_failure));
+  context_.events.post(tracked->pod, warning("ApplicationRejected", tracked->setbacks->last_failure));
 }
 
 void ApplicationTracker::retry(const TrackedPodPtr& tracked) {

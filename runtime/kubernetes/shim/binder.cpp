@@ -83,7 +83,7 @@ void Binder::read_back(const Attempt& attempt, bool may_yet_land, const std::str
       context_.mark_dirty(tracked);
     } else if (may_yet_land && attempt.unanswered + 1 < max_unanswered) {
       const Attempt next{tracked, attempt.serial, attempt.unanswered + 1};
-      context_.timers.after(context_.back_off(tracked->backoff), [this, next] { send(next); });
+      context_.timers.after(context_.back_off(tracked->setbacks.edit().backoff), [this, next] { send(next); });
     } else {
       fail(tracked, failure);
     }
@@ -107,10 +107,10 @@ void Binder::fail(const TrackedPodPtr& tracked, const std::string& failure) {
 
 void Binder::give_up(const TrackedPodPtr& tracked, Event event) {
   if (!tracked->life.apply(BindEvent::Failed)) return;
-  tracked->last_failure = event.note;
+  tracked->setbacks.edit().last_failure = event.note;
   if (!tracked->ended()) context_.events.post(tracked->pod, std::move(event));
   context_.mark_dirty(tracked);
-  context_.timers.after(context_.back_off(tracked->backoff), [this, tracked] {
+  context_.timers.after(context_.back_off(tracked->setbacks.edit().backoff), [this, tracked] {
     tracked->life.apply(BindEvent::BackOffOver);
     context_.mark_dirty(tracked);
   });

@@ -12,6 +12,8 @@
 #include "runtime/kubernetes/objects/change_log.hpp"
 #include "runtime/kubernetes/objects/cluster.hpp"
 #include "runtime/kubernetes/objects/pod.hpp"
+#include "runtime/kubernetes/shim/by_uid.hpp"
+#include "runtime/kubernetes/shim/label_index.hpp"
 
 namespace troupe::kube {
 
@@ -19,10 +21,8 @@ namespace troupe::kube {
 // pods must have, so that neither a new pod nor a new budget looks at all of the others.
 class BudgetCache {
  public:
-  using Pods = absl::flat_hash_map<std::string, std::shared_ptr<const Pod>>;
-
   // These two note the budget as changed, and the pods that it begins or ceases to cover.
-  void put(DisruptionBudget budget, const Pods& pods, ChangeLog& changes);
+  void put(DisruptionBudget budget, const PodsByUid& pods, ChangeLog& changes);
   void remove(const std::string& key, ChangeLog& changes);
   // Either may be null. A pod must stay alive while it is here.
   void exchange(const Pod* before, const Pod* after);
@@ -32,27 +32,22 @@ class BudgetCache {
   // The keys of the budgets that cover the pod, in order.
   std::vector<std::string> covering(const Pod& pod) const;
   std::vector<std::string> keys() const;
+  std::uint64_t pods_visited() const { return pods_visited_; }
 
  private:
-  // Pods are indexed by each label key that a budget has used, and none is ever dropped.
-  static constexpr std::size_t max_indexed_keys = 256;
-
-  // The hash of a namespace and a label, or of a namespace alone. A clash costs only a needless comparison.
-  using Shelf = std::size_t;
   struct Filed {
     DisruptionBudget budget;
     std::vector<Shelf> shelves;  // one for each value that its label may have
     bool by_label = false;
   };
 
-  void index_by(const std::string& label_key, const Pods& pods);
-  void file(Filed& filed, const Pods& pods);
-  void note_pods_of(const Filed& filed, ChangeLog& changes) const;
+  void file(Filed& filed, const PodsByUid& pods);
+  void note_pods_of(const Filed& filed, ChangeLog& changes);
 
   Table<Filed> budgets_;
   absl::flat_hash_map<Shelf, absl::btree_set<std::string>> budgets_by_shelf_;
-  absl::flat_hash_set<std::string> indexed_keys_;
-  absl::flat_hash_map<Shelf, absl::flat_hash_set<const Pod*>> pods_by_shelf_;
+  LabelIndex<const Pod*> pods_;  // ours
+  std::uint64_t pods_visited_ = 0;
 };
 
 }  // namespace troupe::kube

@@ -14,7 +14,8 @@ const Reason* reason_to_stay_waiting(const TrackedPod& tracked) {
 }
 
 bool is_stuck(const TrackedPod& tracked) {
-  return !tracked.blocked_reason.empty() || tracked.life.rejected() || reason_to_stay_waiting(tracked) != nullptr;
+  return !tracked.setbacks->blocked_reason.empty() || tracked.life.rejected() ||
+         reason_to_stay_waiting(tracked) != nullptr;
 }
 
 // The reason of a whole gang does not count nodes.

@@ -54,6 +54,7 @@ struct Context {
   WriteQueue writes;
   EventRecorder events;
   std::mt19937_64 random;
+  Visits visits;
   QueuePlacer placer{store};
   VolumeMatcher volume_matcher{store.storage_cache(), store.nodes()};
   std::vector<Input> node_removals;  // the core takes these only in a request of their own

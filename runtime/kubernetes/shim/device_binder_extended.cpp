@@ -21,7 +21,7 @@ bool has_just(const ClaimSpec& spec, const std::vector<const ClaimOption*>& requ
 }  // namespace
 
 ExtendedPlan DeviceBinder::extended_plan_of(const TrackedPod& tracked) const {
-  return plan_extended_claim(*tracked.pod->device_uses, cache_.classes());
+  return plan_extended_claim(*tracked.pod->extras->device_uses, cache_.classes());
 }
 
 // The claim has only the requests that the node does not meet with a resource of its own.
@@ -62,7 +62,8 @@ bool DeviceBinder::name_extended_claim(const TrackedPodPtr& tracked) {
   std::erase_if(mappings, [&](const RequestMapping& each) {
     return claim == nullptr || !claim->allocation || claim->spec->find(each.request) == nullptr;
   });
-  if (mappings.empty() && !record.may_name_claim && tracked->pod->device_uses->extended_claim.empty()) return true;
+  if (mappings.empty() && !record.may_name_claim && tracked->pod->extras->device_uses->extended_claim.empty())
+    return true;
   record.naming = Sent;
   record.may_name_claim = true;
   const auto is_current = [tracked, serial = tracked->life.bind_serial()] {

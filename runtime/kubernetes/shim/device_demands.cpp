@@ -19,7 +19,7 @@ bool DeviceDemands::refresh(const TrackedPodPtr& tracked, const PodClaims& claim
                             std::vector<ObjectKey>& dependencies) {
   const Pod& pod = *tracked->pod;
   dependencies.insert(dependencies.end(), claims.sources.begin(), claims.sources.end());
-  if (!pod.device_uses) {
+  if (!pod.extras->device_uses) {
     forget(tracked);
     tracked->devices = nullptr;
     return false;

@@ -55,7 +55,7 @@ void Evictor::call_off(const TrackedPodPtr& tracked) {
 void Evictor::reconcile(const TrackedPodPtr& tracked) {
   if (!tracked->eviction || tracked->ended()) return;
   const auto& counted = tracked->allocation;
-  if (!counted || counted->assignment.node.empty() || counted->assignment.application.empty()) call_off(tracked);
+  if (!counted || counted->assignment.node.empty() || !counted->assignment.application) call_off(tracked);
   if (tracked->eviction->eviction && !tracked->pod->terminating) spare_if_outside(tracked);
 }
 
@@ -141,8 +141,8 @@ void Evictor::count_down(DeletionBatch& batch) {
 // The preemptor takes other victims now, so this one must not go as well when the refusal ends.
 void Evictor::give_up(const TrackedPodPtr& tracked) {
   if (!tracked->life.apply(EndEvent::Spare)) return;
-  tracked->refused_since = never;
-  tracked->spared_until = context_.timers.now() + pause_after_giving_up;
+  tracked->setbacks.edit().refused_since = never;
+  tracked->setbacks.edit().spared_until = context_.timers.now() + pause_after_giving_up;
   tracked->life.apply(CoreEvent::Invalidated);
   context_.mark_dirty(tracked);
   context_.events.post(tracked->pod, warning("EvictionCalledOff", "The API server refuses to delete the pod"));

@@ -24,7 +24,7 @@ void lend_record(const Pod& finished, Newcomer& newcomer, Context& context) {
   std::optional<AdmissionRecord> record =
       read_admission_record(finished, context.store.options(), context.store.interners(), problem);
   if (!record || record->terms->application != tracked.app_info->application) return;
-  if (pod.created >= finished.ended && pod.created > record->created) return;
+  if (pod.created >= finished.extras->ended && pod.created > record->created) return;
   if (!tracked.app_info->has_id && tracked.app_info->workload.empty()) {
     if (!context.placer.knows_groups(*tracked.app_info, context.timers.now())) return;
     newcomer.queue = context.placer.place(pod, *tracked.app_info, context.timers.now()).queue;
@@ -49,11 +49,12 @@ void lend_finished_records(std::vector<Newcomer>& newcomers, Context& context) {
     Newcomer*& first = all[{tracked.pod->ns, tracked.app_info.get()}].first_waiting;
     if (first == nullptr || tracked.arrival < first->tracked->arrival) first = &newcomer;
   }
-  for (const auto& [uid, pod] : context.store.finished_pods()) {
+  for (const PodPtr& pod : context.store.finished_pods()) {
     const auto found = all.find({pod->ns, pod->app_info.get()});
     if (found == all.end()) continue;
     const Pod*& last = found->second.last_finished;
-    if (last == nullptr || std::tie(last->ended, last->uid) < std::tie(pod->ended, pod->uid)) last = pod.get();
+    if (last == nullptr || std::tie(last->extras->ended, last->uid) < std::tie(pod->extras->ended, pod->uid))
+      last = pod.get();
   }
   for (const auto& [key, siblings] : all) {
     if (siblings.last_finished != nullptr) lend_record(*siblings.last_finished, *siblings.first_waiting, context);

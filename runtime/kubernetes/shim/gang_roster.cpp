@@ -9,7 +9,7 @@ GangRoster::Standing standing_of(const TrackedPod& tracked, const Store& store) 
   if (tracked.bound()) return store.node(tracked.node()) != nullptr ? Started : Gone;
   const BindState state = tracked.life.bind_state();
   if (state == BindState::BindSent) return Started;
-  if (!tracked.blocked_reason.empty()) return Blocked;
+  if (!tracked.setbacks->blocked_reason.empty()) return Blocked;
   if (!tracked.life.in_core() || tracked.life.target().empty()) return Waiting;
   if (state == BindState::BindQueued) return Started;
   return state == BindState::AwaitingGang ? Ready : Placed;

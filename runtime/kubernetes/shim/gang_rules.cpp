@@ -5,7 +5,7 @@ namespace {
 
 // Spark and Ray replace a lost worker themselves, and go on meanwhile.
 bool outlives_its_workers(const Pod& pod) {
-  return find_label(*pod.labels, "spark-role") != nullptr || find_label(*pod.labels, "ray.io/cluster") != nullptr;
+  return find_label(pod.labels, "spark-role") != nullptr || find_label(pod.labels, "ray.io/cluster") != nullptr;
 }
 
 GangMinimum minimum_in(const PodGroup& group, const Pod& pod) {

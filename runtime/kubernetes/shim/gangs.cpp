@@ -97,8 +97,7 @@ void Gangs::track(TrackedApplication& app, PodPtr source) {
     if (!is_outside_gang(*tracked, context_.store)) gang.roster.update(tracked, context_.store);
   }
   // A Spark driver creates its executors only once it runs.
-  if (find_label(*gang.source->labels, "spark-role") == nullptr)
-    gang.create_after = context_.timers.now() + arrival_gap;
+  if (find_label(gang.source->labels, "spark-role") == nullptr) gang.create_after = context_.timers.now() + arrival_gap;
   take_stock(app);
 }
 

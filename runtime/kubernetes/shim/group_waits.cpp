@@ -16,7 +16,7 @@ constexpr Duration longest_poll_pause = std::chrono::milliseconds(500);
 Time GroupWaits::prepare_start(Time now) {
   if (start_deadline_ == never) {
     start_deadline_ = now + longest_wait_at_start;
-    for (const auto& [uid, pod] : context_.store.pods()) {
+    for (const PodPtr& pod : context_.store.pods()) {
       if (pod->ours() && !pod->admission_record && context_.placer.needs_groups(*pod->app_info)) {
         users_at_start_.insert(pod->app_info->user);
       }

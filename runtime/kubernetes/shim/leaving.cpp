@@ -4,7 +4,7 @@ namespace troupe::kube {
 namespace {
 
 void look_again_at(Time time, const TrackedPodPtr& tracked, Context& context) {
-  if (time == never || std::exchange(tracked->leaving_timer, time) == time) return;
+  if (time == never || std::exchange(tracked->setbacks.edit().leaving_timer, time) == time) return;
   context.timers.after(time - context.timers.now(), [&context, weak = std::weak_ptr(tracked)] {
     const TrackedPodPtr pod = weak.lock();
     if (pod && !pod->ended()) context.mark_dirty(pod);
@@ -15,10 +15,11 @@ bool is_overdue(const TrackedPodPtr& tracked, Context& context) {
   const Time now = context.timers.now();
   const Pod& pod = *tracked->pod;
   if (!pod.terminating && tracked->life.alive()) {
-    if (tracked->spared_until > now) look_again_at(tracked->spared_until, tracked, context);
-    return tracked->spared_until > now;
+    if (tracked->setbacks->spared_until > now) look_again_at(tracked->setbacks->spared_until, tracked, context);
+    return tracked->setbacks->spared_until > now;
   }
-  const Time overdue = later(pod.terminating ? pod.grace_ends : tracked->refused_since, overdue_after);
+  const Time overdue =
+      later(pod.terminating ? pod.extras->grace_ends : tracked->setbacks->refused_since, overdue_after);
   if (overdue > now) look_again_at(overdue, tracked, context);
   return overdue <= now;
 }

@@ -70,6 +70,7 @@ PodPtr originator_of(const TrackedApplication& app, const Context& context) {
     app_info.topology = kept.topology;
     app_info.queue = kept.queue;
   }
+  if (app_info == *oldest.pod->app_info) return oldest.pod;
   auto pod = std::make_shared<Pod>(*oldest.pod);
   pod->app_info = std::make_shared<const ApplicationInfo>(std::move(app_info));
   return pod;

@@ -34,14 +34,15 @@ bool OutsidePods::hides(const TrackedPodPtr& tracked) const {
 // Namespaces are not compared, as a pod too many does no harm.
 bool OutsidePods::matters(const Pod& pod) const {
   return pod.ours() || std::ranges::any_of(pod.constraints->anti_affinity, spans_nodes) ||
-         std::ranges::any_of(sought_, [&](const auto& each) { return matches(each.first, *pod.labels); });
+         std::ranges::any_of(sought_, [&](const auto& each) { return matches(each.first, pod.labels); });
 }
 
 void OutsidePods::note_place(const TrackedPodPtr& tracked) {
   const auto before = placed_.extract(tracked);
+  if (before && !before.mapped().matters) hidden_.erase("", before.mapped().labels, tracked);
   if (const std::string& node = tracked->node(); !tracked->ended() && context_.store.is_outside(node)) {
-    const Place& placed = placed_[tracked] = {node, matters(*tracked->pod)};
-    if (placed.matters) nodes_.retain(node);
+    const Place& placed = placed_[tracked] = {node, tracked->pod->labels, matters(*tracked->pod)};
+    placed.matters ? nodes_.retain(node) : hidden_.insert("", placed.labels, tracked);
   }
   if (before && before.mapped().matters) nodes_.release(before.mapped().node);
 }
@@ -62,8 +63,22 @@ void OutsidePods::note_sought_peers(const TrackedPod& tracked) {
 
 void OutsidePods::add_sought(const Selector& selector) {
   if (sought_[selector]++ > 0) return;
-  for (const auto& [tracked, placed] : placed_) {
-    if (!placed.matters && matches(selector, *tracked->pod->labels)) context_.mark_dirty(tracked);
+  const auto list_hidden = [this](LabelIndex<TrackedPodPtr>::Add add) {
+    context_.visits.pods += placed_.size();
+    for (const auto& [tracked, placed] : placed_) {
+      if (!placed.matters) add("", placed.labels, tracked);
+    }
+  };
+  const auto wake_if_sought = [&](const TrackedPodPtr& tracked) {
+    if (matches(selector, tracked->pod->labels)) context_.mark_dirty(tracked);
+  };
+  if (const auto shelves = hidden_.shelves_for("", selector, list_hidden)) {
+    hidden_.visit_items(*shelves, [&](const TrackedPodPtr& tracked) {
+      ++context_.visits.pods;
+      wake_if_sought(tracked);
+    });
+  } else {
+    list_hidden([&](std::string_view, const SharedLabels&, const TrackedPodPtr& tracked) { wake_if_sought(tracked); });
   }
 }
 

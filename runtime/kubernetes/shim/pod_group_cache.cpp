@@ -9,8 +9,8 @@ namespace {
 
 void await_group(Pod& pod, std::string why) {
   if (!pod.node.empty() || pod.gated || pod.terminating) return;
-  pod.awaits_pod_group = true;
-  if (pod.blocked_reason.empty()) pod.blocked_reason = std::move(why);
+  pod.extras.edit().awaits_pod_group = true;
+  if (pod.extras->blocked_reason.empty()) pod.extras.edit().blocked_reason = std::move(why);
 }
 
 }  // namespace
@@ -170,7 +170,8 @@ void PodGroupCache::apply_lack_of_group(Pod& pod) {
   } else if (api.service == Service::Served || api.unchecked.contains(pod.uid)) {
     await_group(pod, fmt::format("It waits for {}, which does not exist among the {}.", group, resource));
   } else if (pod.node.empty()) {
-    pod.warnings.push_back(fmt::format("The pod is scheduled without {}, as the cluster has no {}", group, resource));
+    pod.extras.edit().warnings.push_back(
+        fmt::format("The pod is scheduled without {}, as the cluster has no {}", group, resource));
   }
 }
 

@@ -40,9 +40,9 @@ void PodTerminator::send_delete(const TrackedPodPtr& tracked, std::function<void
     if (answer.ok() || answer.status == 404 || answer.status == 409) return true;
     if (!is_refusal(answer) || tracked->pod->terminating) return false;
     const Time now = context_.timers.now();
-    tracked->refused_since = std::min(tracked->refused_since, now);
+    tracked->setbacks.edit().refused_since = std::min(tracked->setbacks->refused_since, now);
     context_.mark_dirty(tracked);
-    if (!give_up || later(tracked->refused_since, overdue_after) > now) return false;
+    if (!give_up || later(tracked->setbacks->refused_since, overdue_after) > now) return false;
     give_up();
     return true;
   };

@@ -20,7 +20,7 @@ bool is_in_roster(const TrackedPod& tracked) {
 
 bool may_be_placed(const TrackedPod& tracked) {
   return submission_for(tracked) != nullptr && tracked.life.alive() && !tracked.pod->terminating &&
-         tracked.blocked_reason.empty();
+         tracked.setbacks->blocked_reason.empty();
 }
 
 bool waits_for_gang(const TrackedPod& tracked) {
@@ -32,13 +32,13 @@ bool waits_for_gang(const TrackedPod& tracked) {
 // The node that another scheduler has nominated for its waiting pod. Empty if there is none.
 std::string nominated_elsewhere(const TrackedPod& tracked) {
   const Pod& pod = *tracked.pod;
-  return pod.ours() || tracked.bound() || pod.terminating ? "" : pod.nominated_node;
+  return pod.ours() || tracked.bound() || pod.terminating ? "" : pod.extras->nominated_node;
 }
 
 bool has_eviction_to_report(const TrackedPod& tracked) {
   const Assignment& assignment = tracked.allocation->assignment;
   return tracked.eviction && tracked.eviction->eviction && !tracked.eviction->sent_to_core &&
-         !tracked.pod->terminating && !assignment.node.empty() && !assignment.application.empty();
+         !tracked.pod->terminating && !assignment.node.empty() && assignment.application;
 }
 
 // Traits that match no node. Such an ask keeps its application alive, but is never placed.
@@ -55,22 +55,24 @@ void PodTracker::refresh(const std::string& uid) {
   PodPtr pod = context_.store.pod(uid);
   if (!pod) {
     if (const auto known = pods_.extract(uid)) {
-      known.mapped()->life.apply(EndEvent::Disappeared);
-      context_.mark_dirty(known.mapped());
+      known.value()->life.apply(EndEvent::Disappeared);
+      context_.mark_dirty(known.value());
     }
     return;
   }
-  TrackedPodPtr& tracked = pods_[uid];
-  if (!tracked) tracked = std::make_shared<TrackedPod>(TrackedPod{.arrival = ++arrivals_});
-  if (!tracked->pod || tracked->pod->warnings != pod->warnings) {
-    for (const std::string& text : pod->warnings) context_.events.post(pod, warning("InvalidObject", text));
+  TrackedPodPtr tracked = find(uid);
+  const bool is_new = !tracked;
+  if (is_new)
+    tracked = *pods_.insert(std::make_shared<TrackedPod>(TrackedPod{.pod = pod, .arrival = ++arrivals_})).first;
+  if (is_new || tracked->pod->extras->warnings != pod->extras->warnings) {
+    for (const std::string& text : pod->extras->warnings) context_.events.post(pod, warning("InvalidObject", text));
   }
   // The change may be that of its PodGroup, which holds the gang's rules.
   if (pod->pod_group && tracked->app != nullptr) context_.mark_dirty(*tracked->app);
   // An earlier process has marked it.
-  if (pod->eviction && !tracked->eviction) {
-    tracked->eviction =
-        std::make_unique<EvictionRecord>(EvictionRecord{.eviction = pod->eviction, .is_target = pod->eviction->begun});
+  if (pod->extras->eviction && !tracked->eviction) {
+    tracked->eviction = std::make_unique<EvictionRecord>(
+        EvictionRecord{.eviction = pod->extras->eviction, .is_target = pod->extras->eviction->begun});
   }
   tracked->pod = std::move(pod);
   context_.mark_dirty(tracked);
@@ -93,7 +95,7 @@ void PodTracker::resync_pods_on(const std::string& node) {
 
 TrackedPodPtr PodTracker::find(const std::string& uid) const {
   const auto found = pods_.find(uid);
-  return found == pods_.end() ? nullptr : found->second;
+  return found == pods_.end() ? nullptr : *found;
 }
 
 TrackedPodPtr PodTracker::find_current(const Ask& ask) const {
@@ -108,7 +110,7 @@ void PodTracker::acknowledge(CoreAllocation& allocation) {
 
 void PodTracker::keep_in_core(TrackedPod& tracked, const Assignment& assignment, TraitsPtr traits) {
   if (tracked.life.apply(CoreEvent::Added)) {
-    const bool needs_ack = !assignment.node.empty() && !assignment.application.empty();
+    const bool needs_ack = !assignment.node.empty() && assignment.application;
     tracked.allocation = CoreAllocation{.assignment = assignment, .serial = ++serials_, .awaits_ack = needs_ack};
     if (needs_ack) ++acks_awaited_[assignment.node];
   }
@@ -172,12 +174,12 @@ std::string PodTracker::blocked_reason_for(const TrackedPod& tracked, const PodS
                                            const PodClaims& claims) const {
   const Pod& pod = *tracked.pod;
   if (tracked.group_wait) return tracked.group_wait->reason;
-  if (!pod.blocked_reason.empty()) return pod.blocked_reason;
+  if (!pod.extras->blocked_reason.empty()) return pod.extras->blocked_reason;
   if (!claims.blocked_reason.empty()) return claims.blocked_reason;
   // The watch may show a bound claim before it shows the volume that was just provisioned for it.
   const bool awaits_volume = tracked.life.bind_state() == BindState::BindingVolumes && storage.lacks_only_a_volume;
   if (!storage.blocked_reason.empty() && !awaits_volume) return storage.blocked_reason;
-  if (!tracked.exclusive_claims.empty() || !tracked.node().empty()) return "";
+  if (exclusive_claims_.contains(&tracked) || !tracked.node().empty()) return "";
   // The planner would also refuse the pod, but would ask the autoscaler for more nodes, which cannot help.
   for (const std::string& name : storage.constraints.exclusive_claims) {
     if (claim_holders_.contains(key_in(pod.ns, name))) {
@@ -194,7 +196,10 @@ TraitsPtr PodTracker::traits_for(const TrackedPodPtr& tracked, const PodStorage&
   if (tracked->node().empty() && !storage.unbound_claims.empty()) {
     const std::vector<NodeChoice> choices = context_.volume_matcher.choices_for(storage.unbound_claims);
     volumes.choices.insert(volumes.choices.end(), choices.begin(), choices.end());
-    dependencies.emplace_back(Kind::AvailableStorage, "");
+    for (const Claim* claim : storage.unbound_claims)
+      dependencies.emplace_back(Kind::AvailableStorage, claim->terms.storage_class);
+    if (!context_.volume_matcher.only_topology_counts(storage.unbound_claims))
+      dependencies.emplace_back(Kind::AvailableStorage, "");
   }
   TraitsPtr traits = traits_of(pod, context_.store.find_namespace(pod.ns), volumes, context_.store.interners(),
                                pod.ours() ? context_.store.budgets_of(pod) : std::vector<std::string>());
@@ -202,16 +207,17 @@ TraitsPtr PodTracker::traits_for(const TrackedPodPtr& tracked, const PodStorage&
 }
 
 void PodTracker::report_blocked(TrackedPod& tracked, std::string blocked_reason, bool is_routine) {
-  const bool is_in_line = tracked.app != nullptr || tracked.pod->awaits_pod_group || tracked.group_wait;
+  const bool is_in_line = tracked.app != nullptr || tracked.pod->extras->awaits_pod_group || tracked.group_wait;
   if (!is_in_line || tracked.bound()) blocked_reason.clear();
-  if (blocked_reason == tracked.blocked_reason) return;
+  if (blocked_reason == tracked.setbacks->blocked_reason) return;
   if (!blocked_reason.empty() && !is_routine)
     context_.events.post(tracked.pod, warning("FailedScheduling", blocked_reason));
-  tracked.blocked_reason = std::move(blocked_reason);
+  tracked.setbacks.edit().blocked_reason = std::move(blocked_reason);
 }
 
 std::optional<Assignment> PodTracker::assignment_for(const TrackedPod& tracked) const {
   const std::string& node = tracked.node();
+  const auto application = [&] { return context_.store.interners().application_names.share(tracked.app->name); };
   if (tracked.life.core_state() == CoreState::Releasing &&
       (node.empty() || node == tracked.allocation->assignment.node)) {
     return tracked.allocation->assignment;
@@ -222,16 +228,16 @@ std::optional<Assignment> PodTracker::assignment_for(const TrackedPod& tracked) 
   }
   if (node.empty()) {
     if (!may_be_placed(tracked) || waits_for_gang(tracked)) return std::nullopt;
-    return Assignment{tracked.app->name, "", tracked.life.backing_off()};
+    return Assignment{application(), "", tracked.life.backing_off()};
   }
   if (!nodes_.has(node)) return std::nullopt;
   // A pod that no application can take still uses its node, so it is sent as a foreign pod.
-  const bool counted = tracked.life.in_core() && !tracked.allocation->assignment.application.empty() &&
+  const bool counted = tracked.life.in_core() && tracked.allocation->assignment.application &&
                        tracked.allocation->assignment.node == node;
   const bool has_application =
       submission_for(tracked) != nullptr && (!tracked.placeholder || tracked.life.end_state() != EndState::Deleting);
   if (counted) return Assignment{tracked.allocation->assignment.application, node};
-  return Assignment{has_application ? tracked.app->name : "", node};
+  return Assignment{has_application ? application() : nullptr, node};
 }
 
 void PodTracker::put(TrackedPod& tracked) {
@@ -242,7 +248,7 @@ void PodTracker::put(TrackedPod& tracked) {
       *tracked.pod, allocation.assignment.parked ? parked(*allocation.traits) : allocation.traits, priority_class);
   ask->shape = allocation.size;
   ask->serial = allocation.serial;
-  ask->application = allocation.assignment.application;
+  ask->application = allocation.assignment.application_name();
   ask->foreign = ask->application.empty();
   ask->nominated = allocation.assignment.nominated;
   ask->parked = allocation.assignment.parked;
@@ -261,7 +267,7 @@ void PodTracker::put(TrackedPod& tracked) {
   PutAllocation input{std::move(ask), allocation.assignment.node};
   if (context_.timers.now() == context_.timers.start()) {
     input.counts_since = std::max(input.ask->started, context_.options.configured);
-    if (input.node.empty()) input.nominated_node = tracked.pod->nominated_node;
+    if (input.node.empty()) input.nominated_node = tracked.pod->extras->nominated_node;
   }
   if (has_eviction_to_report(tracked)) {
     input.eviction = tracked.eviction->eviction;
@@ -276,25 +282,33 @@ void PodTracker::release(TrackedPod& tracked) {
   if (!tracked.life.apply(CoreEvent::Released)) return;
   acknowledge(*tracked.allocation);
   context_.inputs.emplace_back(
-      ReleaseAllocation{std::move(tracked.allocation->assignment.application), tracked.pod->uid,
+      ReleaseAllocation{tracked.allocation->assignment.application_name(), tracked.pod->uid,
                         confirms ? tracked.allocation->release_type : Termination::StoppedByShim});
   tracked.allocation.reset();
   if (tracked.eviction) tracked.eviction->sent_to_core = false;
 }
 
 void PodTracker::set_dependencies(const TrackedPodPtr& tracked, std::vector<ObjectKey> dependencies) {
-  if (dependencies == tracked->dependencies) return;
-  for (const ObjectKey& object_key : tracked->dependencies) {
-    const auto found = dependants_.find(object_key);
-    if (found != dependants_.end() && found->second.erase(tracked) > 0 && found->second.empty())
-      dependants_.erase(found);
+  std::ranges::sort(dependencies);
+  dependencies.erase(std::unique(dependencies.begin(), dependencies.end()), dependencies.end());
+  const auto are_equal = [](const ObjectKey& wanted, const ObjectKey* known) { return wanted == *known; };
+  if (std::ranges::equal(dependencies, tracked->dependencies, are_equal)) return;
+  for (const ObjectKey* object_key : std::exchange(tracked->dependencies, {})) {
+    const auto found = dependants_.find(*object_key);
+    found->second.erase(tracked);
+    if (found->second.empty()) dependants_.erase(found);
   }
-  for (const ObjectKey& object_key : dependencies) dependants_[object_key].insert(tracked);
-  tracked->dependencies = std::move(dependencies);
+  for (ObjectKey& object_key : dependencies) {
+    auto& [kept_key, pods] = *dependants_.try_emplace(std::move(object_key)).first;
+    pods.insert(tracked);
+    tracked->dependencies.push_back(&kept_key);
+  }
 }
 
-void PodTracker::take_claims(TrackedPod& tracked, std::vector<std::string> claims) {
-  if (claims == tracked.exclusive_claims) return;
+void PodTracker::take_claims(const TrackedPod& tracked, std::vector<std::string> claims) {
+  const auto held = exclusive_claims_.find(&tracked);
+  const bool holds_any = held != exclusive_claims_.end();
+  if (holds_any ? claims == held->second : claims.empty()) return;
   const auto count = [&](const std::vector<std::string>& names, int change) {
     for (const std::string& name : names) {
       const std::string key = key_in(tracked.pod->ns, name);
@@ -305,8 +319,8 @@ void PodTracker::take_claims(TrackedPod& tracked, std::vector<std::string> claim
     }
   };
   count(claims, 1);
-  count(tracked.exclusive_claims, -1);
-  tracked.exclusive_claims = std::move(claims);
+  if (holds_any) count(exclusive_claims_.extract(held).mapped(), -1);
+  if (!claims.empty()) exclusive_claims_.emplace(&tracked, std::move(claims));
 }
 
 }  // namespace troupe::kube

@@ -53,14 +53,16 @@ class PodTracker {
   void keep_in_core(TrackedPod& tracked, const Assignment& assignment, TraitsPtr traits);
   void release(TrackedPod& tracked);
   void set_dependencies(const TrackedPodPtr& tracked, std::vector<ObjectKey> dependencies);
-  void take_claims(TrackedPod& tracked, std::vector<std::string> claims);
+  void take_claims(const TrackedPod& tracked, std::vector<std::string> claims);
 
   Context& context_;
   const NodeTracker& nodes_;
   DeviceDemands& demands_;
   OutsidePods outside_;
-  absl::flat_hash_map<std::string, TrackedPodPtr> pods_;
-  absl::flat_hash_map<ObjectKey, PodSet> dependants_;
+  absl::flat_hash_set<TrackedPodPtr, ByUid, ByUid> pods_;
+  absl::node_hash_map<ObjectKey, PodSet> dependants_;  // the pods' `dependencies` point to its keys
+  absl::flat_hash_map<const TrackedPod*, std::vector<std::string>>
+      exclusive_claims_;                                 // the ReadWriteOncePod claims held
   absl::flat_hash_map<std::string, int> claim_holders_;  // by ReadWriteOncePod claim: its pods with a node
   absl::flat_hash_map<std::string, int> acks_awaited_;   // by node
   std::uint64_t arrivals_ = 0;

@@ -58,6 +58,13 @@ class Shim::Parts {
             tracked->life.rejected()};
   }
 
+  Visits visits() const {
+    Visits visits = context_.visits;
+    visits.pods += context_.store.pods_visited();
+    visits.nodes += context_.volume_matcher.nodes_visited();
+    return visits;
+  }
+
  private:
   void handle_changes() {
     for (const ObjectKey& object_key : context_.store.take_changes()) handle_change(object_key);
@@ -70,7 +77,9 @@ class Shim::Parts {
     } else if (kind == Kind::Acts) {
       applications_.handle_acts_change();
     } else if (kind == Kind::AvailableStorage) {
-      recheck_unbound_claims_soon();
+      recheck_unbound_claims_soon(key);
+    } else if (kind == Kind::NamespaceDefaults) {
+      applications_.retry_rejected_in(key);
     } else if (kind == Kind::DisruptionBudget) {
       const DisruptionBudget* budget = context_.store.budget(key);
       context_.inputs.emplace_back(
@@ -92,6 +101,7 @@ class Shim::Parts {
   }
 
   void handle_node_change(const std::string& name) {
+    ++context_.visits.nodes;
     const NodeTracker::Change change = nodes_.refresh(name);
     if (change == NodeTracker::Change::Replaced) {
       pods_.resync_pods_on(name);
@@ -104,11 +114,15 @@ class Shim::Parts {
 
   // Each volume that is taken affects every pod that waits for one, so those pods are rechecked once a second at most.
   // The ClaimBinder checks a node that the core chooses meanwhile.
-  void recheck_unbound_claims_soon() {
+  void recheck_unbound_claims_soon(const std::string& storage_class) {
+    changed_storage_.insert(storage_class);
     const Time now = context_.timers.now();
     if (claims_recheck_ > now) return;
     claims_recheck_ = std::max(now, claims_recheck_ + std::chrono::seconds(1));
-    const auto recheck = [this] { pods_.mark_dependants_dirty({Kind::AvailableStorage, ""}); };
+    const auto recheck = [this] {
+      for (const std::string& key : std::exchange(changed_storage_, {}))
+        pods_.mark_dependants_dirty({Kind::AvailableStorage, key});
+    };
     if (claims_recheck_ == now) {
       recheck();
     } else {
@@ -176,7 +190,7 @@ class Shim::Parts {
   void handle(const TrackedPodPtr& tracked, const AskRefused& refused) {
     pods_.acknowledge(*tracked->allocation);
     tracked->life.apply(CoreEvent::AskRefused);
-    tracked->last_failure = "The scheduler has refused the pod: " + refused.reason;
+    tracked->setbacks.edit().last_failure = "The scheduler has refused the pod: " + refused.reason;
     context_.events.post(tracked->pod, warning("TaskRejected", refused.reason));
     status_writer_.reconcile(tracked);
   }
@@ -207,9 +221,11 @@ class Shim::Parts {
         tracked->dirty = false;
         if (!std::exchange(tracked->to_sync, true)) to_sync.push_back(tracked);
       }
+      context_.visits.pods += dirty.size();
       applications_.assign_pods(dirty);
       for (const TrackedApplicationPtr& app : std::exchange(context_.dirty_applications, {})) {
         app->dirty = false;
+        ++context_.visits.applications;
         applications_.reconcile(*app);
       }
     }
@@ -250,6 +266,7 @@ class Shim::Parts {
   StatusWriter status_writer_{context_};
   PodGroupWriter pod_group_writer_{context_};
   Time claims_recheck_{};
+  std::set<std::string> changed_storage_;  // since the last recheck
   std::vector<Notices> notices_;
   std::vector<std::pair<CallId, Answer>> answers_;
 };
@@ -265,5 +282,6 @@ void Shim::take(CallId id, Answer answer) { parts_->take(id, std::move(answer));
 Effects Shim::step(Time now) { return parts_->step(now); }
 
 PodStanding Shim::standing_of(const std::string& uid) const { return parts_->standing_of(uid); }
+Visits Shim::visits() const { return parts_->visits(); }
 
 }  // namespace troupe::kube

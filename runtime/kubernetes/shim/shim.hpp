@@ -35,6 +35,13 @@ struct PodStanding {
   bool rejected = false;    // it waits for another configuration
 };
 
+// The work that a shim has done, by how often it has looked at an object. Tests bound it, which needs no clock.
+struct Visits {
+  std::uint64_t pods = 0;
+  std::uint64_t nodes = 0;
+  std::uint64_t applications = 0;
+};
+
 struct Effects {
   std::vector<Request> requests;    // for the core, in this order
   std::vector<NumberedCall> calls;  // for the API server; pass each answer to take()
@@ -56,6 +63,7 @@ class Shim {
 
   Effects step(Time now);
   PodStanding standing_of(const std::string& uid) const;
+  Visits visits() const;
 
  private:
   class Parts;

@@ -38,7 +38,7 @@ std::optional<WaitStatus> StatusWriter::unwritten_status(const TrackedPod& track
   if (!status) return std::nullopt;
   const bool has_written = tracked.status && tracked.status->written;
   const auto& condition = has_written ? tracked.status->written : tracked.pod->not_scheduled;
-  const std::string& nominated = has_written ? tracked.status->nominated_node : tracked.pod->nominated_node;
+  const std::string& nominated = has_written ? tracked.status->nominated_node : tracked.pod->extras->nominated_node;
   if (condition && *condition == status->condition && nominated == status->nominated_node) return std::nullopt;
   return status;
 }
@@ -116,7 +116,7 @@ void StatusWriter::write(const TrackedPodPtr& tracked) {
 // A bind leaves the nominated node in the pod's status, though the pod may have gone to another.
 void StatusWriter::end_nomination(const TrackedPodPtr& tracked) {
   const Pod& pod = *tracked->pod;
-  if (!pod.ours() || pod.nominated_node.empty() || tracked->ended()) return;
+  if (!pod.ours() || pod.extras->nominated_node.empty() || tracked->ended()) return;
   if (std::exchange(record_of(*tracked).nomination_cleared, true)) return;
   const auto make = [tracked]() -> std::optional<Call> {
     if (tracked->ended()) return std::nullopt;

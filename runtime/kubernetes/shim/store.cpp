@@ -28,16 +28,13 @@ std::unique_ptr<Store> Store::copy() const {
 }
 
 template <class Object>
-void Store::keep(Table<Object>& table, const ObjectKey& object_key, Object object) {
-  table.insert_or_assign(object_key.second, std::move(object));
-  changes_.note(object_key.first, object_key.second);
+void Store::keep(Table<Object>& table, Kind kind, Object object) {
+  std::string name = object.name;
+  changes_.note(kind, name);
+  table.insert_or_assign(std::move(name), std::move(object));
 }
 
 void Store::put(Kind kind, const simdjson::dom::element& object) {
-  const auto by_name = [&](auto& table, auto value) {
-    const ObjectKey object_key{kind, value.name};
-    keep(table, object_key, std::move(value));
-  };
   switch (kind) {
     case Kind::Pod:
       put_pod(read_pod(object, options_, interners_));
@@ -46,10 +43,10 @@ void Store::put(Kind kind, const simdjson::dom::element& object) {
       put_node(read_node(object, interners_, options_.node_selector));
       break;
     case Kind::Namespace:
-      by_name(namespaces_, read_namespace(object, interners_));
+      put_namespace(read_namespace(object, interners_));
       break;
     case Kind::PriorityClass:
-      by_name(priority_classes_, read_priority_class(object));
+      keep(priority_classes_, kind, read_priority_class(object));
       break;
     case Kind::DisruptionBudget:
       budgets_.put(read_disruption_budget(object), pods_, changes_);
@@ -77,9 +74,15 @@ void Store::put(Kind kind, const simdjson::dom::element& object) {
 
 void Store::put_node(Node node) {
   const Node* before = this->node(node.name);
-  if (before == nullptr || before->traits->labels != node.traits->labels) storage_cache_.note_availability_change();
-  const ObjectKey object_key{Kind::Node, node.name};
-  keep(nodes_, object_key, std::move(node));
+  if (before == nullptr || before->traits->labels != node.traits->labels) storage_cache_.note_node_change();
+  keep(nodes_, Kind::Node, std::move(node));
+}
+
+// Pods that are in an application depend only on their namespace's labels.
+void Store::put_namespace(Namespace ns) {
+  const Namespace* before = find_namespace(ns.name);
+  const Kind change = before != nullptr && before->labels == ns.labels ? Kind::NamespaceDefaults : Kind::Namespace;
+  keep(namespaces_, change, std::move(ns));
 }
 
 void Store::put_pod(Pod pod) {
@@ -91,13 +94,13 @@ void Store::keep_pod(Pod pod) {
   const std::string uid = pod.uid;
   if (pod.finished()) succeeded_.put(pod);
   if (!pod.finished() || pod.placeholder) {
-    PodPtr& kept = pods_[uid];
-    pod.arrival = kept ? kept->arrival : next_arrival();
-    const PodPtr before = std::exchange(kept, std::make_shared<const Pod>(std::move(pod)));
-    budgets_.exchange(before.get(), kept.get());
+    const auto known = pods_.extract(uid);
+    const Pod* before = known ? known.value().get() : nullptr;
+    pod.arrival = before != nullptr ? before->arrival : next_arrival();
+    budgets_.exchange(before, pods_.insert(std::make_shared<const Pod>(std::move(pod))).first->get());
   } else {
     finished_pods_.erase(uid);
-    if (pod.admission_record && !pod.terminating) finished_pods_[uid] = std::make_shared<const Pod>(std::move(pod));
+    if (pod.admission_record && !pod.terminating) finished_pods_.insert(std::make_shared<const Pod>(std::move(pod)));
     if (!drop_pod(uid)) return;
   }
   changes_.note(Kind::Pod, uid);
@@ -105,7 +108,7 @@ void Store::keep_pod(Pod pod) {
 
 bool Store::drop_pod(const std::string& uid) {
   const auto dropped = pods_.extract(uid);
-  if (dropped) budgets_.exchange(dropped.mapped().get(), nullptr);
+  if (dropped) budgets_.exchange(dropped.value().get(), nullptr);
   return !dropped.empty();
 }
 
@@ -155,7 +158,7 @@ void Store::remove(Kind kind, const std::string& uid, const std::string& ns, con
 
 PodPtr Store::pod(const std::string& uid) const {
   const auto found = pods_.find(uid);
-  return found == pods_.end() ? nullptr : found->second;
+  return found == pods_.end() ? nullptr : *found;
 }
 
 void Store::begin_recording() {
@@ -166,7 +169,7 @@ void Store::begin_recording() {
   all.emplace_back(Kind::Acts, "");
   std::vector<std::pair<Seniority, const Pod*>> pods;
   pods.reserve(pods_.size());
-  for (const auto& [uid, pod] : pods_) pods.emplace_back(seniority_of(*pod), pod.get());
+  for (const PodPtr& pod : pods_) pods.emplace_back(seniority_of(*pod), pod.get());
   std::sort(pods.begin(), pods.end());
   for (const auto& [seniority, pod] : pods) all.emplace_back(Kind::Pod, pod->uid);
   for (ObjectKey& key : pod_groups_.keys()) all.push_back(std::move(key));

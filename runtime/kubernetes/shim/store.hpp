@@ -11,13 +11,12 @@
 #include "runtime/kubernetes/objects/act_record.hpp"
 #include "runtime/kubernetes/objects/read.hpp"
 #include "runtime/kubernetes/shim/budget_cache.hpp"
+#include "runtime/kubernetes/shim/by_uid.hpp"
 #include "runtime/kubernetes/shim/pod_group_cache.hpp"
 #include "runtime/kubernetes/shim/succeeded_pods.hpp"
 #include "runtime/kubernetes/volumes/storage_cache.hpp"
 
 namespace troupe::kube {
-
-using PodPtr = std::shared_ptr<const Pod>;
 
 // The cache of watched objects. It holds no scheduling state, so a Shim can be started from it at any time.
 class Store {
@@ -35,7 +34,7 @@ class Store {
 
   // Null if there is none. Of finished pods only placeholders are kept, as those have yet to be deleted.
   PodPtr pod(const std::string& uid) const;
-  const absl::flat_hash_map<std::string, PodPtr>& pods() const { return pods_; }
+  const PodsByUid& pods() const { return pods_; }
   const SucceededPods& succeeded() const { return succeeded_; }
   const Node* node(const std::string& name) const { return find_in(nodes_, name); }
   // Whether there is such a node, and the node selector does not match it.
@@ -44,14 +43,16 @@ class Store {
     return found != nullptr && found->traits->outside;
   }
   const Table<Node>& nodes() const { return nodes_; }
-  // The finished pods that have an admission record and are not being deleted, by UID.
-  const absl::flat_hash_map<std::string, PodPtr>& finished_pods() const { return finished_pods_; }
+  // The finished pods that have an admission record and are not being deleted.
+  const PodsByUid& finished_pods() const { return finished_pods_; }
   const Namespace* find_namespace(const std::string& name) const { return find_in(namespaces_, name); }
   const PriorityClass* priority_class(const std::string& name) const { return find_in(priority_classes_, name); }
   const Table<PriorityClass>& priority_classes() const { return priority_classes_; }
   const DisruptionBudget* budget(const std::string& key) const { return budgets_.find(key); }
   // The keys of the disruption budgets that cover the pod.
   std::vector<std::string> budgets_of(const Pod& pod) const { return budgets_.covering(pod); }
+  // How many pods were compared with budgets that came or went.
+  std::uint64_t pods_visited() const { return budgets_.pods_visited(); }
   // Operators' acts. Null while their ConfigMap does not exist.
   const std::shared_ptr<const ActMap>& acts() const { return acts_; }
   StorageCache& storage_cache() { return storage_cache_; }
@@ -71,7 +72,8 @@ class Store {
   Store(const Store&) = default;
 
   template <class Object>
-  void keep(Table<Object>& table, const ObjectKey& object_key, Object object);
+  void keep(Table<Object>& table, Kind kind, Object object);
+  void put_namespace(Namespace ns);
   void keep_pod(Pod pod);
   std::uint64_t next_arrival() { return changes_.is_recording() ? ++arrivals_ : 0; }
   // Returns whether there was such a pod.
@@ -79,12 +81,12 @@ class Store {
 
   PodOptions options_;
   Interners interners_;
-  absl::flat_hash_map<std::string, PodPtr> pods_;
+  PodsByUid pods_;
   std::uint64_t arrivals_ = 0;
   SucceededPods succeeded_;
   Table<Node> nodes_;
   Table<Namespace> namespaces_;
-  absl::flat_hash_map<std::string, PodPtr> finished_pods_;
+  PodsByUid finished_pods_;
   Table<PriorityClass> priority_classes_;
   BudgetCache budgets_;
   std::shared_ptr<const ActMap> acts_;

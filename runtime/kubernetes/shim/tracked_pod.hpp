@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <absl/container/inlined_vector.h>
+
 #include "messages/node.hpp"
 #include "messages/reasons.hpp"
 #include "runtime/kubernetes/api/backoff.hpp"
@@ -20,20 +22,21 @@ struct TrackedApplication;
 
 // The application and the node under which the core counts a pod.
 struct Assignment {
-  std::string application;  // empty: a foreign pod
-  std::string node;         // empty: the pod is a pending ask
-  bool parked = false;      // an ask that matches no node, while the pod backs off
-  bool nominated = false;   // a foreign pod that is not bound yet
+  std::shared_ptr<const std::string> application;  // null: a foreign pod; equal names share one object
+  std::string node;                                // empty: the pod is a pending ask
+  bool parked = false;                             // an ask that matches no node, while the pod backs off
+  bool nominated = false;                          // a foreign pod that is not bound yet
 
+  std::string application_name() const { return application ? *application : ""; }
   bool operator==(const Assignment&) const = default;
 };
 
 // The ask or allocation that the core has for a pod, from its PutAllocation to its ReleaseAllocation.
 struct CoreAllocation {
   Assignment assignment;
-  std::uint32_t serial = 0;
   Shape size;
   TraitsPtr traits;
+  std::uint32_t serial = 0;
   bool outside_gang = false;
   bool awaits_ack = false;     // sent as running, and the core has not confirmed it yet
   Termination release_type{};  // why the core wants it back, in CoreState::Releasing
@@ -73,41 +76,44 @@ struct EvictionRecord {
   std::shared_ptr<DeletionBatch> batch;  // while others wait for its mark
 };
 
+// What has gone wrong for a pod.
+struct Setbacks {
+  std::string blocked_reason;      // why it cannot be placed, as the PodTracker last reported
+  std::string last_failure;        // the latest rejection, refusal or failed bind, as a sentence
+  std::optional<Backoff> backoff;  // between binds
+
+  // These decide whether it is overdue; see leaving.hpp.
+  Time refused_since = never;  // of the API server's refusals to delete it
+  Time spared_until{};         // after an eviction that was given up
+  Time leaving_timer{};        // when a timer will look at these again
+};
+
 // The shim's record of one pod, ours or foreign. Its state is in `life`; the rest is what the shim's parts remember.
 struct TrackedPod {
   PodPtr pod;                 // as last seen
   std::uint64_t arrival = 0;  // counts pods in the order first seen
   PodLifecycle life;
 
+  // Whether it is in these two work lists of the current step.
+  bool dirty = false;
+  bool to_sync = false;
+
   // The ApplicationTracker sets these when the pod joins an application. Later edits of the pod do not change them.
+  bool placeholder = false;
   TrackedApplication* app = nullptr;
   std::shared_ptr<const ApplicationInfo> app_info;
-  bool placeholder = false;
   // From an earlier process. A real pod hands it to its application as it joins.
   std::unique_ptr<const AdmissionRecord> record;
   std::unique_ptr<GroupWait> group_wait;  // null unless GroupWaits holds it back
 
   // Kept by the PodTracker.
-  std::optional<CoreAllocation> allocation;   // none in CoreState::Absent
-  std::string blocked_reason;                 // why it cannot be placed, as last reported
-  std::vector<ObjectKey> dependencies;        // a change to one of these marks the pod dirty
-  std::vector<std::string> exclusive_claims;  // the ReadWriteOncePod claims that it uses
+  std::optional<CoreAllocation> allocation;               // none in CoreState::Absent
+  absl::InlinedVector<const ObjectKey*, 2> dependencies;  // a change to one of these marks the pod dirty
 
-  std::unique_ptr<DeviceRecord> devices;  // null unless the pod has DeviceUses
-
-  // These decide whether it is overdue; see leaving.hpp.
-  Time refused_since = never;                // of the API server's refusals to delete it
-  Time spared_until{};                       // after an eviction that was given up
-  Time leaving_timer{};                      // when a timer will look at these again
+  Sparse<Setbacks> setbacks;
+  std::unique_ptr<DeviceRecord> devices;     // null unless the pod has DeviceUses
   std::unique_ptr<EvictionRecord> eviction;  // null unless it has ever been a victim
-
-  std::string last_failure;              // the latest rejection, refusal or failed bind, as a sentence
-  std::unique_ptr<StatusRecord> status;  // null until a status has to be written
-  std::optional<Backoff> backoff;        // between binds
-
-  // Whether it is in these two work lists of the current step.
-  bool dirty = false;
-  bool to_sync = false;
+  std::unique_ptr<StatusRecord> status;      // null until a status has to be written
 
   bool ended() const { return life.gone() || pod->finished(); }
   bool bound() const { return !pod->node.empty() || life.bind_state() == BindState::Bound; }

@@ -38,7 +38,7 @@ WaitStatus status_for_devices(const TrackedPod& tracked) {
 }
 
 WaitStatus blocked_status(const TrackedPod& tracked) {
-  WaitStatus status = skipped_status(tracked.blocked_reason);
+  WaitStatus status = skipped_status(tracked.setbacks->blocked_reason);
   if (tracked.devices && tracked.devices->has_flaw) status.condition.reason = scheduler_error;
   return status;
 }
@@ -68,9 +68,9 @@ std::optional<WaitStatus> own_status(const TrackedPod& tracked) {
     return skipped_status("It has a node, and waits until the rest of its gang is ready.");
   }
   if (!tracked.life.target().empty()) return std::nullopt;
-  if (!tracked.blocked_reason.empty()) return blocked_status(tracked);
+  if (!tracked.setbacks->blocked_reason.empty()) return blocked_status(tracked);
   if (tracked.life.rejected() || tracked.life.backing_off() || tracked.life.core_state() == CoreState::Refused) {
-    WaitStatus status = skipped_status(tracked.last_failure);
+    WaitStatus status = skipped_status(tracked.setbacks->last_failure);
     status.transient = false;
     return status;
   }

@@ -55,9 +55,9 @@ std::string add_claim(const Claim& claim, const StorageCache& storage_cache, Pod
 
 PodStorage storage_of(const Pod& pod, const StorageCache& storage_cache) {
   PodStorage storage;
-  storage.constraints.attachments = pod.inline_attachments;
+  storage.constraints.attachments = pod.extras->inline_attachments;
   std::set<const Claim*> seen;
-  for (const ClaimUse& use : pod.claims) {
+  for (const ClaimUse& use : pod.extras->claims) {
     const Claim* claim =
         storage_cache.claim(storage.sources.emplace_back(Kind::Claim, key_in(pod.ns, use.name)).second);
     const std::string own = claim_problem(pod, use, claim);

@@ -34,15 +34,15 @@ void StorageCache::put(Kind kind, const simdjson::dom::element& object) {
     put(read_volume(object));
   } else if (kind == Kind::StorageClass) {
     changes_->note(kind, store_by_name(classes_, read_storage_class(object)));
-    note_availability_change();
+    ++availability_version_;
   } else if (kind == Kind::CsiDriver) {
-    store_by_name(drivers_, read_csi_driver(object));
-    note_availability_change();
+    note_driver_change(store_by_name(drivers_, read_csi_driver(object)));
   } else if (kind == Kind::StorageCapacity) {
     const StorageCapacity capacity = read_storage_capacity(object);
     remove_capacity(capacity.key);
     free_capacity_[capacity.storage_class].add({capacity.largest_volume, capacity.key}, capacity.nodes);
     capacities_[capacity.key] = capacity;
+    note_availability_change(capacity.storage_class);
   } else if (kind == Kind::CsiNode) {
     put(read_csi_node(object));
   } else {
@@ -62,10 +62,10 @@ void StorageCache::remove(Kind kind, const std::string& ns, const std::string& n
   } else if (kind == Kind::StorageClass) {
     classes_.erase(name);
     changes_->note(kind, name);
-    note_availability_change();
+    ++availability_version_;
   } else if (kind == Kind::CsiDriver) {
     drivers_.erase(name);
-    note_availability_change();
+    note_driver_change(name);
   } else if (kind == Kind::StorageCapacity) {
     remove_capacity(key_in(ns, name));
   } else if (kind == Kind::CsiNode) {
@@ -109,7 +109,7 @@ void StorageCache::put(Volume volume) {
   remove_volume(volume.name);
   if (is_free(volume)) {
     free_volumes_[volume.terms.storage_class].add({volume.terms.bytes, volume.name}, volume.affinity);
-    note_availability_change();
+    note_availability_change(volume.terms.storage_class);
   } else if (!volume.claim.empty()) {
     volumes_by_claim_.emplace(volume.claim, volume.name);
     changes_->note(Kind::Claim, volume.claim);
@@ -126,17 +126,17 @@ void StorageCache::remove_volume(const std::string& name) {
   const Volume& volume = removed.mapped();
   if (is_free(volume)) {
     remove_from_index(free_volumes_, volume.terms.storage_class, {volume.terms.bytes, volume.name}, volume.affinity);
-    note_availability_change();
+    note_availability_change(volume.terms.storage_class);
   } else if (volumes_by_claim_.erase({volume.claim, volume.name}) > 0) {
     changes_->note(Kind::Claim, volume.claim);
   }
 }
 
 void StorageCache::remove_capacity(const std::string& key) {
-  note_availability_change();
   if (const auto removed = capacities_.extract(key)) {
     const StorageCapacity& capacity = removed.mapped();
     remove_from_index(free_capacity_, capacity.storage_class, {capacity.largest_volume, key}, capacity.nodes);
+    note_availability_change(capacity.storage_class);
   }
 }
 
@@ -147,9 +147,15 @@ void StorageCache::remove_attachment(const std::string& name) {
   }
 }
 
-void StorageCache::note_availability_change() {
+void StorageCache::note_availability_change(const std::string& storage_class) {
   ++availability_version_;
-  changes_->note(Kind::AvailableStorage, "");
+  changes_->note(Kind::AvailableStorage, storage_class);
+}
+
+void StorageCache::note_driver_change(const std::string& driver) {
+  for (const auto& [name, storage_class] : classes_) {
+    if (storage_class.provisioner == driver) note_availability_change(name);
+  }
 }
 
 bool StorageCache::publishes_capacity(const std::string& driver) const {

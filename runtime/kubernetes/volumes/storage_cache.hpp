@@ -45,9 +45,12 @@ class StorageCache {
 
   // Grows whenever the nodes that can serve an unbound claim may have changed.
   std::uint64_t availability_version() const { return availability_version_; }
-  void note_availability_change();
+  // A node has come, or has other labels.
+  void note_node_change() { note_availability_change(""); }
 
  private:
+  void note_availability_change(const std::string& storage_class);
+  void note_driver_change(const std::string& driver);
   using Links = std::set<std::pair<std::string, std::string>>;
 
   template <class Object>

@@ -57,20 +57,24 @@ bool VolumeMatcher::can_provision(const Claim& claim, const Node& node) const {
   return index != nullptr && index->smallest(node.traits->labels, claim.terms.bytes, reaches) != nullptr;
 }
 
+bool VolumeMatcher::only_topology_counts(const Claims& claims) const {
+  return std::ranges::all_of(claims, [this](const Claim* claim) {
+    const StorageClass& storage_class = class_of(*claim);
+    return !has_chosen_storage(*claim) && !storage_class.provisioner.empty() &&
+           storage_cache_.free_volumes(storage_class.name) == nullptr &&
+           !storage_cache_.publishes_capacity(storage_class.provisioner);
+  });
+}
+
 std::vector<NodeChoice> VolumeMatcher::choices_for(const Claims& claims) {
   std::vector<std::pair<StorageTerms, Selector>> demand;
   std::vector<NodeChoice> topologies;
   for (const Claim* claim : claims) {
     if (has_chosen_storage(*claim)) return {try_each_node(claims)};
     demand.emplace_back(claim->terms, claim->selector);
-    const StorageClass& storage_class = class_of(*claim);
-    const bool only_topology_counts = !storage_class.provisioner.empty() &&
-                                      storage_cache_.free_volumes(storage_class.name) == nullptr &&
-                                      !storage_cache_.publishes_capacity(storage_class.provisioner);
-    if (only_topology_counts) topologies.push_back(storage_class.topology);
+    topologies.push_back(class_of(*claim).topology);
   }
-  if (topologies.size() == claims.size()) return topologies;
-
+  if (only_topology_counts(claims)) return topologies;
   if (version_ != storage_cache_.availability_version() || known_.size() >= max_remembered_demands) known_.clear();
   version_ = storage_cache_.availability_version();
   const auto [known, is_new] = known_.try_emplace(std::move(demand));
@@ -78,10 +82,17 @@ std::vector<NodeChoice> VolumeMatcher::choices_for(const Claims& claims) {
   return {known->second};
 }
 
-NodeChoice VolumeMatcher::try_each_node(const Claims& claims) const {
+NodeChoice VolumeMatcher::try_each_node(const Claims& claims) {
   Requirement named{.of_name = true};
-  for (const auto& [name, node] : nodes_) {
-    if (on_node(claims, node)) named.values.push_back(name);
+  const auto try_node = [&](const Node& node) {
+    ++nodes_visited_;
+    if (on_node(claims, node)) named.values.push_back(node.name);
+  };
+  const auto selected = std::ranges::find_if(claims, [](const Claim* claim) { return !claim->selected_node.empty(); });
+  if (selected == claims.end()) {
+    for (const auto& [name, node] : nodes_) try_node(node);
+  } else if (const Node* node = find_in(nodes_, (*selected)->selected_node)) {
+    try_node(*node);
   }
   std::sort(named.values.begin(), named.values.end());
   return {NodeRule::Volume, {{std::move(named)}}};

@@ -28,6 +28,9 @@ class VolumeMatcher {
   std::optional<std::vector<ClaimBinding>> on_node(const Claims& claims, const Node& node) const;
   // Constraints that match the nodes on which on_node() succeeds.
   std::vector<NodeChoice> choices_for(const Claims& claims);
+  // Whether those are just the topologies of the claims' classes, and so do not change with the nodes.
+  bool only_topology_counts(const Claims& claims) const;
+  std::uint64_t nodes_visited() const { return nodes_visited_; }
 
  private:
   const StorageClass& class_of(const Claim& claim) const {
@@ -38,10 +41,11 @@ class VolumeMatcher {
   }
   const Volume* free_volume(const Claim& claim, const Node& node, const std::vector<ClaimBinding>& taken) const;
   bool can_provision(const Claim& claim, const Node& node) const;
-  NodeChoice try_each_node(const Claims& claims) const;
+  NodeChoice try_each_node(const Claims& claims);
 
   const StorageCache& storage_cache_;
   const Table<Node>& nodes_;
+  std::uint64_t nodes_visited_ = 0;
   std::uint64_t version_ = 0;
   absl::flat_hash_map<std::vector<std::pair<StorageTerms, Selector>>, NodeChoice> known_;  // valid for `version_`
 };

@@ -216,9 +216,10 @@ class Scrape {
       const auto code = static_cast<Reason::Code>(number);
       const auto found = view.waiting.find(code);
       const WaitingTotal total = found == view.waiting.end() ? WaitingTotal() : found->second;
-      const Exposition::Labels labels{{"reason", std::string(name_of(code))}};
-      out_.gauge("troupe_waiting_asks", "Waiting asks by reason.").add(labels, total.asks);
-      out_.gauge("troupe_waiting_applications", "Applications that wait for a reason.").add(labels, total.applications);
+      const Exposition::Label reason("reason", name_of(code));
+      out_.gauge("troupe_waiting_asks", "Waiting asks by reason.").add({reason}, total.asks);
+      out_.gauge("troupe_waiting_applications", "Applications that wait for a reason.")
+          .add({reason}, total.applications);
     }
   }
 

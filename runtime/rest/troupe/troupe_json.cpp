@@ -36,7 +36,7 @@ void put_task(JsonWriter& json, const Ask& ask, Time requested) {
   json.field("priority", ask.priority);
   json.field("placeholder", ask.placeholder);
   json.field("taskGroup", ask.task_group);
-  json.field("tags", ask.tags);
+  json.field("tags", all_tags_of(ask));
   json.field("requestTime", requested);
 }
 

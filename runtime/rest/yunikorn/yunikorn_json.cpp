@@ -29,7 +29,7 @@ void put_pod(JsonWriter& json, const Ask& ask) {
   json.field("allocationKey", ask.key);
   json.field("priority", std::to_string(ask.priority));
   json.put("resource", ask.size());
-  json.put("allocationTags", ask.tags);
+  json.put("allocationTags", all_tags_of(ask));
   if (ask.foreign) return;
   json.put("applicationId", ask.application);
   json.put("taskGroupName", ask.task_group);

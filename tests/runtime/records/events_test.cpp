@@ -127,6 +127,45 @@ TEST_CASE("a stream gives past events, then live ones, and can be resumed") {
   test.play("get /troupe/v1/events/streams length=2");
 }
 
+// A stream that words events itself takes all that are new, and one that shares lines takes them as they were written.
+TEST_CASE("streams without a filter share each event's line") {
+  Streaming test;
+  const HttpResponse first = test.open();
+  const HttpResponse second = test.open();
+  const HttpResponse filtered = test.open("?type=node");
+  for (const HttpResponse* stream : {&first, &second, &filtered}) test.lines_of(*stream);
+  std::vector<std::vector<std::string>> written;
+  for (const char* nodes : {"ab", "c"}) {
+    add_node_events(test.scheduler.core().events(), nodes);
+    written.push_back(test.lines_of(first));
+  }
+  REQUIRE(written[0].size() == 2);
+  for (const auto& lines : written) CHECK(test.lines_of(second) == lines);
+  CHECK(test.lines_of(second).empty());
+  CHECK(test.lines_of(filtered).size() == 3);
+}
+
+TEST_CASE("records in a row about one ask keep their own texts") {
+  const std::vector<EventRecord> records{{.name = "key", .place = "n1", .pod = "ns/p"},
+                                         {.name = "key", .note = "why", .pod = "ns/p"},
+                                         {.name = "key", .place = "n2", .pod = "ns/p"},
+                                         {.name = "keyn", .pod = "s/p"},
+                                         {.name = "keyn"},
+                                         {.place = "n3"},
+                                         {.place = "n4"}};
+  EventBatch batch;
+  for (const EventRecord& record : records) batch.add(record);
+  batch.compact();
+  const auto texts_of = [](const EventRecord& record) {
+    return std::array{record.name, record.place, record.note, record.pod};
+  };
+  std::size_t seen = 0;
+  batch.visit([&](const EventRecord& record, const Shape& /*resource*/) {
+    CHECK((texts_of(record) == texts_of(records.at(seen++))));
+  });
+  CHECK(seen == records.size());
+}
+
 TEST_CASE("a stream outlasts a small ring, but not its backlog") {
   Streaming test("event.ringBufferCapacity=1");
   CHECK(test.open("?start=0").status == 410);

@@ -64,7 +64,7 @@ TEST_CASE_FIXTURE(Reviews, "a token is reviewed once, with all that is known of 
   answer(no);
   CHECK(outcomes.back() == Outcome::Forbidden);
 
-  now += AccessReviewer::grant_lifetime;
+  now += grant_lifetime;
   check("t");
   answer(nobody);
   CHECK(outcomes.back() == Outcome::Unauthenticated);

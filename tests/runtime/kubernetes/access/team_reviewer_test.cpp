@@ -87,12 +87,12 @@ TEST_CASE_FIXTURE(TeamReviews, "a team member's namespaces follow their rights")
   CHECK(spaces_of("ann") == "new space-1 space-2 ");
 
   rights = {{"ann", ""}};
-  pass(TeamReviewer::grant_lifetime);
+  pass(grant_lifetime);
   reviews = 0;
   CHECK(spaces_of("ann") == "all");
   CHECK(reviews == 1);
   rights.clear();
-  pass(TeamReviewer::grant_lifetime);
+  pass(grant_lifetime);
   CHECK(decide("ann").outcome == Outcome::Forbidden);
 }
 
@@ -103,7 +103,7 @@ TEST_CASE_FIXTURE(TeamReviews, "thousands of namespaces are searched once, at a 
   CHECK(reviews == 2001);
   CHECK(now - start >= std::chrono::seconds(2));
   CHECK(most_in_flight == TeamReviewer::max_in_flight);
-  pass(TeamReviewer::grant_lifetime);
+  pass(grant_lifetime);
   CHECK(spaces_of("ann") == "space-1 ");
   CHECK(reviews == 2003);
 
@@ -113,7 +113,7 @@ TEST_CASE_FIXTURE(TeamReviews, "thousands of namespaces are searched once, at a 
   pass(std::chrono::seconds(5));
   CHECK(spaces_of("ann") == "space-1 space-999 ");
 
-  pass(TeamReviewer::grant_lifetime);
+  pass(grant_lifetime);
   for (int number = 0; number < 200; ++number) reviewer.check({std::to_string(number)}, [](const AccessDecision&) {});
   const Instant crowded = now;
   CHECK(spaces_of("ann") == "space-1 space-999 ");
@@ -123,7 +123,7 @@ TEST_CASE_FIXTURE(TeamReviews, "thousands of namespaces are searched once, at a 
 TEST_CASE_FIXTURE(TeamReviews, "no grant outlives its time while the API server fails") {
   add_spaces(3);
   CHECK(spaces_of("ann") == "space-1 ");
-  pass(TeamReviewer::grant_lifetime);
+  pass(grant_lifetime);
   is_down = true;
   CHECK(decide("ann").outcome == Outcome::Unavailable);
   const int before = reviews;

@@ -49,7 +49,7 @@ TEST_CASE_FIXTURE(Sketches, "kube rules for nodes") {
         parse("{'metadata':{'labels':{'zone':'a','size':'8'}},'spec':{" + std::get<1>(row) + "}}"), interners);
     CHECK((first_unmet(pod("", std::get<0>(row)).constraints->node, *node.traits, "n") == std::get<2>(row)));
   }
-  check_mentions(pod("", terms(expression("zone", "Near"))).blocked_reason, "\"Near\" is unknown");
+  check_mentions(pod("", terms(expression("zone", "Near"))).extras->blocked_reason, "\"Near\" is unknown");
 }
 
 TEST_CASE_FIXTURE(Sketches, "kube host ports and inline disks") {
@@ -141,8 +141,8 @@ TEST_CASE_FIXTURE(Sketches, "kube preferences") {
   CHECK(pod("", spec + ",'schedulerName':'another'").constraints->preferred == Preferences{.peers = expected.peers});
 
   const Pod flawed = pod("", "'affinity':{" + preferred("nodeAffinity", "{'weight':101," + on_ssd + "}") + "}");
-  CHECK(flawed.blocked_reason == "");
-  check_one_mentions(flawed.warnings, "a weight must be from 1 to 100");
+  CHECK(flawed.extras->blocked_reason == "");
+  check_one_mentions(flawed.extras->warnings, "a weight must be from 1 to 100");
 
   const Node node = read_node(
       parse("{'metadata':{'name':'n'},'spec':{'taints':[{'key':'k','effect':'PreferNoSchedule'}]}}"), interners);
@@ -208,18 +208,18 @@ TEST_CASE_FIXTURE(Sketches, "kube claims hold a pod until they are usable") {
   const Pod named = pod("", "'volumes':[{'persistentVolumeClaim':{'claimName':'p-data'}}]");
   const Pod ephemeral = pod("", "'volumes':[{'name':'data','ephemeral':{}}]");
   const std::string bound = "'spec':{'volumeName':'pv'},'status':{'phase':'Bound'}}";
-  CHECK(storage(named, "{" + bound).blocked_reason == "");
+  CHECK(storage(named, "{" + bound).extras->blocked_reason == "");
   CHECK((storage(named, "{" + bound).constraints.choices == volume.choices));
-  CHECK(
-      storage(ephemeral, "{'metadata':{'ownerReferences':[{'uid':'u1','controller':true}]}," + bound).blocked_reason ==
-      "");
-  check_mentions(storage(ephemeral, "{" + bound).blocked_reason, "\"p-data\" was not created for this pod");
-  check_mentions(storage(pod("", "'volumes':[{'name':'x','ephemeral':{}}]"), "{}").blocked_reason,
+  CHECK(storage(ephemeral, "{'metadata':{'ownerReferences':[{'uid':'u1','controller':true}]}," + bound)
+            .extras->blocked_reason == "");
+  check_mentions(storage(ephemeral, "{" + bound).extras->blocked_reason, "\"p-data\" was not created for this pod");
+  check_mentions(storage(pod("", "'volumes':[{'name':'x','ephemeral':{}}]"), "{}").extras->blocked_reason,
                  "\"p-x\" does not exist");
-  check_mentions(storage(named, "{'metadata':{'deletionTimestamp':'now'}," + bound).blocked_reason, "being deleted");
-  check_mentions(storage(named, "{'spec':{'volumeName':'pv'}}").blocked_reason, "not bound");
-  check_mentions(storage(named, "{'status':{'phase':'Lost'}}").blocked_reason, "lost");
-  check_mentions(storage(named, "{'spec':{'volumeName':'gone'}," + bound).blocked_reason,
+  check_mentions(storage(named, "{'metadata':{'deletionTimestamp':'now'}," + bound).extras->blocked_reason,
+                 "being deleted");
+  check_mentions(storage(named, "{'spec':{'volumeName':'pv'}}").extras->blocked_reason, "not bound");
+  check_mentions(storage(named, "{'status':{'phase':'Lost'}}").extras->blocked_reason, "lost");
+  check_mentions(storage(named, "{'spec':{'volumeName':'gone'}," + bound).extras->blocked_reason,
                  "\"gone\", which does not exist");
 
   const VolumeConstraints single =

@@ -25,7 +25,8 @@ TEST_CASE_FIXTURE(Sketches, "kube task groups without members are skipped") {
   CHECK(to_string(gang.find("head")->size) == "pods:1");
 
   const Pod alone = annotated("'Y/task-groups':'[" + idle + "]'");
-  CHECK((alone.app_info->gang->error.empty() && alone.app_info->gang->groups.empty() && alone.warnings.empty()));
+  CHECK(
+      (alone.app_info->gang->error.empty() && alone.app_info->gang->groups.empty() && alone.extras->warnings.empty()));
 }
 
 TEST_CASE_FIXTURE(Sketches, "kube task groups are void after any error") {
@@ -60,7 +61,8 @@ TEST_CASE_FIXTURE(Sketches, "kube task groups are void after any error") {
   for (const auto& [text, cause] : rows) {
     const Pod read = annotated("'Y/task-groups':'" + text + "'");
     check_mentions(read.app_info->gang->error, cause);
-    CHECK((read.app_info->gang->groups.empty() && read.app_info->gang->total.empty() && read.blocked_reason.empty()));
+    CHECK((read.app_info->gang->groups.empty() && read.app_info->gang->total.empty() &&
+           read.extras->blocked_reason.empty()));
   }
 }
 

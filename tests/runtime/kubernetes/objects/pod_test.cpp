@@ -27,8 +27,8 @@ TEST_CASE_FIXTURE(Sketches, "kube application IDs and queues come from the first
     const Pod read = pod(row[0]);
     CHECK(read.app_info->application == row[1]);
     CHECK(read.app_info->queue == row[2]);
-    check_one_mentions(read.warnings, row[3]);
-    CHECK(read.blocked_reason.empty() == (row[3] != "longer than"));
+    check_one_mentions(read.extras->warnings, row[3]);
+    CHECK(read.extras->blocked_reason.empty() == (row[3] != "longer than"));
   }
   options.unique_application_ids = true;
   CHECK(pod(long_space).app_info->application == std::string(26, 'n') + "-u1");
@@ -46,7 +46,7 @@ TEST_CASE_FIXTURE(Sketches, "kube users") {
     std::string user = read.app_info->user;
     for (const std::string& group : read.app_info->groups) user += " " + group;
     CHECK(user == row[1]);
-    check_one_mentions(read.warnings, row[2]);
+    check_one_mentions(read.extras->warnings, row[2]);
   }
 }
 
@@ -61,8 +61,8 @@ TEST_CASE_FIXTURE(Sketches, "kube pod states") {
   CHECK_FALSE(pod("", "", "'phase':'Unknown'").finished());
   const Pod marked = pod("", "", "'conditions':[{'type':'PodScheduled','status':'False','reason':'r','message':'m'}]");
   CHECK((*marked.not_scheduled == NotScheduled{"r", "m"}));
-  check_mentions(pod("", "'resourceClaims':[{'resourceClaimName':7}]").blocked_reason, "resource claims");
-  check_one_mentions(pod("'creationTimestamp':'noon'").warnings, "\"noon\" is not a time");
+  check_mentions(pod("", "'resourceClaims':[{'resourceClaimName':7}]").extras->blocked_reason, "resource claims");
+  check_one_mentions(pod("'creationTimestamp':'noon'").extras->warnings, "\"noon\" is not a time");
   options.scheduler_names = {{"troupe", "volcano"}};
   CHECK_FALSE(pod("'labels':{'applicationId':'a'}").ours());
   CHECK(pod("", "'schedulerName':'troupe'").ours());
@@ -73,7 +73,7 @@ TEST_CASE_FIXTURE(Sketches, "kube readers survive objects of any form") {
   for (const char* text : {"[]", "{'metadata':1,'spec':[],'status':'x','data':3}", "{'metadata':{'labels':[1]}}"}) {
     const simdjson::dom::element object = parse(text);
     const Pod read = read_pod(object, options, interners);
-    CHECK((read.size && read.labels && read.constraints && !read.blocked_reason.empty()));
+    CHECK((read.size && read.constraints && !read.extras->blocked_reason.empty()));
     CHECK(read_node(object, interners).traits->taints.size() == 1);
     CHECK_FALSE(read_namespace(object, interners).warnings.empty());
     CHECK_FALSE(read_volume(object).problem.empty());
@@ -87,9 +87,20 @@ TEST_CASE_FIXTURE(Sketches, "kube pods of one job share their parts") {
   const std::string metadata = "'labels':{'a':'b'},'annotations':{'Y/task-groups':'[]'}";
   const Pod first = pod(metadata, "'nodeSelector':{'a':'1','b':'2'}");
   const Pod second = pod(metadata + ",'uid':'u2','name':'q'", "'nodeSelector':{'b':'2','a':'1'}");
-  CHECK((first.app_info == second.app_info && first.size == second.size && first.labels == second.labels));
+  CHECK((first.app_info == second.app_info && first.size == second.size &&
+         first.labels.items().data() == second.labels.items().data()));
   CHECK((traits_of(first, nullptr, {}, interners) == traits_of(second, nullptr, {}, interners)));
   CHECK((first.constraints != pod("").constraints));
+}
+
+TEST_CASE_FIXTURE(Sketches, "kube pods share each label with other pods, and all of them with their traits and ask") {
+  const Pod first = pod("'labels':{'index':'1','job':'j'}");
+  const Pod second = pod("'labels':{'index':'2','job':'j'}");
+  CHECK(find_label(first.labels, "job") == find_label(second.labels, "job"));
+  const auto ask = ask_of(first, traits_of(first, nullptr, {}, interners), nullptr);
+  CHECK(ask->tags.empty());
+  CHECK(ask->pod_labels.items().data() == first.labels.items().data());
+  CHECK(ask->traits->labels.items().data() == first.labels.items().data());
 }
 
 TEST_CASE_FIXTURE(Sketches, "kube asks") {
@@ -100,17 +111,18 @@ TEST_CASE_FIXTURE(Sketches, "kube asks") {
   const Pod daemon = pod("'labels':{'a':'b'},'ownerReferences':[{'kind':'DaemonSet'}]",
                          on_node + ",'priority':-5,'preemptionPolicy':'Never'");
   const auto ask = ask_of(daemon, nullptr, nullptr);
-  CHECK(tags_text(ask->tags) == expanded("creationTime=86400 kubernetes.io/label/a=b kubernetes.io/meta/namespace=ns "
-                                         "kubernetes.io/meta/podName=p Y/requiredNode=n2 "));
+  CHECK(tags_text(all_tags_of(*ask)) ==
+        expanded("creationTime=86400 kubernetes.io/label/a=b kubernetes.io/meta/namespace=ns "
+                 "kubernetes.io/meta/podName=p Y/requiredNode=n2 "));
   CHECK((ask->key == "u1" && ask->application == "yunikorn-ns-autogen" && ask->required_node == "n2"));
   CHECK((ask->priority == -5 && !ask->may_preempt && ask->created == Time(std::chrono::hours(24))));
-  CHECK(pod("", on_node).required_node.empty());
+  CHECK(pod("", on_node).extras->required_node.empty());
 
   for (const auto& [owner, tag] : {std::pair{"Node", "foreign=static"}, {"Job", "foreign=default"}}) {
     const auto foreign = ask_of(
         pod("'ownerReferences':[{'kind':'" + std::string(owner) + "'}]", "'schedulerName':'other'"), nullptr, nullptr);
     CHECK((foreign->foreign && !foreign->may_be_preempted && foreign->application.empty()));
-    check_mentions(tags_text(foreign->tags), tag);
+    check_mentions(tags_text(all_tags_of(*foreign)), tag);
   }
 
   const std::vector<std::tuple<std::string, std::string, bool>> victims{

@@ -98,7 +98,7 @@ TEST_CASE_FIXTURE(Sketches, "kube pod sizes") {
     CAPTURE(row[0] + row[1]);
     const Pod read = pod("", row[0], row[1]);
     CHECK(to_string(*read.size) == row[2]);
-    CHECK(read.blocked_reason.empty());
+    CHECK(read.extras->blocked_reason.empty());
   }
 }
 
@@ -130,8 +130,8 @@ TEST_CASE_FIXTURE(Sketches, "kube pods with an unusable size are held, and keep 
       {asking(many), "limit of 64", "pods:1,vcore:1000"}};
   for (const auto& [containers, cause, size] : rows) {
     const Pod read = pod("", "'containers':[" + containers + "]");
-    check_mentions(read.blocked_reason, cause);
-    check_one_mentions(read.warnings, cause);
+    check_mentions(read.extras->blocked_reason, cause);
+    check_one_mentions(read.extras->warnings, cause);
     check_mentions(to_string(*read.size), size);
   }
   CHECK_FALSE(are_known_types({"many.io/0"}));
@@ -141,7 +141,7 @@ TEST_CASE_FIXTURE(Sketches, "kube pods cannot use up the resource types that nod
   pod("");
   interners.types.left = 1;
   const auto blocked_reason_for = [&](const std::string& type) {
-    return pod("", "'containers':[" + asking("'" + type + "':'1'") + "]").blocked_reason;
+    return pod("", "'containers':[" + asking("'" + type + "':'1'") + "]").extras->blocked_reason;
   };
   CHECK(blocked_reason_for("budget.io/first").empty());
   check_mentions(blocked_reason_for("budget.io/second"), "no node offers");

@@ -105,7 +105,7 @@ TEST_CASE_FIXTURE(Sketches, "kube placeholders read back as members of their gan
     expected.task_group = "G";
     expected.owner = {"p", "u1"};
     CHECK((placeholder.placeholder && *placeholder.app_info == expected && *placeholder.size == group.size));
-    CHECK(placeholder.warnings.empty());
+    CHECK(placeholder.extras->warnings.empty());
     CHECK(create_placeholder(placeholder, group, "tg", {.image = "img", .run_as_user = 5}).body == call.body);
   }
 }

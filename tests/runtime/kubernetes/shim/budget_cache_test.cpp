@@ -56,6 +56,19 @@ TEST_CASE_FIXTURE(BudgetedJobs, "a disruption budget concerns only the pods that
   CHECK(changed() == "p0 p5 p6 p7");
 }
 
+TEST_CASE_FIXTURE(BudgetedJobs, "a disruption budget that asks only for a label's key concerns the pods that have it") {
+  api.create({.name = "early", .extra = R"({"metadata": {"labels": {"role": "a"}}})"});
+  changed();
+  select("b", R"({"matchExpressions": [{"key": "role", "operator": "Exists"}]})");
+  CHECK(changed() == "early");
+  api.create({.name = "late", .extra = R"({"metadata": {"labels": {"role": ""}}})"});
+  changed();
+  CHECK(budgets_of("late") == std::vector<std::string>{"ns/b"});
+  CHECK(budgets_of("p0").empty());
+  api.remove(Kind::DisruptionBudget, "b");
+  CHECK(changed() == "early late");
+}
+
 TEST_CASE_FIXTURE(BudgetedJobs, "a pod has every disruption budget that selects it") {
   select("every", "{}");
   CHECK(changed() == "all of ns");

@@ -100,7 +100,7 @@ TEST_CASE("extended resources: an init container uses the devices of a container
                                    sidecar, container_asking("small", 1), container_asking("large", 3),
                                    container_asking("main", 1), container_asking("other", 1, "example.com/nic")));
   std::string text;
-  for (const RequestMapping& each : plan_extended_claim(*pod.device_uses, classes).mappings)
+  for (const RequestMapping& each : plan_extended_claim(*pod.extras->device_uses, classes).mappings)
     text += fmt::format("{}:{} ", each.container, each.request);
   CHECK(text == "side:request-1 main:request-4 early:request-1 large:request-3 small:request-4 ");
 }

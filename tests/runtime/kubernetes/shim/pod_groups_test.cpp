@@ -383,7 +383,7 @@ TEST_CASE("pod groups: the rules that each kind gives") {
     rig.add("m0");
     rig.settle();
     Pod pod = *rig.store->pod(rig.api.pods.at("m0").uid);
-    pod.labels = std::make_shared<const Tags>(Tags{{label, "x"}});
+    pod.labels = {{label, "x"}};
     const std::optional<GangRules> rules = gang_rules_of(pod, *rig.store);
     CHECK((rules ? fmt::format("{} {}divisible", rules->minimum.members, rules->indivisible ? "in" : "") : "none") ==
           expected);

@@ -30,4 +30,16 @@ TEST_CASE("names that differ only in invalid characters make one series, and lab
         "# HELP q_root_a_b Help.\n# TYPE q_root_a_b gauge\nq_root_a_b{resource=\"x\\\"\\\\\\n\"} 3\n");
 }
 
+TEST_CASE("a family of many series has one heading, and is ordered by its labels") {
+  Exposition exposition;
+  std::string expected = "# HELP q Help.\n# TYPE q gauge\nq 7\n";
+  for (int queue = 1000; queue < 2024; ++queue) {
+    exposition.gauge("q", "Help.").add({{"queue", std::to_string(3023 - queue)}, {"state", "new"}}, 1);
+    exposition.gauge("q", "Help.").add({{"queue", std::to_string(queue)}, {"state", "new"}}, 2);
+    expected += "q{queue=\"" + std::to_string(queue) + "\",state=\"new\"} 3\n";
+  }
+  exposition.gauge("q", "Help.").add({}, 7);
+  CHECK(std::move(exposition).text() == expected);
+}
+
 }  // namespace troupe
