@@ -208,18 +208,18 @@ TEST_CASE_FIXTURE(Sketches, "kube claims hold a pod until they are usable") {
   const Pod named = pod("", "'volumes':[{'persistentVolumeClaim':{'claimName':'p-data'}}]");
   const Pod ephemeral = pod("", "'volumes':[{'name':'data','ephemeral':{}}]");
   const std::string bound = "'spec':{'volumeName':'pv'},'status':{'phase':'Bound'}}";
-  CHECK(storage(named, "{" + bound).extras->blocked_reason == "");
+  CHECK(storage(named, "{" + bound).blocked_reason == "");
   CHECK((storage(named, "{" + bound).constraints.choices == volume.choices));
-  CHECK(storage(ephemeral, "{'metadata':{'ownerReferences':[{'uid':'u1','controller':true}]}," + bound)
-            .extras->blocked_reason == "");
-  check_mentions(storage(ephemeral, "{" + bound).extras->blocked_reason, "\"p-data\" was not created for this pod");
-  check_mentions(storage(pod("", "'volumes':[{'name':'x','ephemeral':{}}]"), "{}").extras->blocked_reason,
+  CHECK(
+      storage(ephemeral, "{'metadata':{'ownerReferences':[{'uid':'u1','controller':true}]}," + bound).blocked_reason ==
+      "");
+  check_mentions(storage(ephemeral, "{" + bound).blocked_reason, "\"p-data\" was not created for this pod");
+  check_mentions(storage(pod("", "'volumes':[{'name':'x','ephemeral':{}}]"), "{}").blocked_reason,
                  "\"p-x\" does not exist");
-  check_mentions(storage(named, "{'metadata':{'deletionTimestamp':'now'}," + bound).extras->blocked_reason,
-                 "being deleted");
-  check_mentions(storage(named, "{'spec':{'volumeName':'pv'}}").extras->blocked_reason, "not bound");
-  check_mentions(storage(named, "{'status':{'phase':'Lost'}}").extras->blocked_reason, "lost");
-  check_mentions(storage(named, "{'spec':{'volumeName':'gone'}," + bound).extras->blocked_reason,
+  check_mentions(storage(named, "{'metadata':{'deletionTimestamp':'now'}," + bound).blocked_reason, "being deleted");
+  check_mentions(storage(named, "{'spec':{'volumeName':'pv'}}").blocked_reason, "not bound");
+  check_mentions(storage(named, "{'status':{'phase':'Lost'}}").blocked_reason, "lost");
+  check_mentions(storage(named, "{'spec':{'volumeName':'gone'}," + bound).blocked_reason,
                  "\"gone\", which does not exist");
 
   const VolumeConstraints single =
