@@ -53,7 +53,7 @@ kube::Call pod_creation(const Ask& pod, std::string_view scheduler) {
 // It has the name, labels and owner that an indexed Job gives. Its environment brings it to 8 KB.
 kube::Call running_pod_creation(std::int64_t number, const Node& node) {
   constexpr std::int64_t pods_in_job = 100;
-  constexpr int variables = 14;
+  constexpr int variables = 11;
   std::string environment;
   for (int variable = 0; variable < variables; ++variable)
     environment += fmt::format(R"({}{{"name":"V{}","value":"{:x<450}"}})", variable == 0 ? "" : ",", variable, "");
@@ -64,9 +64,11 @@ kube::Call running_pod_creation(std::int64_t number, const Node& node) {
           R"({{"metadata":{{"name":"{job}-{index}-abcde","labels":{{"yunikorn.apache.org/app-id":"{job}",)"
           R"("batch.kubernetes.io/job-name":"{job}","job-name":"{job}","batch.kubernetes.io/controller-uid":"{uid}",)"
           R"("controller-uid":"{uid}","batch.kubernetes.io/job-completion-index":"{index}"}},)"
-          R"("ownerReferences":[{{"apiVersion":"batch/v1","kind":"Job","name":"{job}","uid":"{uid}","controller":true}}]}},)"
+          R"("ownerReferences":[{{"apiVersion":"batch/v1","kind":"Job","name":"{job}","uid":"{uid}",)"
+          R"("controller":true}}]}},)"
           R"("spec":{{"schedulerName":"yunikorn","nodeName":"{node}","restartPolicy":"Never","containers":[{{)"
-          R"("name":"main","image":"pause","env":[{env}],"resources":{{"requests":{{"cpu":"1","memory":"1Gi"}}}}}}]}}}})",
+          R"("name":"main","image":"pause","env":[{env}],)"
+          R"("resources":{{"requests":{{"cpu":"1","memory":"1Gi"}}}}}}]}}}})",
           fmt::arg("job", fmt::format("nightly-report-{}", number / pods_in_job)),
           fmt::arg("uid", fmt::format("00000000-0000-4000-8000-{:012}", number / pods_in_job)),
           fmt::arg("index", number % pods_in_job), fmt::arg("node", node.id), fmt::arg("env", environment))};
