@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <tuple>
+#include <utility>
 
 #include "messages/constraints.hpp"
 #include "messages/ids.hpp"
@@ -28,18 +29,22 @@ struct Ask {
   TraitsPtr traits;  // null if it has no constraints, and those of others ignore it
   std::int32_t priority = 0;
   std::uint32_t serial = 0;  // set by the shim, to tell apart asks that reuse a key
+  // Set by the shim, to order asks of one age even if it has sent some of them again.
+  std::uint32_t arrival = 0;
+
+  // The flags are bits, which keeps an Ask in a smaller size class of the allocator.
+
   // It only keeps room for a gang member, until the real ask of its task group replaces it.
-  bool placeholder = false;
+  bool placeholder : 1 = false;
   // The pod that started its application, such as a Spark driver.
-  bool originator = false;
-  bool may_be_preempted = false;
-  bool may_preempt = false;
+  bool originator : 1 = false;
+  bool may_be_preempted : 1 = false;
+  bool may_preempt : 1 = false;
   // Another scheduler placed it. It takes room on its node, but belongs to no application or queue.
-  bool foreign = false;
-  bool permanent = false;  // it never ends, as a DaemonSet's pod or a static one
+  bool foreign : 1 = false;
+  bool permanent : 1 = false;  // it never ends, as a DaemonSet's pod or a static one
   // The scheduler made it, to hold the room of a gang's lost member. It is a placeholder that no shim knows.
-  bool vacancy = false;
-  // These five share a byte, which keeps an Ask in a smaller size class of the allocator.
+  bool vacancy : 1 = false;
   bool nominated : 1 = false;     // a foreign pod that still waits for its victims to leave its node
   bool outside_gang : 1 = false;  // it is no member of its application's gang, whatever its task group
   bool bare : 1 = false;          // no controller would create it again after an eviction
@@ -64,9 +69,13 @@ struct Ask {
 
 using AskPtr = std::shared_ptr<const Ask>;
 
+// Breaks ties between asks: the one that came first has the less.
+inline std::pair<std::uint32_t, AskId> arrival_of(const Ask& ask) { return {ask.arrival, ask.id}; }
+
 // The order of an application's asks: higher priority first, then older.
 inline bool goes_before(const Ask& left, const Ask& right) {
-  return std::tie(right.priority, left.created, left.id) < std::tie(left.priority, right.created, right.id);
+  return std::tuple(right.priority, left.created, arrival_of(left)) <
+         std::tuple(left.priority, right.created, arrival_of(right));
 }
 
 // Its `tags`, and those that its `pod` and `pod_labels` stand for.

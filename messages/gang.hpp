@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "messages/time.hpp"
+
 namespace troupe {
 
 inline constexpr std::int64_t max_members = 100'000;
@@ -71,6 +73,14 @@ struct GangRules {
 };
 
 using GangRulesPtr = std::shared_ptr<const GangRules>;
+
+// The clocks of a gang that its pods do not carry. A restart has to guess them, but a what-if's copy is told.
+struct GangClocks {
+  Time first_since = never;  // if it is the first gang
+  Time holds_until;          // the room of lost members
+  Time degraded_since;
+  Time last_recovered_start;
+};
 
 // How a gang that has started stands against its minimum.
 struct GangStrength {

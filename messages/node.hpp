@@ -72,8 +72,8 @@ struct Occupant {
 // The default order of victims: vacancies first, then those that allow preemption, then those that are not
 // originators, then the newest.
 inline bool is_better_victim(const Ask& left, const Ask& right) {
-  return std::tie(right.vacancy, right.may_be_preempted, left.originator, right.created, right.id) <
-         std::tie(left.vacancy, left.may_be_preempted, right.originator, left.created, left.id);
+  return std::tuple(right.vacancy, right.may_be_preempted, left.originator, right.created, arrival_of(right)) <
+         std::tuple(left.vacancy, left.may_be_preempted, right.originator, left.created, arrival_of(left));
 }
 
 // When an allocation with a deadline of its own is stopped.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <limits>
 #include <memory>
 #include <span>
 #include <string>
@@ -12,6 +14,8 @@ namespace troupe {
 // What the configuration makes of one queue, with inheritance and templates worked out.
 struct QueueSettings {
   std::string path;
+  // Among its parent's children in the configuration, which a restart keeps. Dynamic and draining queues come last.
+  std::size_t position = std::numeric_limits<std::size_t>::max();
   bool leaf = true;
   // A reload has dropped the queue. It takes no new applications, and is removed once it is empty.
   bool draining = false;

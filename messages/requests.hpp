@@ -74,6 +74,7 @@ struct ApplicationSpec {
   AdmissionPtr admission;            // from before a restart; it takes the place of the placement rules
   Time since = never;    // its age in line counts from here, if that is earlier than its submission and asks
   Time started = never;  // its first allocation, if that was before a restart
+  std::shared_ptr<const GangClocks> gang_clocks;  // null except in a what-if
 
   Duration whole_placeholder_timeout() const {
     return placeholder_timeout > Duration() ? placeholder_timeout : default_placeholder_timeout;

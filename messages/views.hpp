@@ -89,6 +89,7 @@ struct ApplicationSummary {
   ApplicationSpecPtr spec;
   QueueSettingsPtr queue;
   ApplicationOfferPtr offer;
+  Time first_gang_since = never;
 };
 
 struct NodeSummary {

@@ -10,7 +10,7 @@ void Application::set_gang(GangRulesPtr rules) {
     gang_->set_rules(std::move(rules));
   } else if (rules) {
     holdings_.keep_roll();
-    gang_ = std::make_unique<GangKeeper>(holdings_, std::move(rules), spec_->gang);
+    gang_ = std::make_unique<GangKeeper>(holdings_, std::move(rules), spec_->gang, spec_->gang_clocks);
   } else if (gang_) {
     gang_->vacancies().trim({}, now_);
     holdings_.pass_on(gang_->vacancies().take_node_changes());

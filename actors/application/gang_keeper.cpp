@@ -6,10 +6,12 @@
 
 namespace troupe {
 
-GangKeeper::GangKeeper(Holdings& holdings, GangRulesPtr rules, Resources declared)
+GangKeeper::GangKeeper(Holdings& holdings, GangRulesPtr rules, Resources declared,
+                       std::shared_ptr<const GangClocks> clocks)
     : holdings_(holdings),
       rules_(std::move(rules)),
       declared_(std::move(declared)),
+      clocks_(std::move(clocks)),
       follows_placeholders_(rules_->minimum.members == 0),
       knows_minimum_(!follows_placeholders_) {}
 
@@ -24,7 +26,11 @@ void GangKeeper::note_loss(const AllocationEntry& entry, bool with_its_node) {
 void GangKeeper::note_recovered(const Ask& ask) {
   if (started_ || ask.placeholder) return;
   recovered_ = true;
-  if (ask.started != never) last_recovered_start_ = std::max(last_recovered_start_, ask.started);
+  if (clocks_) {
+    last_recovered_start_ = clocks_->last_recovered_start;
+  } else if (ask.started != never) {
+    last_recovered_start_ = std::max(last_recovered_start_, ask.started);
+  }
 }
 
 bool GangKeeper::any_member_in(const Headcount& pods) const {
@@ -40,11 +46,12 @@ void GangKeeper::review(Time now) {
   // A gang that lives through the loss of members also goes on while only other pods run, such as a Spark driver.
   const bool runs = rules_->indivisible ? any_member_in(roll().running) : !roll().running.empty();
   started_ = runs || (knows_minimum_ && lack_with({}).empty());
-  if (!started_) last_recovered_start_ = {};
   if (runs && rules_->was_starting) {
     rules_ = std::make_shared<const GangRules>(GangRules{rules_->minimum, rules_->indivisible});
   }
   note_strength(now);
+  // A gang that is whole has finished its start, so the restart has no bearing on a later repair.
+  if (!degraded_) last_recovered_start_ = {};
   hold_for_lost_members(now);
   losses_.clear();
   recovered_ = false;
@@ -65,6 +72,8 @@ void GangKeeper::note_strength(Time now) {
   if (std::exchange(degraded_, degraded) == degraded) return;
   if (!degraded) {
     whole_since_ = started_ ? now : Time();
+  } else if (recovered_ && clocks_) {
+    degraded_since_ = clocks_->degraded_since;
   } else if (recovered_) {
     degraded_since_ = last_recovered_start_ == Time() ? now : last_recovered_start_;
   } else if (now - whole_since_ >= vacancy_lifetime) {
@@ -92,9 +101,10 @@ void GangKeeper::hold_for_unseen_members(const Shortfall& lack, Time now) {
   for (const auto& [id, entry] : roll().placed) {
     if (is_member(entry->ask())) newest_of_all = newest[entry->ask().task_group] = entry->waiting.ask;
   }
-  if (!newest_of_all) return;
+  const Time until = clocks_ ? clocks_->holds_until : later(now, vacancy_lifetime);
+  if (!newest_of_all || until <= now) return;
   const auto hold = [&](const AskPtr& model, const std::string& group, std::int64_t count) {
-    for (; count > 0; --count) vacancies_.open_unseen(model, group, now);
+    for (; count > 0; --count) vacancies_.open_unseen(model, group, now, until);
   };
   for (const auto& [group, count] : lack.by_group)
     hold(newest.contains(group) ? newest[group] : newest_of_all, group, count);

@@ -15,7 +15,7 @@ namespace troupe {
 class GangKeeper {
  public:
   // `declared` is the total of the application's placeholders. `holdings` must outlive the keeper.
-  GangKeeper(Holdings& holdings, GangRulesPtr rules, Resources declared);
+  GangKeeper(Holdings& holdings, GangRulesPtr rules, Resources declared, std::shared_ptr<const GangClocks> clocks);
 
   void set_rules(GangRulesPtr rules);
   // The shim has ended an allocation, or its node is gone.
@@ -66,6 +66,7 @@ class GangKeeper {
   Holdings& holdings_;
   GangRulesPtr rules_;
   Resources declared_;
+  std::shared_ptr<const GangClocks> clocks_;  // for the members that are recovered; may be null
   bool follows_placeholders_;
   bool knows_minimum_;
   bool started_ = false;

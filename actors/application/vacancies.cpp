@@ -44,7 +44,9 @@ void Vacancies::open(const AskPtr& lost, NodeRef node, Time now) {
   if (vacancy.node) node_changes_.push_back({vacancy.node, to_node::Occupy{vacancy.allocation()}});
 }
 
-void Vacancies::open_unseen(const AskPtr& model, std::string group, Time now) { add(model, std::move(group), now); }
+void Vacancies::open_unseen(const AskPtr& model, std::string group, Time now, Time until) {
+  add(model, std::move(group), now).until = until;
+}
 
 void Vacancies::move(AskId vacancy, NodeRef node) {
   const auto found = std::ranges::find(vacancies_, vacancy, [](const Vacancy& each) { return each.ask->id; });

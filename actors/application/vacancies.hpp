@@ -20,7 +20,7 @@ class Vacancies {
   // Holds the quota of the lost member, and its room unless `node` is null.
   void open(const AskPtr& lost, NodeRef node, Time now);
   // For a member like `model` that was lost before the scheduler started. It holds nothing until the planner moves it.
-  void open_unseen(const AskPtr& model, std::string group, Time now);
+  void open_unseen(const AskPtr& model, std::string group, Time now, Time until);
   // The node has the vacancy's room already.
   void move(AskId vacancy, NodeRef node);
   void recharge(AskId vacancy, const NodeRef& node, const FlavorsPtr& flavors);

@@ -112,7 +112,8 @@ void RunningQuery::summarise_applications(const Query& query, ClusterModel& mode
       const std::vector<SharedReason> reasons = terse.reasons_of(application);
       if (std::none_of(reasons.begin(), reasons.end(), is_wanted)) return;
     }
-    view_.application_summaries.push_back({application.spec, model.queue_of(application).settings, application.offer});
+    view_.application_summaries.push_back({application.spec, model.queue_of(application).settings, application.offer,
+                                           model.first_gang.id == application.id ? model.first_gang.since : never});
   };
   if (query.applications.names) {
     for (const std::string& name : *query.applications.names) {

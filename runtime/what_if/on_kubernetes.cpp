@@ -90,7 +90,8 @@ class KubernetesRun {
       for (Request& request : effects.requests) sandbox_.submit(std::move(request));
       for (const kube::NumberedCall& each : effects.calls) shim_.take(each.id, cluster_.handle(each.call));
       std::vector<Notices> batches = sandbox_.run();
-      has_news = !effects.calls.empty() || !batches.empty() || std::min(next_step_, cluster_.next()) <= now;
+      has_news = !effects.calls.empty() || !batches.empty() || std::min(next_step_, cluster_.next()) <= now ||
+                 cluster_.release_claims();
       for (Notices& notices : batches) {
         chronicle_.take(notices);
         cluster_.take(notices);

@@ -6,6 +6,31 @@
 #include "runtime/records/event_log.hpp"
 
 namespace troupe::what_if {
+namespace {
+
+std::shared_ptr<const GangClocks> gang_clocks_of(const ApplicationSummary& application) {
+  const GangProgress& gang = application.offer->gang;
+  if (!gang.life && !gang.declared) return nullptr;
+  GangClocks clocks{.first_since = application.first_gang_since};
+  if (gang.life) {
+    for (const Vacancy& each : gang.life->vacancies) clocks.holds_until = std::max(clocks.holds_until, each.until);
+    if (gang.life->waiting_since != never) clocks.degraded_since = gang.life->waiting_since;
+    clocks.last_recovered_start = gang.life->last_recovered_start;
+  }
+  return std::make_shared<const GangClocks>(clocks);
+}
+
+// Whether nothing of it runs, and none of its waiting asks is the originator. The shim keeps back the members of a gang
+// that gathers placeholders, so nothing is known of those.
+bool has_lost_originator(const ApplicationOffer& offer) {
+  const auto has_originator = [](const auto& chunk) {
+    return std::ranges::any_of(chunk->items, [](const WaitingAsk& each) { return each.ask->originator; });
+  };
+  return offer.allocations == 0 && offer.gang.waiting == 0 && !offer.asks[Step::Ordinary].empty() &&
+         std::ranges::none_of(offer.asks[Step::Ordinary], has_originator);
+}
+
+}  // namespace
 
 Origin origin_of(const Gateway& gateway, const SchedulerOptions& options, const std::string& partition) {
   const std::shared_ptr<const Registration> registration = gateway.registration();
@@ -29,8 +54,9 @@ Sandbox::Sandbox(const Origin& origin, KeepGoing keep_going)
   for (const ApplicationSummary& each : origin.applications) newest_first.push_back(&each);
   std::ranges::sort(newest_first, std::greater{}, [](const ApplicationSummary* each) { return each->offer->id; });
   for (const ApplicationSummary* application : newest_first) {
-    const std::chrono::nanoseconds lead(ages_.size() + 1);
-    ages_[application->spec->name] = application->offer->since - lead;
+    const std::chrono::nanoseconds lead(pasts_.size() + 1);
+    pasts_[application->spec->name] = {application->offer->since - lead, gang_clocks_of(*application),
+                                       has_lost_originator(*application->offer)};
     for (const auto& chunk : application->offer->asks[Step::Reserved]) {
       for (const WaitingAsk& each : chunk->items)
         reservations_[{each.ask->application, each.ask->key}] = each.reservation;
@@ -40,13 +66,22 @@ Sandbox::Sandbox(const Origin& origin, KeepGoing keep_going)
 
 void Sandbox::submit(Request request) {
   for (Input& input : request.inputs) {
-    if (auto* put = std::get_if<PutAllocation>(&input); put != nullptr && put->node.empty()) restore(*put);
+    if (auto* put = std::get_if<PutAllocation>(&input)) restore(*put);
     if (auto* add = std::get_if<AddApplication>(&input)) restore(*add);
   }
   core_.submit(std::move(request));
 }
 
+// An application with no bound pod has no record of its originator, so a new shim takes its oldest pod for that.
+void Sandbox::restore_originator(Ask& ask, bool waits) {
+  const auto past = waits && now() == start_ ? pasts_.find(ask.application) : pasts_.end();
+  if (past != pasts_.end() && past->second.has_lost_originator) false_originators_.insert(ask.key);
+  ask.originator = !false_originators_.contains(ask.key);
+}
+
 void Sandbox::restore(PutAllocation& put) {
+  if (put.ask->originator) restore_originator(*put.ask, put.node.empty());
+  if (!put.node.empty()) return;
   const auto known = reservations_.extract(std::pair(put.ask->application, put.ask->key));
   if (!known) return;
   put.nominated_node = known.mapped().node->name;
@@ -55,10 +90,11 @@ void Sandbox::restore(PutAllocation& put) {
 
 // Only while loading: a later application of the same name is another.
 void Sandbox::restore(AddApplication& add) {
-  const auto known = now() == start_ ? ages_.find(add.spec->name) : ages_.end();
-  if (known == ages_.end()) return;
+  const auto known = now() == start_ ? pasts_.find(add.spec->name) : pasts_.end();
+  if (known == pasts_.end()) return;
   auto spec = std::make_shared<ApplicationSpec>(*add.spec);
-  spec->since = known->second;
+  spec->since = known->second.since;
+  spec->gang_clocks = known->second.gang_clocks;
   add.spec = std::move(spec);
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include "runtime/engine/gateway.hpp"
 #include "runtime/engine/virtual_core.hpp"
@@ -20,7 +21,8 @@ struct Origin {
   PastUseTables past_use;
   Time time;
   GroupSources group_sources;
-  std::vector<ApplicationSummary> applications;  // for their reservations and ages, which a restart would forget
+  std::vector<ApplicationSummary>
+      applications;  // for their reservations, ages and clocks, which a restart would forget
 };
 
 // Waits for the running actors, so it must not be called on their threads or the shim's.
@@ -41,7 +43,8 @@ class Sandbox final : private NoticeSink {
 
   Core& core() { return core_; }
   Time now() const { return core_.now(); }
-  // Gives asks the reservations, and applications the places in line, that they have in the running scheduler.
+  // Gives asks the reservations, and applications the places in line and the clocks, that they have in the running
+  // scheduler.
   void submit(Request request);
   // Runs the actors until they are quiet, and gives all that they have told the shim since the last call.
   std::vector<Notices> run();
@@ -51,16 +54,25 @@ class Sandbox final : private NoticeSink {
   Duration horizon_for(const Question& question);
 
  private:
+  // What a restart would forget of an application.
+  struct Past {
+    Time since;
+    std::shared_ptr<const GangClocks> gang_clocks;
+    bool has_lost_originator = false;
+  };
+
   void take(Notices notices) override;
   void start_over() override {}
   void fail(const std::string& reason) override { failure_ = reason; }
   void restore(PutAllocation& put);
   void restore(AddApplication& add);
+  void restore_originator(Ask& ask, bool waits);
 
   KeepGoing keep_going_;
   Time start_;
-  absl::flat_hash_map<std::string, Time> ages_;                                          // by application
+  absl::flat_hash_map<std::string, Past> pasts_;                                         // by application
   absl::flat_hash_map<std::pair<std::string, std::string>, ReservedNode> reservations_;  // by application and key
+  absl::flat_hash_set<std::string> false_originators_;                                   // by key
   std::vector<Notices> notices_;
   std::string failure_;
   VirtualCore core_;

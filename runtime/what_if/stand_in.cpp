@@ -1,6 +1,7 @@
 #include "runtime/what_if/stand_in.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
@@ -145,12 +146,18 @@ void StandIn::remove(const std::string& uid) {
   if (!pod) return;
   deleted_.insert(uid);
   store_.remove(kube::Kind::Pod, uid, pod->ns, pod->name);
-  release_resource_claims(*pod, objects_);
+  if (pod->device_uses) gone_with_claims_.push_back(pod);
   if (pod->placeholder || !pod->ours()) return;
   for (const std::string& each : pods_owned_by(uid)) {
     const kube::PodPtr owned = store_.pod(each);
     if (owned) evict(*owned, fmt::format("it is deleted with its owner, the pod {}", pod->name));
   }
+}
+
+bool StandIn::release_claims() {
+  const std::vector<kube::PodPtr> gone = std::exchange(gone_with_claims_, {});
+  for (const kube::PodPtr& pod : gone) release_resource_claims(*pod, objects_);
+  return !gone.empty();
 }
 
 const std::vector<std::string>& StandIn::pods_owned_by(const std::string& uid) {

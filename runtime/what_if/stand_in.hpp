@@ -23,6 +23,9 @@ class StandIn {
   // Learns why the shim will delete pods.
   void take(const Notices& notices);
   void evict(const kube::Pod& pod, std::string why, const Eviction* eviction = nullptr);
+  // Frees the claims of the pods that have gone, and returns whether there were any. Kubernetes does that only after
+  // it has seen them go, so their other room is free first.
+  bool release_claims();
   void advance_to(Time now) { timers_.advance_to(now); }
   Time next() const { return timers_.next(); }
   Subject subject_of(const kube::Pod& pod) const;
@@ -42,6 +45,7 @@ class StandIn {
   kube::Timers timers_;
   absl::flat_hash_map<std::string, Released> releases_;  // by UID
   absl::flat_hash_set<std::string> deleted_;
+  std::vector<kube::PodPtr> gone_with_claims_;
   std::optional<absl::flat_hash_map<std::string, std::vector<std::string>>> by_owner_;  // built when first needed
 };
 

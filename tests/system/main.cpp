@@ -12,7 +12,7 @@
 namespace troupe::system_simulation {
 namespace {
 
-constexpr std::size_t listed_seeds = 8;
+constexpr std::size_t listed_seeds = 40;
 
 int soak(std::uint64_t first, std::uint64_t count) {
   std::map<std::string, std::uint64_t> coverage;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -13,6 +14,7 @@ struct Outcome {
   std::map<std::string, std::uint64_t> coverage;  // how often each rule was put to the test
   std::vector<std::string>
       snapshots;  // what each job's pods did, at each `settle`, until a restart may have forgotten too much
+  std::map<std::size_t, std::string> unmet_answers;  // how they differ, by the script's step that ends the what-if
 };
 
 }  // namespace troupe::system_simulation

@@ -21,6 +21,11 @@ constexpr std::array<Duration, 3> rests{short_rest, long_rest, std::chrono::seco
 constexpr Duration pause = std::chrono::milliseconds(600);
 constexpr int max_moments = 100'000;
 
+// A cluster that answers almost at once, and one whose operator waits for the effects of each change.
+constexpr std::array<Timing, 2> other_timings{
+    Timing{std::chrono::microseconds(10), std::chrono::microseconds(200), std::chrono::milliseconds(1)},
+    Timing{.between_changes = std::chrono::milliseconds(100)}};
+
 ProcessOptions process_options(const CaseStep& first) {
   constexpr BatchSizes small{.inputs_per_round = 2,
                              .plans_per_round = 2,
@@ -50,7 +55,10 @@ class Player {
     for (const CheckPtr& check : checks_) world_.add_observer(*check);
   }
 
+  void set_timing(const Timing& timing) { world_.set_timing(timing); }
+
   void play(const CaseStep& step) {
+    ++steps_;
     if (trace_) trace_->note("> " + step.text);
     if (step.verb == "wait") {
       wait(seconds_of(step.words.at(0)));
@@ -84,13 +92,16 @@ class Player {
  private:
   // A what-if makes each kind of change once the last has had its first effects.
   void lead_up_to(const CaseStep& change) {
-    if (!last_change_.empty() && last_change_ != change.verb) wait(std::chrono::milliseconds(20));
+    if (!last_change_.empty() && last_change_ != change.verb) wait(world_.timing().between_changes);
     last_change_ = change.verb;
   }
 
   void end_what_if() {
-    wait(what_if_->ask());
-    what_if_->judge(outcome_);
+    const Duration horizon = what_if_->ask();
+    if (trace_) what_if_->tell(*trace_);
+    wait(horizon);
+    if (std::string difference = what_if_->judge(outcome_); !difference.empty())
+      outcome_.unmet_answers[steps_] = std::move(difference);
     what_if_.reset();
   }
 
@@ -152,6 +163,7 @@ class Player {
   Outcome& outcome_;
   World world_;
   bool paced_;
+  std::size_t steps_ = 0;
   int moments_ = 0;
   Time last_kill_{};
   bool has_forgotten_ = false;
@@ -164,12 +176,39 @@ class Player {
   std::vector<CheckPtr> checks_ = all_checks({world_, charges_, gangs_, outcome_});
 };
 
+// Plays the script to the step that ends a what-if. The timing changes once the copy is taken, so the answer is the
+// same.
+bool comes_true_with(const Timing& timing, const Script& script, std::size_t end, std::ostream* trace) {
+  std::size_t start = end;
+  while (script[start].verb != "what-if") --start;
+  Outcome outcome;
+  Player player(script.at(0), outcome, trace);
+  for (std::size_t index = 1; index <= end; ++index) {
+    player.play(script[index]);
+    if (index == start) player.set_timing(timing);
+  }
+  return !outcome.unmet_answers.contains(end);
+}
+
+// Where the future depends on how fast others act, no answer is the only true one. It must be one of the futures.
+void judge_unmet_answers(const Script& script, Outcome& outcome, std::ostream* trace) {
+  for (const auto& unmet : outcome.unmet_answers) {
+    const auto comes_true = [&](const Timing& timing) { return comes_true_with(timing, script, unmet.first, trace); };
+    if (std::ranges::any_of(other_timings, comes_true)) {
+      ++outcome.coverage["what-if came true only with another timing"];
+    } else {
+      outcome.violations.try_emplace("what-if-comes-true", unmet.second);
+    }
+  }
+}
+
 Outcome play_once(const Script& script, std::ostream* trace) {
   Outcome outcome;
   try {
     Player player(script.at(0), outcome, trace);
     std::for_each(std::next(script.begin()), script.end(), [&](const CaseStep& step) { player.play(step); });
     player.end();
+    judge_unmet_answers(script, outcome, trace);
   } catch (const std::exception& failure) {
     outcome.violations.try_emplace("runs-to-its-end", failure.what());
   }

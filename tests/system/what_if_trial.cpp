@@ -1,6 +1,11 @@
 #include "tests/system/what_if_trial.hpp"
 
+#include <algorithm>
+#include <array>
 #include <set>
+#include <stdexcept>
+#include <string_view>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -48,6 +53,10 @@ WhatIfTrial::WhatIfTrial(const World& world)
 }
 
 void WhatIfTrial::note(const CaseStep& step) {
+  constexpr std::array<std::string_view, 4> order{"node", "queue", "drain", "job"};
+  const auto place = std::ranges::find(order, step.verb) - order.begin();
+  if (place == std::ssize(order) || place < std::exchange(last_place_, place))
+    throw std::invalid_argument("a what-if takes new nodes, queues, drains and jobs, in that order");
   if (step.verb == "job") {
     note_job(world_.controllers().back().job());
   } else if (step.verb == "drain") {
@@ -88,12 +97,23 @@ void WhatIfTrial::note_job(const Job& job) {
   question_.manifests.push_back(workload.dump());
 }
 
+void WhatIfTrial::tell(Trace& trace) const {
+  const auto note = [&](const what_if::Fate& fate, const char* verb) {
+    trace.note(fmt::format("? {} {} {} after {:.3f} s {}", fate.subject.pod, verb, fate.node,
+                           std::chrono::duration<double>(fate.after).count(), fate.why));
+  };
+  for (const what_if::Victim& each : answer_.evicted) note(each.fate, "is evicted from");
+  for (const what_if::Fate& each : answer_.started) note(each, "starts on");
+  for (const what_if::Fate& each : answer_.waiting) note(each, "waits");
+  for (const what_if::Fate& each : answer_.failed) note(each, "fails");
+}
+
 Duration WhatIfTrial::ask() {
   answer_ = answer_on_kubernetes(question_, origin_, std::move(copy_), [] { return true; });
   return answer_.within;
 }
 
-void WhatIfTrial::judge(Outcome& outcome) const {
+std::string WhatIfTrial::judge(Outcome& outcome) const {
   Sentences happened;
   for (const Pod* pod : ran_) add_what_happened(*pod, false, happened);
   for (const Pod* pod : waited_) add_what_happened(*pod, true, happened);
@@ -105,10 +125,8 @@ void WhatIfTrial::judge(Outcome& outcome) const {
   }
   count_coverage(answer_, outcome);
   const Sentences foretold = foretold_in(answer_);
-  if (foretold == happened) return;
-  outcome.violations.try_emplace(
-      "what-if-comes-true",
-      fmt::format("the answer was: {}; but then: {}", fmt::join(foretold, ", "), fmt::join(happened, ", ")));
+  if (foretold == happened) return "";
+  return fmt::format("the answer was: {}; but then: {}", fmt::join(foretold, ", "), fmt::join(happened, ", "));
 }
 
 }  // namespace troupe::system_simulation

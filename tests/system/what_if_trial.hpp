@@ -5,6 +5,7 @@
 
 #include "runtime/what_if/on_kubernetes.hpp"
 #include "tests/system/outcome.hpp"
+#include "tests/system/trace.hpp"
 #include "tests/system/world/world.hpp"
 
 namespace troupe::system_simulation {
@@ -19,8 +20,9 @@ class WhatIfTrial {
   void note(const CaseStep& step);
   // Returns how far the answer looks ahead.
   Duration ask();
-  // Call it once that time has passed.
-  void judge(Outcome& outcome) const;
+  void tell(Trace& trace) const;
+  // Call it once that time has passed. It says how the answer differs from what has happened, or is empty.
+  std::string judge(Outcome& outcome) const;
 
  private:
   void note_job(const Job& job);
@@ -30,6 +32,7 @@ class WhatIfTrial {
   what_if::ClusterCopy copy_;
   std::vector<const Pod*> ran_;
   std::vector<const Pod*> waited_;
+  std::ptrdiff_t last_place_ = 0;  // in the order of changes
   what_if::Question question_;
   what_if::Outcome answer_;
   std::vector<const Job*> submitted_;

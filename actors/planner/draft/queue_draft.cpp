@@ -69,7 +69,7 @@ bool QueueDraft::has_application_slot() const {
 }
 
 QueueRank QueueDraft::rank() const {
-  QueueRank rank{.share = share(), .priority = -std::int64_t{priority_}, .pending = -pending_, .id = offer_->id};
+  QueueRank rank{.share = share(), .priority = -std::int64_t{priority_}, .pending = -pending_, .position = offer_->settings->position, .id = offer_->id};
   if (parent_->policy().priority_first) rank.leading_priority = rank.priority;
   if (parent_->policy().half_life > Duration())
     rank.past = {!is_owed(guaranteed(), resources_.allocated, resources_.pending), past_ratio_};

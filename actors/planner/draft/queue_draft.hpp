@@ -14,6 +14,7 @@ struct QueueRank {
   double share = 0;
   std::int64_t priority = 0;
   Amount pending = 0;  // the sum, as comparing type by type gives no total order
+  std::size_t position = 0;
   QueueId id{};
 
   auto operator<=>(const QueueRank&) const = default;

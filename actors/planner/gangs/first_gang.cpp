@@ -114,11 +114,13 @@ void FirstGangStep::look_ahead(ApplicationDraft& application, const std::shared_
 
 // Nothing records since when a gang was first before a restart, so that counts from its newest member's creation.
 Time FirstGangStep::first_since(const ApplicationDraft& application) const {
+  const auto& clocks = application.entry().spec->gang_clocks;
+  if (clocks && draft_.now() == draft_.model().started) return std::min(clocks->first_since, draft_.now());
   const GangOffer* life = application.offer().gang.with_members();
   if (life == nullptr || earlier_.id != ApplicationId{}) return draft_.now();
   Time newest{};
   for (const WaitingAsk& member : life->members) newest = std::max(newest, member.ask->created);
-  return newest < draft_.model().started ? newest : draft_.now();
+  return !clocks && newest < draft_.model().started ? newest : draft_.now();
 }
 
 void FirstGangStep::protect(ApplicationDraft& application, Protection::Due due) {

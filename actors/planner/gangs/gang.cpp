@@ -33,7 +33,7 @@ Gang::Gang(const ApplicationEntry& application, std::span<const WaitingAsk* cons
     for (const auto& amount : ask.size()) {
       if (amount.amount() > 0) share += to_double(amount.amount()) / to_double(total[amount.type()]);
     }
-    return std::tuple(ask.required_node.empty(), -share, ask.id);
+    return std::tuple(ask.required_node.empty(), -share, arrival_of(ask));
   };
   std::sort(runs.begin(), runs.end(), [&](const Run& left, const Run& right) { return rank(left) < rank(right); });
 }

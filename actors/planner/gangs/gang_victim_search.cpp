@@ -8,6 +8,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "actors/planner/gangs/member_kind.hpp"
+#include "actors/planner/preemption/borrowing.hpp"
 #include "actors/planner/preemption/coming_room.hpp"
 
 namespace troupe {
@@ -15,6 +16,8 @@ namespace {
 
 // With at most so many nodes, each gets a turn at being cleared first.
 constexpr std::size_t few_spaces = 8;
+// So many sizes of victims get a turn at being the one that ends their queue's borrowing.
+constexpr std::size_t few_sizes = 8;
 // Sparing a victim is tried by packing again. This bounds the nodes that all those packings visit.
 constexpr std::size_t max_visits_to_spare = 1U << 16U;
 
@@ -41,6 +44,30 @@ class SparingPolicy : public VictimPolicy {
   const VictimPolicy& policy_;
   const DisruptionBudgets* budgets_;
   mutable bool met_a_last_resort_ = false;
+};
+
+// Lets no victim end the borrowing of one guarantor unless it has a given size. A small victim for one member would
+// otherwise shield the large one that the other members need.
+class LargeLastPolicy : public VictimPolicy {
+ public:
+  LargeLastPolicy(const Claim& claim, Draft& draft, const QueueDraft& guarantor, Resources size)
+      : claim_(claim), draft_(draft), guarantor_(guarantor), size_(std::move(size)) {}
+
+  Verdict judge(const Victim& victim, const Resources& lack, const VictimSet& earlier) const override {
+    const QueueDraft& holder = draft_.queue(victim.ask().queue);
+    const bool is_too_small = guarantor_of(holder) == &guarantor_ && !size_.fits_in(victim.size());
+    if (is_too_small && !borrows(claim_.leaf(), holder, victim.size(), lack, Resources() - victim.size()))
+      return Verdict::Forbidden;
+    return claim_.judge(victim, lack, earlier);
+  }
+  void sort(std::span<Evictable*> candidates) const override { claim_.sort(candidates); }
+  std::int32_t rank_of(const Victim& victim) const override { return claim_.rank_of(victim); }
+
+ private:
+  const Claim& claim_;
+  Draft& draft_;
+  const QueueDraft& guarantor_;
+  Resources size_;
 };
 
 class NoVictims : public VictimPolicy {
@@ -178,7 +205,31 @@ std::optional<GangVictimSearch::Result> GangVictimSearch::with_victims(const Spa
   if (!result && !budgets.empty()) result = under(breaks_budgets, spaces);
   if (!result && (keeps_budgets.met_a_last_resort() || breaks_budgets.met_a_last_resort()))
     result = under(context_.claim, spaces);
+  if (!result && spaces.size() <= few_spaces && context_.claim.is_within_guarantee())
+    result = with_a_large_last_resort(spaces);
   return result;
+}
+
+std::optional<GangVictimSearch::Result> GangVictimSearch::with_a_large_last_resort(const Spaces& spaces) {
+  const Claim& claim = context_.claim;
+  std::vector<std::pair<const QueueDraft*, Resources>> kinds;
+  for (const NodeSpace& space : spaces) {
+    for (Evictable& each : draft_.evictable_on(space.node)) {
+      const Victim victim = victim_for(each, draft_);
+      const QueueDraft& holder = draft_.queue(victim.ask().queue);
+      const std::pair kind(guarantor_of(holder), victim.gang != nullptr ? victim.gang->size() : victim.size());
+      if (kind.first == nullptr || claim.leaf().is_at_or_below(*kind.first) || kinds.size() == few_sizes) continue;
+      if (std::ranges::count(kinds, kind) == 0 && claim.shield_of(victim, gang_.total) == Shield::None)
+        kinds.push_back(kind);
+    }
+  }
+  std::optional<Result> best;
+  for (const auto& [guarantor, size] : kinds) {
+    const auto is_smaller = [&](const auto& other) { return other.first == guarantor && !size.fits_in(other.second); };
+    if (std::ranges::any_of(kinds, is_smaller))
+      QueuePreemption::keep_cheaper(best, under(LargeLastPolicy(claim, draft_, *guarantor, size), spaces));
+  }
+  return best;
 }
 
 // Where running gangs may be victims, the order matters much, so a few more are tried: the nodes that cost no gang

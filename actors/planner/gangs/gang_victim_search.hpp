@@ -29,6 +29,7 @@ class GangVictimSearch {
   bool could_evict_on(const Spaces& spaces);
   std::optional<Result> without_victims(Spaces spaces, const VictimSet& gone = {});
   std::optional<Result> with_victims(const Spaces& spaces);
+  std::optional<Result> with_a_large_last_resort(const Spaces& spaces);
   std::optional<Result> under(const VictimPolicy& policy, const Spaces& spaces);
   void try_order(const VictimPolicy& policy, Spaces spaces, std::optional<Result>& best);
   std::pair<bool, std::size_t> gangs_in_the_way(const VictimPolicy& policy, const NodeSpace& space);

@@ -37,20 +37,48 @@ std::optional<NodeSlot> node_for_member(const WaitingAsk& member, const GangDoma
   return node;
 }
 
+// The node of a member that has room now, if it has room for this one too and is reserved for nobody else.
+std::optional<NodeSlot> node_beside(const Packing& ready, const Ask& ask, const GangDomain& domain,
+                                    const FlavorQuota& flavors, Draft& draft) {
+  if (!ask.required_node.empty()) return std::nullopt;
+  NodeFilter filter = draft.filter_within(domain, ask);
+  flavors.restrict(filter, ask, draft);
+  for (const auto& [member, node] : ready) {
+    const NodeRoom& room = draft.nodes()[node].room;
+    const auto is_ready = [&](const Reservation& each) {
+      return std::ranges::any_of(ready, [&](const auto& other) { return other.first->ask->id == each.ask->id; });
+    };
+    if (!room.drained && ask.size().fits_in(room.free) && std::ranges::all_of(room.reservations, is_ready) &&
+        filter.passes(node))
+      return node;
+  }
+  return std::nullopt;
+}
+
+// Whether the node has free room for `size` beside all that have reserved it.
+bool has_room_to_spare(const NodeRoom& room, const Resources& size) {
+  if (!size.fits_in(room.free)) return false;
+  Resources spare = room.free;
+  for (const Reservation& each : room.reservations) spare -= each.ask->size();
+  return size.fits_in(spare);
+}
+
 struct ReservedPacking {
   Packing ready;  // the members that have room now
   // Beside those, another member lacks only devices that a victim's claim holds for a moment after it has left.
   bool awaits_devices = false;
 };
 
-ReservedPacking pack_on_reservations(const Gang& gang, MemberList rest, FlavorQuota flavors, Draft& draft) {
+ReservedPacking pack_on_reservations(const Gang& gang, MemberList rest, bool any_to_spare, FlavorQuota flavors,
+                                     Draft& draft) {
   const GangDomain domain = domain_of_reservation(gang, draft.nodes()[rest.front()->reservation.node->slot]);
   const Trial trial(draft);
   Packing packing;
   // Repeats while members get placed: each may be the peer that another lacked, or may even out a spread.
   for (const bool may_move : {false, true}) {
     const auto place = [&](const WaitingAsk* member) {
-      const std::optional<NodeSlot> node = node_for_member(*member, domain, may_move, flavors, draft);
+      std::optional<NodeSlot> node = node_for_member(*member, domain, may_move, flavors, draft);
+      if (!node && may_move && any_to_spare) node = node_beside(packing, *member->ask, domain, flavors, draft);
       if (!node) return false;
       packing.emplace_back(member, *node);
       flavors.take(*member->ask, *node, draft);
@@ -82,6 +110,7 @@ ReservedGang place_reserved_gang(ApplicationDraft& application, Draft& draft) {
   MemberList members;
   for (const Gang::Run& run : gang.runs) members.insert(members.end(), run.begin(), run.end());
   bool may_have_room = true;
+  bool any_to_spare = false;
   bool any_leaving = false;
   Resources held;
   for (const WaitingAsk* member : members) {
@@ -90,12 +119,14 @@ ReservedGang place_reserved_gang(ApplicationDraft& application, Draft& draft) {
     held += member->ask->charge();
     const NodeRoom& room = draft.nodes()[member->reservation.node->slot].room;
     may_have_room &= member->ask->size().fits_in(room.free) || draft.nodes().may_have_room(member->ask->size());
+    any_to_spare |= has_room_to_spare(room, gang.runs.back().front()->ask->size());
     any_leaving |= !room.leaving.empty();
   }
-  const bool may_start = may_have_room && application.fits_quotas(held, held);
+  const bool may_start = (may_have_room || any_to_spare) && application.fits_quotas(held, held);
   const bool may_spare_victims = !draft.model().applications.under_notice().empty();
   if (!may_start && !may_spare_victims) return ReservedGang::Waits;
-  const auto [packing, awaits_devices] = pack_on_reservations(gang, members, FlavorQuota(application, held), draft);
+  const auto [packing, awaits_devices] =
+      pack_on_reservations(gang, members, any_to_spare, FlavorQuota(application, held), draft);
   if (!may_start || packing.size() < members.size()) {
     if (may_start && !any_leaving && !awaits_devices) return ReservedGang::Failed;
     if (may_spare_victims) move_reservations(packing, application, draft);

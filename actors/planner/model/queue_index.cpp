@@ -56,6 +56,7 @@ void QueueIndex::configure(QueueEntry& queue, const QueueConfig& config, Reload&
                          .child_template = parent.child_template,
                          .config = {reload.config, &config}};
   settings.policy = read_policy(settings.properties);
+  if (!queue.is_root()) settings.position = static_cast<std::size_t>(&config - parent.config->children.data());
   if (config.child_template) settings.child_template = {reload.config, &*config.child_template};
   queue.settings = std::make_shared<const QueueSettings>(std::move(settings));
   schedule_removal(queue, never);
@@ -72,6 +73,7 @@ void QueueIndex::configure(QueueEntry& queue, const QueueConfig& config, Reload&
 void QueueIndex::leave_out(QueueEntry& queue, Reload& reload) {
   QueueSettings settings = *queue.settings;
   settings.draining = !settings.dynamic() || is_below_a_leaf(queue);
+  settings.position = QueueSettings().position;
   settings.quota_preemption = reload.config->quota_preemption;
   if (settings.dynamic()) settings.child_template = at(queue.parent).settings->child_template;
   follow_parent(*at(queue.parent).settings, settings);

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "messages/devices/device_needs.hpp"
+#include "messages/placed_ask.hpp"
+
 namespace troupe {
 namespace {
 
@@ -47,6 +50,18 @@ ByFlavor judge_by_flavor(ResourceType plain, const QueueDraft& claimant, const Q
     }
   }
   return verdict;
+}
+
+// Whether a guarantee below `common` names the type, on any flavor or on some.
+bool is_named(ResourceType plain, const QueueDraft& leaf, const QueueDraft& common) {
+  const auto names_it = [&](const Resources::Entry& promised) {
+    const FlavorIndex::Meaning* meaning = leaf.flavors().meaning_of(promised.type());
+    return (meaning != nullptr ? meaning->plain : promised.type()) == plain;
+  };
+  for (const QueueDraft* queue = &leaf; queue != &common; queue = queue->parent()) {
+    if (std::ranges::any_of(queue->guaranteed(), names_it)) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -129,6 +144,25 @@ bool borrows(const QueueDraft& claimant, const QueueDraft& holder, const Resourc
     return holder.projected_usage(type) + added[type] > 0 &&
            (guarantor_of(claimant)->guaranteed()[type] > 0 || !is_covered(*own, held, added));
   });
+}
+
+Resources without_device_aliases(Resources lack, const Ask& ask, const QueueDraft& claimant, const QueueDraft& holder) {
+  if (!needs_devices(ask)) return lack;
+  const QueueDraft& common = common_ancestor(claimant, holder);
+  const auto is_guaranteed = [&](ResourceType type) { return is_named(type, holder, common); };
+  const auto drop_aliases = [&](const DeviceOption& option) {
+    const auto named = std::ranges::find_if(option.types, is_guaranteed);
+    if (named == option.types.end()) return;
+    for (const ResourceType type : option.types) {
+      if (lack[type] <= 0 || is_guaranteed(type)) continue;
+      lack.set(*named, std::max(lack[*named], lack[type]));
+      lack.set(type, 0);
+    }
+  };
+  for (const ClaimNeeds& claim : ask.traits->constraints->devices->claims) {
+    for (const DeviceRequest& request : claim.requests) std::ranges::for_each(request, drop_aliases);
+  }
+  return lack;
 }
 
 bool falls_below_guarantee(const QueueDraft& claimant, const QueueDraft& holder, const Resources& held,

@@ -37,6 +37,10 @@ bool borrows_everything(const QueueDraft& claimant, const QueueDraft& common);
 bool borrows(const QueueDraft& claimant, const QueueDraft& holder, const Resources& held, const Resources& lack,
              const Resources& added = {});
 
+// A device counts as several types. For those that the ask wants, this leaves in `lack` only the types that the
+// holder's guarantee names, if it names any.
+Resources without_device_aliases(Resources lack, const Ask& ask, const QueueDraft& claimant, const QueueDraft& holder);
+
 // Whether losing `held` takes the holder, or a parent that the claimant does not share, below its guarantee in a type
 // of `lack`.
 bool falls_below_guarantee(const QueueDraft& claimant, const QueueDraft& holder, const Resources& held,

@@ -77,8 +77,9 @@ Shield Claim::shield_of(const Victim& victim, const Resources& lack, const Victi
 
 // An ask that uses nothing of its own guarantee has no claim that could outweigh another queue's.
 bool Claim::is_borrowed(const QueueDraft& holder, const Victim& victim, const Resources& lack) const {
-  return borrows(leaf_, holder, victim.size(), lack) && (charge().overlaps(guarantor_of(leaf_)->guaranteed()) ||
-                                                         !falls_below_guarantee(leaf_, holder, victim.size(), lack));
+  return borrows(leaf_, holder, victim.size(), without_device_aliases(lack, ask_, leaf_, holder)) &&
+         (charge().overlaps(guarantor_of(leaf_)->guaranteed()) ||
+          !falls_below_guarantee(leaf_, holder, victim.size(), lack));
 }
 
 bool Claim::would_start_a_loop(const QueueDraft& holder, const Victim& victim, const Resources& lack,
@@ -117,7 +118,7 @@ bool Claim::could_evict_back(const Victim& gone, const Resources& lack, const Vi
       lasting_shield(holder, gone.priority(), leaf_, ask_.priority) != Shield::None) {
     return false;
   }
-  Resources contested = lack;
+  Resources contested = without_device_aliases(lack, ask_, holder, leaf_);
   contested.lower_to(returning);
   return borrows(holder, leaf_, in_its_place, contested, in_its_place);
 }

@@ -1,8 +1,43 @@
 #include "actors/planner/preemption/firm_reservation.hpp"
 
+#include <algorithm>
+
+#include "actors/planner/preemption/claim.hpp"
 #include "actors/planner/preemption/coming_room.hpp"
 
 namespace troupe {
+namespace {
+
+// Whether a victim on the node is under notice for `ask`, and would be spared rather than go for `other`.
+bool has_victim_of_its_own(const Ask& ask, const Ask& other, NodeSlot node, Draft& draft) {
+  const ApplicationIndex& applications = draft.model().applications;
+  return std::ranges::any_of(applications.under_notice(), [&](ApplicationId id) {
+    return std::ranges::any_of(applications.at(id).offer->noticed, [&](const NoticedAllocation& victim) {
+      const AskPtr& preemptor = victim.eviction->preemptor;
+      return victim.node->slot == node && preemptor && preemptor->id == ask.id &&
+             !may_count_on(other, *victim.ask, draft);
+    });
+  });
+}
+
+}  // namespace
+
+bool must_leave_free_room(const Ask& ask, NodeSlot node, Draft& draft) {
+  const NodeRoom& room = draft.nodes()[node].room;
+  if (room.reservations.size() <= (room.is_reserved_for(ask) ? 1U : 0U)) return false;
+  Resources free = room.free;
+  bool is_older = true;
+  for (const Reservation& other : room.reservations) {
+    is_older &= other.ask->id != ask.id;
+    if (!other.awaits_victims || other.ask->id == ask.id) continue;
+    if (is_older && !other.ask->required_node.empty()) {
+      free -= (other.ask->size() - room.leaving).positive();
+    } else if (other.ask->size().fits_in(free) && has_victim_of_its_own(ask, *other.ask, node, draft)) {
+      free -= other.ask->size();
+    }
+  }
+  return !ask.size().fits_in(free);
+}
 
 bool will_get_its_room(const WaitingAsk& waiting, const ApplicationDraft& application, Draft& draft) {
   const Ask& ask = *waiting.ask;

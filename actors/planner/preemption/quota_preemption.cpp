@@ -48,7 +48,7 @@ class QuotaPolicy : public VictimPolicy {
       const double fraction = static_cast<double>(in_excess) / static_cast<double>(ask.charge().size());
       const auto hour = std::chrono::floor<std::chrono::hours>(ask.created).time_since_epoch();
       return std::tuple(!ask.vacancy, !ask.may_be_preempted, ask.originator, -fraction, ask.priority, -hour,
-                        ask.size().sum(), ask.id);
+                        ask.size().sum(), arrival_of(ask));
     });
   }
 

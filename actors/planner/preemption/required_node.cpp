@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actors/planner/preemption/coming_room.hpp"
+#include "actors/planner/preemption/firm_reservation.hpp"
 #include "actors/planner/preemption/victim_chooser.hpp"
 
 namespace troupe {
@@ -23,7 +24,7 @@ class RequiredNodePolicy : public VictimPolicy {
                         ask.size().sum());
     };
     std::ranges::sort(candidates, [&](const Evictable* left, const Evictable* right) {
-      return std::pair(key(*left->ask), right->ask->id) < std::pair(key(*right->ask), left->ask->id);
+      return std::pair(key(*left->ask), arrival_of(*right->ask)) < std::pair(key(*right->ask), arrival_of(*left->ask));
     });
   }
 
@@ -64,7 +65,7 @@ bool place_on_required_node(Draft& draft, ApplicationDraft& application, const W
   const std::optional<NodeRule> unmet = passes ? std::nullopt : filter.first_unmet(node, {.leaving = true});
   if (!room.could_ever_take(ask.size()) || (unmet && *unmet < NodeRule::HostPort)) return false;
   const auto has_coming_room = [&] { return ask.size().fits_in(coming_room_for(ask, room)); };
-  const bool fits_now = passes && ask.size().fits_in(room.free);
+  const bool fits_now = passes && ask.size().fits_in(room.free) && !must_leave_free_room(ask, node, draft);
   std::vector<Evictable*> victims;
   if (!fits_now && (unmet || !has_coming_room())) {
     if (!knows_victims_on(draft, node)) {

@@ -147,7 +147,8 @@ class Repair {
 bool is_more_urgent(const ApplicationEntry* left, const ApplicationEntry* right) {
   const auto rank = [](const ApplicationEntry* entry) {
     const GangOffer& gang = *entry->offer->gang.life;
-    return std::tuple(gang.started(), gang.members.empty(), -unix_nanos(gang.last_recovered_start), entry->id);
+    return std::tuple(gang.started(), gang.members.empty(), -unix_nanos(gang.last_recovered_start), entry->offer->since,
+                      entry->id);
   };
   return rank(left) < rank(right);
 }

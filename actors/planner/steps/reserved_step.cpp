@@ -49,7 +49,8 @@ StepHandler::Verdict ReservedStep::consider(ApplicationDraft& application, const
 
   std::optional<NodeSlot> node;
   if (waiting.reservation.awaits_victims) flavors.restrict(filter, ask, draft_);
-  if (filter.passes(reserved) && nodes[reserved].room.has_room_for(ask)) {
+  if (filter.passes(reserved) && nodes[reserved].room.has_room_for(ask) &&
+      !must_leave_free_room(ask, reserved, draft_)) {
     node = reserved;
   } else if (ask.required_node.empty()) {
     node = choose_node(draft_, ask, filter);

@@ -248,6 +248,7 @@ void PodTracker::put(TrackedPod& tracked) {
       *tracked.pod, allocation.assignment.parked ? parked(*allocation.traits) : allocation.traits, priority_class);
   ask->shape = allocation.size;
   ask->serial = allocation.serial;
+  ask->arrival = static_cast<std::uint32_t>(tracked.arrival);
   ask->application = allocation.assignment.application_name();
   ask->foreign = ask->application.empty();
   ask->nominated = allocation.assignment.nominated;

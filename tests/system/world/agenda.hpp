@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "messages/time.hpp"
+#include "tests/system/world/timing.hpp"
 
 namespace troupe::system_simulation {
 
@@ -12,6 +12,8 @@ namespace troupe::system_simulation {
 class Agenda {
  public:
   Time now() const { return now_; }
+  const Timing& timing() const { return timing_; }
+  void set_timing(const Timing& timing) { timing_ = timing; }
   Time next() const { return tasks_.empty() ? never : tasks_.begin()->first; }
 
   void at(Time time, std::function<void()> task) { tasks_.emplace(time, std::move(task)); }
@@ -24,6 +26,7 @@ class Agenda {
 
  private:
   Time now_{};
+  Timing timing_;
   std::multimap<Time, std::function<void()>> tasks_;
 };
 

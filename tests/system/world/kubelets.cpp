@@ -7,7 +7,6 @@ namespace {
 
 constexpr Duration start_up_time = std::chrono::milliseconds(500);
 constexpr Duration owner_collection_delay = std::chrono::milliseconds(200);
-constexpr Duration claim_collection_delay = std::chrono::milliseconds(20);
 // The real collector waits 40 s. This is short enough that the world is never at rest meanwhile.
 constexpr Duration node_collection_delay = std::chrono::seconds(3);
 
@@ -15,7 +14,7 @@ constexpr Duration node_collection_delay = std::chrono::seconds(3);
 
 void Kubelets::observe(const Pod& pod, PodEvent event) {
   if ((event == PodEvent::Freed || event == PodEvent::ClaimChanged) && pod.freed != never && !pod.claim.empty()) {
-    agenda_.after(claim_collection_delay, [this, &pod] { api_.delete_claim_of(pod); });
+    agenda_.after(agenda_.timing().claim_collection, [this, &pod] { api_.delete_claim_of(pod); });
   } else if (event == PodEvent::Bound) {
     agenda_.after(start_up_time, [this, &pod] { admit(pod); });
     collect_if_node_is_lost(pod);

@@ -8,7 +8,6 @@
 namespace troupe::system_simulation {
 namespace {
 
-constexpr Duration call_latency = std::chrono::milliseconds(2);
 constexpr std::size_t max_messages = 20'000;  // in one moment
 constexpr const char* shim_name = "simulation";
 
@@ -122,7 +121,8 @@ void Process::take(Notices notices) {
 void Process::send(kube::NumberedCall numbered) {
   const kube::CallId id = numbered.id;
   const Mishap mishap = faults_.mishap_of(numbered.call).value_or(Mishap{.lands = Duration()});
-  const Time arrival = agenda_.now() + call_latency + std::chrono::milliseconds(dice_.between(0, options_.jitter));
+  const Time arrival =
+      agenda_.now() + agenda_.timing().call + std::chrono::milliseconds(dice_.between(0, options_.jitter));
   if (mishap.lands) {
     in_flight_[id] = {std::move(numbered.call), mishap.status.has_value()};
     agenda_.at(arrival + *mishap.lands, [this, id, life = life_] {

@@ -24,6 +24,8 @@ class World {
   // Runs the present moment to its end, and moves on to the next at which anything happens, or to `limit`.
   void advance(Time limit);
   void end_faults();
+  void set_timing(const Timing& timing) { agenda_.set_timing(timing); }
+  const Timing& timing() const { return agenda_.timing(); }
   // Ends the work that runs, and returns whether there was any.
   bool end_running_work();
   void delete_jobs();
