@@ -38,7 +38,10 @@ class Chronicle {
 
  private:
   void add(std::vector<Fate>& list, Fate fate);
-  Duration after(Time now) const { return std::max(now, changed_) - changed_; }
+  // Without the nanoseconds that keep the changes in their order.
+  Duration after(Time now) const {
+    return std::chrono::floor<std::chrono::microseconds>(std::max(now, changed_) - changed_);
+  }
 
   Outcome outcome_;
   Time changed_;

@@ -62,11 +62,11 @@ class KubernetesRun {
   // The new nodes come first, so that nobody is evicted for room that they bring.
   void apply(const Question& question) {
     add_nodes(question, objects_);
-    settle();
+    finish_change();
     if (question.configuration) reconfigure(question.configuration);
-    settle();
+    finish_change();
     drain_nodes(question, *store_, cluster_, chronicle_);
-    settle();
+    finish_change();
     submit_manifests(question, objects_, chronicle_, sandbox_.now(), [this](const std::vector<std::string>& pods) {
       for (const std::string& uid : pods) {
         const std::string& ns = store_->pod(uid)->ns;
@@ -74,6 +74,12 @@ class KubernetesRun {
       }
       settle();
     });
+  }
+
+  // The next change comes an instant later, so that the delays which follow from the two end in their order too.
+  void finish_change() {
+    settle();
+    run_until(sandbox_.now() + std::chrono::nanoseconds(1));
   }
 
   void run_until(Time end) {

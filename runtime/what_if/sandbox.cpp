@@ -57,6 +57,8 @@ Sandbox::Sandbox(const Origin& origin, KeepGoing keep_going)
     const std::chrono::nanoseconds lead(pasts_.size() + 1);
     pasts_[application->spec->name] = {application->offer->since - lead, gang_clocks_of(*application),
                                        has_lost_originator(*application->offer)};
+    if (const AskChunks& asks = application->offer->asks[Step::Ordinary]; !asks.empty())
+      by_ask_[asks.front()->items.front().ask->key] = pasts_[application->spec->name];
     for (const auto& chunk : application->offer->asks[Step::Reserved]) {
       for (const WaitingAsk& each : chunk->items)
         reservations_[{each.ask->application, each.ask->key}] = each.reservation;
@@ -64,7 +66,16 @@ Sandbox::Sandbox(const Origin& origin, KeepGoing keep_going)
   }
 }
 
+// A new shim may give another name to an application with no bound pod.
+void Sandbox::follow_renaming(const Ask& ask) {
+  if (const auto known = by_ask_.extract(ask.key)) pasts_[ask.application] = known.mapped();
+}
+
 void Sandbox::submit(Request request) {
+  for (const Input& input : request.inputs) {
+    if (const auto* put = std::get_if<PutAllocation>(&input); put != nullptr && now() == start_)
+      follow_renaming(*put->ask);
+  }
   for (Input& input : request.inputs) {
     if (auto* put = std::get_if<PutAllocation>(&input)) restore(*put);
     if (auto* add = std::get_if<AddApplication>(&input)) restore(*add);

@@ -64,13 +64,15 @@ class Sandbox final : private NoticeSink {
   void take(Notices notices) override;
   void start_over() override {}
   void fail(const std::string& reason) override { failure_ = reason; }
+  void follow_renaming(const Ask& ask);
   void restore(PutAllocation& put);
   void restore(AddApplication& add);
   void restore_originator(Ask& ask, bool waits);
 
   KeepGoing keep_going_;
   Time start_;
-  absl::flat_hash_map<std::string, Past> pasts_;                                         // by application
+  absl::flat_hash_map<std::string, Past> pasts_;   // by application
+  absl::flat_hash_map<std::string, Past> by_ask_;  // the same, by the key of one waiting ask
   absl::flat_hash_map<std::pair<std::string, std::string>, ReservedNode> reservations_;  // by application and key
   absl::flat_hash_set<std::string> false_originators_;                                   // by key
   std::vector<Notices> notices_;

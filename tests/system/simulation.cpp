@@ -69,6 +69,7 @@ class Player {
     } else if (step.verb == "what-if") {
       settle(rests.back());
       what_if_.emplace(world_);
+      world_.process().combine_reloads();
       last_change_.clear();
     } else {
       if (what_if_) lead_up_to(step);
@@ -147,7 +148,7 @@ class Player {
   }
 
   void take_snapshot() {
-    if (has_forgotten_) return;
+    if (has_forgotten_ || restart_has_rounded_a_clock(world_, charges_)) return;
     std::string& text = outcome_.snapshots.emplace_back();
     for (const Controller& each : world_.controllers()) {
       const auto count = [&](auto test) {

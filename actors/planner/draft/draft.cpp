@@ -333,6 +333,8 @@ void Draft::note_comebacks(const Ask& preemptor, std::span<Evictable* const> vic
   if (!victims.empty()) model_.comebacks.note_preemption(preemptor.application, now_);
 }
 
+void Draft::note_plan(const Ask& preemptor) { model_.comebacks.note_plan(preemptor.id, now_); }
+
 void Draft::set_first_gang(const FirstGang& first) {
   save(model_.first_gang);
   model_.first_gang = first;

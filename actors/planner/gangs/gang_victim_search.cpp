@@ -55,7 +55,9 @@ class LargeLastPolicy : public VictimPolicy {
 
   Verdict judge(const Victim& victim, const Resources& lack, const VictimSet& earlier) const override {
     const QueueDraft& holder = draft_.queue(victim.ask().queue);
-    const bool is_too_small = guarantor_of(holder) == &guarantor_ && !size_.fits_in(victim.size());
+    const Resources size =
+        victim.gang != nullptr ? victim.gang->size() + earlier.size_of_members(*victim.gang) : victim.size();
+    const bool is_too_small = guarantor_of(holder) == &guarantor_ && !size_.fits_in(size);
     if (is_too_small && !borrows(claim_.leaf(), holder, victim.size(), lack, Resources() - victim.size()))
       return Verdict::Forbidden;
     return claim_.judge(victim, lack, earlier);
@@ -68,6 +70,21 @@ class LargeLastPolicy : public VictimPolicy {
   Draft& draft_;
   const QueueDraft& guarantor_;
   Resources size_;
+};
+
+// Forbids whole gangs. The packer would take one for a second member of a node, although pods on other nodes would do.
+class SinglesPolicy : public VictimPolicy {
+ public:
+  explicit SinglesPolicy(const VictimPolicy& policy) : policy_(policy) {}
+
+  Verdict judge(const Victim& victim, const Resources& lack, const VictimSet& earlier) const override {
+    return victim.whole ? Verdict::Forbidden : policy_.judge(victim, lack, earlier);
+  }
+  void sort(std::span<Evictable*> candidates) const override { policy_.sort(candidates); }
+  std::int32_t rank_of(const Victim& victim) const override { return policy_.rank_of(victim); }
+
+ private:
+  const VictimPolicy& policy_;
 };
 
 class NoVictims : public VictimPolicy {
@@ -257,6 +274,7 @@ std::optional<GangVictimSearch::Result> GangVictimSearch::under(const VictimPoli
     for (const Victim& victim : best->victims.victims) places[victim.allocation->node] = --place;
     try_order(policy, ordered_by(spaces, [&](const NodeSpace& space) { return places[space.node]; }), best);
   }
+  if (best->victims.has_whole_gang()) try_order(SinglesPolicy(policy), spaces, best);
   return best;
 }
 

@@ -27,7 +27,8 @@ std::optional<NodeSlot> node_for_member(const WaitingAsk& member, const GangDoma
   NodeFilter filter = draft.filter_within(domain, ask);
   flavors.restrict(filter, ask, draft);
   const NodeSlot own = member.reservation.node->slot;
-  if (draft.nodes()[own].room.has_room_for(ask) && filter.passes(own)) return own;
+  if (draft.nodes()[own].room.has_room_for(ask) && filter.passes(own) && !must_leave_free_room(ask, own, draft))
+    return own;
   std::optional<NodeSlot> node;
   const auto any = [](NodeSlot) { return true; };
   const NodeSearch search{ask.size(), filter, domain, any};

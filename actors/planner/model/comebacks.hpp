@@ -7,6 +7,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "messages/ids.hpp"
 #include "messages/time.hpp"
 
 namespace troupe {
@@ -14,6 +15,9 @@ namespace troupe {
 // Counts how often an application has been evicted after it had preempted. With guarantees of different types, three or
 // more can evict each other in a ring, which no look at two of them shows. It goes by name, as an application that
 // loses all its pods may end and start anew.
+//
+// It also counts how often one ask has evicted. If its victims always outstay their grace periods, its plans always
+// fail, and it would evict their replacements for ever.
 class Comebacks {
  public:
   void note_preemption(const std::string& application, Time now) {
@@ -39,12 +43,38 @@ class Comebacks {
     return known != records_.end() && known->second.rounds >= most_rounds && created <= known->second.until;
   }
 
-  void clear() { records_.clear(); }
+  void note_plan(AskId ask, Time now) {
+    sweep_plans(now);
+    Plans& plans = plans_.try_emplace(ask, Plans{now, now}).first->second;
+    if (now < later(plans.latest, shortest_overstay)) return;
+    plans.latest = now;
+    ++plans.count;
+  }
+
+  // The ask may not evict what was created since then. It is `never` until it has evicted too often.
+  Time spares_work_since(AskId ask) const {
+    const auto known = plans_.find(ask);
+    if (known == plans_.end() || known->second.count < most_rounds) return never;
+    return std::chrono::floor<std::chrono::seconds>(known->second.first);
+  }
+
+  void clear() {
+    records_.clear();
+    plans_.clear();
+  }
 
  private:
   static constexpr int most_rounds = 3;
   static constexpr Duration window = std::chrono::hours(1);
   static constexpr Duration kept_for = std::chrono::hours(24 * 7);
+
+  static constexpr Duration shortest_overstay = std::chrono::seconds(59);  // a minute, from a time in whole seconds
+
+  struct Plans {
+    Time first;
+    Time latest;
+    int count = 1;
+  };
 
   struct Record {
     bool has_preempted = false;  // since it was last evicted
@@ -61,6 +91,16 @@ class Comebacks {
     next_sweep_ = 2 * records_.size() + 256;
   }
 
+  void sweep_plans(Time now) {
+    if (plans_.size() < next_sweep_of_plans_) return;
+    absl::erase_if(plans_, [&](const auto& each) {
+      return later(each.second.latest, each.second.count > 1 ? kept_for : 24 * window) < now;
+    });
+    next_sweep_of_plans_ = 2 * plans_.size() + 256;
+  }
+
+  absl::flat_hash_map<AskId, Plans> plans_;
+  std::size_t next_sweep_of_plans_ = 0;
   absl::flat_hash_map<std::string, Record> records_;
   std::size_t next_sweep_ = 0;
 };

@@ -39,7 +39,8 @@ Claim::Claim(Draft& draft, const QueueDraft& leaf, const Ask& ask, FlavorChoice 
       ask_(ask),
       flavors_(std::move(flavors)),
       is_within_guarantee_(fits_guarantee(leaf, charge())),
-      is_looping_(draft.model().comebacks.is_looping(ask.application, ask.created)) {
+      is_looping_(draft.model().comebacks.is_looping(ask.application, ask.created)),
+      spares_work_since_(draft.model().comebacks.spares_work_since(ask.id)) {
   if (const auto first = excess()) full_queue_ = first->queue;
 }
 
@@ -64,20 +65,24 @@ Shield Claim::shield_of(const Victim& victim, const Resources& lack, const Victi
   if (&holder == &leaf_) {
     const bool is_in_a_gang = victim.gang != nullptr || !victim.ask().task_group.empty();
     if (is_in_a_gang && victim.ask().owner == ask_.owner) return SameQueue;
-  } else if (!is_borrowed(holder, victim, lack)) {
+  } else if (!is_borrowed(holder, victim, lack, earlier)) {
     return NotBorrowed;
   } else if (would_start_a_loop(holder, victim, lack, earlier)) {
     return CouldEvictBack;
   }
+  if (!victim.ask().vacancy && victim.ask().created >= spares_work_since_) return CouldEvictBack;
   const Time end = end_of_min_runtime(victim);
   if (end <= draft_.now()) return None;
   next_unshielded_ = std::min(next_unshielded_, end);
   return MinRuntime;
 }
 
-// An ask that uses nothing of its own guarantee has no claim that could outweigh another queue's.
-bool Claim::is_borrowed(const QueueDraft& holder, const Victim& victim, const Resources& lack) const {
-  return borrows(leaf_, holder, victim.size(), without_device_aliases(lack, ask_, leaf_, holder)) &&
+// An ask that uses nothing of its own guarantee has no claim that could outweigh another queue's. A gang is
+// one victim, so its spare members do not end the borrowing before it goes whole.
+bool Claim::is_borrowed(const QueueDraft& holder, const Victim& victim, const Resources& lack,
+                        const VictimSet& earlier) const {
+  const Resources spare = victim.whole ? earlier.size_of_members(*victim.gang) : Resources();
+  return borrows(leaf_, holder, victim.size(), without_device_aliases(lack, ask_, leaf_, holder), spare) &&
          (charge().overlaps(guarantor_of(leaf_)->guaranteed()) ||
           !falls_below_guarantee(leaf_, holder, victim.size(), lack));
 }

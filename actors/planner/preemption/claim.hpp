@@ -65,7 +65,8 @@ class Claim : public VictimPolicy {
   bool goes_before(const Rival& rival) const;
 
  private:
-  bool is_borrowed(const QueueDraft& holder, const Victim& victim, const Resources& lack) const;
+  bool is_borrowed(const QueueDraft& holder, const Victim& victim, const Resources& lack,
+                   const VictimSet& earlier) const;
   bool would_start_a_loop(const QueueDraft& holder, const Victim& victim, const Resources& lack,
                           const VictimSet& earlier) const;
   bool could_evict_back(const Victim& gone, const Resources& lack, const Victim& latest) const;
@@ -76,6 +77,7 @@ class Claim : public VictimPolicy {
   FlavorChoice flavors_;
   bool is_within_guarantee_;
   bool is_looping_;
+  Time spares_work_since_;
   const QueueDraft* full_queue_ = nullptr;  // that of the first `excess`
   mutable Time next_unshielded_ = never;
 };

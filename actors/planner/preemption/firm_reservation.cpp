@@ -8,13 +8,14 @@
 namespace troupe {
 namespace {
 
-// Whether a victim on the node is under notice for `ask`, and would be spared rather than go for `other`.
+// Whether a victim on the node is under notice for the application of `ask`, and would be spared rather than go for
+// `other`.
 bool has_victim_of_its_own(const Ask& ask, const Ask& other, NodeSlot node, Draft& draft) {
   const ApplicationIndex& applications = draft.model().applications;
   return std::ranges::any_of(applications.under_notice(), [&](ApplicationId id) {
     return std::ranges::any_of(applications.at(id).offer->noticed, [&](const NoticedAllocation& victim) {
       const AskPtr& preemptor = victim.eviction->preemptor;
-      return victim.node->slot == node && preemptor && preemptor->id == ask.id &&
+      return victim.node->slot == node && preemptor && preemptor->owner == ask.owner &&
              !may_count_on(other, *victim.ask, draft);
     });
   });
@@ -26,13 +27,14 @@ bool must_leave_free_room(const Ask& ask, NodeSlot node, Draft& draft) {
   const NodeRoom& room = draft.nodes()[node].room;
   if (room.reservations.size() <= (room.is_reserved_for(ask) ? 1U : 0U)) return false;
   Resources free = room.free;
-  bool is_older = true;
+  bool is_ahead = true;  // of the ask, in waiting for victims
   for (const Reservation& other : room.reservations) {
-    is_older &= other.ask->id != ask.id;
+    is_ahead &= other.ask->id != ask.id || !other.awaits_victims;
     if (!other.awaits_victims || other.ask->id == ask.id) continue;
-    if (is_older && !other.ask->required_node.empty()) {
+    if (is_ahead && !other.ask->required_node.empty()) {
       free -= (other.ask->size() - room.leaving).positive();
-    } else if (other.ask->size().fits_in(free) && has_victim_of_its_own(ask, *other.ask, node, draft)) {
+    } else if (other.ask->owner != ask.owner && other.ask->size().fits_in(free) &&
+               has_victim_of_its_own(ask, *other.ask, node, draft)) {
       free -= other.ask->size();
     }
   }

@@ -72,7 +72,8 @@ std::optional<QueuePreemption::Result> QueuePreemption::find_for_ask(const Appli
                                                                      const Rival* first_gang) {
   const Ask& ask = *waiting.ask;
   const NodeRef& own = waiting.reservation.node;
-  const bool is_special = own || draft_.model().comebacks.is_looping(ask.application, ask.created);
+  const bool is_special = own || draft_.model().comebacks.is_looping(ask.application, ask.created) ||
+                          draft_.model().comebacks.spares_work_since(ask.id) != never;
   const FailedPreemptions::Key key{ask.queue, ask.shape, ask.priority,
                                    2 * filter.kind() + (first_gang != nullptr ? 1 : 0), is_special ? ask.id : AskId{}};
   if (has_failed(key)) return std::nullopt;
@@ -130,6 +131,7 @@ void QueuePreemption::carry_out(ApplicationDraft& application, const Result& res
                  preemptor);
   }
   for (const auto& [waiting, node] : result.places) {
+    if (!victims.empty()) draft_.note_plan(*waiting->ask);
     draft_.displace(*waiting->ask, node);
     draft_.reserve(application, *waiting, node, true);
   }

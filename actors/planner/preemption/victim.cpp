@@ -38,6 +38,14 @@ VictimSet::Cost VictimSet::cost() const {
 
 bool VictimSet::has_whole_gang() const { return std::ranges::any_of(victims, &Victim::whole); }
 
+Resources VictimSet::size_of_members(const RunningGang& gang) const {
+  Resources size;
+  for (const Victim& victim : victims) {
+    if (victim.gang == &gang && !victim.whole) size += victim.size();
+  }
+  return size;
+}
+
 Resources VictimSet::room_on(NodeSlot node) const {
   Resources room;
   for (const Victim& victim : victims) room += victim.room_on(node);

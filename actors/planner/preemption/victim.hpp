@@ -88,6 +88,8 @@ struct VictimSet {
 
   Cost cost() const;
   bool has_whole_gang() const;
+  // Of those of the gang that go singly.
+  Resources size_of_members(const RunningGang& gang) const;
   // The room that they free on one node. For use while they count as gone.
   Resources room_on(NodeSlot node) const;
   // The set without one victim. None if that one goes anyway, with its gang.

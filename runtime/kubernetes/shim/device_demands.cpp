@@ -13,6 +13,22 @@ bool differ_in_claims(const DeviceDemand& left, const DeviceDemand& right) {
   return left.needs != right.needs || left.uids != right.uids;
 }
 
+// Whether a scheduler has allocated the claim for this pod alone, and one of its devices has gone since.
+bool has_lost_a_device(const ResourceClaim& claim, const Pod& pod, DeviceCache& cache) {
+  if (!claim.allocation || !claim.has_finalizer() || claim.consumers.size() != 1 || !claim.is_reserved_for(pod.uid))
+    return false;
+  return std::ranges::any_of(claim.allocation->devices, [&](const DevicePick& each) {
+    const Pool* pool = cache.pool(each.pool);
+    return pool == nullptr || pool->device(each.hold.device) == nullptr;
+  });
+}
+
+// The nodes on which a waiting pod can use the claim. With none, the pod gives the claim's devices up.
+void add_reach(const ResourceClaim& claim, const Pod& pod, DeviceCache& cache, DeviceDemand& demand) {
+  if (claim.allocation && claim.allocation->reach) demand.reach.push_back(*claim.allocation->reach);
+  if (has_lost_a_device(claim, pod, cache)) demand.reach.emplace_back();
+}
+
 }  // namespace
 
 bool DeviceDemands::refresh(const TrackedPodPtr& tracked, const PodClaims& claims,
@@ -56,7 +72,7 @@ bool DeviceDemands::refresh(const TrackedPodPtr& tracked, const PodClaims& claim
   size += used.counted;
   for (const ResourceClaim* claim : claims.allocated) {
     if (users_.pays_for(*tracked, claim->key())) size += count_of(*claim, waits, dependencies);
-    if (waits && claim->allocation && claim->allocation->reach) demand.reach.push_back(*claim->allocation->reach);
+    if (waits) add_reach(*claim, pod, cache_, demand);
   }
   demand.size = size == *pod.size ? pod.size : context_.store.interners().shapes.share(size);
   if (record.demand.claims && *record.demand.claims == used) {

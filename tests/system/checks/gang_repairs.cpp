@@ -27,7 +27,7 @@ class GangRepairs final : public Check {
       if (!job->indivisible() || !run.is_bound) continue;
       const Shortfall shortfall = gangs.shortfall_of(*job);
       if (shortfall.empty() && repaired.contains(job)) ++outcome.coverage["a gang was repaired"];
-      if (shortfall.empty() || !shortfall.missing.empty()) continue;
+      if (std::ssize(shortfall.waiting) <= gangs.deleted_successes(*job) || !shortfall.missing.empty()) continue;
       if (any_pod([&](const Pod& pod) { return pod.job == job && pod.holds_room() && !pod.active(); })) continue;
       if (run.lost != never) check_hold(*job, run, shortfall);
       check_timeout(*job, run, shortfall);

@@ -63,8 +63,9 @@ class GangStarts final : public Check {
     const auto is_excused = [&](const Pod* pod) {
       return pod->ungated >= run.decided && (timed_out || job.plain_groups);
     };
-    const bool complete = std::ranges::all_of(shortfall.waiting, is_excused) &&
-                          (timed_out || std::ssize(shortfall.missing) <= gangs.bound_placeholders(job));
+    const bool complete =
+        std::ranges::all_of(shortfall.waiting, is_excused) &&
+        (timed_out || std::ssize(shortfall.missing) <= gangs.bound_placeholders(job) + gangs.deleted_successes(job));
     require(complete, rule_for_completion_of(job, run), job.name, "has started, and stays below its minimum");
   }
 

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <set>
 
 #include "tests/system/checks/check.hpp"
+#include "tests/system/facts/explanation.hpp"
 #include "tests/system/facts/preemptor.hpp"
 
 namespace troupe::system_simulation {
@@ -72,12 +74,31 @@ class Guarantees final : public Check {
                    "preemptor-is-nominated", pod, "waits for victims, but has no nominated node");
       return;
     }
-    const Pods victims = preemptor.find_victims();
+    const Scene open = with_comebacks_staying(unplanned, own);
+    const Pods victims = Preemptor(open, ask, Certainty::Surely).find_victims();
     require_soon(victims.empty(), rule_for(preemptor), pod, "waits, though it could evict " + names_of(victims));
     for (const PodState& state : scene.pods) {
       const char* shield = state.stage == Stage::Running ? preemptor.shield_of(state) : nullptr;
       if (shield != nullptr) ++outcome.coverage[std::string("a pod was protected by ") + shield];
     }
+  }
+
+  // An ask whose victims have outstayed their grace periods in three plans spares what has come since the first.
+  Scene with_comebacks_staying(const Scene& scene, const PodState& own) const {
+    std::set<Time> plans;
+    Time first = never;
+    for (const Pod& pod : world.pods()) {
+      if (pod.chosen == never || pod.chosen < own.pod->created || !names(pod.last_word(), *own.pod->job, own.queue))
+        continue;
+      first = std::min(first, pod.chosen);
+      if (pod.left != never && std::min(pod.freed, world.now()) >= overdue_time(pod))
+        plans.insert(in_whole_seconds(pod.chosen));
+    }
+    if (plans.size() < 3) return scene;
+    const auto is_comeback = [&](const PodState& each) {
+      return each.stage == Stage::Running && each.pod->created >= in_whole_seconds(first);
+    };
+    return scene.with(scene.pods_that(is_comeback), Stage::Overdue);
   }
 
   static const char* rule_for(const Preemptor& preemptor) {

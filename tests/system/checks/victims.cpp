@@ -166,7 +166,7 @@ class Victims final : public Check {
         return each.stage == Stage::Leaving && each.node == state.node && before.is_degraded(*each.pod->job);
       };
       if (state.stage != Stage::Nominated || std::ranges::any_of(before.pods, is_lost_member) || any_pod(is_lost) ||
-          may_have_been_evicted(state, before, after))
+          gangs.shares_with_gang(job) || may_have_been_evicted(state, before, after))
         continue;
       // A reservation that evicted nobody may give way, though not to a restart.
       const auto went_for_it = [&](const Pod& pod) {
@@ -188,14 +188,16 @@ class Victims final : public Check {
 
   // A victim that is placed but not yet bound only waits again.
   static bool may_have_been_evicted(const PodState& loser, const Scene& before, const Scene& after) {
+    // A gang keeps its other members' room, and its nominations, for a moment longer.
+    const Time since = loser.pod->job->gang == GangKind::None ? never : before.time - patience;
+    const auto is_new = [&](const PodState& state) {
+      return before.state_of(*state.pod).stage <= Stage::Nominated || (state.pod->runs() && state.pod->bound >= since);
+    };
     return std::ranges::any_of(after.pods, [&](const PodState& state) {
-      if (state.stage == Stage::Waiting || state.pod->job == loser.pod->job ||
-          before.state_of(*state.pod).stage > Stage::Nominated)
-        return false;
-      const Scene unplanned = after.with(after.pods_that([&](const PodState& each) {
-        return each.pod->job == state.pod->job && before.state_of(*each.pod).stage <= Stage::Nominated;
-      }),
-                                         Stage::Waiting);
+      if (state.stage == Stage::Waiting || state.pod->job == loser.pod->job || !is_new(state)) return false;
+      const Scene unplanned = after.with(
+          after.pods_that([&](const PodState& each) { return each.pod->job == state.pod->job && is_new(each); }),
+          Stage::Waiting);
       const Preemptor preemptor(unplanned, {state.pod}, Certainty::Possibly);
       return preemptor.may_evict() && preemptor.shield_of(loser) == nullptr;
     });

@@ -19,16 +19,17 @@ void Charges::observe(const Pod& pod, PodEvent event) {
     const Job& other = *each.job;
     if (&other == &job || other.id != job.id || each.placeholder || each.freed != never) continue;
     // An application keeps the terms of its first pod, which may be another job's and may have gone.
-    const auto has_same_terms = [&](const Controller& controller) {
+    const auto lets_it_join = [&](const Controller& controller) {
       const Job& first = controller.job();
-      const bool may_be_first =
-          &first == &other || (&first != &job && shares_application(other) && have_one_id(first, other));
-      return may_be_first && first.user == job.user && first.queue == job.queue;
+      if (&first != &other && (&first == &job || !shares_application(other) || !have_one_id(first, other)))
+        return false;
+      const bool same_terms = first.user == job.user && first.queue == job.queue;
+      // Terminating pods keep their application open only to a pod that defines no gang and asks for the same.
+      const bool is_open = each.active() || (job.gang == GangKind::None && first.gang != GangKind::None && same_terms);
+      return is_open && (other.ns == job.ns || same_terms);
     };
-    const bool same_terms = std::ranges::any_of(world_.controllers(), has_same_terms);
-    // Terminating pods keep their application open only to a pod that defines no gang and asks for the same.
-    const bool is_open = each.active() || (job.gang == GangKind::None && other.gang != GangKind::None && same_terms);
-    if (is_open && (other.ns == job.ns || same_terms)) shared_.insert({{job.ns, job.id}, {other.ns, other.id}});
+    if (std::ranges::any_of(world_.controllers(), lets_it_join))
+      shared_.insert({{job.ns, job.id}, {other.ns, other.id}});
   }
 }
 

@@ -42,6 +42,16 @@ bool restart_may_forget_preemptor(const World& world) {
   });
 }
 
+bool restart_has_rounded_a_clock(const World& world, const Charges& charges) {
+  return std::ranges::any_of(world.pods(), [&](const Pod& pod) {
+    const std::optional<Charge> charge =
+        pod.chosen != never && pod.bound < world.last_kill() ? charges.of(pod) : std::nullopt;
+    if (!charge) return false;
+    const Duration early = pod.bound + world.queues().effective(charge->queue).min_runtime - pod.chosen;
+    return early > Duration() && early < std::chrono::seconds(1);
+  });
+}
+
 bool restart_may_forget(const World& world, const Charges& charges, const GangRuns& gangs) {
   if (restart_may_forget_preemptor(world)) return true;
   return std::ranges::any_of(world.pods(), [&](const Pod& pod) {

@@ -8,6 +8,9 @@ namespace troupe::system_simulation {
 // docs/reference/reliability.md lists these things.
 bool restart_may_forget(const World& world, const Charges& charges, const GangRuns& gangs);
 
+// Whether a victim has gone in the last second of its minimum running time, which a restart counts in whole seconds.
+bool restart_has_rounded_a_clock(const World& world, const Charges& charges);
+
 // A preemptor's nomination is written with its reason for waiting, up to this long after its victims are chosen.
 inline constexpr Duration nomination_delay = std::chrono::milliseconds(1400);
 

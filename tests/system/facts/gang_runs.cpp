@@ -79,6 +79,19 @@ Shortfall GangRuns::shortfall_of(const Job& job, const std::function<bool(const 
   return shortfall;
 }
 
+bool GangRuns::shares_with_gang(const Job& job) const {
+  return charges_.shares_application(job) && std::ranges::any_of(world_.controllers(), [&](const Controller& each) {
+           return each.job().id == job.id && each.job().gang != GangKind::None;
+         });
+}
+
+int GangRuns::deleted_successes(const Job& job) const {
+  return static_cast<int>(std::ranges::count_if(world_.pods(), [&](const Pod& pod) {
+    return is_member_of(pod, job) && pod.ending == Ending::Succeeded && !pod.exists() &&
+           pod.gone >= run_of(job).decided;
+  }));
+}
+
 int GangRuns::running(const Job& job) const {
   return static_cast<int>(
       std::ranges::count_if(world_.pods(), [&](const Pod& pod) { return is_member_of(pod, job) && pod.runs(); }));

@@ -39,12 +39,15 @@ class GangRuns final : public Observer {
 
   // Whether it is a gang, and the only job of its application.
   bool judges(const Job& job) const { return job.gang != GangKind::None && !charges_.shares_application(job); }
+  bool shares_with_gang(const Job& job) const;
   std::vector<const Job*> gangs() const;
   GangRun run_of(const Job& job) const { return runs_.contains(&job) ? runs_.at(&job) : GangRun(); }
 
   // Succeeded members count, and those that run unless `counts` says which others do.
   Shortfall shortfall_of(const Job& job, const std::function<bool(const Pod&)>& counts = nullptr) const;
   int running(const Job& job) const;
+  // The succeeded members that were deleted in this run. They go on counting, unless a restart forgets them.
+  int deleted_successes(const Job& job) const;
   bool has_gated_member(const Job& job, Time created_before = never) const;
   // Placeholders pass from one job to the next with its ID.
   static bool is_placeholder_of(const Pod& pod, const Job& job) {

@@ -6,10 +6,6 @@
 namespace troupe::system_simulation {
 namespace {
 
-Time overdue_time(const Pod& pod) {
-  return in_whole_seconds(pod.left + pod.job->grace_period) + std::chrono::minutes(1);
-}
-
 Stage stage_of(const Pod& pod, Time now) {
   if (pod.waits() && pod.nominated_node.empty())
     return pod.ours() && pod.ungated != never ? Stage::Waiting : Stage::Absent;
@@ -185,6 +181,10 @@ bool Scene::surely_fits_somewhere(const Pods& ask) const {
   return fits_maximums(ask, Certainty::Surely) && std::ranges::any_of(placements_of(ask), [&](const Placement& each) {
            return fits_nodes(ask, each, Certainty::Surely);
          });
+}
+
+Time overdue_time(const Pod& pod) {
+  return in_whole_seconds(pod.left + pod.job->grace_period) + std::chrono::minutes(1);
 }
 
 Amount size_of(const Pods& pods) {

@@ -76,6 +76,8 @@ struct Scene {
   std::vector<PodState> pods;
 };
 
+// When a pod that has been deleted no longer counts as leaving.
+Time overdue_time(const Pod& pod);
 Amount size_of(const Pods& pods);
 std::string names_of(const Pods& pods);
 // As pods carry it.

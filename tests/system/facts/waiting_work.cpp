@@ -30,7 +30,7 @@ class WorkLister {
     const std::vector<const Pod*> members = waiting_pods(job, false);
     const std::vector<const Pod*> placeholders = waiting_pods(job, true);
     if (members.empty() && placeholders.empty()) return;
-    if (members.empty() || shares_with_gang(job) || is_going_whole(job) ||
+    if (members.empty() || gangs_.shares_with_gang(job) || is_going_whole(job) ||
         (job.has_task_groups() && gangs_.has_gated_member(job))) {
       work_.push_back({&job});
       return;
@@ -156,12 +156,6 @@ class WorkLister {
     const auto is_noticed = [&](const Pod& pod) { return pod.job == &job && pod.runs() && pod.chosen != never; };
     return job.indivisible() && std::ranges::any_of(world_.pods(), is_noticed) &&
            !gangs_.shortfall_of(job, [](const Pod& pod) { return pod.runs() && pod.chosen == never; }).empty();
-  }
-
-  bool shares_with_gang(const Job& job) const {
-    return charges_.shares_application(job) && std::ranges::any_of(world_.controllers(), [&](const Controller& each) {
-             return each.job().id == job.id && each.job().gang != GangKind::None;
-           });
   }
 
   // Whether the gang has been placed whole, or one by one, under every configuration that it has seen.

@@ -44,7 +44,12 @@ void Process::deliver(Time time, Input input) {
 void Process::configure(std::string yaml) {
   yaml_ = std::move(yaml);
   configured_ = agenda_.now();
-  if (!shim_) return;
+  is_reload_due_ = true;
+  if (!combines_reloads_) reload();
+}
+
+void Process::reload() {
+  if (!std::exchange(is_reload_due_, false) || !shim_) return;
   require_accepted(gateway_.reconfigure(shim_name, yaml_, {{"log.level", "FATAL"}}));
   next_step_ = agenda_.now();
 }
@@ -143,6 +148,7 @@ void Process::land(kube::CallId id) {
 }
 
 void Process::work() {
+  reload();
   if (!shim_ && due_to_start_ <= agenda_.now()) start();
   if (next_step_ <= agenda_.now()) {
     kube::Effects effects = shim_->step(agenda_.now());

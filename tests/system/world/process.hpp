@@ -40,6 +40,8 @@ class Process final : private NoticeSink {
 
   // Throws if the configuration is refused.
   void configure(std::string yaml);
+  // From now on the configurations of one moment make one reload, as a what-if takes only one file.
+  void combine_reloads() { combines_reloads_ = true; }
   void plan(const Kill& kill);
   void spare() { kill_.reset(); }
 
@@ -69,6 +71,7 @@ class Process final : private NoticeSink {
 
   SchedulerOptions scheduler_options() const;
   kube::ShimOptions shim_options() const;
+  void reload();
   void start();
   void kill();
   void store(const WatchEvent& event);
@@ -85,6 +88,8 @@ class Process final : private NoticeSink {
   simulation::Dice dice_;
   std::string failure_;
   std::string yaml_;
+  bool combines_reloads_ = false;
+  bool is_reload_due_ = false;
   int life_ = 0;  // counts the kills
   Time due_to_start_{};
   Time started_ = never;
