@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "actors/planner/preemption/borrowing.hpp"
+#include "messages/placed_ask.hpp"
 
 namespace troupe {
 namespace {
@@ -123,7 +124,11 @@ bool Claim::could_evict_back(const Victim& gone, const Resources& lack, const Vi
       lasting_shield(holder, gone.priority(), leaf_, ask_.priority) != Shield::None) {
     return false;
   }
-  Resources contested = without_device_aliases(lack, ask_, holder, leaf_);
+  Resources contested = lack;
+  // The holders of devices are chosen for those alone, whatever else the node lacks.
+  if (const NodeRoom& room = draft_.nodes()[node].room; needs_devices(ask_))
+    contested.raise_to((ask_.size() - room.free - room.leaving).positive());
+  contested = without_device_aliases(std::move(contested), ask_, holder, leaf_);
   contested.lower_to(returning);
   return borrows(holder, leaf_, in_its_place, contested, in_its_place);
 }

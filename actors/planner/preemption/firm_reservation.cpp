@@ -15,8 +15,9 @@ bool has_victim_of_its_own(const Ask& ask, const Ask& other, NodeSlot node, Draf
   return std::ranges::any_of(applications.under_notice(), [&](ApplicationId id) {
     return std::ranges::any_of(applications.at(id).offer->noticed, [&](const NoticedAllocation& victim) {
       const AskPtr& preemptor = victim.eviction->preemptor;
-      return victim.node->slot == node && preemptor && preemptor->owner == ask.owner &&
-             !may_count_on(other, *victim.ask, draft);
+      const bool is_its_own = preemptor ? preemptor->owner == ask.owner
+                                        : victim.eviction->restored && may_count_on(ask, *victim.ask, draft);
+      return victim.node->slot == node && is_its_own && !may_count_on(other, *victim.ask, draft);
     });
   });
 }
@@ -30,13 +31,10 @@ bool must_leave_free_room(const Ask& ask, NodeSlot node, Draft& draft) {
   bool is_ahead = true;  // of the ask, in waiting for victims
   for (const Reservation& other : room.reservations) {
     is_ahead &= other.ask->id != ask.id || !other.awaits_victims;
-    if (!other.awaits_victims || other.ask->id == ask.id) continue;
-    if (is_ahead && !other.ask->required_node.empty()) {
-      free -= (other.ask->size() - room.leaving).positive();
-    } else if (other.ask->owner != ask.owner && other.ask->size().fits_in(free) &&
-               has_victim_of_its_own(ask, *other.ask, node, draft)) {
+    if (!other.awaits_victims || other.ask->id == ask.id || !other.ask->size().fits_in(free)) continue;
+    if ((is_ahead && !other.ask->required_node.empty()) ||
+        (other.ask->owner != ask.owner && has_victim_of_its_own(ask, *other.ask, node, draft)))
       free -= other.ask->size();
-    }
   }
   return !ask.size().fits_in(free);
 }

@@ -1,5 +1,7 @@
 #include "actors/planner/preemption/headroom_search.hpp"
 
+#include <algorithm>
+#include <optional>
 #include <span>
 
 namespace troupe {
@@ -23,9 +25,22 @@ bool HeadroomSearch::prepare(const Claim& claim) {
     }
     while (evicted < list.size() && list[evicted]->evicted) ++evicted;
   }
-  const Trial trial(draft_);
-  VictimChooser chooser(draft_, claim);
-  return free_headroom(claim, chooser);
+  {
+    const Trial trial(draft_);
+    VictimChooser chooser(draft_, claim);
+    if (free_headroom(claim, chooser)) return true;
+  }
+  // A victim that is borrowed only in a type which its node lacks frees quota too.
+  const std::optional<Claim::Excess> excess = claim.excess();
+  return excess && std::ranges::any_of(candidates_.at(key_of(claim, *excess->queue)).list, [&](Evictable* each) {
+           if (each->evicted) return false;
+           const NodeRoom& room = draft_.nodes()[each->node].room;
+           const Resources lack = (claim.ask().size() - room.free - room.leaving).positive();
+           if (lack.empty()) return false;
+           const Victim victim = victim_for(*each, draft_);
+           return claim.shield_of(victim, lack) == Shield::None &&
+                  claim.shield_of(victim, excess->lack) == Shield::NotBorrowed;
+         });
 }
 
 bool HeadroomSearch::free_headroom(const Claim& claim, VictimChooser& chooser) {

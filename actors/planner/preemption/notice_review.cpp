@@ -70,20 +70,26 @@ class NoticeNeeds {
   }
 
  private:
+  // A notice from before a restart does not say for whom it was given.
+  bool is_its_preemptor(const Ask& ask, const NoticedAllocation& victim) {
+    const AskPtr& preemptor = victim.eviction->preemptor;
+    return (preemptor ? preemptor->owner == ask.owner : victim.eviction->restored) &&
+           may_count_on(ask, *victim.ask, draft_);
+  }
+
   const AskPtr* ask_short_of_room(const NoticedAllocation& victim) {
     const NodeRoom& room = draft_.nodes()[victim.node->slot].room;
     Resources to_come = room.free + room.leaving - on_node_[victim.node->slot];
-    const AskPtr& preemptor = victim.eviction->preemptor;
     const AskPtr* own = nullptr;  // without its victim, it would take the room of a later ask
     for (const Reservation& each : room.reservations) {
       if (!each.awaits_victims && !(each.is_firm() && each.ask->size().fits_in(to_come))) continue;
       to_come -= each.ask->size();
       const auto is_short = [&](ResourceType type) { return each.ask->size()[type] > 0 && to_come[type] < 0; };
       if (!each.awaits_victims) continue;
-      if (preemptor && preemptor->owner == each.ask->owner) own = &each.ask;
+      if (is_its_preemptor(*each.ask, victim)) own = &each.ask;
       if (!holds_a_type(*victim.ask, is_short)) continue;
       if (may_count_on(*each.ask, *victim.ask, draft_)) return &each.ask;
-      if (own != nullptr && may_count_on(**own, *victim.ask, draft_)) return own;
+      if (own != nullptr) return own;
     }
     return nullptr;
   }

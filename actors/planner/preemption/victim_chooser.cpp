@@ -194,7 +194,12 @@ bool VictimChooser::all_or_none(NodeSlot node, const NodeFilter& filter, absl::F
 bool VictimChooser::meet_constraints(NodeSlot node, const Resources& size, const NodeFilter& filter) {
   while (true) {
     const std::vector<AskId> gone = filter.depends_on_allocations() ? gone_from(node) : std::vector<AskId>();
-    const std::optional<NodeRule> rule = filter.first_unmet(node, {true, gone});
+    std::optional<NodeRule> rule = filter.first_unmet(node, {true, gone});
+    // A pod that is in the way for another rule may be a victim though its devices are not borrowed, and frees those
+    // too.
+    const auto later =
+        rule == NodeRule::DevicesHeld ? filter.with_devices_free().first_unmet(node, {true, gone}) : rule;
+    if (later > NodeRule::DeviceQuota) rule = later;
     if (!rule) return keeps_peers(node, filter, nullptr);
     if (*rule < NodeRule::HostPort) return false;  // the node itself fails, so no eviction can help
     if (*rule == NodeRule::DevicesHeld) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -43,6 +44,11 @@ class Victims final : public Check {
   void compare(const Scene& before, const Scene& after) override {
     const Time first_victim = std::exchange(first_victim_, never);
     check_plans(before, after);
+    // A stuck pod changes what its queue and its preemptor's use, which no earlier eviction could foresee.
+    const auto is_newly_stuck = [&](const PodState& state) {
+      return state.stage == Stage::Overdue && before.state_of(*state.pod).stage != Stage::Overdue;
+    };
+    if (std::ranges::any_of(after.pods, is_newly_stuck)) evicted_by_.clear();
     if (first_victim == never) return;
     Pods victims = victims_between(before, after, world);
     if (std::ranges::any_of(victims, [&](const Pod* pod) { return has_just_lost_member(*pod->job, before); })) return;
@@ -195,11 +201,15 @@ class Victims final : public Check {
     };
     return std::ranges::any_of(after.pods, [&](const PodState& state) {
       if (state.stage == Stage::Waiting || state.pod->job == loser.pod->job || !is_new(state)) return false;
-      const Scene unplanned = after.with(
-          after.pods_that([&](const PodState& each) { return each.pod->job == state.pod->job && is_new(each); }),
-          Stage::Waiting);
-      const Preemptor preemptor(unplanned, {state.pod}, Certainty::Possibly);
-      return preemptor.may_evict() && preemptor.shield_of(loser) == nullptr;
+      // It may have come before the other newcomers, or after them.
+      return std::ranges::any_of(std::array{false, true}, [&](bool came_first) {
+        const auto came_later = [&](const PodState& each) {
+          return (came_first || each.pod->job == state.pod->job) && is_new(each);
+        };
+        const Scene unplanned = after.with(after.pods_that(came_later), Stage::Waiting);
+        const Preemptor preemptor(unplanned, {state.pod}, Certainty::Possibly);
+        return preemptor.may_evict() && preemptor.shield_of(loser) == nullptr;
+      });
     });
   }
 

@@ -170,17 +170,22 @@ class WorkLister {
 
   // Such a gang waits whole in any queue.
   bool may_have_given_up_placeholders(const Job& job) const {
-    // Those that went for a scheduling gate come back when it is lifted.
+    // Those that went for a scheduling gate, or with a run that timed out, come back.
     const auto went_for_a_gate = [&](const Pod& placeholder) {
       return std::ranges::any_of(world_.pods(), [&](const Pod& pod) {
         return is_member_of(pod, job) && pod.created <= placeholder.left && placeholder.left < pod.ungated &&
                job.minimum == job.pods;
       });
     };
+    const auto has_timed_out = [&](const Pod& placeholder) {
+      return std::ranges::any_of(world_.pods(), [&](const Pod& pod) {
+        return is_member_of(pod, job) && pod.failure == "ResourceReservationTimeout" && placeholder.created < pod.left;
+      });
+    };
     return world_.api().has_refused_placeholder_of(job) || world_.faults().has_refused_creation_since(job.created) ||
            std::ranges::any_of(world_.pods(), [&](const Pod& pod) {
              return pod.job == &job && pod.placeholder && pod.ending == Ending::DeletedByTroupe &&
-                    !went_for_a_gate(pod);
+                    !went_for_a_gate(pod) && !has_timed_out(pod);
            });
   }
 
