@@ -47,19 +47,17 @@ void add_run(std::int64_t number, Time start, Time end, std::mt19937& dice, Ledg
                 .parts = {{"", size, pods_a_run, pods_a_run * in_seconds(end - start)}}};
   batch.add(run);
   for (int pod = 0; pod < pods_a_run; ++pod) {
-    batch.add(run.id, {pod,
-                       fmt::format("{:036}", number),
-                       fmt::format("{}/{}-{}", run.space, run.application, pod),
-                       fmt::format("node-{}", dice() % 5000),
-                       "",
-                       size,
-                       0,
-                       start,
-                       start,
-                       end,
-                       end,
-                       {},
-                       "ended"});
+    batch.add(run.id, {.number = pod,
+                       .key = fmt::format("{:036}", number),
+                       .name = fmt::format("{}/{}-{}", run.space, run.application, pod),
+                       .node = fmt::format("node-{}", dice() % 5000),
+                       .charge = size,
+                       .asked = start,
+                       .started = start,
+                       .ended = end,
+                       .counted = end,
+                       .ending = "ended",
+                       .part = 0});
     ledger.count(*ledger.account_of(run), *size, start, end);
   }
 }

@@ -146,7 +146,7 @@ void StandIn::remove(const std::string& uid) {
   if (!pod) return;
   deleted_.insert(uid);
   store_.remove(kube::Kind::Pod, uid, pod->ns, pod->name);
-  if (pod->device_uses) gone_with_claims_.push_back(pod);
+  if (pod->extras->device_uses) gone_with_claims_.push_back(pod);
   if (pod->placeholder || !pod->ours()) return;
   for (const std::string& each : pods_owned_by(uid)) {
     const kube::PodPtr owned = store_.pod(each);
