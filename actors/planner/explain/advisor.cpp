@@ -9,10 +9,18 @@
 namespace troupe {
 namespace {
 
-// A held ask needs no quota: it takes over that of the placeholder that it replaces.
+// A held ask takes over the quota of the placeholder that it replaces.
 bool is_held(const Ask& ask, const ApplicationOffer& offer) {
   return !ask.placeholder && std::any_of(offer.groups.begin(), offer.groups.end(),
                                          [&](const GroupOffer& group) { return group.name == ask.task_group; });
+}
+
+// On a node of another flavor than its placeholder's, a held ask needs that flavor's quota.
+std::vector<Reason> limits_on_relocation(ApplicationDraft application, const Ask& ask, const ClusterModel& model,
+                                         FlavorDemand& demand) {
+  const FlavorQuota flavors = FlavorQuota::to_relocate(application, ask);
+  const Resources lack = model.flavors.flavored_part(demand.charge_of(ask, flavors));
+  return lack.within(flavors.left()) ? std::vector<Reason>() : binding_limits(application, lack, model);
 }
 
 // Moves a gang's placed placeholders from `used` to `asked`, as freeing them would not help the gang.
@@ -47,7 +55,10 @@ Advice advise(const ApplicationDraft& application, const Ask& ask, Draft& draft,
     advice.node = advise_on_nodes(draft.nodes(), ask, flavors.filter_for(ask, draft));
     if (advice.node) advice.node->is_tied = is_tied_to_known_nodes(ask, draft);
   }
-  if (is_held(ask, offer)) return advice;
+  if (is_held(ask, offer)) {
+    advice.limits = limits_on_relocation(application, ask, model, demand);
+    return advice;
+  }
 
   advice.limits = binding_limits(application, size, model);
   if (advice.is_for_gang && offer.gang.with_members() == nullptr)

@@ -177,22 +177,25 @@ std::optional<GangVictimSearch::Result> GangVictimSearch::find_among(const Space
   }
   if (auto result = without_victims(unkept)) return result;
   if (auto result = any_kept ? without_victims(spaces) : std::nullopt)
-    return could_evict_on(unkept) ? result : std::nullopt;
+    return could_evict_on(spaces) ? result : std::nullopt;
   std::optional<Result> result = with_victims(spaces);
   if (result) spare_the_needless(*result, spaces);
   return result;
 }
 
-// Whether victims could make room for some member.
+// Whether victims could make room for some member: all of it, or what a node lacks.
 bool GangVictimSearch::could_evict_on(const Spaces& spaces) {
   return std::ranges::any_of(gang_.runs, [&](const Gang::Run& run) {
     const Ask& member = *run.front()->ask;
     const NodeFilter filter = context_.claim.flavors().filter_for(member, draft_);
     return std::ranges::any_of(spaces, [&](const NodeSpace& space) {
       ++visits_;
-      const Trial trial(draft_);
-      return admits(draft_.nodes()[space.node], member) &&
-             VictimChooser(draft_, context_.claim).clear(space.node, member.size(), {}, filter);
+      const auto has_victims_beside = [&](const Resources& room) {
+        const Trial trial(draft_);
+        VictimChooser chooser(draft_, context_.claim);
+        return chooser.clear(space.node, member.size(), room, filter) && !chooser.chosen().victims.empty();
+      };
+      return admits(draft_.nodes()[space.node], member) && (has_victims_beside({}) || has_victims_beside(space.room));
     });
   });
 }

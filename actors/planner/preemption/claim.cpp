@@ -4,7 +4,6 @@
 #include <tuple>
 
 #include "actors/planner/preemption/borrowing.hpp"
-#include "messages/placed_ask.hpp"
 
 namespace troupe {
 namespace {
@@ -125,9 +124,9 @@ bool Claim::could_evict_back(const Victim& gone, const Resources& lack, const Vi
     return false;
   }
   Resources contested = lack;
-  // The holders of devices are chosen for those alone, whatever else the node lacks.
-  if (const NodeRoom& room = draft_.nodes()[node].room; needs_devices(ask_))
-    contested.raise_to((ask_.size() - room.free - room.leaving).positive());
+  // A victim for devices or for quota is chosen for those alone, whatever else its node lacks.
+  const NodeRoom& room = draft_.nodes()[node].room;
+  contested.raise_to((ask_.size() - room.free - room.leaving).positive());
   contested = without_device_aliases(std::move(contested), ask_, holder, leaf_);
   contested.lower_to(returning);
   return borrows(holder, leaf_, in_its_place, contested, in_its_place);

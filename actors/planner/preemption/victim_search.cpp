@@ -82,13 +82,19 @@ void VictimSearch::consider_yielded(NodeSlot node) {
   could_evict_ = could_evict_ || victims_on(node, {}).has_value();
 }
 
+// If the node cannot be cleared by itself, the victims for a maximum may do it: they are borrowed in another type.
 std::optional<VictimSet> VictimSearch::victims_on(NodeSlot node, const Resources& room) {
-  const Trial trial(draft_);
-  VictimChooser chooser(draft_, context_.claim);
-  chooser.spare_peers(node, present_);
-  const bool enough = chooser.clear(node, ask_.size(), room, filter_) &&
-                      context_.headroom.free_headroom(context_.claim, chooser) && chooser.passes(node, present_);
-  return enough ? std::optional(chooser.take()) : std::nullopt;
+  for (const bool quota_first : {false, true}) {
+    if (quota_first && !context_.claim.excess()) break;
+    const Trial trial(draft_);
+    VictimChooser chooser(draft_, context_.claim);
+    chooser.spare_peers(node, present_);
+    if (quota_first && !context_.headroom.free_headroom(context_.claim, chooser)) break;
+    if (!chooser.clear(node, ask_.size(), room + chooser.chosen().room_on(node), filter_)) continue;
+    const bool enough = context_.headroom.free_headroom(context_.claim, chooser) && chooser.passes(node, present_);
+    return enough ? std::optional(chooser.take()) : std::nullopt;
+  }
+  return std::nullopt;
 }
 
 // Returns whether the search must stop.

@@ -103,11 +103,16 @@ class OrderSearch {
         return true;
       }
     }
-    // It may also reserve what other victims leave over, and then be bound elsewhere.
+    // It may also reserve what other victims leave over, or what was leaving before, and then be bound elsewhere.
     const auto is_left_over = [&](const Pod* victim) { return scene.state_of(*victim).stage == Stage::Leaving; };
-    return std::ranges::any_of(victims_, is_left_over) && std::ranges::any_of(placements, [&](const Placement& each) {
-             return scene.fits(ask, each, Certainty::Possibly) && explains_rest(scene.with_placed(ask, each));
-           });
+    const bool any_left_over = std::ranges::any_of(victims_, is_left_over);
+    return std::ranges::any_of(placements, [&](const Placement& placement) {
+      const auto leaves_it = [&](const PodState& each) {
+        return each.stage == Stage::Leaving && std::ranges::count(placement, each.node) > 0;
+      };
+      return (any_left_over || std::ranges::any_of(scene.pods, leaves_it)) &&
+             scene.fits(ask, placement, Certainty::Possibly) && explains_rest(scene.with_placed(ask, placement));
+    });
   }
 
   static std::set<std::string> features_of(const Scene& scene, const Pods& ask, const Placement& placement,
