@@ -216,6 +216,9 @@ std::string remedy_for(const SharedReason& shared) {
   }
   if (!shared.advice) return {};
   const Phrases steps = steps_of(*shared.advice, *shared.ask);
+  // The gang has declared more than it has asked for so far.
+  if (steps.empty() && reason.code == Reason::Code::NeverFits && reason.gang)
+    return "Add nodes, or make the gang smaller.";
   if (steps.empty()) return held_room_remedy(reason);
   std::string text = fmt::format("{}.{}", fmt::join(steps, ". Also "), rivals_note(*shared.advice));
   text.front() = absl::ascii_toupper(static_cast<unsigned char>(text.front()));

@@ -124,9 +124,11 @@ bool Claim::could_evict_back(const Victim& gone, const Resources& lack, const Vi
     return false;
   }
   Resources contested = lack;
-  // A victim for devices or for quota is chosen for those alone, whatever else its node lacks.
+  // A victim for devices, quota or room is chosen for that alone, whatever else the ask lacks.
   const NodeRoom& room = draft_.nodes()[node].room;
   contested.raise_to((ask_.size() - room.free - room.leaving).positive());
+  if (full_queue_ != nullptr && holder.is_at_or_below(*full_queue_))
+    contested.raise_to(full_queue_->projected_excess_with(charge()));
   contested = without_device_aliases(std::move(contested), ask_, holder, leaf_);
   contested.lower_to(returning);
   return borrows(holder, leaf_, in_its_place, contested, in_its_place);

@@ -173,8 +173,14 @@ bool VictimChooser::clear(NodeSlot node, const Resources& size, const Resources&
     return reach({*lack_after_constraints, node, &at_first}, others) && meet_constraints(node, size, filter) &&
            !lack_beside_victims().any_positive();
   };
+  // A holder of devices may be borrowed only in another type that the node lacks.
+  const auto devices_as_room = [&] {
+    if (!meet_constraints(node, size, filter.with_devices_free()) || chosen_.victims.size() == earlier) return false;
+    return reach({lack_beside_victims(), node, &at_first}, candidates_on(node)) && passes(node, filter);
+  };
   return all_or_none(node, filter, constraints_first) ||
-         (lack_after_constraints && all_or_none(node, filter, room_first));
+         (lack_after_constraints && all_or_none(node, filter, room_first)) ||
+         (filter.sees_held_devices() && all_or_none(node, filter, devices_as_room));
 }
 
 bool VictimChooser::all_or_none(NodeSlot node, const NodeFilter& filter, absl::FunctionRef<bool()> add_victims) {
