@@ -22,6 +22,12 @@ bool has_victim_of_its_own(const Ask& ask, const Ask& other, NodeSlot node, Draf
   });
 }
 
+// For an ask that awaits victims, and so holds its own quota.
+bool has_quota(const Ask& ask, Draft& draft) {
+  const ApplicationEntry* entry = draft.model().applications.find(ask.owner);
+  return entry != nullptr && !entry->is_stopped() && draft.application(*entry).fits_quotas(ask.size(), ask.charge());
+}
+
 }  // namespace
 
 bool must_leave_free_room(const Ask& ask, NodeSlot node, Draft& draft) {
@@ -32,7 +38,7 @@ bool must_leave_free_room(const Ask& ask, NodeSlot node, Draft& draft) {
   for (const Reservation& other : room.reservations) {
     is_ahead &= other.ask->id != ask.id || !other.awaits_victims;
     if (!other.awaits_victims || other.ask->id == ask.id || !other.ask->size().fits_in(free)) continue;
-    if ((is_ahead && !other.ask->required_node.empty()) ||
+    if ((is_ahead && !other.ask->required_node.empty() && has_quota(*other.ask, draft)) ||
         (other.ask->owner != ask.owner && has_victim_of_its_own(ask, *other.ask, node, draft)))
       free -= other.ask->size();
   }
