@@ -8,8 +8,8 @@
 
 int main(int argc, char** argv) {
 #ifndef __SANITIZE_ADDRESS__
-  // What a round has freed goes back to the system after 2 ms instead of 25, which lowers the peak in a burst.
-  mi_option_set_default(mi_option_decommit_delay, 2);
+  // What a round has freed is kept for 250 ms instead of 25, so that the next round of a burst need not fault it in.
+  mi_option_set_default(mi_option_decommit_delay, 250);
 #endif
   try {
     return troupe::run_command_line(argc, argv);

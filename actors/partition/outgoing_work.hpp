@@ -17,6 +17,7 @@ class OutgoingWork {
 
   // A node that joins must get an event too.
   void add_node(NodeRef node) { fleet_.joining.push_back(std::move(node)); }
+  void reserve_for_nodes(std::size_t events) { fleet_.changes.reserve(fleet_.changes.size() + events); }
   void post(NodeSlot node, NodeEvent event) { fleet_.changes.push_back({node, std::move(event)}); }
   void post(ApplicationId application, ApplicationEvent event) {
     work_for(application).events.push_back(std::move(event));

@@ -379,7 +379,12 @@ void Partition::take(QueueReport report) {
     recorder_.note_queue(now_, before.get(), *offer);
   }
   std::size_t notices = dispatch_.notices.items.size();
-  for (const ApplicationReport& application : report.applications) notices += application.notices.size();
+  std::size_t node_changes = 0;
+  for (const ApplicationReport& application : report.applications) {
+    notices += application.notices.size();
+    node_changes += application.node_changes.size();
+  }
+  outgoing_.reserve_for_nodes(node_changes);
   dispatch_.notices.items.reserve(notices);
   for (ApplicationReport& application : report.applications) take(application);
 }

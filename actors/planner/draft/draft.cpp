@@ -343,6 +343,12 @@ void Draft::set_first_gang(const FirstGang& first) {
 void Draft::update_follower() {
   // Each slice costs a message to every queue in it, and only the last is committed after the plan.
   constexpr std::size_t slices_per_plan = 3;
+  constexpr std::size_t long_plan = 256;
+  // Growing by doubling would touch twice the memory.
+  if (plan_.decisions.size() == long_plan) {
+    plan_.decisions.reserve(model_.batch_sizes.decisions_per_plan);
+    plan_.node_changes.reserve(model_.batch_sizes.decisions_per_plan);
+  }
   const std::size_t fresh = plan_.decisions.size() - decisions_followed_;
   if (follower_ == nullptr || fresh * slices_per_plan < model_.batch_sizes.decisions_per_plan) return;
   decisions_followed_ = plan_.decisions.size();
