@@ -60,7 +60,8 @@ struct GangMinimum {
   bool operator==(const GangMinimum&) const = default;
 };
 
-// What makes an application a gang for life. Without these, only its placeholders are placed as a gang.
+// How an application's gang is kept whole from its start to its end. Without these, only its placeholders are placed as
+// a gang.
 struct GangRules {
   // With no minimum, the placeholders that make up the application's declared total give it.
   GangMinimum minimum;

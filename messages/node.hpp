@@ -64,7 +64,7 @@ struct AllocationTraits {
 };
 
 // An allocation that could be evicted: not foreign, not tied to its node, and neither released nor deleted.
-struct Occupant {
+struct EvictableAllocation {
   AskPtr ask;
   Time started;
 };
@@ -85,9 +85,9 @@ struct AllocationEnd {
 // What a node tells the planner of its allocations, for preemption and forecasts.
 struct Occupants {
   NodeSlot node = 0;
-  std::vector<Occupant> evictable;       // the best victim first
-  std::vector<AskPtr> may_end;           // those that are not foreign, tied to the node or leaving already
-  std::vector<AllocationEnd> deadlines;  // of those of `may_end` that have one, in the order of their IDs
+  std::vector<EvictableAllocation> evictable;  // the best victim first
+  std::vector<AskPtr> may_end;                 // those that are not foreign, tied to the node or leaving already
+  std::vector<AllocationEnd> deadlines;        // of those of `may_end` that have one, in the order of their IDs
   std::vector<Allocation> leaving;
 };
 

@@ -119,7 +119,7 @@ struct Vacancy {
   Allocation allocation() const { return {ask, ask->created, ask->created}; }
 };
 
-// What the planner needs to know of a gang for life.
+// What the planner needs to know of a gang with GangRules.
 struct GangOffer {
   enum class Phase : std::uint8_t {
     Gathering,  // too few members exist or have placeholders, or those placeholders still wait
@@ -169,10 +169,10 @@ struct GangProgress {
   bool has_topology = false;
   // The asks for the whole declared total have arrived.
   bool asked_in_full = false;
-  std::shared_ptr<const GangOffer> life;  // null unless it is a gang for life
+  std::shared_ptr<const GangOffer> life;  // null unless it has GangRules
   NodeRef anchor;                         // with a topology: the node of a member or placeholder, if any has one
 
-  // Null unless it is a gang for life that has members to place.
+  // Null unless it is a gang with GangRules that has members to place.
   const GangOffer* with_members() const { return life && !life->members.empty() ? life.get() : nullptr; }
   // Whether asks wait that may only be placed together.
   bool waits_whole(const QueuePolicy& policy) const;

@@ -58,8 +58,8 @@ bool PastUse::has_faded(Time now) const {
   return (averages.empty() && current.empty()) || (now - as_of) / half_lives > half_life;
 }
 
-Standing standing_of(const QueuePast& queue, const Resources& guaranteed, const QueuePast& parent,
-                     const Resources& room, Time now) {
+FairShare fair_share_of(const QueuePast& queue, const Resources& guaranteed, const QueuePast& parent,
+                        const Resources& room, Time now) {
   const auto siblings = static_cast<double>(std::max<std::size_t>(parent.children, 1));
   double parts = 0;
   int types = 0;

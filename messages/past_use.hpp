@@ -57,7 +57,7 @@ using PastUseTable = std::map<std::string, std::shared_ptr<const QueuePast>>;
 using PastUseTables = std::map<std::string, PastUseTable>;
 
 // Where a queue stands among its siblings.
-struct Standing {
+struct FairShare {
   double past_use = 0;   // as a share of its parent's room
   double fair_part = 0;  // of that room; those of all siblings add up to 1
 
@@ -65,8 +65,8 @@ struct Standing {
 };
 
 // `room` is the most that the parent may use.
-Standing standing_of(const QueuePast& queue, const Resources& guaranteed, const QueuePast& parent,
-                     const Resources& room, Time now);
+FairShare fair_share_of(const QueuePast& queue, const Resources& guaranteed, const QueuePast& parent,
+                        const Resources& room, Time now);
 
 // Whether a queue waits for something that it is guaranteed and does not have. Past use does not put it behind others.
 bool is_owed(const Resources& guaranteed, const Resources& allocated, const Resources& pending);

@@ -61,7 +61,7 @@ struct ApplicationSpec {
   bool first_pod_has_deadline = false;  // which stands in for `max_runtime` while every other pod has one too
   std::string topology;                 // the node label or attribute within one value of which the gang must land
   std::vector<std::string> preferred_topology;  // such labels to try, the narrowest first
-  GangRulesPtr gang_rules;                      // as submitted; null unless it is a gang for life
+  GangRulesPtr gang_rules;                      // as submitted; null unless it has GangRules
   bool backfilled = false;                      // it runs already, on room that was lent to it
   std::optional<Time> created;
   // It must be accepted, in the recovery queue if need be, as when its pods run already.

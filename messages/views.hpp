@@ -68,7 +68,7 @@ struct ApplicationView {
   std::vector<AllocationView> in_flight;
   Resources in_flight_charge;                             // what those that move are charged beyond their placeholders
   std::map<std::string, PlaceholderCounts> placeholders;  // by task group
-  std::optional<GangStrength> gang;                       // if it is a gang for life, and has started
+  std::optional<GangStrength> gang;                       // if it is a gang with GangRules, and has started
   std::vector<Vacancy> vacancies;                         // those with a node are among `allocations` too
   ResourceHistory resource_history;
   ActsPtr acts;  // null if nobody has acted on it

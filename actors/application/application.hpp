@@ -158,7 +158,7 @@ class Application {
   std::vector<std::pair<Time, ApplicationState>> state_log_;
   ResourceHistory resource_history_;
   Holdings holdings_;
-  std::unique_ptr<GangKeeper> gang_;                       // null unless it is a gang for life
+  std::unique_ptr<GangKeeper> gang_;                       // null unless it has GangRules
   std::vector<to_application::LoseNode> deferred_losses_;  // of this batch
   EvictionPtr member_eviction_;  // of this batch, if it has evicted a member of an indivisible gang
   ApplicationReport report_;

@@ -1,4 +1,4 @@
-// The events that concern an application's gang for life.
+// The events that concern an application's gang.
 #include "actors/application/application.hpp"
 
 namespace troupe {

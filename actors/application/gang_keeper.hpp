@@ -7,7 +7,7 @@
 
 namespace troupe {
 
-// Keeps an application's gang for life. It says when the gang has started, which waiting asks must be placed together
+// Keeps an application's gang whole. It says when the gang has started, which waiting asks must be placed together
 // or ahead of other work, and what is held for lost members.
 //
 // A gang has started while one of its members runs. When the last has gone, the next members must start together again.

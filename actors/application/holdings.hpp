@@ -78,7 +78,7 @@ class Holdings {
   // Whether real asks are held while their task group has placeholders, as they are at first.
   void set_may_hold(bool may_hold);
 
-  // Starts to keep the roll, which only a gang for life needs.
+  // Starts to keep the roll, which only a gang with GangRules needs.
   void keep_roll();
   const Roll& roll() const { return *roll_; }
   // Starts to offer as the anchor the node of some allocation in a task group. Call it before the first is added.

@@ -115,7 +115,7 @@ Occupants Node::occupants() const {
     if (allocation.stage == Allocation::Stage::Running && !ask.permanent && !(ask.traits && ask.traits->overdue))
       occupants.evictable.push_back({allocation.ask, std::min(ask.started, allocation.allocated)});
   }
-  std::ranges::sort(occupants.evictable, [](const Occupant& left, const Occupant& right) {
+  std::ranges::sort(occupants.evictable, [](const EvictableAllocation& left, const EvictableAllocation& right) {
     return is_better_victim(*left.ask, *right.ask);
   });
   return occupants;

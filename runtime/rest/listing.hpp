@@ -68,7 +68,7 @@ struct ApplicationRow {
   Time finished = never;
   std::size_t allocations = 0;
   std::size_t waiting_asks = 0;
-  std::optional<GangStrength> members;  // of a gang for life that has started
+  std::optional<GangStrength> members;  // of a gang with GangRules that has started
 };
 
 // The parameters that all lists of applications take.

@@ -42,7 +42,8 @@ constexpr std::size_t max_preferred_topologies = 8;
 
 absl::string_view trimmed(std::string_view text) { return absl::StripAsciiWhitespace({text.data(), text.size()}); }
 
-// The tags troupe/minMembers and troupe/disruption make a gang for life. An unreadable one is ignored if forced.
+// The tags troupe/minMembers and troupe/disruption give an application GangRules. An unreadable one is ignored if
+// forced.
 void read_gang_tags(ApplicationSpec& spec) {
   std::optional<std::int64_t> members;
   std::optional<bool> indivisible;

@@ -91,8 +91,8 @@ void check_keys_of_resources(const Json& containers) {
 
 class Submitter {
  public:
-  Submitter(const Question& question, NewObjects& objects, Chronicle& chronicle, Time now)
-      : question_(question), objects_(objects), chronicle_(chronicle), now_(now) {}
+  Submitter(const Question& question, NewObjects& objects, OutcomeRecorder& recorder, Time now)
+      : question_(question), objects_(objects), recorder_(recorder), now_(now) {}
 
   void take(Json object) {
     const std::string kind = object.at("kind");
@@ -139,7 +139,7 @@ class Submitter {
       named.pod = std::move(object);
       add(std::move(named));
     } else if (group == "batch" && spec.value("suspend", false)) {
-      chronicle_.add_note(fmt::format("The {} {} is suspended, so it makes no pods.", kind, excerpt(named.name)));
+      recorder_.add_note(fmt::format("The {} {} is suspended, so it makes no pods.", kind, excerpt(named.name)));
     } else if (group == "batch" && (kind == "Job" || kind == "CronJob")) {
       add(pods_of_job(std::move(named), kind == "Job" ? spec : spec.at("jobTemplate").at("spec")));
     } else if (group == "apps" && (kind == "Deployment" || kind == "ReplicaSet" || kind == "StatefulSet")) {
@@ -190,11 +190,11 @@ class Submitter {
     const std::string scheduler = spec.value("schedulerName", "");
     const std::string what = fmt::format("The {} {}", workload.kind, excerpt(workload.name));
     if (scheduler.empty() || scheduler == "default-scheduler") {
-      chronicle_.add_note(fmt::format(
-          "{} does not name the scheduler {}, and is taken as if the webhook had routed it.", what, names.first()));
+      recorder_.add_note(fmt::format("{} does not name the scheduler {}, and is taken as if the webhook had routed it.",
+                                     what, names.first()));
       spec["schedulerName"] = names.first();
     } else if (!names.contains(scheduler)) {
-      chronicle_.add_note(fmt::format("{} is left out, as it names the scheduler {}.", what, excerpt(scheduler)));
+      recorder_.add_note(fmt::format("{} is left out, as it names the scheduler {}.", what, excerpt(scheduler)));
       return false;
     }
     if (!question_.user.empty()) {
@@ -235,9 +235,9 @@ class Submitter {
     if (created.ours() && created.app_info->gang && !created.app_info->gang->error.empty())
       warnings.push_back(created.app_info->gang->error);
     for (const std::string& warning : warnings) {
-      if (warnings_.insert(warning).second) chronicle_.add_note(fmt::format("{}/{}: {}", ns, name, warning));
+      if (warnings_.insert(warning).second) recorder_.add_note(fmt::format("{}/{}: {}", ns, name, warning));
     }
-    chronicle_.note_submitted(uid);
+    recorder_.note_submitted(uid);
     pods_.push_back(uid);
   }
 
@@ -268,7 +268,7 @@ class Submitter {
 
   const Question& question_;
   NewObjects& objects_;
-  Chronicle& chronicle_;
+  OutcomeRecorder& recorder_;
   Time now_;
   std::vector<Workload> workloads_;
   std::map<std::string, Json> claim_templates_;
@@ -280,9 +280,9 @@ class Submitter {
 
 }  // namespace
 
-void submit_manifests(const Question& question, NewObjects& objects, Chronicle& chronicle, Time now,
+void submit_manifests(const Question& question, NewObjects& objects, OutcomeRecorder& recorder, Time now,
                       const PodsCreated& created) {
-  Submitter submitter(question, objects, chronicle, now);
+  Submitter submitter(question, objects, recorder, now);
   for (std::size_t index = 0; index < question.manifests.size(); ++index) {
     const auto naming = [&](std::string_view cause) {
       return BadQuestion(fmt::format("manifest {}: {}", index + 1, cause));

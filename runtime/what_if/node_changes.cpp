@@ -99,7 +99,7 @@ void add_nodes(const Question& question, NewObjects& objects) {
   }
 }
 
-void drain_nodes(const Question& question, kube::Store& store, StandIn& cluster, Chronicle& chronicle) {
+void drain_nodes(const Question& question, kube::Store& store, StandIn& cluster, OutcomeRecorder& recorder) {
   if (question.drain.empty()) return;
   for (const std::string& name : question.drain) {
     kube::Node node = node_named(name, store);
@@ -119,13 +119,13 @@ void drain_nodes(const Question& question, kube::Store& store, StandIn& cluster,
   for (const auto& [budget, count] : by_budget) {
     const std::int32_t allowed = store.budget(budget)->allowed;
     if (count <= allowed) continue;
-    chronicle.add_note(
+    recorder.add_note(
         fmt::format("The PodDisruptionBudget {} covers {} of the drained pods and allows {} to go now, so "
                     "kubectl drain would wait for it.",
                     budget, count, allowed));
   }
   if (foreign > 0) {
-    chronicle.add_note(
+    recorder.add_note(
         fmt::format("Another scheduler has {} of the drained pods. The room that their replacements "
                     "would take is not counted.",
                     foreign));

@@ -18,6 +18,6 @@ inline constexpr std::string_view drained_why = "its node is drained";
 // A new node has its model's labels, chosen taints, devices and DaemonSet pods, and is ready.
 void add_nodes(const Question& question, NewObjects& objects);
 // As `kubectl drain --ignore-daemonsets --force` does.
-void drain_nodes(const Question& question, kube::Store& store, StandIn& cluster, Chronicle& chronicle);
+void drain_nodes(const Question& question, kube::Store& store, StandIn& cluster, OutcomeRecorder& recorder);
 
 }  // namespace troupe::what_if

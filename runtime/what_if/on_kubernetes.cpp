@@ -16,10 +16,10 @@ class KubernetesRun {
         group_sources_(origin.group_sources),
         store_(std::move(copy.store)),
         changed_(changed),
-        chronicle_(origin.time, changed),
+        recorder_(origin.time, changed),
         sandbox_(origin, keep_going),
         shim_(*store_, for_sandbox(std::move(copy.shim))),
-        cluster_(objects_, shim_, chronicle_, origin.time) {}
+        cluster_(objects_, shim_, recorder_, origin.time) {}
 
   Outcome answer(const Question& question) {
     std::vector<kube::PodPtr> running;
@@ -28,7 +28,7 @@ class KubernetesRun {
     }
     // The cluster is loaded under the configuration in force, as running pods keep the queues that it gave them.
     settle();
-    for (const kube::PodPtr& pod : running) chronicle_.runs(cluster_.subject_of(*pod), pod->size);
+    for (const kube::PodPtr& pod : running) recorder_.runs(cluster_.subject_of(*pod), pod->size);
     run_until(changed_);
     apply(question);
     settle();
@@ -36,7 +36,7 @@ class KubernetesRun {
     run_until(changed_ + horizon);
     const PartitionView view = sandbox_.core().query({.partition = question.partition, .application_summaries = true});
     note_waiting_pods();
-    return chronicle_.finish(view.application_summaries, horizon);
+    return recorder_.finish(view.application_summaries, horizon);
   }
 
  private:
@@ -65,9 +65,9 @@ class KubernetesRun {
     finish_change();
     if (question.configuration) reconfigure(question.configuration);
     finish_change();
-    drain_nodes(question, *store_, cluster_, chronicle_);
+    drain_nodes(question, *store_, cluster_, recorder_);
     finish_change();
-    submit_manifests(question, objects_, chronicle_, sandbox_.now(), [this](const std::vector<std::string>& pods) {
+    submit_manifests(question, objects_, recorder_, sandbox_.now(), [this](const std::vector<std::string>& pods) {
       for (const std::string& uid : pods) {
         const std::string& ns = store_->pod(uid)->ns;
         if (store_->find_namespace(ns) == nullptr) throw BadQuestion("there is no namespace " + excerpt(ns));
@@ -99,7 +99,7 @@ class KubernetesRun {
       has_news = !effects.calls.empty() || !batches.empty() || std::min(next_step_, cluster_.next()) <= now ||
                  cluster_.release_claims();
       for (Notices& notices : batches) {
-        chronicle_.take(notices);
+        recorder_.take(notices);
         cluster_.take(notices);
         shim_.take(std::move(notices));
       }
@@ -112,7 +112,7 @@ class KubernetesRun {
       kube::PodStanding standing = shim_.standing_of(pod->uid);
       if (pod->gated) standing.why = "It has a scheduling gate.";
       if (standing.why.empty()) standing.why = "It has not waited long enough to be given a reason.";
-      chronicle_.still_waits(cluster_.subject_of(*pod), std::move(standing.why), standing.rejected);
+      recorder_.still_waits(cluster_.subject_of(*pod), std::move(standing.why), standing.rejected);
     }
   }
 
@@ -121,7 +121,7 @@ class KubernetesRun {
   std::unique_ptr<kube::Store> store_;
   NewObjects objects_{*store_};
   Time changed_;
-  Chronicle chronicle_;
+  OutcomeRecorder recorder_;
   Sandbox sandbox_;
   kube::Shim shim_;
   StandIn cluster_;

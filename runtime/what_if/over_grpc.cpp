@@ -26,7 +26,7 @@ class GrpcRun {
       : question_(question),
         origin_(origin),
         state_(std::move(state)),
-        chronicle_(origin.time, time_of_changes(question, origin)),
+        recorder_(origin.time, time_of_changes(question, origin)),
         sandbox_(origin, keep_going) {}
 
   Outcome answer() {
@@ -49,7 +49,7 @@ class GrpcRun {
     const Duration horizon = sandbox_.horizon_for(question_);
     run_until(changed + horizon);
     note_waiting_asks();
-    return chronicle_.finish(query({.application_summaries = true}).application_summaries, horizon);
+    return recorder_.finish(query({.application_summaries = true}).application_summaries, horizon);
   }
 
  private:
@@ -96,7 +96,7 @@ class GrpcRun {
     if (question_.manifests.empty()) return;
     kube::Store store{kube::PodOptions()};
     NewObjects objects(store);
-    Chronicle of_pods(origin_.time, origin_.time);
+    OutcomeRecorder of_pods(origin_.time, origin_.time);
     const ResourceType pod_count = intern_resource_type("pods").value();
     std::set<std::string> applications;
     for (const ApplicationViewPtr& each : state_.applications) applications.insert(each->spec->name);
@@ -110,10 +110,10 @@ class GrpcRun {
       Resources size = ask->size();
       if (state_.capacity[pod_count] == 0) size -= Resources{{pod_count, size[pod_count]}};
       ask->shape = std::make_shared<const Resources>(std::move(size));
-      chronicle_.note_submitted(key_of(*ask));
+      recorder_.note_submitted(key_of(*ask));
       ask_for(ask);
     }
-    chronicle_.add_note("Over gRPC, only the sizes, priorities, queues and gangs of the submitted pods count.");
+    recorder_.add_note("Over gRPC, only the sizes, priorities, queues and gangs of the submitted pods count.");
   }
 
   void add_application_of(const kube::Pod& pod, const kube::Store& store) {
@@ -131,12 +131,12 @@ class GrpcRun {
 
   void evict(const Ask& ask, const std::string& node, std::string why, const Eviction* eviction = nullptr) {
     if (ask.placeholder) return;
-    chronicle_.is_evicted(subject_of(ask), node, std::move(why), eviction, sandbox_.now());
+    recorder_.is_evicted(subject_of(ask), node, std::move(why), eviction, sandbox_.now());
     if (ask.foreign || ask.bare) return;
     const std::shared_ptr<Ask> next = as_sent(ask);
     next->key += "+";
     next->created = next->started = never;
-    chronicle_.note_replacement(key_of(*next), key_of(ask));
+    recorder_.note_replacement(key_of(*next), key_of(ask));
     ask_for(next);
   }
 
@@ -148,7 +148,7 @@ class GrpcRun {
     do {
       if (!inputs_.empty()) sandbox_.submit({question_.partition, std::exchange(inputs_, {})});
       for (const Notices& notices : sandbox_.run()) {
-        chronicle_.take(notices);
+        recorder_.take(notices);
         for (const Notice& notice : notices.items) std::visit([this](const auto& each) { handle(each); }, notice);
       }
     } while (!inputs_.empty());
@@ -164,15 +164,15 @@ class GrpcRun {
     const std::string key = key_of(*placed.ask);
     nodes_[key] = placed.node;
     if (waiting_.erase(key) > 0 && !placed.ask->placeholder)
-      chronicle_.starts(subject_of(*placed.ask), placed.node->name, sandbox_.now());
+      recorder_.starts(subject_of(*placed.ask), placed.node->name, sandbox_.now());
   }
 
   void handle(const AskRefused& refused) {
     const std::string* rejection = kube::find_in(rejections_, refused.ask->application);
     if (waiting_.erase(key_of(*refused.ask)) == 0) return;
-    chronicle_.fails(subject_of(*refused.ask),
-                     rejection != nullptr ? "Its application is rejected: " + *rejection : refused.reason,
-                     rejection != nullptr, sandbox_.now());
+    recorder_.fails(subject_of(*refused.ask),
+                    rejection != nullptr ? "Its application is rejected: " + *rejection : refused.reason,
+                    rejection != nullptr, sandbox_.now());
   }
 
   void handle(const Released& released) {
@@ -183,7 +183,7 @@ class GrpcRun {
       inputs_.emplace_back(ReleaseAllocation{ask.application, ask.key, released.type});
       evict(ask, node.mapped()->name, std::string(released.message), released.eviction.get());
     } else if (waiting_.erase(key_of(ask)) > 0 && !ask.placeholder) {
-      chronicle_.fails(subject_of(ask), std::string(released.message), false, sandbox_.now());
+      recorder_.fails(subject_of(ask), std::string(released.message), false, sandbox_.now());
     }
   }
 
@@ -194,7 +194,7 @@ class GrpcRun {
     const PartitionView view = query({.applications = {true, {{names.begin(), names.end()}}}, .ask_reasons = true});
     for (const ApplicationViewPtr& each : view.applications) {
       for (std::size_t index = 0; index < each->asks.size(); ++index) {
-        chronicle_.still_waits(subject_of(*each->asks[index].ask), sentence_of(*each->reasons[index]), false);
+        recorder_.still_waits(subject_of(*each->asks[index].ask), sentence_of(*each->reasons[index]), false);
       }
     }
   }
@@ -202,7 +202,7 @@ class GrpcRun {
   const Question& question_;
   const Origin& origin_;
   PartitionView state_;
-  Chronicle chronicle_;
+  OutcomeRecorder recorder_;
   Sandbox sandbox_;
   std::vector<Input> inputs_;
   absl::flat_hash_map<std::string, AskPtr> waiting_;  // these two are by key_of()

@@ -38,8 +38,8 @@ struct Target {
 }  // namespace
 
 // A pod that has long outstayed its grace period is stuck, and stays.
-StandIn::StandIn(NewObjects& objects, const kube::Shim& shim, Chronicle& chronicle, Time now)
-    : objects_(objects), shim_(shim), chronicle_(chronicle) {
+StandIn::StandIn(NewObjects& objects, const kube::Shim& shim, OutcomeRecorder& recorder, Time now)
+    : objects_(objects), shim_(shim), recorder_(recorder) {
   timers_.advance_to(now);
   std::vector<std::pair<Time, std::string>> leaving;
   for (const kube::PodPtr& pod : store_.pods()) {
@@ -94,7 +94,7 @@ void StandIn::write_pod(const kube::Call& call, std::string_view subresource) {
   } else if (status["phase"].text() == "Failed") {
     const bool rejected = status["reason"].text() == "ApplicationRejected";
     const std::string why = (rejected ? "Its application is rejected: " : "") + status["message"].string();
-    chronicle_.fails(subject_of(*pod), why, rejected, timers_.now());
+    recorder_.fails(subject_of(*pod), why, rejected, timers_.now());
     remove(pod->uid);
   } else if (const kube::Field extended = status["extendedResourceClaimStatus"]) {
     kube::Pod next = as_read(*pod, store_);
@@ -106,7 +106,7 @@ void StandIn::write_pod(const kube::Call& call, std::string_view subresource) {
 }
 
 void StandIn::bind(const kube::Pod& pod, std::string node) {
-  if (!pod.placeholder) chronicle_.starts(subject_of(pod), node, timers_.now());
+  if (!pod.placeholder) recorder_.starts(subject_of(pod), node, timers_.now());
   kube::Pod next = as_read(pod, store_);
   next.node = std::move(node);
   next.scheduled = std::chrono::floor<std::chrono::seconds>(timers_.now());
@@ -118,10 +118,10 @@ void StandIn::bind(const kube::Pod& pod, std::string node) {
 void StandIn::evict(const kube::Pod& pod, std::string why, const Eviction* eviction) {
   if (pod.terminating) return;
   deleted_.insert(pod.uid);
-  if (!pod.placeholder) chronicle_.is_evicted(subject_of(pod), pod.node, std::move(why), eviction, timers_.now());
+  if (!pod.placeholder) recorder_.is_evicted(subject_of(pod), pod.node, std::move(why), eviction, timers_.now());
   const bool is_replaced = !pod.placeholder && !pod.bare() && !deleted_.contains(pod.owner);
   const auto replace = [this, original = as_read(pod, store_)] {
-    chronicle_.note_replacement(objects_.replace(original, timers_.now()), original.uid);
+    recorder_.note_replacement(objects_.replace(original, timers_.now()), original.uid);
   };
   // A StatefulSet needs the pod's name for its replacement.
   const bool needs_name = pod.of_stateful_set;

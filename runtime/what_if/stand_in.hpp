@@ -8,8 +8,8 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "runtime/kubernetes/shim/shim.hpp"
-#include "runtime/what_if/chronicle.hpp"
 #include "runtime/what_if/new_objects.hpp"
+#include "runtime/what_if/outcome_recorder.hpp"
 
 namespace troupe::what_if {
 
@@ -17,7 +17,7 @@ namespace troupe::what_if {
 // grace period, and a controller replaces each pod that is evicted. No pod ends by itself.
 class StandIn {
  public:
-  StandIn(NewObjects& objects, const kube::Shim& shim, Chronicle& chronicle, Time now);
+  StandIn(NewObjects& objects, const kube::Shim& shim, OutcomeRecorder& recorder, Time now);
 
   kube::Answer handle(const kube::Call& call);
   // Learns why the shim will delete pods.
@@ -41,7 +41,7 @@ class StandIn {
   NewObjects& objects_;
   kube::Store& store_ = objects_.store();
   const kube::Shim& shim_;
-  Chronicle& chronicle_;
+  OutcomeRecorder& recorder_;
   kube::Timers timers_;
   absl::flat_hash_map<std::string, Released> releases_;  // by UID
   absl::flat_hash_set<std::string> deleted_;

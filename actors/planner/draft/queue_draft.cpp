@@ -19,7 +19,7 @@ QueueDraft::QueueDraft(const QueueOffer& offer, QueueDraft* parent, const NodeIn
   if (parent == nullptr || parent->policy().half_life == Duration()) return;
   Resources room = nodes.capacity();
   for (const QueueDraft* above = parent; above->parent_ != nullptr; above = above->parent_) room.limit_to(above->max());
-  past_ratio_ = standing_of(*offer.past, guaranteed(), *parent->offer().past, room, now).ratio();
+  past_ratio_ = fair_share_of(*offer.past, guaranteed(), *parent->offer().past, room, now).ratio();
 }
 
 bool QueueDraft::is_at_or_below(const QueueDraft& ancestor) const {
@@ -69,7 +69,11 @@ bool QueueDraft::has_application_slot() const {
 }
 
 QueueRank QueueDraft::rank() const {
-  QueueRank rank{.share = share(), .priority = -std::int64_t{priority_}, .pending = -pending_, .position = offer_->settings->position, .id = offer_->id};
+  QueueRank rank{.share = share(),
+                 .priority = -std::int64_t{priority_},
+                 .pending = -pending_,
+                 .position = offer_->settings->position,
+                 .id = offer_->id};
   if (parent_->policy().priority_first) rank.leading_priority = rank.priority;
   if (parent_->policy().half_life > Duration())
     rank.past = {!is_owed(guaranteed(), resources_.allocated, resources_.pending), past_ratio_};

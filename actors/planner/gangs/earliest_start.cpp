@@ -2,15 +2,15 @@
 
 namespace troupe {
 
-Time RoomTimeline::earliest(Draft& draft, const Outlook& outlook, OutlookOf outlook_of) {
+Time RoomTimeline::earliest(Draft& draft, const FutureRoom& future_room, OutlookOf future_room_of) {
   MemberCounter counter = need_.room->counter(draft);
   if (peer_changes_ && *peer_changes_ != counter.filter().peer_changes()) {
     peer_changes_.reset();
     position_ = 0;
   }
-  shares_.resize(outlook.slots());
-  visit_changed(outlook.changes(), position_, outlook.slots(),
-                [&](NodeSlot node) { count(node, outlook_of(node), counter); });
+  shares_.resize(future_room.slots());
+  visit_changed(future_room.changes(), position_, future_room.slots(),
+                [&](NodeSlot node) { count(node, future_room_of(node), counter); });
   if (counter.met_a_peer()) peer_changes_ = counter.filter().peer_changes();
   for (Domain* domain : changed_) {
     if (domain->earliest != never) earliest_.erase(earliest_.find(domain->earliest));
@@ -22,14 +22,14 @@ Time RoomTimeline::earliest(Draft& draft, const Outlook& outlook, OutlookOf outl
   return earliest_.empty() ? never : *earliest_.begin();
 }
 
-void RoomTimeline::count(NodeSlot node, const NodeOutlook& outlook, MemberCounter& counter) {
+void RoomTimeline::count(NodeSlot node, const FutureNodeRoom& future_room, MemberCounter& counter) {
   Share& share = shares_[node];
   if (share.domain != nullptr) {
     for (const auto& [time, members] : share.members) share.domain->members.remove(time, members);
     note_change(*share.domain);
     share = {};
   }
-  if (outlook.reserved || !need_.room->kind().size.fits_in(outlook.room_at(never))) return;
+  if (future_room.reserved || !need_.room->kind().size.fits_in(future_room.room_at(never))) return;
   const std::string* value = counter.domain_of(node);
   if (value == nullptr) return;
   share.domain = &domains_[*value];
@@ -42,15 +42,16 @@ void RoomTimeline::count(NodeSlot node, const NodeOutlook& outlook, MemberCounte
     share.members.emplace_back(time, more);
     share.domain->members.add(time, more);
   };
-  add(at_once, outlook.ready);
-  for (const auto& [time, room] : outlook.later) add(time, room);
+  add(at_once, future_room.ready);
+  for (const auto& [time, room] : future_room.later) add(time, room);
 }
 
 void RoomTimeline::note_change(Domain& domain) {
   if (!std::exchange(domain.has_changed, true)) changed_.push_back(&domain);
 }
 
-Time QuotaTimeline::earliest(const Draft& draft, const Outlook& outlook, const SharedQuota& quota, const Gang& gang) {
+Time QuotaTimeline::earliest(const Draft& draft, const FutureRoom& future_room, const SharedQuota& quota,
+                             const Gang& gang) {
   const ApplicationIndex& applications = draft.model().applications;
   const auto count_other = [&](ApplicationId id) {
     if (id != gang.entry.id) count(id, draft, quota);
@@ -69,8 +70,8 @@ Time QuotaTimeline::earliest(const Draft& draft, const Outlook& outlook, const S
     const ApplicationEntry* owner = applications.find(id);
     return owner != nullptr && id != gang.entry.id && quota.applies_to(*owner, draft.model().queues);
   };
-  visit_changed(outlook.changes(), node_position_, outlook.slots(),
-                [&](NodeSlot node) { count_early_ends(node, outlook[node], applies); });
+  visit_changed(future_room.changes(), node_position_, future_room.slots(),
+                [&](NodeSlot node) { count_early_ends(node, future_room[node], applies); });
   return freed_.first([&](const Resources& freed) {
     Resources headroom = quota.headroom;
     headroom.use_up(Resources() - freed);
@@ -89,19 +90,19 @@ void QuotaTimeline::count(ApplicationId id, const Draft& draft, const SharedQuot
   freed_.add(end, allocated);
 }
 
-void QuotaTimeline::count_early_ends(NodeSlot node, const NodeOutlook& outlook,
+void QuotaTimeline::count_early_ends(NodeSlot node, const FutureNodeRoom& future_room,
                                      absl::FunctionRef<bool(ApplicationId)> applies) {
   if (const auto known = early_ends_.extract(node)) {
-    for (const NodeOutlook::EarlyEnd& end : known.mapped()) bring_forward(end, -1);
+    for (const FutureNodeRoom::EarlyEnd& end : known.mapped()) bring_forward(end, -1);
   }
-  for (const NodeOutlook::EarlyEnd& end : outlook.early_ends) {
+  for (const FutureNodeRoom::EarlyEnd& end : future_room.early_ends) {
     if (!applies(end.allocation->owner)) continue;
     early_ends_[node].push_back(end);
     bring_forward(end, 1);
   }
 }
 
-void QuotaTimeline::bring_forward(const NodeOutlook::EarlyEnd& end, int sign) {
+void QuotaTimeline::bring_forward(const FutureNodeRoom::EarlyEnd& end, int sign) {
   Resources size;
   size.add(end.allocation->charge(), sign);
   freed_.add(end.time, size);

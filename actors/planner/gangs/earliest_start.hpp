@@ -24,11 +24,11 @@ namespace troupe {
 // Room for one of a gang's needs.
 class RoomTimeline {
  public:
-  using OutlookOf = absl::FunctionRef<const NodeOutlook&(NodeSlot)>;
+  using OutlookOf = absl::FunctionRef<const FutureNodeRoom&(NodeSlot)>;
 
   explicit RoomTimeline(WaitingGang::Need need) : need_(std::move(need)) {}
 
-  Time earliest(Draft& draft, const Outlook& outlook, OutlookOf outlook_of);
+  Time earliest(Draft& draft, const FutureRoom& future_room, OutlookOf future_room_of);
 
  private:
   struct Domain {
@@ -42,7 +42,7 @@ class RoomTimeline {
     absl::InlinedVector<std::pair<Time, std::int64_t>, 1> members;
   };
 
-  void count(NodeSlot node, const NodeOutlook& outlook, MemberCounter& counter);
+  void count(NodeSlot node, const FutureNodeRoom& future_room, MemberCounter& counter);
   void note_change(Domain& domain);
 
   WaitingGang::Need need_;
@@ -57,17 +57,18 @@ class RoomTimeline {
 // Headroom under one quota. Pass the same quota each time, with its present headroom.
 class QuotaTimeline {
  public:
-  Time earliest(const Draft& draft, const Outlook& outlook, const SharedQuota& quota, const Gang& gang);
+  Time earliest(const Draft& draft, const FutureRoom& future_room, const SharedQuota& quota, const Gang& gang);
   // What is given back by then, as of the last call of `earliest`.
   const Resources& freed_by(Time time) { return freed_.by(time); }
 
  private:
   void count(ApplicationId id, const Draft& draft, const SharedQuota& quota);
-  void count_early_ends(NodeSlot node, const NodeOutlook& outlook, absl::FunctionRef<bool(ApplicationId)> applies);
-  void bring_forward(const NodeOutlook::EarlyEnd& end, int sign);
+  void count_early_ends(NodeSlot node, const FutureNodeRoom& future_room,
+                        absl::FunctionRef<bool(ApplicationId)> applies);
+  void bring_forward(const FutureNodeRoom::EarlyEnd& end, int sign);
 
   absl::flat_hash_map<ApplicationId, std::pair<Time, Resources>> counted_;
-  absl::flat_hash_map<NodeSlot, std::vector<NodeOutlook::EarlyEnd>> early_ends_;  // those that are counted
+  absl::flat_hash_map<NodeSlot, std::vector<FutureNodeRoom::EarlyEnd>> early_ends_;  // those that are counted
   std::uint64_t node_position_ = 0;
   Timeline<Resources> freed_;
   std::uint64_t position_ = 0;

@@ -9,11 +9,11 @@ namespace troupe {
 std::optional<Protection> FirstGangStep::find(Time& deadline) {
   memory_.held.forget_charges();
   if (!draft_.model().queues.root().offer->has_asks[Step::WholeGang]) {
-    memory_.uses_outlook = false;
-  } else if (memory_.uses_outlook) {
+    memory_.uses_future_room = false;
+  } else if (memory_.uses_future_room) {
     // Only fresh allocation lists show whether the gangs that were hopeless still are.
     if (!draft_.has_allocation_lists()) return std::nullopt;
-    fresh_outlook();
+    fresh_future_room();
   }
   SkipCache& hopeless = memory_.hopeless(draft_);
   deadline = std::min(deadline, consider_urgent_gangs(hopeless));
@@ -51,7 +51,7 @@ bool FirstGangStep::rules_out_gangs(QueueDraft& leaf, const ApplicationChunk& ch
   const auto may_be_first = [&](const ApplicationDraft& application, const WaitingGang& waiting) {
     if (!waiting.is_within_bounds(draft_))
       return application.fits_quotas(waiting.quota()) && waiting.may_fit_now(draft_, nullptr);
-    return !has_fresh_outlook_ || waiting.may_fit_eventually(draft_, memory_.outlook);
+    return !has_fresh_future_room_ || waiting.may_fit_eventually(draft_, memory_.future_room);
   };
   Triggers triggers;
   if (!memory_.waiting.all_fail(Step::WholeGang, chunk, leaf, draft_, may_be_first, triggers)) return false;
@@ -59,10 +59,10 @@ bool FirstGangStep::rules_out_gangs(QueueDraft& leaf, const ApplicationChunk& ch
   return true;
 }
 
-const Outlook& FirstGangStep::fresh_outlook() {
-  memory_.uses_outlook = true;
-  if (!std::exchange(has_fresh_outlook_, true)) memory_.outlook.refresh(draft_.model(), draft_.now());
-  return memory_.outlook;
+const FutureRoom& FirstGangStep::fresh_future_room() {
+  memory_.uses_future_room = true;
+  if (!std::exchange(has_fresh_future_room_, true)) memory_.future_room.refresh(draft_.model(), draft_.now());
+  return memory_.future_room;
 }
 
 StepHandler::Verdict FirstGangStep::consider_gang(ApplicationDraft& application) {
@@ -90,12 +90,12 @@ bool FirstGangStep::protect_if_it_fits(ApplicationDraft& application, const Wait
 }
 
 void FirstGangStep::look_ahead(ApplicationDraft& application, const std::shared_ptr<WaitingGang>& waiting) {
-  const Outlook& outlook = fresh_outlook();
-  if (!waiting->may_fit_eventually(draft_, outlook) || waiting->still_has_no_room_ever(draft_, outlook)) return;
+  const FutureRoom& future_room = fresh_future_room();
+  if (!waiting->may_fit_eventually(draft_, future_room) || waiting->still_has_no_room_ever(draft_, future_room)) return;
   Forecast& forecast = memory_.forecast_for(waiting, application.leaf().policy().backfill, draft_);
   if (!forecast.update(application.entry(), draft_)) {
     memory_.drop_latest_forecast();
-    waiting->note_no_room_ever(draft_, outlook);
+    waiting->note_no_room_ever(draft_, future_room);
     return;
   }
   const Time start = forecast.start(draft_.now());

@@ -29,7 +29,7 @@ class FirstGangStep : public StepHandler {
 
  private:
   Time consider_urgent_gangs(SkipCache& hopeless);
-  const Outlook& fresh_outlook();
+  const FutureRoom& fresh_future_room();
   bool protect_if_it_fits(ApplicationDraft& application, const WaitingGang& waiting);
   void look_ahead(ApplicationDraft& application, const std::shared_ptr<WaitingGang>& waiting);
   Time first_since(const ApplicationDraft& application) const;
@@ -39,7 +39,7 @@ class FirstGangStep : public StepHandler {
   GangMemory& memory_;
   FirstGang earlier_;
   FirstGang found_;
-  bool has_fresh_outlook_ = false;
+  bool has_fresh_future_room_ = false;
   std::optional<Protection> protection_;
 };
 

@@ -20,8 +20,8 @@ bool Pacer::is_due(Draft& draft) {
   return true;
 }
 
-Forecast::Forecast(std::shared_ptr<const WaitingGang> waiting, const Outlook& outlook, bool backfill)
-    : waiting_(std::move(waiting)), outlook_(outlook), backfill_(backfill) {
+Forecast::Forecast(std::shared_ptr<const WaitingGang> waiting, const FutureRoom& future_room, bool backfill)
+    : waiting_(std::move(waiting)), future_room_(future_room), backfill_(backfill) {
   if (!backfill_) return;
   for (const WaitingGang::Need& need : waiting_->needs()) room_timelines_.emplace_back(need);
 }
@@ -54,14 +54,14 @@ Time Forecast::earliest_start(Draft& draft) {
   const ApplicationIndex::ByEnd& by_end = draft.model().applications.by_end();
   if (const auto next = by_end.lower_bound({draft.now(), {}}); next != by_end.end())
     draft.retry_at(later(next->first, Duration(1)));
-  draft.retry_at(outlook_.next_outdated());
+  draft.retry_at(future_room_.next_outdated());
   Time earliest = at_once;
   for (RoomTimeline& timeline : room_timelines_) {
-    const auto of_node = [&](NodeSlot node) -> const NodeOutlook& { return outlook_of(node, draft); };
-    earliest = std::max(earliest, timeline.earliest(draft, outlook_, of_node));
+    const auto of_node = [&](NodeSlot node) -> const FutureNodeRoom& { return future_room_of(node, draft); };
+    earliest = std::max(earliest, timeline.earliest(draft, future_room_, of_node));
   }
   visit_maximums([&](const SharedQuota& quota, QuotaTimeline& timeline) {
-    earliest = std::max(earliest, timeline.earliest(draft, outlook_, quota, gang()));
+    earliest = std::max(earliest, timeline.earliest(draft, future_room_, quota, gang()));
   });
   return earliest;
 }
@@ -69,11 +69,11 @@ Time Forecast::earliest_start(Draft& draft) {
 // Returns false if the gang must be packed anew.
 bool Forecast::amend(Time earliest_before, Draft& draft) {
   std::vector<NodeSlot> changed;
-  if (!outlook_.changes().read(position_, outlook_.slots(), [&](NodeSlot node) { changed.push_back(node); }))
+  if (!future_room_.changes().read(position_, future_room_.slots(), [&](NodeSlot node) { changed.push_back(node); }))
     return false;
   if (earliest_ != earliest_before) {
     if (horizon_ != earliest_before || horizon_ == never || earliest_ == never) return false;
-    outlook_.add_nodes_that_grow_between(std::min(horizon_, earliest_), std::max(horizon_, earliest_), changed);
+    future_room_.add_nodes_that_grow_between(std::min(horizon_, earliest_), std::max(horizon_, earliest_), changed);
     horizon_ = earliest_;
   }
   amended_ += changed.size();
@@ -91,14 +91,15 @@ bool Forecast::amend(Time earliest_before, Draft& draft) {
 // pay for it. A gang whose members cannot move gets it sooner, as their nodes may have ceased to suit them.
 bool Forecast::should_start_anew(Draft& draft) {
   if (amended_ == 0) return false;
-  if (outlook_.slots() <= small_cluster || (has_affinity_or_spread(gang()) && packing_anew_.is_due(draft))) return true;
+  if (future_room_.slots() <= small_cluster || (has_affinity_or_spread(gang()) && packing_anew_.is_due(draft)))
+    return true;
   const bool may_do_better =
       gang().runs.size() > 1 || !gang().entry.spec->topology.empty() || horizon_ != earliest_ || peer_changes_ != 0;
   return may_do_better && amended_ * visits_earned_by_a_change >= visited_;
 }
 
 void Forecast::start_anew(Draft& draft) {
-  position_ = outlook_.changes().end();
+  position_ = future_room_.changes().end();
   peer_changes_ = waiting_->peer_changes(draft);
   amended_ = visited_ = 0;
   is_held_ = false;
@@ -135,7 +136,7 @@ bool Forecast::is_still_on_its_flavors(const Draft& draft) const {
 
 // A binary search over the later times at which allocations end.
 bool Forecast::pack_after(Time earliest, Draft& draft) {
-  const std::vector<Time> times = outlook_.ends_after(std::max(earliest, draft.now()));
+  const std::vector<Time> times = future_room_.ends_after(std::max(earliest, draft.now()));
   for (auto low = times.begin(), high = times.end(), next = low; low != high; next = low + (high - low) / 2) {
     if (pack_at(*next, draft)) {
       high = next;
@@ -149,7 +150,7 @@ bool Forecast::pack_after(Time earliest, Draft& draft) {
 // Changes nothing if the gang does not fit then.
 bool Forecast::pack_at(Time time, Draft& draft) {
   const auto preference = time == never ? Packer::Preference::ReadyRoom : Packer::Preference::LaterRoom;
-  visited_ += outlook_.slots();
+  visited_ += future_room_.slots();
   const std::optional<Packing> packing = Packer(draft, gang(), flavors_).pack(spaces_at(time, draft), preference);
   if (!packing) return false;
   horizon_ = time;
@@ -158,26 +159,26 @@ bool Forecast::pack_at(Time time, Draft& draft) {
 }
 
 // The gang's own allocations stay. The result is valid until the next call.
-const NodeOutlook& Forecast::outlook_of(NodeSlot node, const Draft& draft) {
+const FutureNodeRoom& Forecast::future_room_of(NodeSlot node, const Draft& draft) {
   const ApplicationEntry& own = gang().entry;
-  if (own.offer->resources.allocated.empty() || !outlook_[node].lasting.node) return outlook_[node];
+  if (own.offer->resources.allocated.empty() || !future_room_[node].lasting.node) return future_room_[node];
   const std::vector<AskPtr>& may_end = draft.model().allocations[node].may_end;
-  if (std::ranges::find(may_end, own.id, &Ask::owner) == may_end.end()) return outlook_[node];
-  return without_own_ = NodeOutlook::of(node, draft.model(), draft.now(), own.id);
+  if (std::ranges::find(may_end, own.id, &Ask::owner) == may_end.end()) return future_room_[node];
+  return without_own_ = FutureNodeRoom::of(node, draft.model(), draft.now(), own.id);
 }
 
 // A reserved node's room is not ready, and comes at no known time.
 std::optional<NodeSpace> Forecast::space_at(Time time, NodeSlot node, const Draft& draft) {
-  const NodeOutlook& outlook = outlook_of(node, draft);
-  if (!outlook.lasting.node || (outlook.reserved && time != never)) return std::nullopt;
-  if (outlook.reserved) return NodeSpace{node, outlook.lasting.room};
-  return NodeSpace{node, time == never ? outlook.lasting.room : outlook.room_at(time), outlook.ready};
+  const FutureNodeRoom& future_room = future_room_of(node, draft);
+  if (!future_room.lasting.node || (future_room.reserved && time != never)) return std::nullopt;
+  if (future_room.reserved) return NodeSpace{node, future_room.lasting.room};
+  return NodeSpace{node, time == never ? future_room.lasting.room : future_room.room_at(time), future_room.ready};
 }
 
 std::vector<NodeSpace> Forecast::spaces_at(Time time, const Draft& draft) {
   std::vector<NodeSpace> spaces;
-  spaces.reserve(outlook_.slots());
-  for (NodeSlot node = 0; node < outlook_.slots(); ++node) {
+  spaces.reserve(future_room_.slots());
+  for (NodeSlot node = 0; node < future_room_.slots(); ++node) {
     if (std::optional<NodeSpace> space = space_at(time, node, draft)) spaces.push_back(std::move(*space));
   }
   return spaces;

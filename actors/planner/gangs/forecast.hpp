@@ -21,14 +21,14 @@ class Pacer {
 };
 
 // Predicts when and where a gang that does not fit now will fit. It lasts from plan to plan, and is amended for the
-// nodes that have changed. Its methods need a fresh outlook, and a draft with no decisions.
+// nodes that have changed. Its methods need a fresh future room, and a draft with no decisions.
 //
 // With backfill, the gang is packed at the first time by which enough applications have reached their maximum running
 // times, preferring room that frees up later, which leaves the free room to others. Otherwise, or if there is no such
 // time, it is packed as if every allocation that can end had ended, preferring room that is free already.
 class Forecast {
  public:
-  Forecast(std::shared_ptr<const WaitingGang> waiting, const Outlook& outlook, bool backfill);
+  Forecast(std::shared_ptr<const WaitingGang> waiting, const FutureRoom& future_room, bool backfill);
 
   const WaitingGang& waiting() const { return *waiting_; }
   bool has_backfill() const { return backfill_; }
@@ -51,7 +51,7 @@ class Forecast {
  private:
   void visit_maximums(absl::FunctionRef<void(SharedQuota&, QuotaTimeline&)> visit);
   const Gang& gang() const { return waiting_->gang(); }
-  const NodeOutlook& outlook_of(NodeSlot node, const Draft& draft);
+  const FutureNodeRoom& future_room_of(NodeSlot node, const Draft& draft);
   std::optional<NodeSpace> space_at(Time time, NodeSlot node, const Draft& draft);
   std::vector<NodeSpace> spaces_at(Time time, const Draft& draft);
   Time earliest_start(Draft& draft);
@@ -64,7 +64,7 @@ class Forecast {
   bool pack_at(Time time, Draft& draft);
 
   std::shared_ptr<const WaitingGang> waiting_;
-  const Outlook& outlook_;
+  const FutureRoom& future_room_;
   bool backfill_;
   std::vector<RoomTimeline> room_timelines_;
   std::vector<QuotaTimeline> quota_timelines_;  // for those of `quotas_` that limit resources
@@ -77,9 +77,9 @@ class Forecast {
   std::optional<Resources> too_little_flavor_quota_;
   Resources charge_;
   bool is_held_ = false;  // whether `hold` has seen this packing
-  NodeOutlook without_own_;
+  FutureNodeRoom without_own_;
 
-  std::uint64_t position_ = 0;  // in the outlook's changes
+  std::uint64_t position_ = 0;  // in the future room's changes
   std::uint64_t peer_changes_ = 0;
   std::size_t amended_ = 0;  // nodes, since it was last packed anew
   std::size_t visited_ = 0;  // nodes, by that packing

@@ -17,12 +17,13 @@ Forecast& GangMemory::forecast_for(const std::shared_ptr<const WaitingGang>& gan
     return forecasts_.front();
   }
   if (forecasts_.size() == max_forecasts) forecasts_.pop_back();
-  return forecasts_.emplace_front(gang, outlook, backfill);
+  return forecasts_.emplace_front(gang, future_room, backfill);
 }
 
 SkipCache& GangMemory::hopeless(Draft& draft) {
   const ClusterModel& model = draft.model();
-  const std::uint64_t changes = outlook.lasting_changes().end() + model.constraints.changes() + model.nodes.resizes();
+  const std::uint64_t changes =
+      future_room.lasting_changes().end() + model.constraints.changes() + model.nodes.resizes();
   const bool has_new_hope = std::exchange(hopeless_since_, changes) != changes;
   if (has_new_hope) hopeless_.clear();
   const bool has_freed_a_slot = std::exchange(has_freed_a_slot_, false);

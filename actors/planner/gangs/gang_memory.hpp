@@ -21,7 +21,7 @@ class GangMemory {
   Forecast& forecast_for(const std::shared_ptr<const WaitingGang>& gang, bool backfill, Draft& draft);
   // Drops the forecast that `forecast_for` returned last.
   void drop_latest_forecast() { forecasts_.pop_front(); }
-  // The offers and chunks that have no gang that could be first. If `uses_outlook`, the outlook must be fresh.
+  // The offers and chunks that have no gang that could be first. If `uses_future_room`, the future room must be fresh.
   SkipCache& hopeless(Draft& draft);
   // An application has ceased to count towards `maxapplications`.
   void note_freed_slot() { has_freed_a_slot_ = true; }
@@ -31,8 +31,8 @@ class GangMemory {
   void clear();
 
   WaitingGangs waiting;
-  Outlook outlook;
-  bool uses_outlook = false;  // whether it has been needed since there was last no gang that waited
+  FutureRoom future_room;
+  bool uses_future_room = false;  // whether it has been needed since there was last no gang that waited
   HeldRoom held;
   StuckRepairs stuck_repairs;
   // The urgent gangs up to this one are hopeless or stopped. `hopeless` keeps it true.

@@ -34,11 +34,11 @@ std::int64_t RoomCount::now(Draft& draft, const HeldRoom* held) {
   return tally.most();
 }
 
-std::int64_t RoomCount::eventually(Draft& draft, const Outlook& outlook) {
+std::int64_t RoomCount::eventually(Draft& draft, const FutureRoom& future_room) {
   MemberCounter members = counter(draft);
   if (lasting_.is_outdated(members)) lasting_ = {};
-  visit_changed(outlook.lasting_changes(), lasting_.position, outlook.slots(),
-                [&](NodeSlot node) { lasting_.count(node, &outlook[node].lasting.room, members); });
+  visit_changed(future_room.lasting_changes(), lasting_.position, future_room.slots(),
+                [&](NodeSlot node) { lasting_.count(node, &future_room[node].lasting.room, members); });
   lasting_.note_peers(members);
   return lasting_.most();
 }

@@ -9,9 +9,9 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/node_hash_map.h>
 
+#include "actors/planner/gangs/future_room.hpp"
 #include "actors/planner/gangs/held_room.hpp"
 #include "actors/planner/gangs/member_kind.hpp"
-#include "actors/planner/gangs/outlook.hpp"
 
 namespace troupe {
 
@@ -26,8 +26,8 @@ class RoomCount {
 
   // On the open nodes now. With `held`, only in the room that the first gang leaves.
   std::int64_t now(Draft& draft, const HeldRoom* held);
-  // Once every allocation that can end has ended. The outlook must be fresh.
-  std::int64_t eventually(Draft& draft, const Outlook& outlook);
+  // Once every allocation that can end has ended. The future room must be fresh.
+  std::int64_t eventually(Draft& draft, const FutureRoom& future_room);
 
   // A first count may visit every node, so it is made only once a gang of this kind has been refused.
   bool refused_now = false;

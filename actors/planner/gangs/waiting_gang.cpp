@@ -95,9 +95,9 @@ bool WaitingGang::is_within_bounds(const Draft& draft) const {
          gang_.total.fits_in(draft.nodes().capacity());
 }
 
-bool WaitingGang::may_fit_eventually(Draft& draft, const Outlook& outlook) const {
+bool WaitingGang::may_fit_eventually(Draft& draft, const FutureRoom& future_room) const {
   return std::ranges::all_of(needs_, [&](const Need& need) {
-    return !need.room->refused_eventually || need.room->eventually(draft, outlook) >= need.members;
+    return !need.room->refused_eventually || need.room->eventually(draft, future_room) >= need.members;
   });
 }
 
@@ -135,25 +135,25 @@ void WaitingGang::note_no_room_now() const {
   for (const Need& need : needs_) need.room->refused_now = true;
 }
 
-void WaitingGang::note_no_room_ever(Draft& draft, const Outlook& outlook) {
+void WaitingGang::note_no_room_ever(Draft& draft, const FutureRoom& future_room) {
   for (const Need& need : needs_) need.room->refused_eventually = true;
-  refusal_ = {outlook.lasting_changes().end(), peer_changes(draft)};
+  refusal_ = {future_room.lasting_changes().end(), peer_changes(draft)};
 }
 
-bool WaitingGang::still_has_no_room_ever(Draft& draft, const Outlook& outlook) {
+bool WaitingGang::still_has_no_room_ever(Draft& draft, const FutureRoom& future_room) {
   if (!refusal_) return false;
   bool may_help = false;
   const auto look_at = [&](NodeSlot node) {
     may_help = may_help || std::ranges::any_of(gang_.runs, [&](const Gang::Run& run) {
                  const Ask& member = *run.front()->ask;
-                 const NodeOutlook::Lasting& lasting = outlook[node].lasting;
+                 const FutureNodeRoom::Lasting& lasting = future_room[node].lasting;
                  // A node that goes or gets other labels may take a domain out of a spread.
                  if (member.traits && !member.traits->constraints->spreads.empty()) return true;
                  return lasting.node && member.size().fits_in(lasting.room) && admits(draft.nodes()[node], member) &&
                         draft.filter_for(member).first_unmet(node).value_or(NodeRule::Affinity) > NodeRule::HostPort;
                });
   };
-  visit_changed(outlook.lasting_changes(), refusal_->position, outlook.slots(), look_at);
+  visit_changed(future_room.lasting_changes(), refusal_->position, future_room.slots(), look_at);
   if (may_help || refusal_->peer_changes != peer_changes(draft)) refusal_.reset();
   return refusal_.has_value();
 }

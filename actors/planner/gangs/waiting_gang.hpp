@@ -50,8 +50,8 @@ class WaitingGang {
   bool await_room(Draft& draft, Triggers& triggers) const;
   // Whether the cluster, its largest node and the gang's maximums are large enough.
   bool is_within_bounds(const Draft& draft) const;
-  // Once every allocation that can end has ended. The outlook must be fresh.
-  bool may_fit_eventually(Draft& draft, const Outlook& outlook) const;
+  // Once every allocation that can end has ended. The future room must be fresh.
+  bool may_fit_eventually(Draft& draft, const FutureRoom& future_room) const;
   // Whether the other gang, which is later in the same leaf, can pass those tests, its quotas and the first gang's
   // protection, or preempt, only if this one does.
   bool stands_for(const WaitingGang& other) const;
@@ -60,16 +60,16 @@ class WaitingGang {
   bool has_the_future_of(const WaitingGang& other, Draft& draft) const;
 
   void note_no_room_now() const;
-  void note_no_room_ever(Draft& draft, const Outlook& outlook);
+  void note_no_room_ever(Draft& draft, const FutureRoom& future_room);
   // Whether nothing has changed since `note_no_room_ever` that could make room.
-  bool still_has_no_room_ever(Draft& draft, const Outlook& outlook);
+  bool still_has_no_room_ever(Draft& draft, const FutureRoom& future_room);
 
   // Changes when a peer that a member's rules refer to comes or goes.
   std::uint64_t peer_changes(Draft& draft) const;
 
  private:
   struct Refusal {
-    std::uint64_t position = 0;  // in the outlook's lasting changes
+    std::uint64_t position = 0;  // in the future room's lasting changes
     std::uint64_t peer_changes = 0;
   };
 

@@ -22,7 +22,7 @@ void AllocationLists::take(Occupants occupants) {
   list.deadlines = std::move(occupants.deadlines);
   list.leaving = std::move(occupants.leaving);
   list.candidates.reserve(occupants.evictable.size());
-  for (Occupant& each : occupants.evictable)
+  for (EvictableAllocation& each : occupants.evictable)
     list.candidates.push_back({std::move(each.ask), each.started, occupants.node});
 }
 

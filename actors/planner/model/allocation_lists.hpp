@@ -7,7 +7,7 @@
 
 namespace troupe {
 
-// An Occupant, as the planner keeps it.
+// An EvictableAllocation, as the planner keeps it.
 struct Evictable {
   AskPtr ask;
   Time started;

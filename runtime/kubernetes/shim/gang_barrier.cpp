@@ -21,14 +21,14 @@ bool has_stalled(const TrackedApplication& app) {
     if (is_being_replaced) return false;
     if (tracked->life.alive() && !tracked->node().empty()) placeholders.add(tracked->app_info->task_group, 1);
   }
-  using enum GangRoster::Standing;
+  using enum GangRoster::MemberState;
   return !covers(gang, gang.roster[Placed] + gang.roster[Ready], placeholders);
 }
 
 }  // namespace
 
 void GangBarrier::reconcile(TrackedApplication& app) {
-  using enum GangRoster::Standing;
+  using enum GangRoster::MemberState;
   TrackedGang& gang = *app.submission->gang;
   if (gang.roster[Placed].empty() && gang.roster[Ready].empty()) return;
   const bool is_a_gang = app.submission->stage == Submission::Stage::Open && gang.is_starting();

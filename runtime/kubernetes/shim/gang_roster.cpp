@@ -3,8 +3,8 @@
 namespace troupe::kube {
 namespace {
 
-GangRoster::Standing standing_of(const TrackedPod& tracked, const Store& store) {
-  using enum GangRoster::Standing;
+GangRoster::MemberState member_state_of(const TrackedPod& tracked, const Store& store) {
+  using enum GangRoster::MemberState;
   if (tracked.ended() || !tracked.life.alive() || tracked.pod->terminating) return Gone;
   if (tracked.bound()) return store.node(tracked.node()) != nullptr ? Started : Gone;
   const BindState state = tracked.life.bind_state();
@@ -18,15 +18,15 @@ GangRoster::Standing standing_of(const TrackedPod& tracked, const Store& store) 
 }  // namespace
 
 bool GangRoster::update(const TrackedPodPtr& tracked, const Store& store) {
-  const Standing standing = standing_of(*tracked, store);
-  const auto [found, is_new] = entries_.try_emplace(tracked.get(), Entry{tracked, standing});
+  const MemberState state = member_state_of(*tracked, store);
+  const auto [found, is_new] = entries_.try_emplace(tracked.get(), Entry{tracked, state});
   if (is_new) {
     count_succeeded_beside(*tracked, store);
-  } else if (found->second.standing == standing) {
+  } else if (found->second.state == state) {
     return false;
   } else {
     count(found->second, -1);
-    found->second.standing = standing;
+    found->second.state = state;
   }
   count(found->second, +1);
   return true;
@@ -48,8 +48,8 @@ void GangRoster::begin_run(const Store& store) {
 }
 
 void GangRoster::count(const Entry& entry, int sign) {
-  counts_.at(static_cast<std::size_t>(entry.standing)).add(entry.tracked->app_info->task_group, sign);
-  if (entry.standing != Standing::Ready) return;
+  counts_.at(static_cast<std::size_t>(entry.state)).add(entry.tracked->app_info->task_group, sign);
+  if (entry.state != MemberState::Ready) return;
   if (sign > 0) {
     ready_.emplace(entry.tracked->arrival, entry.tracked);
   } else {
@@ -67,7 +67,7 @@ void GangRoster::count_succeeded_beside(const TrackedPod& tracked, const Store& 
   if (pod.terminating) return;
   const bool is_new_owner = !pod.bare() && owners_.insert(pod.owner).second;
   const bool is_oldest =
-      !pod.node.empty() && pod.created < run_since_ && standing_of(tracked, store) == Standing::Started;
+      !pod.node.empty() && pod.created < run_since_ && member_state_of(tracked, store) == MemberState::Started;
   if (is_oldest) run_since_ = pod.created;
   if (!is_new_owner && !is_oldest) return;
   store.succeeded().visit_beside(pod, [&](const std::string& uid, const SucceededPods::Entry& done) {
@@ -77,7 +77,7 @@ void GangRoster::count_succeeded_beside(const TrackedPod& tracked, const Store& 
 }
 
 Headcount GangRoster::unstarted() const {
-  using enum Standing;
+  using enum MemberState;
   return (*this)[Blocked] + (*this)[Waiting] + (*this)[Placed] + (*this)[Ready];
 }
 

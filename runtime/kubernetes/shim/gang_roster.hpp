@@ -17,7 +17,7 @@ namespace troupe::kube {
 // Where each real pod of a gang stands, by task group, and which of its members have succeeded.
 class GangRoster {
  public:
-  enum class Standing : std::uint8_t {
+  enum class MemberState : std::uint8_t {
     Gone,     // or on its way out, or on a node that is gone
     Blocked,  // the shim keeps it from the core, as for a missing claim
     Waiting,
@@ -27,13 +27,13 @@ class GangRoster {
   };
 
   bool contains(const TrackedPod& tracked) const { return entries_.contains(&tracked); }
-  // Returns whether the pod's standing has changed.
+  // Returns whether the member's state has changed.
   bool update(const TrackedPodPtr& tracked, const Store& store);
   void remove(const TrackedPod& tracked, const Store& store);
   // Counts as succeeded only the pods whose owner has a pod here now, as a new run must.
   void begin_run(const Store& store);
 
-  const Headcount& operator[](Standing standing) const { return counts_.at(static_cast<std::size_t>(standing)); }
+  const Headcount& operator[](MemberState state) const { return counts_.at(static_cast<std::size_t>(state)); }
   // Those that have not started.
   Headcount unstarted() const;
   const Headcount& succeeded() const { return succeeded_; }
@@ -42,7 +42,7 @@ class GangRoster {
  private:
   struct Entry {
     TrackedPodPtr tracked;
-    Standing standing = Standing::Gone;
+    MemberState state = MemberState::Gone;
   };
 
   void count(const Entry& entry, int sign);

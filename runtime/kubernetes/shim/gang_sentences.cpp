@@ -13,8 +13,9 @@ std::string reserving_sentence(const TrackedGang& gang) {
                               static_cast<std::size_t>(gang.lack_with({}).total())};
   return sentence_of({.code = Reason::Code::GangIncomplete, .gang = progress}) +
          (gang.reason ? " " + placeholder_sentence(*gang.reason) : "") +
-         (gang.any_member_in(gang.roster[GangRoster::Standing::Blocked]) ? " One of its members cannot be placed yet."
-                                                                         : "");
+         (gang.any_member_in(gang.roster[GangRoster::MemberState::Blocked])
+              ? " One of its members cannot be placed yet."
+              : "");
 }
 
 std::string hindrance_sentence(const Submission& submission) {

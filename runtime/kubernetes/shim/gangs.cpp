@@ -14,7 +14,7 @@ namespace {
 
 using namespace std::chrono_literals;
 using Stage = Submission::Stage;
-using Standing = GangRoster::Standing;
+using MemberState = GangRoster::MemberState;
 
 // The time that a gang gets to bind its other placeholders if its timeout ran out while no scheduler ran.
 constexpr Duration restart_grace = 3s;
@@ -73,7 +73,7 @@ void Gangs::start(TrackedApplication& app) {
     if (mark == GangMark::Dissolved) {
       submission.stage = Stage::Dissolved;
       submission.draining = true;
-    } else if (mark == GangMark::None && gang->roster[Standing::Started].empty() && gang->is_starting() &&
+    } else if (mark == GangMark::None && gang->roster[MemberState::Started].empty() && gang->is_starting() &&
                uses_placeholders_for_all(app)) {
       submission.stage = Stage::Reserving;
       gang->create_after = {};
@@ -133,10 +133,10 @@ void Gangs::reconcile(TrackedApplication& app) {
   TrackedGang& gang = *submission.gang;
   take_stock(app);
   if (task_groups_of(submission) != nullptr) wait_for_gates(app);
-  if (submission.stage == Stage::Reserving && (gang.started || !gang.roster[Standing::Started].empty())) {
+  if (submission.stage == Stage::Reserving && (gang.started || !gang.roster[MemberState::Started].empty())) {
     enter_stage(app, Stage::Open);  // somebody else has started the gang
   } else if (submission.stage == Stage::Reserving && gang.lack_with(gang.bound_placeholders()).empty()) {
-    const Headcount unblocked = gang.roster[Standing::Waiting];
+    const Headcount unblocked = gang.roster[MemberState::Waiting];
     if (gang.lack_with(unblocked).total() == gang.lack_with(gang.roster.unstarted()).total()) {
       open_after_marking(app, GangMark::Starting);
     }
@@ -152,7 +152,7 @@ void Gangs::take_stock(TrackedApplication& app) const {
   TrackedGang& gang = *app.submission->gang;
   const bool was_starting = gang.rules.was_starting;
   gang.rules = gang_rules_of(*gang.source, context_.store).value_or(GangRules());
-  const Headcount& running = gang.roster[Standing::Started];
+  const Headcount& running = gang.roster[MemberState::Started];
   const bool runs = gang.rules.indivisible ? gang.any_member_in(running) : !running.empty();
   if (std::exchange(gang.runs, runs) && !runs) gang.roster.begin_run(context_.store);
   for (const auto& [group, count] : gang.roster.succeeded()) {
@@ -324,7 +324,7 @@ void Gangs::handle_timeout(TrackedApplication& app, const TrackedPodPtr& placeho
   const Submission* submission = app.submission.get();
   if (submission == nullptr || !submission->gang) return;
   const TrackedGang& gang = *submission->gang;
-  const bool has_not_started = gang.roster[Standing::Started].empty() && gang.is_starting();
+  const bool has_not_started = gang.roster[MemberState::Started].empty() && gang.is_starting();
   if (submission->stage == Stage::Reserving || (submission->stage == Stage::Open && has_not_started)) {
     time_out(app, !is_soft(*submission));
   }

@@ -20,7 +20,7 @@ struct PlaceholderSet {
 
 // The gang of one submission.
 struct TrackedGang {
-  using Standing = GangRoster::Standing;
+  using MemberState = GangRoster::MemberState;
 
   PodPtr source;  // the pod that declares it: the originator, unless that declares none
   GangRules rules;
@@ -61,7 +61,7 @@ struct TrackedGang {
   bool is_starting() const {
     if (started) return false;
     const Headcount waiting = roster.unstarted();
-    return roster[Standing::Started].empty() ? !waiting.empty() : any_member_in(waiting);
+    return roster[MemberState::Started].empty() ? !waiting.empty() : any_member_in(waiting);
   }
 };
 

@@ -58,7 +58,7 @@ FairShares::FairShares(const PartitionView& partition, Time now, const TeamMembe
     entry.room = entry.parent->room;
     const QueueOffer& above = *entry.parent->offer;
     if (above.settings->policy.half_life > Duration())
-      entry.standing = standing_of(*queue->past, queue->quota.guaranteed, *above.past, entry.room, now);
+      entry.fair_share = fair_share_of(*queue->past, queue->quota.guaranteed, *above.past, entry.room, now);
     entry.room.limit_to(queue->quota.max);
   }
 }
@@ -67,10 +67,10 @@ void FairShares::put_of_queue(JsonWriter& json, const QueueOffer& queue) const {
   if (!queue.past) return;
   const Entry& entry = queues_.at(queue.settings->path);
   json.key("fairShare").object([&] {
-    if (entry.standing) {
+    if (entry.fair_share) {
       json.field("halfLife", queue.past->own.half_life.count());
-      json.field("pastUse", entry.standing->past_use);
-      json.field("fairPart", entry.standing->fair_part);
+      json.field("pastUse", entry.fair_share->past_use);
+      json.field("fairPart", entry.fair_share->fair_part);
     }
     if (!orders_users(queue)) return;
     auto users = ranked_users(queue, capacity_, now_);
@@ -88,7 +88,7 @@ void FairShares::put_of_application(JsonWriter& json, const std::string& leaf, c
   if (found == queues_.end()) return;
   std::vector<const Entry*> path;
   for (const Entry* each = &found->second; each != nullptr; each = each->parent) {
-    if (each->standing && each->parent->offer->past->children > 1) path.insert(path.begin(), each);
+    if (each->fair_share && each->parent->offer->past->children > 1) path.insert(path.begin(), each);
   }
   const bool has_users = orders_users(*found->second.offer);
   if (path.empty() && !has_users) return;
@@ -103,23 +103,23 @@ void FairShares::put_among_siblings(JsonWriter& json, const Entry& queue) const 
     const QueueOffer& offer = *each.offer;
     return std::pair(
         !is_owed(offer.quota.guaranteed, offer.resources.allocated, offer.resources.pending - offer.resources.on_hold),
-        each.standing->ratio());
+        each.fair_share->ratio());
   };
   std::vector<std::string> ahead;
   for (const QueueOffer* sibling : queue.parent->offer->waiting_children()) {
     const auto theirs = rank(queues_.at(sibling->settings->path));
-    if (theirs < rank(queue) && theirs.second < queue.standing->ratio()) ahead.push_back(sibling->settings->path);
+    if (theirs < rank(queue) && theirs.second < queue.fair_share->ratio()) ahead.push_back(sibling->settings->path);
   }
   const std::string& path = queue.offer->settings->path;
   json.field("queue", path);
-  json.field("pastUse", queue.standing->past_use);
-  json.field("fairPart", queue.standing->fair_part);
+  json.field("pastUse", queue.fair_share->past_use);
+  json.field("fairPart", queue.fair_share->fair_part);
   json.field("ahead", ahead.size());
   json.field(
       "message",
       fmt::format(
           "By fair share, the queue {} has lately used {} of what {} has, and its fair part is {} (half-life {}). {}",
-          path, human_share(queue.standing->past_use), parent_of(path), human_share(queue.standing->fair_part),
+          path, human_share(queue.fair_share->past_use), parent_of(path), human_share(queue.fair_share->fair_part),
           format_duration(queue.offer->past->own.half_life), those_ahead(ahead, "queue")));
 }
 

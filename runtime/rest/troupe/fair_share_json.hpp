@@ -27,7 +27,7 @@ class FairShares {
     const QueueOffer* offer = nullptr;
     const Entry* parent = nullptr;
     Resources room;
-    std::optional<Standing> standing;  // if its parent has a half-life
+    std::optional<FairShare> fair_share;  // if its parent has a half-life
   };
 
   void put_among_siblings(JsonWriter& json, const Entry& queue) const;

@@ -253,6 +253,7 @@ void put_node_row(JsonWriter& json, const NodeSummary& node) {
 void write_queue_rows(JsonWriter& json, const PartitionView& partition, const FairShares& shares) {
   const auto rows = queue_rows(partition);
   std::set<std::string, std::less<>> held;
+  std::set<std::string, std::less<>> draining;  // with those below them, whose own `queue.held` no longer counts
   json.objects(partition.queues, [&](const QueueOfferPtr& queue) {
     const QueueSettings& settings = *queue->settings;
     const QueueRow& row = rows.at(settings.path);
@@ -261,7 +262,9 @@ void write_queue_rows(JsonWriter& json, const PartitionView& partition, const Fa
     json.field("leaf", settings.leaf);
     json.field("dynamic", settings.dynamic());
     json.field("draining", settings.draining);
-    if (settings.is_held() || held.contains(parent_of(settings.path))) held.insert(settings.path);
+    const bool is_left_out = settings.draining || draining.contains(parent_of(settings.path));
+    if (is_left_out) draining.insert(settings.path);
+    if ((settings.is_held() && !is_left_out) || held.contains(parent_of(settings.path))) held.insert(settings.path);
     json.field("held", held.contains(settings.path));
     json.field("used", queue->resources.allocated);
     json.field("pending", queue->resources.pending);

@@ -1,5 +1,5 @@
 // Seeded random clusters with flavors, for what the fault simulation cannot send: labels that change, selectors, and
-// gangs for life.
+// gangs with GangRules.
 #include "tests/actors/partition/flavored_cluster.hpp"
 #include "tests/simulation/dice.hpp"
 

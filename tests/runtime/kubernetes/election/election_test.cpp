@@ -7,7 +7,6 @@ namespace troupe::kube {
 namespace {
 
 using namespace std::chrono_literals;
-using Standing = Election::Role;
 
 // Replicas with the default timing, and the API server's rules for their Lease.
 struct Poll {
@@ -89,7 +88,7 @@ TEST_CASE_FIXTURE(Poll, "a standby waits for the holder's duration from the last
   run(wait - 100ms, {&b});
   CHECK(puts == 1);
   run(100ms, {&b});
-  CHECK(b.role() == Standing::Leader);
+  CHECK(b.role() == Election::Role::Leader);
 }
 
 TEST_CASE_FIXTURE(Poll, "a standby that was frozen reads before it claims, and heeds its watch in between") {
@@ -122,7 +121,7 @@ TEST_CASE_FIXTURE(Poll, "writes end at the renew deadline, counted from when the
   now = write.not_after;
   CHECK_FALSE(may_write(a));
   a.take(too_late, now);
-  CHECK(a.role() == Standing::Deposed);
+  CHECK(a.role() == Election::Role::Deposed);
   CHECK(call_of(a).path == "none");
 }
 
@@ -168,11 +167,11 @@ TEST_CASE_FIXTURE(Poll, "a leader that resigns frees the Lease once its writes c
   SUBCASE("unanswered") {
     a.end_write(write.not_after, {.failure = "reset"});
     run(12s - 100ms, {&a, &b});
-    CHECK(a.role() == Standing::Leader);
+    CHECK(a.role() == Election::Role::Leader);
     now += 100ms;
   }
   settle(a);
-  CHECK(a.role() == Standing::Retired);
+  CHECK(a.role() == Election::Role::Retired);
   show(b);
   CHECK(may_write(b));
 }
@@ -191,7 +190,7 @@ TEST_CASE_FIXTURE(Poll, "resigning undoes a claim under way, and does not wait f
     call_of(a);
     a.take({500}, now);
   }
-  CHECK(a.role() == Standing::Retired);
+  CHECK(a.role() == Election::Role::Retired);
 }
 
 TEST_CASE_FIXTURE(Poll, "failures are paced, and reported once") {

@@ -1,4 +1,4 @@
-#include "actors/planner/gangs/outlook.hpp"
+#include "actors/planner/gangs/future_room.hpp"
 
 #include <algorithm>
 
@@ -22,53 +22,55 @@ Time known_end(const ApplicationIndex::End& end, Time now) {
   return end.time <= now ? at_once : end.time;
 }
 
-NodeOutlook NodeOutlook::of(NodeSlot slot, const ClusterModel& model, Time now, ApplicationId except) {
+FutureNodeRoom FutureNodeRoom::of(NodeSlot slot, const ClusterModel& model, Time now, ApplicationId except) {
   const auto& [node, room] = model.nodes[slot];
   if (!node) return {};
   const AllocationLists::OfNode& list = model.allocations[slot];
-  NodeOutlook outlook{
+  FutureNodeRoom future_room{
       .lasting = {node, room.traits, room.drained, model.constraints.places_taken_on(slot), lasting_devices_of(room)},
       .reserved = !room.reservations.empty(),
       .ready = room.free + room.leaving};
-  outlook.lasting.room = outlook.ready;
+  future_room.lasting.room = future_room.ready;
   absl::InlinedVector<std::pair<Time, const Ask*>, 16> ends;
   for (const AskPtr& allocation : list.may_end) {
     if (allocation->owner == except) continue;
-    outlook.lasting.room += allocation->size();
+    future_room.lasting.room += allocation->size();
     const ApplicationIndex::End limit = model.applications.end_of(allocation->owner);
     const Time end = known_end(limit, now);
     // Once its deadline has passed, it is up to the node, and nobody knows how long that takes.
     if (const Time deadline = list.deadline_of(*allocation); deadline > now && deadline < end) {
       ends.emplace_back(deadline, allocation.get());
-      outlook.early_ends.push_back({allocation, deadline, end});
-      outlook.outdated = std::min(outlook.outdated, deadline);
+      future_room.early_ends.push_back({allocation, deadline, end});
+      future_room.outdated = std::min(future_room.outdated, deadline);
       continue;
     }
     if (end == never) continue;
     ends.emplace_back(end, allocation.get());
-    if (limit.time >= now) outlook.outdated = std::min(outlook.outdated, std::max(limit.time, now + Duration(1)));
+    if (limit.time >= now)
+      future_room.outdated = std::min(future_room.outdated, std::max(limit.time, now + Duration(1)));
   }
   std::ranges::sort(ends, {}, [](const auto& each) { return each.first; });
-  outlook.later.reserve(ends.size());
+  future_room.later.reserve(ends.size());
   for (const auto& [end, allocation] : ends) {
-    if (outlook.later.empty() || outlook.later.back().first != end)
-      outlook.later.emplace_back(end, outlook.later.empty() ? outlook.ready : outlook.later.back().second);
-    outlook.later.back().second += allocation->size();
+    if (future_room.later.empty() || future_room.later.back().first != end)
+      future_room.later.emplace_back(end,
+                                     future_room.later.empty() ? future_room.ready : future_room.later.back().second);
+    future_room.later.back().second += allocation->size();
   }
-  return outlook;
+  return future_room;
 }
 
-const Resources& NodeOutlook::room_at(Time time) const {
+const Resources& FutureNodeRoom::room_at(Time time) const {
   const auto after = std::ranges::upper_bound(later, time, {}, [](const auto& each) { return each.first; });
   return after == later.begin() ? ready : std::prev(after)->second;
 }
 
-void Outlook::add_nodes_that_grow_between(Time first, Time last, std::vector<NodeSlot>& nodes) const {
+void FutureRoom::add_nodes_that_grow_between(Time first, Time last, std::vector<NodeSlot>& nodes) const {
   for (auto end = ends_.lower_bound({first + Duration(1), 0}); end != ends_.end() && end->first <= last; ++end)
     nodes.push_back(end->second);
 }
 
-std::vector<Time> Outlook::ends_after(Time time) const {
+std::vector<Time> FutureRoom::ends_after(Time time) const {
   std::vector<Time> times;
   for (auto end = ends_.lower_bound({time + Duration(1), 0}); end != ends_.end(); ++end) {
     if (times.empty() || times.back() != end->first) times.push_back(end->first);
@@ -76,7 +78,7 @@ std::vector<Time> Outlook::ends_after(Time time) const {
   return times;
 }
 
-void Outlook::refresh(const ClusterModel& model, Time now) {
+void FutureRoom::refresh(const ClusterModel& model, Time now) {
   nodes_.resize(model.nodes.slot_count());
   if (std::exchange(moved_ends_, model.applications.moved_ends()) != moved_ends_) position_ = 0;
   std::vector<NodeSlot> changed;
@@ -90,9 +92,9 @@ void Outlook::refresh(const ClusterModel& model, Time now) {
   for (const NodeSlot slot : changed) refresh(slot, model, now);
 }
 
-void Outlook::refresh(NodeSlot slot, const ClusterModel& model, Time now) {
-  NodeOutlook& known = nodes_[slot];
-  NodeOutlook fresh = NodeOutlook::of(slot, model, now);
+void FutureRoom::refresh(NodeSlot slot, const ClusterModel& model, Time now) {
+  FutureNodeRoom& known = nodes_[slot];
+  FutureNodeRoom fresh = FutureNodeRoom::of(slot, model, now);
   if (fresh == known) return;
   changes_.add(slot);
   if (fresh.lasting != known.lasting) lasting_changes_.add(slot);

@@ -18,7 +18,7 @@ inline constexpr Time at_once = Time::min();
 Time known_end(const ApplicationIndex::End& end, Time now);
 
 // How the room on one node will grow as its allocations end.
-struct NodeOutlook {
+struct FutureNodeRoom {
   // What decides whether a member could ever run there.
   struct Lasting {
     NodeRef node;  // null in an unused slot
@@ -41,10 +41,10 @@ struct NodeOutlook {
   };
 
   // The allocations of `except` are taken never to end. The node's allocation list must be fresh.
-  static NodeOutlook of(NodeSlot slot, const ClusterModel& model, Time now, ApplicationId except = {});
+  static FutureNodeRoom of(NodeSlot slot, const ClusterModel& model, Time now, ApplicationId except = {});
 
   const Resources& room_at(Time time) const;
-  bool operator==(const NodeOutlook&) const = default;
+  bool operator==(const FutureNodeRoom&) const = default;
 
   Lasting lasting;
   bool reserved = false;
@@ -54,21 +54,21 @@ struct NodeOutlook {
   Time outdated = never;  // from when time alone changes this
 };
 
-// Every node's outlook, for all forecasts to share. Only the nodes that have changed are worked out again.
-class Outlook {
+// Every node's future room, for all forecasts to share. Only the nodes that have changed are worked out again.
+class FutureRoom {
  public:
   // All allocation lists must be fresh.
   void refresh(const ClusterModel& model, Time now);
 
   std::size_t slots() const { return nodes_.size(); }
-  const NodeOutlook& operator[](NodeSlot slot) const { return nodes_[slot]; }
+  const FutureNodeRoom& operator[](NodeSlot slot) const { return nodes_[slot]; }
 
   // Adds the nodes on which some allocation ends after `first`, and by `last`.
   void add_nodes_that_grow_between(Time first, Time last, std::vector<NodeSlot>& nodes) const;
 
   // The times after this one at which some allocation ends, in order.
   std::vector<Time> ends_after(Time time) const;
-  // When time alone next changes some node's outlook.
+  // When time alone next changes some node's future room.
   Time next_outdated() const { return outdated_.empty() ? never : outdated_.begin()->first; }
 
   const ChangeLog<NodeSlot>& changes() const { return changes_; }
@@ -78,7 +78,7 @@ class Outlook {
  private:
   void refresh(NodeSlot slot, const ClusterModel& model, Time now);
 
-  std::vector<NodeOutlook> nodes_;
+  std::vector<FutureNodeRoom> nodes_;
   absl::btree_set<std::pair<Time, NodeSlot>> outdated_;
   absl::btree_set<std::pair<Time, NodeSlot>> ends_;  // the times in each node's `later`
   ChangeLog<NodeSlot> changes_;

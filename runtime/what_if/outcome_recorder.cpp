@@ -1,4 +1,4 @@
-#include "runtime/what_if/chronicle.hpp"
+#include "runtime/what_if/outcome_recorder.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -16,7 +16,7 @@ Subject preemptor_of(const Eviction& eviction) {
 
 }  // namespace
 
-void Chronicle::take(const Notices& notices) {
+void OutcomeRecorder::take(const Notices& notices) {
   const Admission* last = nullptr;
   for (const Notice& notice : notices.items) {
     const auto* placed = std::get_if<Placed>(&notice);
@@ -26,12 +26,12 @@ void Chronicle::take(const Notices& notices) {
   }
 }
 
-void Chronicle::note_replacement(const std::string& key, const std::string& victim_key) {
+void OutcomeRecorder::note_replacement(const std::string& key, const std::string& victim_key) {
   const std::size_t victim = victims_.at(victim_key);
   victims_.emplace(key, victim);
 }
 
-void Chronicle::add(std::vector<Fate>& list, Fate fate) {
+void OutcomeRecorder::add(std::vector<Fate>& list, Fate fate) {
   if (const auto victim = victims_.find(fate.subject.key); victim != victims_.end()) {
     outcome_.evicted[victim->second].replacement = std::move(fate);
     return;
@@ -40,15 +40,16 @@ void Chronicle::add(std::vector<Fate>& list, Fate fate) {
   list.push_back(std::move(fate));
 }
 
-void Chronicle::runs(Subject subject, Shape size) {
+void OutcomeRecorder::runs(Subject subject, Shape size) {
   outcome_.running.push_back({.subject = std::move(subject), .size = std::move(size)});
 }
 
-void Chronicle::starts(Subject subject, std::string node, Time now) {
+void OutcomeRecorder::starts(Subject subject, std::string node, Time now) {
   add(outcome_.started, {.subject = std::move(subject), .node = std::move(node), .after = after(now)});
 }
 
-void Chronicle::is_evicted(Subject subject, std::string node, std::string why, const Eviction* eviction, Time now) {
+void OutcomeRecorder::is_evicted(Subject subject, std::string node, std::string why, const Eviction* eviction,
+                                 Time now) {
   if (!victims_.emplace(subject.key, outcome_.evicted.size()).second) return;
   Victim victim;
   if (eviction != nullptr && eviction->preemptor) victim.preemptor = preemptor_of(*eviction);
@@ -57,16 +58,16 @@ void Chronicle::is_evicted(Subject subject, std::string node, std::string why, c
   outcome_.evicted.push_back(std::move(victim));
 }
 
-void Chronicle::fails(Subject subject, std::string why, bool rejected, Time now) {
+void OutcomeRecorder::fails(Subject subject, std::string why, bool rejected, Time now) {
   add(outcome_.failed,
       {.subject = std::move(subject), .why = std::move(why), .after = after(now), .rejected = rejected});
 }
 
-void Chronicle::still_waits(Subject subject, std::string why, bool rejected) {
+void OutcomeRecorder::still_waits(Subject subject, std::string why, bool rejected) {
   add(outcome_.waiting, {.subject = std::move(subject), .why = std::move(why), .rejected = rejected});
 }
 
-Outcome Chronicle::finish(const std::vector<ApplicationSummary>& applications, Duration within) {
+Outcome OutcomeRecorder::finish(const std::vector<ApplicationSummary>& applications, Duration within) {
   for (const ApplicationSummary& each : applications) queues_.try_emplace(each.spec->name, each.queue->path);
   const auto fill_in_queue = [this](Subject& subject) {
     if (const auto found = queues_.find(subject.application); found != queues_.end()) subject.queue = found->second;

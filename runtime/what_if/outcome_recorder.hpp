@@ -16,10 +16,10 @@ namespace troupe::what_if {
 
 // Collects what happens in a sandbox. What happens to a victim's replacement is told with the victim, as that pod does
 // not exist yet.
-class Chronicle {
+class OutcomeRecorder {
  public:
   // What happens before the changes are made counts as happening at once.
-  Chronicle(Time copied, Time changed) : outcome_{.time = copied}, changed_(changed) {}
+  OutcomeRecorder(Time copied, Time changed) : outcome_{.time = copied}, changed_(changed) {}
 
   // Learns the applications' queues.
   void take(const Notices& notices);
