@@ -86,10 +86,13 @@ void GangKeeper::note_strength(Time now) {
   holdings_.event_batch().add({.kind = degraded ? GangDegraded : GangRepaired, .note = count});
 }
 
+// A member that was terminating at a restart has a vacancy already, which gets its room once it has gone.
 void GangKeeper::hold_for_lost_members(Time now) {
   Shortfall lack = vacancies_.trim(degraded_ && rules_->indivisible ? lack_with(roll().present()) : Shortfall(), now);
   for (auto& [lost, node] : losses_) {
-    if (lack.take(lost->task_group)) vacancies_.open(lost, std::move(node), now);
+    const bool was_leaving = node && lost->traits && lost->traits->terminating;
+    if (lack.take(lost->task_group) || (was_leaving && vacancies_.end_one_without_room(lost->task_group)))
+      vacancies_.open(lost, std::move(node), now);
   }
   if (recovered_ && !lack.empty()) hold_for_unseen_members(lack, now);
 }

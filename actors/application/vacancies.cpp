@@ -70,6 +70,14 @@ void Vacancies::end(AskId vacancy) {
   vacancies_.erase(found);
 }
 
+bool Vacancies::end_one_without_room(const std::string& group) {
+  const auto found = std::ranges::find_if(
+      vacancies_, [&](const Vacancy& each) { return !each.node && each.ask->task_group == group; });
+  if (found == vacancies_.end()) return false;
+  vacancies_.erase(found);
+  return true;
+}
+
 Shortfall Vacancies::trim(Shortfall lack, Time now) {
   for (Vacancy& vacancy : vacancies_) {
     if (vacancy.until > now && lack.take(vacancy.ask->task_group)) continue;

@@ -25,6 +25,8 @@ class Vacancies {
   void move(AskId vacancy, NodeRef node);
   void recharge(AskId vacancy, const NodeRef& node, const FlavorsPtr& flavors);
   void end(AskId vacancy);
+  // Returns false if the task group has none without a node.
+  bool end_one_without_room(const std::string& group);
   // Ends those that have run out, and those that `lack` does not want. Returns what the others leave lacking.
   Shortfall trim(Shortfall lack, Time now);
 

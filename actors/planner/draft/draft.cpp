@@ -1,5 +1,6 @@
 #include "actors/planner/draft/draft.hpp"
 
+#include "actors/planner/model/lasting_id.hpp"
 #include "messages/support/overloaded.hpp"
 
 namespace troupe {
@@ -333,7 +334,10 @@ void Draft::note_comebacks(const Ask& preemptor, std::span<Evictable* const> vic
   if (!victims.empty()) model_.comebacks.note_preemption(preemptor.application, now_);
 }
 
-void Draft::note_plan(const Ask& preemptor) { model_.comebacks.note_plan(preemptor.id, now_); }
+// The ask may plan alone next time, or with its gang.
+void Draft::note_plan(const Ask& preemptor) {
+  for (const AskId id : {lasting_id_of(preemptor), preemptor.id}) model_.comebacks.note_plan(id, now_);
+}
 
 void Draft::set_first_gang(const FirstGang& first) {
   save(model_.first_gang);

@@ -64,6 +64,20 @@ bool has_room_to_spare(const NodeRoom& room, const Resources& size) {
   return size.fits_in(spare);
 }
 
+// Whether each member will have the peers that it needs on its node, counting the other members on theirs.
+bool will_have_peers(const MemberList& members, Draft& draft) {
+  const auto has_peers = [&](const WaitingAsk* member) {
+    const Ask& ask = *member->ask;
+    return !ask.traits || ask.traits->constraints->affinity.empty() ||
+           draft.filter_for(ask).finds_peers(member->reservation.node->slot, {});
+  };
+  if (std::ranges::all_of(members, has_peers)) return true;
+  const Trial trial(draft);
+  for (const WaitingAsk* member : members)
+    draft.suppose_placed(*member->ask, member->reservation.node->slot, {.leaving = true});
+  return std::ranges::all_of(members, has_peers);
+}
+
 struct ReservedPacking {
   Packing ready;  // the members that have room now
   // Beside those, another member lacks only devices that a victim's claim holds for a moment after it has left.
@@ -123,6 +137,7 @@ ReservedGang place_reserved_gang(ApplicationDraft& application, Draft& draft) {
     any_to_spare |= has_room_to_spare(room, gang.runs.back().front()->ask->size());
     any_leaving |= !room.leaving.empty();
   }
+  if (!will_have_peers(members, draft)) return ReservedGang::Failed;
   const bool may_start = (may_have_room || any_to_spare) && application.fits_quotas(held, held);
   const bool may_spare_victims = !draft.model().applications.under_notice().empty();
   if (!may_start && !may_spare_victims) return ReservedGang::Waits;

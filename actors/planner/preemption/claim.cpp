@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "actors/planner/model/lasting_id.hpp"
 #include "actors/planner/preemption/borrowing.hpp"
+#include "actors/planner/preemption/coming_room.hpp"
 
 namespace troupe {
 namespace {
@@ -40,7 +42,7 @@ Claim::Claim(Draft& draft, const QueueDraft& leaf, const Ask& ask, FlavorChoice 
       flavors_(std::move(flavors)),
       is_within_guarantee_(fits_guarantee(leaf, charge())),
       is_looping_(draft.model().comebacks.is_looping(ask.application, ask.created)),
-      spares_work_since_(draft.model().comebacks.spares_work_since(ask.id)) {
+      spares_work_since_(draft.model().comebacks.spares_work_since(lasting_id_of(ask))) {
   if (const auto first = excess()) full_queue_ = first->queue;
 }
 
@@ -125,8 +127,7 @@ bool Claim::could_evict_back(const Victim& gone, const Resources& lack, const Vi
   }
   Resources contested = lack;
   // A victim for devices, quota or room is chosen for that alone, whatever else the ask lacks.
-  const NodeRoom& room = draft_.nodes()[node].room;
-  contested.raise_to((ask_.size() - room.free - room.leaving).positive());
+  contested.raise_to((ask_.size() - coming_room_for(ask_, draft_.nodes()[node].room)).positive());
   if (full_queue_ != nullptr && holder.is_at_or_below(*full_queue_))
     contested.raise_to(full_queue_->projected_excess_with(charge()));
   contested = without_device_aliases(std::move(contested), ask_, holder, leaf_);

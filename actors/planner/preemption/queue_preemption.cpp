@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "actors/planner/model/lasting_id.hpp"
 #include "actors/planner/preemption/borrowing.hpp"
+#include "actors/planner/preemption/firm_reservation.hpp"
 #include "actors/planner/preemption/victim_search.hpp"
 
 namespace troupe {
@@ -73,7 +75,7 @@ std::optional<QueuePreemption::Result> QueuePreemption::find_for_ask(const Appli
   const Ask& ask = *waiting.ask;
   const NodeRef& own = waiting.reservation.node;
   const bool is_special = own || draft_.model().comebacks.is_looping(ask.application, ask.created) ||
-                          draft_.model().comebacks.spares_work_since(ask.id) != never;
+                          draft_.model().comebacks.spares_work_since(lasting_id_of(ask)) != never;
   const FailedPreemptions::Key key{ask.queue, ask.shape, ask.priority,
                                    2 * filter.kind() + (first_gang != nullptr ? 1 : 0), is_special ? ask.id : AskId{}};
   if (has_failed(key)) return std::nullopt;
@@ -159,10 +161,9 @@ WinnableRoom& QueuePreemption::winnable_by(const Claim& claim) {
 // Lets filters see the asks with firm reservations, so that two which exclude each other do not both evict for one
 // place. Returns false if they are too many for that.
 bool QueuePreemption::suppose_reserved_placed(bool all) {
-  constexpr std::size_t most = 256;
   const NodeIndex& nodes = draft_.nodes();
   if (!all && !nodes.any_firm_reservation_repels()) return true;
-  if (nodes.firmly_reserved().size() > most) return false;
+  if (nodes.firmly_reserved().size() > max_nodes_with_supposed_asks) return false;
   for (const NodeSlot node : nodes.firmly_reserved()) {
     for (const Reservation& each : nodes[node].room.reservations) {
       if (each.ask->traits && (all || repels(*each.ask))) draft_.suppose_placed(*each.ask, node, {.leaving = true});

@@ -6,6 +6,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include "actors/planner/preemption/firm_reservation.hpp"
 #include "actors/planner/preemption/victim_enumeration.hpp"
 #include "messages/placed_ask.hpp"
 
@@ -293,13 +294,19 @@ void VictimChooser::spare_awaited_peers(NodeSlot node) {
   }
 }
 
-// Whether the ask still has its peers there without the victims, on whichever nodes they are.
+// Whether the ask still has its peers there without the victims, on whichever nodes they are. An ask that is only
+// supposed to be placed is no peer, as a plan that counts on it would end at once.
 bool VictimChooser::keeps_peers(NodeSlot node, const NodeFilter& filter, const Victim* also) const {
   if (!filter.needs_peers()) return true;
   std::vector<std::pair<NodeSlot, AskId>> gone;
   const auto add = [&](const Evictable* each) { gone.emplace_back(each->node, each->ask->id); };
   for (const Victim& victim : chosen_.victims) victim.visit_allocations(add);
   if (also != nullptr) also->visit_allocations(add);
+  if (const NodeIndex& nodes = draft_.nodes(); nodes.firmly_reserved().size() <= max_nodes_with_supposed_asks) {
+    for (const NodeSlot reserved : nodes.firmly_reserved()) {
+      for (const Reservation& each : nodes[reserved].room.reservations) gone.emplace_back(reserved, each.ask->id);
+    }
+  }
   return filter.finds_peers(node, gone);
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/kubernetes/shim/application_grouper.hpp"
+#include "runtime/kubernetes/shim/gang_rules.hpp"
 
 namespace troupe::kube {
 namespace {
@@ -59,10 +60,12 @@ PodPtr originator_of(const TrackedApplication& app, const Context& context) {
   if (app.record) return recorded_originator(app);
   const TrackedPod& oldest = oldest_admissible(app, context);
   ApplicationInfo app_info = *oldest.app_info;
-  // If the gang's true originator has gone, its placeholders still have the definition.
+  // If the gang's true originator has gone, its placeholders still have the definition. A pod that declares a gang in
+  // another way starts afresh.
   const auto survivor = std::find_if(app.placeholders.begin(), app.placeholders.end(),
                                      [](const TrackedPodPtr& tracked) { return tracked->life.alive(); });
-  if (!app_info.gang && survivor != app.placeholders.end() && is_for_these_pods(**survivor, app)) {
+  if (!app_info.gang && survivor != app.placeholders.end() && !gang_rules_of(*oldest.pod, context.store) &&
+      is_for_these_pods(**survivor, app)) {
     const ApplicationInfo& kept = *(*survivor)->app_info;
     app_info.gang = kept.gang;
     app_info.policy_parameters = kept.policy_parameters;
