@@ -55,6 +55,8 @@ class GangRepairs final : public Check {
 
   void check_timeout(const Job& job, const GangRun& run, const Shortfall& shortfall) {
     if (!survivors_may_go(job) || !charges.of(*shortfall.waiting.front())) return;
+    // A gang that has never been whole has not lost the members for which it still has placeholders.
+    if (!run.was_whole && gangs.bound_placeholders(job) >= std::ssize(shortfall.waiting)) return;
     // The survivors would be needless victims, as the room of all replacements is coming. `plan-will-work` checks that.
     if (std::ranges::none_of(shortfall.waiting, [](const Pod* pod) { return pod->nominated_node.empty(); })) return;
     Time since = std::max(run.started, world.faults().over());

@@ -45,7 +45,9 @@ class GangStarts final : public Check {
   }
 
   bool has_room_for_the_rest(const Job& job) const {
-    const Shortfall shortfall = gangs.shortfall_of(job);
+    Shortfall shortfall = gangs.shortfall_of(job);
+    for (int count = gangs.deleted_successes(job); count > 0 && !shortfall.missing.empty(); --count)
+      shortfall.missing.pop_back();
     // No placeholder stands for a member that exists behind a gate.
     const Time known = std::max(world.faults().known_before(), job.created + Duration(1));
     if (!shortfall.missing.empty() && !job.has_role_minimums() && gangs.has_gated_member(job, known)) return false;

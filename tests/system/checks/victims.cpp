@@ -20,6 +20,7 @@ class Victims final : public Check {
     if (event == PodEvent::Marked || event == PodEvent::Noticed) first_victim_ = std::min(first_victim_, world.now());
     if (event == PodEvent::Marked)
       require(!pod.job->never_ends() && pod.ours(), "victims-are-lawful", pod.name, "may never be a victim");
+    if (event == PodEvent::Nominated && pod.nominated_node.empty()) kill_before_loss_[&pod] = world.last_kill();
     const bool is_ended_by_others = event == PodEvent::Left && pod.ending != Ending::DeletedByTroupe;
     if (is_ended_by_others || (!pod.ours() && event <= PodEvent::Bound)) last_news_ = world.now();
     if (event == PodEvent::Left && pod.ending == Ending::DeletedByTroupe && pod.marked_as_victim) count_eviction(pod);
@@ -44,11 +45,13 @@ class Victims final : public Check {
   void compare(const Scene& before, const Scene& after) override {
     const Time first_victim = std::exchange(first_victim_, never);
     check_plans(before, after);
-    // A stuck pod changes what its queue and its preemptor's use, which no earlier eviction could foresee.
-    const auto is_newly_stuck = [&](const PodState& state) {
-      return state.stage == Stage::Overdue && before.state_of(*state.pod).stage != Stage::Overdue;
+    // A pod that gets stuck, or goes after all, changes what queues use, which no earlier eviction could foresee.
+    const auto has_changed = [&](const PodState& state) {
+      return (before.state_of(*state.pod).stage == Stage::Overdue) !=
+             (after.state_of(*state.pod).stage == Stage::Overdue);
     };
-    if (std::ranges::any_of(after.pods, is_newly_stuck)) evicted_by_.clear();
+    if (std::ranges::any_of(before.pods, has_changed) || std::ranges::any_of(after.pods, has_changed))
+      evicted_by_.clear();
     if (first_victim == never) return;
     Pods victims = victims_between(before, after, world);
     if (std::ranges::any_of(victims, [&](const Pod* pod) { return has_just_lost_member(*pod->job, before); })) return;
@@ -124,6 +127,7 @@ class Victims final : public Check {
              may_have_been_evicted(state, before, after);
     };
     if (explanation.verdict != Sound && std::ranges::any_of(after.pods, has_lost_to_another)) return;
+    if (explanation.verdict == Unlawful && may_have_had_unbound_victim(before, after, victims)) return;
     const bool has_restarted = world.last_kill() >= before.time;
     if (explanation.verdict != Sound && has_restarted && restart_may_forget_preemptor(world)) return;
     require(explanation.verdict != Needless, has_restarted ? "victims-are-needed-across-restart" : "victims-are-needed",
@@ -136,6 +140,19 @@ class Victims final : public Check {
       if (!preemptors_.insert(eviction.ask.front()).second) ++outcome.coverage["an eviction after a failed plan"];
       check_revenge(eviction);
     }
+  }
+
+  // A new pod that was placed, and evicted before its bind, may be what made the victims' queue a borrower.
+  static bool may_have_had_unbound_victim(const Scene& before, const Scene& after, const Pods& victims) {
+    return std::ranges::any_of(after.pods, [&](const PodState& state) {
+      const auto shares_queue = [&](const Pod* victim) {
+        return victim->job != state.pod->job && before.state_of(*victim).queue == state.queue;
+      };
+      const auto had_room = [&](const Node& node) { return state.pod->size.fits_in(before.room_on(node.name)); };
+      return state.stage == Stage::Waiting && before.state_of(*state.pod).stage == Stage::Absent &&
+             std::ranges::any_of(victims, shares_queue) && std::ranges::any_of(before.nodes, had_room) &&
+             may_have_been_evicted(state, before, after);
+    });
   }
 
   void check_revenge(const Explanation::Eviction& eviction) {
@@ -178,7 +195,8 @@ class Victims final : public Check {
       const auto went_for_it = [&](const Pod& pod) {
         return pod.chosen != never && names(pod.last_word(), job, state.queue);
       };
-      if (world.last_kill() < before.time && !any_pod(went_for_it)) continue;
+      const bool has_restarted = last_kill_while_nominated(*state.pod) >= before.time;
+      if (!has_restarted && !any_pod(went_for_it)) continue;
       const auto count_in = [&](const Scene& scene) {
         return scene
             .pods_that([&](const PodState& each) {
@@ -187,9 +205,15 @@ class Victims final : public Check {
             .size();
       };
       require(after.state_of(*state.pod).stage != Stage::Waiting || count_in(after) >= count_in(before),
-              world.last_kill() >= before.time ? "plan-is-kept-across-restart" : "plan-is-kept", state.pod->name,
+              has_restarted ? "plan-is-kept-across-restart" : "plan-is-kept", state.pod->name,
               "has lost the room that was coming to it");
     }
+  }
+
+  Time last_kill_while_nominated(const Pod& pod) const {
+    const auto loss = kill_before_loss_.find(&pod);
+    return pod.waits() && pod.nominated_node.empty() && loss != kill_before_loss_.end() ? loss->second
+                                                                                        : world.last_kill();
   }
 
   // A victim that is placed but not yet bound only waits again.
@@ -218,6 +242,7 @@ class Victims final : public Check {
   Time counted_since_{};
   std::map<const Job*, int> evictions_;
   std::map<std::pair<const Pod*, const Job*>, Time> evicted_by_;  // a pod has evicted one of the job's since then
+  std::map<const Pod*, Time> kill_before_loss_;                   // of its nominated node
   std::set<const Pod*> preemptors_;                               // that have evicted
 };
 

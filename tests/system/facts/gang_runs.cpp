@@ -3,6 +3,14 @@
 #include <algorithm>
 
 namespace troupe::system_simulation {
+namespace {
+
+// Pods without an owner count only for the run in which they succeeded.
+bool is_bare(const Pod& pod) {
+  return pod.job->owner == Owner::Nobody || (pod.job->owner == Owner::Spark && pod.role == Role::Leader);
+}
+
+}  // namespace
 
 std::vector<Demand> Shortfall::demands() const {
   std::vector<Demand> all;
@@ -55,9 +63,7 @@ std::vector<const Pod*> GangRuns::waiting_members(const Job& job, const std::vec
 Shortfall GangRuns::shortfall_of(const Job& job, const std::function<bool(const Pod&)>& counts) const {
   const auto is_present = [&](const Pod& pod) {
     if (pod.ending != Ending::Succeeded) return counts ? counts(pod) : pod.runs();
-    // Pods without an owner count only for the run in which they succeeded.
-    const bool is_bare = job.owner == Owner::Nobody || (job.owner == Owner::Spark && pod.role == Role::Leader);
-    return pod.exists() && (!is_bare || pod.left >= run_of(job).started);
+    return pod.exists() && (!is_bare(pod) || pod.left >= run_of(job).started);
   };
   Shortfall shortfall;
   const auto add = [&](int minimum, const std::vector<Role>& roles) {
@@ -88,7 +94,7 @@ bool GangRuns::shares_with_gang(const Job& job) const {
 int GangRuns::deleted_successes(const Job& job) const {
   return static_cast<int>(std::ranges::count_if(world_.pods(), [&](const Pod& pod) {
     return is_member_of(pod, job) && pod.ending == Ending::Succeeded && !pod.exists() &&
-           pod.gone >= run_of(job).decided;
+           (!is_bare(pod) || pod.gone >= run_of(job).decided);
   }));
 }
 

@@ -46,7 +46,7 @@ class GangRuns final : public Observer {
   // Succeeded members count, and those that run unless `counts` says which others do.
   Shortfall shortfall_of(const Job& job, const std::function<bool(const Pod&)>& counts = nullptr) const;
   int running(const Job& job) const;
-  // The succeeded members that were deleted in this run. They go on counting, unless a restart forgets them.
+  // The succeeded members that were deleted. They go on counting, unless a restart forgets them.
   int deleted_successes(const Job& job) const;
   bool has_gated_member(const Job& job, Time created_before = never) const;
   // Placeholders pass from one job to the next with its ID.

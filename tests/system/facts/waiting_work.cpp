@@ -49,7 +49,9 @@ class WorkLister {
   }
 
   void add_gang(const Job& job, const Shortfall& shortfall, const GangRun& run) {
-    if (shortfall.waiting.empty()) {
+    // A deleted success may still stand for a member that is missing.
+    if (shortfall.waiting.empty() ||
+        (!shortfall.missing.empty() && gangs_.deleted_successes(job) >= std::ssize(shortfall.missing))) {
       work_.push_back({&job});
       return;
     }

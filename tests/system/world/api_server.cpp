@@ -291,6 +291,8 @@ int ApiServer::create_placeholder(const std::string& ns, Json manifest) {
   }
   if (pod.job == nullptr || pod.job->ns != ns) throw std::runtime_error(pod.name + " has no owner in its namespace");
   const Job* job = pod.job;
+  // Its owner may be a pod of another job with the same ID, which it does not avoid.
+  pod.needs.apart &= manifest["metadata"]["labels"].value("job", "") == job->name;
   manifest["metadata"]["namespace"] = ns;
   if (create(std::move(pod), std::move(manifest)) != nullptr) return 201;
   if (!has_refused_placeholder_of(*job)) refused_gangs_.push_back(job);
