@@ -31,7 +31,7 @@ std::optional<std::string> successor_of(const std::string& id, const RestReader&
   const std::string stem = id + '@' + space;
   const Json live = api.get_in_partition("/applications", {{"search", stem}, {"namespace", space}, {"ended", "false"}});
   for (const Json& each : live.at("items")) {
-    const std::string name = each.at("applicationID");
+    std::string name = each.at("applicationID");
     if ((name == stem || name.starts_with(stem + '@')) && !is_over(each)) return name;
   }
   return std::nullopt;

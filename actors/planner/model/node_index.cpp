@@ -154,7 +154,7 @@ std::optional<NodeSlot> NodeIndex::first_open(const GangDomain& domain, const Re
 
 std::optional<NodeSlot> NodeIndex::first_selected(const SelectedNodes& selected,
                                                   absl::FunctionRef<bool(NodeSlot)> accepts, double from) const {
-  const auto goes_after = [this](NodeSlot left, NodeSlot right) { return goes_before(right, left); };
+  const auto goes_after = [this](NodeSlot one, NodeSlot other) { return goes_before(other, one); };
   std::vector<NodeSlot> heap;
   heap.reserve(selected.slots.size());
   for (const NodeSlot slot : selected.slots) {

@@ -30,7 +30,7 @@ bool passes(const TestTrigger& test, Draft& draft) { return test.owner.expired()
 }  // namespace
 
 void Watches::add(const Trigger& trigger, const Leaf& leaf, std::uint64_t tag) {
-  std::visit([&](const auto& each) { sleepers_of(each)[leaf] |= tag; }, trigger);
+  std::visit([&](const auto& each) { this->sleepers_of(each)[leaf] |= tag; }, trigger);
 }
 
 Watches::Sleepers& Watches::sleepers_of(const RoomTrigger& trigger) {

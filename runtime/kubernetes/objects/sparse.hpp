@@ -25,7 +25,7 @@ class Sparse {
   }
 
  private:
-  static inline const Value unset{};
+  static inline const Value unset{};  // NOLINT(bugprone-throwing-static-initialization): empty members allocate nothing
 
   std::unique_ptr<Value> value_;
 };

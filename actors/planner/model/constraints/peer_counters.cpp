@@ -128,7 +128,8 @@ void PeerCounters::count_node(NodeSlot slot, int sign) {
 void PeerCounters::SpreadDomains::count(const SpreadNodes& spread_nodes, const ConstraintNode& entry, int sign) {
   if (!entry.node || !spread_nodes.includes(entry)) return;
   const Domain domain = (*topology)[entry.node->slot];
-  if ((nodes[domain] += sign) == 0) nodes.erase(domain);
+  nodes[domain] += sign;
+  if (nodes[domain] == 0) nodes.erase(domain);
 }
 
 }  // namespace troupe
