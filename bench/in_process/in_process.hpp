@@ -12,7 +12,7 @@ struct InProcess {
   std::size_t partitions = 1;
 };
 
-// Runs `tenants`, `leaf` or `peers` on a core in this process, with no gRPC. Each partition gets the whole workload.
+// Runs one of the in-process workloads on a core in this process, with no gRPC. Each partition gets the whole workload.
 // Throws std::invalid_argument for another name.
 Result run_in_process(const std::string& workload, const Inputs& inputs, const InProcess& options, Seconds patience);
 

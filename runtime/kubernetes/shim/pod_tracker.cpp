@@ -321,7 +321,7 @@ void PodTracker::take_claims(const TrackedPod& tracked, std::vector<std::string>
   };
   count(claims, 1);
   if (holds_any) count(exclusive_claims_.extract(held).mapped(), -1);
-  if (!claims.empty()) exclusive_claims_.emplace(&tracked, std::move(claims));
+  if (!claims.empty()) exclusive_claims_[&tracked] = std::move(claims);
 }
 
 }  // namespace troupe::kube

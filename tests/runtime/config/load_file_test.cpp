@@ -2,6 +2,7 @@
 
 #include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
+#include <absl/strings/str_cat.h>
 
 #include "runtime/commands/check_config.hpp"
 #include "runtime/config/packing.hpp"
@@ -179,9 +180,9 @@ TEST_CASE("a byte order mark before a later document changes nothing") {
   const std::string first = "kind: Namespace\nmetadata: {name: troupe}\n";
   const std::string second = config_map("yunikorn-configs", holding("team"));
   for (const std::string mark : {"", "\xEF\xBB\xBF"}) {
-    CHECK(outcome_of(mark + first + mark + second) == "team");
-    CHECK(outcome_of(first + mark + "# a comment\n" + second) == "team");
-    CHECK(outcome_of(first + "---\n" + mark + second.substr(4)) == "team");
+    CHECK(outcome_of(absl::StrCat(mark, first, mark, second)) == "team");
+    CHECK(outcome_of(absl::StrCat(first, mark, "# a comment\n", second)) == "team");
+    CHECK(outcome_of(absl::StrCat(first, "---\n", mark, second.substr(4))) == "team");
     CHECK(
         outcome_of("partitions: []\n" + mark + "---\npartitions: []\n").starts_with("line 3: a second YAML document"));
   }
