@@ -42,7 +42,8 @@ target_link_libraries(troupe-tests PRIVATE
 add_test(NAME simulation COMMAND troupe-tests --source-file=*/tests/simulation/*)
 add_test(NAME system COMMAND troupe-tests --source-file=*/tests/system/*)
 add_test(NAME reference COMMAND troupe-tests --source-file=*/tests/reference/*)
-add_test(NAME actors COMMAND troupe-tests --source-file=*/tests/actors/*)
+add_test(NAME planner COMMAND troupe-tests --source-file=*/tests/actors/planner/*)
+add_test(NAME actors COMMAND troupe-tests --source-file=*/tests/actors/* --source-file-exclude=*/tests/actors/planner/*)
 add_test(NAME kubernetes COMMAND troupe-tests --source-file=*/tests/runtime/kubernetes/*)
 add_test(NAME troupe-tests COMMAND troupe-tests
   --source-file-exclude=*/tests/simulation/*,*/tests/system/*,*/tests/reference/*,*/tests/actors/*,*/tests/runtime/kubernetes/*)
