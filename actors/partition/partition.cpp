@@ -9,17 +9,23 @@
 namespace troupe {
 namespace {
 
-// Whether the planner knows all that the node would answer. Only the node knows whether devices are free.
-bool needs_no_answer(const NodeDecision& change) {
+// The node has the last word on devices, and on which of the asks that require or have reserved it may pass the others.
+bool node_may_refuse(const Ask& ask, NodeSlot node, const ClusterModel& model) {
+  return needs_devices(ask) || !ask.required_node.empty() || !model.nodes[node].room.reservations.empty();
+}
+
+// Whether the planner knows all that the node would answer.
+bool needs_no_answer(const NodeDecision& change, const ClusterModel& model) {
   const auto* commit = std::get_if<to_node::Commit>(&change.event);
-  return commit != nullptr && !needs_devices(*commit->allocation.ask);
+  return commit != nullptr && !node_may_refuse(*commit->allocation.ask, change.node, model);
 }
 
 // Whether its application may hear of it before the rest of the plan. After each batch an application reviews its gang
 // and pairs placeholders, which could cross the decisions that are yet to come.
 bool may_go_ahead(const Decision& decision, const ClusterModel& model) {
   const auto* grant = std::get_if<to_application::Grant>(&decision.event);
-  return grant != nullptr && grant->ask->task_group.empty() && !needs_devices(*grant->ask) &&
+  return grant != nullptr && grant->ask->task_group.empty() &&
+         !node_may_refuse(*grant->ask, grant->node->slot, model) &&
          !model.applications.at(decision.application).offer->gang.life;
 }
 
@@ -228,7 +234,8 @@ void Partition::commit_slice(std::span<Decision> so_far) {
 void Partition::begin_commit(Plan plan) {
   phase_ = Phase::Commit;
   if (!plan.node_changes.empty()) commit_began_ = recorder_.clock();
-  if (std::ranges::all_of(plan.node_changes, needs_no_answer)) {
+  if (std::ranges::all_of(plan.node_changes,
+                          [this](const NodeDecision& each) { return needs_no_answer(each, model_); })) {
     keep_grants(std::move(plan.node_changes));
   } else {
     for (NodeDecision& change : plan.node_changes) outgoing_.post(change.node, std::move(change.event));
