@@ -19,7 +19,6 @@ HeldQuota::HeldQuota(const Moment& moment, const Bound::Account& account) {
     const Job& job = moment.ledger.jobs.at(application->spec->name);
     if (std::ranges::count(bounds_on(job, moment.ledger), account, &Bound::account) == 0) continue;
     resources += own;
-    if (job.state != "Running" && application->allocations.empty()) ++applications;
   }
 }
 

@@ -14,7 +14,6 @@ struct HeldQuota {
   HeldQuota(const Moment& moment, const Bound::Account& account);
 
   Resources resources;
-  std::uint64_t applications = 0;  // that do not run yet
 };
 
 }  // namespace troupe::simulation

@@ -14,17 +14,16 @@ constexpr int steps_per_seed = 200;
 
 int soak(std::uint64_t first, std::uint64_t count) {
   Coverage coverage;
+  std::uint64_t failures = 0;
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
-    if (const auto failure = run_seed(seed, steps_per_seed, coverage)) {
-      fmt::print(stderr, "seed {} fails: {}\nThis case repeats it:\n", seed, failure->violation);
-      fmt::print("{}", shortest_case(*failure));
-      return 1;
-    }
-    if ((seed - first + 1) % 1000 == 0) fmt::print(stderr, "seeds {} to {} pass\n", first, seed);
+    const auto failure = run_seed(seed, steps_per_seed, coverage);
+    if (!failure) continue;
+    fmt::print(stderr, "seed {} fails: {}\n", seed, failure->violation);
+    if (failures++ == 0) fmt::print("This case repeats seed {}:\n{}\n", seed, shortest_case(*failure));
   }
   for (const auto& [what, times] : coverage) fmt::print("{:>12}  {}\n", times, what);
-  fmt::print("{} seeds of {} steps pass, from {} on\n", count, steps_per_seed, first);
-  return 0;
+  fmt::print("{} of {} seeds of {} steps pass, from {} on\n", count - failures, count, steps_per_seed, first);
+  return failures == 0 ? 0 : 1;
 }
 
 int run(const std::vector<std::string>& arguments) {

@@ -20,9 +20,7 @@ bool bounds_allow(const Moment& moment, const Job& job, const Resources& size) {
     if (!size.within(headroom)) return false;
     if (job.state == "Running" || bound.max_applications == 0) continue;
     const bool of_a_queue = bound.account.second.empty();
-    if (!of_a_queue ||
-        at_or_empty(moment.totals.running, bound.account.first) + held.applications >= bound.max_applications)
-      return false;
+    if (!of_a_queue || at_or_empty(moment.totals.running, bound.account.first) >= bound.max_applications) return false;
   }
   return true;
 }
@@ -79,7 +77,7 @@ struct Runnable {
 
 bool is_owed_a_loan(const Moment& moment, const Job& job, Time start) {
   if (start == never || job.limit() == Duration()) return false;
-  if (!job.ever_allocated) return moment.now + job.limit() <= start;
+  if (!job.ever_allocated || job.may_start_anew) return moment.now + job.limit() <= start;
   return job.earliest_end > moment.now && job.latest_end <= start;
 }
 

@@ -1,5 +1,8 @@
 #include "tests/simulation/totals.hpp"
 
+#include <algorithm>
+#include <set>
+
 namespace troupe::simulation {
 namespace {
 
@@ -33,7 +36,12 @@ std::vector<Bound> bounds_on(const Job& job, const Ledger& ledger) {
 
 Totals::Totals(const Ledger& ledger, const PartitionView& view) {
   std::map<std::string, Resources> by_job;
-  for (const ApplicationViewPtr& each : view.applications) by_job[each->spec->name] = each->in_flight_charge;
+  std::set<std::string> awaiting_victims;  // their places under `maxapplications` are held
+  for (const ApplicationViewPtr& each : view.applications) {
+    by_job[each->spec->name] = each->in_flight_charge;
+    if (std::ranges::any_of(each->asks, [](const WaitingAsk& ask) { return ask.reservation.awaits_victims; }))
+      awaiting_victims.insert(each->spec->name);
+  }
   for (const auto& [name, pod] : ledger.pods) {
     if (!pod.allocated()) continue;
     nodes[pod.node] += pod.size;
@@ -45,8 +53,8 @@ Totals::Totals(const Ledger& ledger, const PartitionView& view) {
   for (const auto& [name, job] : ledger.jobs) {
     if (!job.live) continue;
     const Resources& held = by_job[name];
-    const bool counts =
-        job.state == "Running" || (!held.empty() && (job.state == "Accepted" || job.state == "Resuming"));
+    const bool counts = job.state == "Running" || awaiting_victims.contains(name) ||
+                        (!held.empty() && (job.state == "Accepted" || job.state == "Resuming"));
     for (const Bound& bound : bounds_on(job, ledger)) {
       accounts[bound.account] += held;
       if (counts && bound.account.second.empty()) ++running[bound.account.first];

@@ -80,9 +80,8 @@ class Claim {
     const HeldQuota held(moment_, bound->account);
     if (!gap.resource) {
       expect(gap.limit == Amount{bound->max_applications}, "the count allowed is another");
-      expect(
-          !party.empty() || gap.used == Amount{at_or_empty(moment_.totals.running, reason_.queue) + held.applications},
-          "another number runs");
+      expect(!party.empty() || gap.used == Amount{at_or_empty(moment_.totals.running, reason_.queue)},
+             "another number runs");
       return;
     }
     const Resources& max = bound->account == Bound::Account("root", "") ? moment_.view.capacity : *bound->max;
