@@ -21,8 +21,9 @@ constexpr std::array<Duration, 3> rests{short_rest, long_rest, std::chrono::seco
 constexpr Duration pause = std::chrono::milliseconds(600);
 constexpr int max_moments = 100'000;
 
-// A cluster that answers almost at once, and one whose operator waits for the effects of each change.
-constexpr std::array<Timing, 2> other_timings{
+// A cluster that answers at once, one that almost does, and one whose operator waits for the effects of each change.
+constexpr std::array<Timing, 3> other_timings{
+    Timing{{}, std::chrono::microseconds(200), std::chrono::milliseconds(1)},
     Timing{std::chrono::microseconds(10), std::chrono::microseconds(200), std::chrono::milliseconds(1)},
     Timing{.between_changes = std::chrono::milliseconds(100)}};
 
@@ -42,6 +43,12 @@ ProcessOptions process_options(const CaseStep& first) {
 GpuKind gpu_kind_in(const CaseStep& first) {
   if (first.has("claims")) return GpuKind::Claimed;
   return first.has("extended-resources") ? GpuKind::Extended : GpuKind::Advertised;
+}
+
+// A search for victims that has failed is repeated a second later. So whether a new victim goes before its bind, and
+// only waits again, depends on when in that second the process started.
+bool has_lost_work(const Pod& pod) {
+  return pod.ending == Ending::DeletedByTroupe && later(pod.bound, std::chrono::seconds(1)) < pod.left;
 }
 
 // One run of a script.
@@ -76,7 +83,9 @@ class Player {
       world_.play(step);
       if (what_if_) what_if_->note(step);
       // Pods carry their times in whole seconds, so after a restart only steps that far apart keep their order.
-      if (paced_ && step.verb != "kill") wait(std::chrono::seconds(3));
+      if (!paced_ || step.verb == "kill") return;
+      wait(std::chrono::seconds(3));
+      note_layout();
     }
   }
 
@@ -147,6 +156,15 @@ class Player {
     for (const CheckPtr& check : checks_) check->look(before, scene_);
   }
 
+  void note_layout() {
+    Layout& layout = outcome_.layouts.emplace_back(Layout{.snapshots_before = outcome_.snapshots.size()});
+    for (const Pod& pod : world_.pods()) {
+      if (!pod.ours() || !pod.runs()) continue;
+      layout.jobs.insert(pod.job->name);
+      layout.places.emplace(pod.job->name, pod.node);
+    }
+  }
+
   void take_snapshot() {
     if (has_forgotten_ || restart_has_rounded_a_clock(world_, charges_)) return;
     std::string& text = outcome_.snapshots.emplace_back();
@@ -156,8 +174,7 @@ class Player {
                                      [&](const Pod& pod) { return is_member_of(pod, each.job()) && test(pod); });
       };
       text += fmt::format("{} has {} running, {} waiting and {} evicted; ", each.job().name,
-                          count(std::mem_fn(&Pod::runs)), count(std::mem_fn(&Pod::waits)),
-                          count([](const Pod& pod) { return pod.ending == Ending::DeletedByTroupe; }));
+                          count(std::mem_fn(&Pod::runs)), count(std::mem_fn(&Pod::waits)), count(has_lost_work));
     }
   }
 
@@ -231,6 +248,15 @@ void drop_needless_options(Script& script, std::size_t index, const std::functio
                 [&](const std::string& word) { attempt([&](CaseStep& each) { std::erase(each.words, word); }); });
 }
 
+// Binds land in any order, so after a kill the same pods may run on other nodes. All that follows may then differ.
+void drop_snapshots_after_nodes_differ(Outcome& outcome, const Outcome& twin) {
+  const auto [with, without] =
+      std::ranges::mismatch(outcome.layouts, twin.layouts, {}, &Layout::places, &Layout::places);
+  if (with == outcome.layouts.end() || without == twin.layouts.end() || with->jobs != without->jobs) return;
+  ++outcome.coverage["a restart changed only the nodes"];
+  outcome.snapshots.resize(std::min(outcome.snapshots.size(), with->snapshots_before));
+}
+
 }  // namespace
 
 Outcome play(const Script& script, std::ostream* trace) {
@@ -240,6 +266,7 @@ Outcome play(const Script& script, std::ostream* trace) {
   std::erase_if(without_kills, [](const CaseStep& step) { return step.verb == "kill"; });
   const Outcome twin = play_once(without_kills, trace);
   outcome.violations = twin.violations;
+  drop_snapshots_after_nodes_differ(outcome, twin);
   if (outcome.snapshots.size() == twin.snapshots.size()) ++outcome.coverage["restart-changes-nothing"];
   const auto [with, without] = std::ranges::mismatch(outcome.snapshots, twin.snapshots);
   if (with != outcome.snapshots.end() && without != twin.snapshots.end()) {

@@ -35,11 +35,18 @@ class Admission final : public Check {
     for (const Limit& limit : charges.limits_of(*charge)) {
       Amount room = limit.max;
       for (const Pod& other : world.pods()) {
-        if (&other != &pod && charges.surely_counts(other, limit)) room -= other.size;
+        if (&other != &pod && charges.surely_counts(other, limit) && !has_outlived_its_gang(other)) room -= other.size;
       }
       require(pod.size.fits_in(room), world.last_kill() == Time() ? "quota" : "quota-across-restart", pod.name,
               "is bound beyond a maximum of its queue or user");
     }
+  }
+
+  // The placeholder of a gang that has timed out is about to be deleted, and belongs to no application.
+  bool has_outlived_its_gang(const Pod& pod) const {
+    return pod.placeholder && any_pod([&](const Pod& member) {
+             return member.job == pod.job && member.ending == Ending::FailedByTroupe && member.left >= pod.created;
+           });
   }
 
   void check_rejection(const Pod& pod) {

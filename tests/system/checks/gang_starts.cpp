@@ -52,7 +52,15 @@ class GangStarts final : public Check {
     const Time known = std::max(world.faults().known_before(), job.created + Duration(1));
     if (!shortfall.missing.empty() && !job.has_role_minimums() && gangs.has_gated_member(job, known)) return false;
     Room room(world.api(), [&](const Pod& pod) { return !GangRuns::is_placeholder_of(pod, job); });
-    return std::ssize(shortfall.missing) <= gangs.bound_placeholders(job) && room.fits(shortfall.demands());
+    if (std::ssize(shortfall.missing) > gangs.bound_placeholders(job)) return false;
+    // A member that is still to come is promised a placeholder on a live node, which may since have been closed.
+    for (const Pod& pod : world.pods()) {
+      const bool stands_for_one = GangRuns::is_placeholder_of(pod, job) && pod.runs() && !shortfall.missing.empty();
+      const Node* node = stands_for_one ? &world.api().nodes().at(pod.node) : nullptr;
+      if (node != nullptr && node->exists && node->changed >= pod.bound && (node->cordoned || node->tainted))
+        shortfall.missing.pop_back();
+    }
+    return room.fits(shortfall.demands());
   }
 
   void check_completion(const Job& job, const GangRun& run) {

@@ -74,6 +74,7 @@ class Guarantees final : public Check {
                    "preemptor-is-nominated", pod, "waits for victims, but has no nominated node");
       return;
     }
+    if (may_be_in_a_ring(own)) return;
     const Scene open = with_comebacks_staying(unplanned, own);
     const Pods victims = Preemptor(open, ask, Certainty::Surely).find_victims();
     require_soon(victims.empty(), rule_for(preemptor), pod, "waits, though it could evict " + names_of(victims));
@@ -83,18 +84,32 @@ class Guarantees final : public Check {
     }
   }
 
-  // An ask whose victims have outstayed their grace periods in three plans spares what has come since the first.
-  Scene with_comebacks_staying(const Scene& scene, const PodState& own) const {
-    std::set<Time> plans;
-    Time first = never;
-    for (const Pod& pod : world.pods()) {
-      if (pod.chosen == never || pod.chosen < own.pod->created || !names(pod.last_word(), *own.pod->job, own.queue))
-        continue;
-      first = std::min(first, pod.chosen);
-      if (pod.left != never && std::min(pod.freed, world.now()) >= overdue_time(pod))
-        plans.insert(in_whole_seconds(pod.chosen));
+  // Its job has had a part in three evictions for jobs that have been evicted too.
+  bool may_be_in_a_ring(const PodState& own) const {
+    std::set<Time> turns;
+    for (const Pod& victim : world.pods()) {
+      const auto went_for_its_job = [&](const Pod& pod) {
+        const bool has_part = pod.job != victim.job && (pod.job == own.pod->job || victim.job == own.pod->job);
+        const std::optional<Charge> charge = has_part && pod.chosen != never ? charges.of(pod) : std::nullopt;
+        return charge && names(victim.last_word(), *pod.job, charge->queue);
+      };
+      if (victim.chosen != never && any_pod(went_for_its_job)) turns.insert(victim.chosen);
     }
-    if (plans.size() < 3) return scene;
+    return turns.size() >= 3;
+  }
+
+  // An ask that has evicted three times, each a minute after the last, spares what has come since the first.
+  Scene with_comebacks_staying(const Scene& scene, const PodState& own) const {
+    std::set<Time> times;
+    for (const Pod& pod : world.pods()) {
+      if (pod.chosen != never && pod.chosen >= own.pod->created && names(pod.last_word(), *own.pod->job, own.queue))
+        times.insert(pod.chosen);
+    }
+    int plans = 0;
+    for (auto time = times.begin(); time != times.end(); time = times.lower_bound(*time + std::chrono::seconds(59)))
+      ++plans;
+    if (plans < 3) return scene;
+    const Time first = *times.begin();
     const auto is_comeback = [&](const PodState& each) {
       return each.stage == Stage::Running && each.pod->created >= in_whole_seconds(first);
     };

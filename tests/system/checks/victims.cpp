@@ -23,6 +23,7 @@ class Victims final : public Check {
     if (event == PodEvent::Nominated && pod.nominated_node.empty()) kill_before_loss_[&pod] = world.last_kill();
     const bool is_ended_by_others = event == PodEvent::Left && pod.ending != Ending::DeletedByTroupe;
     if (is_ended_by_others || (!pod.ours() && event <= PodEvent::Bound)) last_news_ = world.now();
+    if (is_ended_by_others && pod.node.empty()) last_withdrawal_ = world.now();
     if (event == PodEvent::Left && pod.ending == Ending::DeletedByTroupe && pod.marked_as_victim) count_eviction(pod);
   }
 
@@ -59,11 +60,14 @@ class Victims final : public Check {
     if (victims.empty() || !before.is_clear || !after.is_clear) return;
     for (const Pod* pod : victims) check_message(*pod, before);
     const auto is_unseen = [&](const Pod* pod) {
-      return pod->node.empty() || pod->placeholder || (pod->created >= before.time && !pod->exists());
+      const PodState state = before.state_of(*pod);
+      return pod->node.empty() || pod->placeholder || (pod->created >= before.time && !pod->exists()) ||
+             (state.waits() && state.queue.empty());
     };
-    const bool is_plain = last_news() < first_victim && !world.faults().has_struck_since(before.time) &&
-                          !has_hidden_room(before) && !has_hidden_room(after) &&
-                          std::ranges::none_of(victims, is_unseen);
+    // An ask may have chosen its victims as it was being deleted.
+    const bool is_plain = last_news() < first_victim && last_withdrawal_ + write_delay < first_victim &&
+                          !world.faults().has_struck_since(before.time) && !has_hidden_room(before) &&
+                          !has_hidden_room(after) && std::ranges::none_of(victims, is_unseen);
     if (is_plain) check_choice(before, after, victims);
   }
 
@@ -142,14 +146,17 @@ class Victims final : public Check {
     }
   }
 
-  // A new pod that was placed, and evicted before its bind, may be what made the victims' queue a borrower.
+  // A pod that was placed, and evicted before its bind, may be what made the victims' queue a borrower.
   static bool may_have_had_unbound_victim(const Scene& before, const Scene& after, const Pods& victims) {
+    const bool has_room_come = std::ranges::any_of(before.pods, [&](const PodState& state) {
+      return state.stage == Stage::Leaving && after.state_of(*state.pod).stage == Stage::Absent;
+    });
     return std::ranges::any_of(after.pods, [&](const PodState& state) {
       const auto shares_queue = [&](const Pod* victim) {
         return victim->job != state.pod->job && before.state_of(*victim).queue == state.queue;
       };
       const auto had_room = [&](const Node& node) { return state.pod->size.fits_in(before.room_on(node.name)); };
-      return state.stage == Stage::Waiting && before.state_of(*state.pod).stage == Stage::Absent &&
+      return state.stage == Stage::Waiting && (before.state_of(*state.pod).stage == Stage::Absent || has_room_come) &&
              std::ranges::any_of(victims, shares_queue) && std::ranges::any_of(before.nodes, had_room) &&
              may_have_been_evicted(state, before, after);
     });
@@ -197,6 +204,7 @@ class Victims final : public Check {
       };
       const bool has_restarted = last_kill_while_nominated(*state.pod) >= before.time;
       if (!has_restarted && !any_pod(went_for_it)) continue;
+      if (counts_on_a_void_notice(state, before)) continue;
       const auto count_in = [&](const Scene& scene) {
         return scene
             .pods_that([&](const PodState& each) {
@@ -208,6 +216,15 @@ class Victims final : public Check {
               has_restarted ? "plan-is-kept-across-restart" : "plan-is-kept", state.pod->name,
               "has lost the room that was coming to it");
     }
+  }
+
+  // The ask for which a victim on its node has notice may have been deleted, or forgotten by a restart.
+  bool counts_on_a_void_notice(const PodState& nominated, const Scene& scene) const {
+    return std::ranges::any_of(scene.pods, [&](const PodState& each) {
+      if (each.stage != Stage::Noticed || each.node != nominated.node) return false;
+      return last_withdrawal_ >= scene.time - patience ||
+             (each.pod->ever_chosen.front() <= world.last_kill() && restart_may_forget_preemptor(world));
+    });
   }
 
   Time last_kill_while_nominated(const Pod& pod) const {
@@ -239,6 +256,7 @@ class Victims final : public Check {
 
   Time first_victim_ = never;  // since the last look
   Time last_news_{};           // of pods, that Troupe did not cause
+  Time last_withdrawal_{};     // of a waiting pod
   Time counted_since_{};
   std::map<const Job*, int> evictions_;
   std::map<std::pair<const Pod*, const Job*>, Time> evicted_by_;  // a pod has evicted one of the job's since then

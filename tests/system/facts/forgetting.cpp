@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "tests/system/facts/scene.hpp"
+
 namespace troupe::system_simulation {
 namespace {
 
@@ -26,12 +28,30 @@ bool may_forget_since_when_first(const Job& gang, const World& world, const Gang
          std::ranges::any_of(world.pods(), is_change_of_other_gang);
 }
 
+// The placements that were not bound yet are decided again, and the others may have changed which room a gang holds.
+bool may_have_cut_placements_short(const World& world) {
+  return std::ranges::any_of(world.pods(), [&](const Pod& pod) {
+    return pod.ours() && pod.bound <= world.last_kill() && pod.bound + write_delay >= world.last_kill();
+  });
+}
+
+// Pods carry their creation in whole seconds, and the newest is the first victim.
+bool may_forget_order_of_victims(const World& world) {
+  return std::ranges::any_of(world.pods(), [&](const Pod& pod) {
+    return pod.runs() && std::ranges::any_of(world.pods(), [&](const Pod& other) {
+             return other.runs() && other.job != pod.job &&
+                    in_whole_seconds(other.created) == in_whole_seconds(pod.created);
+           });
+  });
+}
+
 }  // namespace
 
 bool restart_may_forget_preemptor(const World& world) {
   const Time kill = world.last_kill();
   return std::ranges::any_of(world.pods(), [&](const Pod& victim) {
-    if (victim.chosen > kill || victim.chosen + nomination_delay < kill) return false;
+    const auto is_just_before_kill = [&](Time chosen) { return chosen <= kill && kill <= chosen + nomination_delay; };
+    if (std::ranges::none_of(victim.ever_chosen, is_just_before_kill)) return false;
     std::set<const Job*> waiting;
     for (const Pod& pod : world.pods()) {
       const bool has_waited = pod.created <= world.process().started() && std::min(pod.bound, pod.left) >= kill;
@@ -53,7 +73,7 @@ bool restart_has_rounded_a_clock(const World& world, const Charges& charges) {
 }
 
 bool restart_may_forget(const World& world, const Charges& charges, const GangRuns& gangs) {
-  if (restart_may_forget_preemptor(world)) return true;
+  if (restart_may_forget_preemptor(world) || may_forget_order_of_victims(world)) return true;
   return std::ranges::any_of(world.pods(), [&](const Pod& pod) {
     if (!pod.waits()) return false;
     const Job& job = *pod.job;
@@ -61,7 +81,7 @@ bool restart_may_forget(const World& world, const Charges& charges, const GangRu
     const bool may_be_first =
         job.gang != GangKind::None && gangs.running(job) == 0 && std::ranges::any_of(world.pods(), is_rival);
     return may_forget_admission(job, world, charges) ||
-           (may_be_first && may_forget_since_when_first(job, world, gangs));
+           (may_be_first && (may_forget_since_when_first(job, world, gangs) || may_have_cut_placements_short(world)));
   });
 }
 

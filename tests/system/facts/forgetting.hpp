@@ -11,6 +11,9 @@ bool restart_may_forget(const World& world, const Charges& charges, const GangRu
 // Whether a victim has gone in the last second of its minimum running time, which a restart counts in whole seconds.
 bool restart_has_rounded_a_clock(const World& world, const Charges& charges);
 
+// A decision that needs no other write reaches the API server within this time, unless a fault strikes.
+inline constexpr Duration write_delay = std::chrono::milliseconds(20);
+
 // A preemptor's nomination is written with its reason for waiting, up to this long after its victims are chosen.
 inline constexpr Duration nomination_delay = std::chrono::milliseconds(1400);
 

@@ -114,7 +114,8 @@ void ApiServer::publish(const Pod& pod, PodEvent event) {
 void ApiServer::notify(const Pod& pod, PodEvent event) {
   if (event == PodEvent::Marked || event == PodEvent::Noticed) {
     last_victim_ = agenda_.now();
-    if (event == PodEvent::Noticed || pod.chosen == never) pods_[pod.index].chosen = last_victim_;
+    if (event == PodEvent::Noticed || pod.chosen == never)
+      pods_[pod.index].chosen = pods_[pod.index].ever_chosen.emplace_back(last_victim_);
   }
   if (event == PodEvent::Spared) pods_[pod.index].chosen = never;
   for (Observer* observer : observers_) observer->observe(pod, event);

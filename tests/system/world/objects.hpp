@@ -78,11 +78,12 @@ struct Pod {
   Time created = never;
   Time ungated = never;
   Time bound = never;
-  Time chosen = never;    // it became a victim, with or without notice
-  Time noticed = never;   // it got the annotation troupe/evictAt that it has now
-  Time evict_at = never;  // by that annotation
-  Time left = never;      // it began to terminate, or finished
-  Time freed = never;     // it finished, or went
+  Time chosen = never;            // it became a victim, with or without notice
+  std::vector<Time> ever_chosen;  // also for evictions that were called off
+  Time noticed = never;           // it got the annotation troupe/evictAt that it has now
+  Time evict_at = never;          // by that annotation
+  Time left = never;              // it began to terminate, or finished
+  Time freed = never;             // it finished, or went
   Time gone = never;
 };
 
