@@ -146,7 +146,8 @@ using Input = std::variant<PutAllocation, ReleaseAllocation, AddApplication, Rem
 struct Request {
   std::string partition;
   std::vector<Input> inputs;
-  bool is_of_shim = true;  // only those count in Notices::inputs_done
+  bool is_of_shim = true;   // only those count in Notices::inputs_done
+  bool has_sequel = false;  // the next request follows at once, and nothing may be decided between the two
 };
 
 // The rejection of `input`, for the kinds that get a verdict.

@@ -67,7 +67,6 @@ using NodeEvent = std::variant<to_node::Commit, to_node::Occupy, to_node::Vacate
 
 struct NodeWork {
   NodeSlot node = 0;
-  NodeRef joins;  // set for a new node
   absl::InlinedVector<NodeEvent, 1> events;
 };
 

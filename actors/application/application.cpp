@@ -131,6 +131,9 @@ void Application::update(AllocationEntry& entry, const Ask& given, NodeRef runni
     cancel_replacement(entry);
     holdings_.change(entry, [&](AllocationEntry& placed) { run_on(placed, std::move(running_on)); });
     note_allocated(entry, true);
+  } else if (running_on && given.started > entry.allocated && given.started <= now_) {
+    // Its bind came late, and a minimum running time counts from that.
+    holdings_.change(entry, [&](AllocationEntry& bound) { bound.allocated = given.started; });
   }
   update_state();
 }

@@ -5,27 +5,22 @@
 #include "actors/planner/preemption/evictions.hpp"
 #include "messages/lifecycle.hpp"
 #include "messages/placed_ask.hpp"
+#include "messages/support/append.hpp"
 
 namespace troupe {
 namespace {
 
-// The node has the last word on devices, and on which of the asks that require or have reserved it may pass the others.
-bool node_may_refuse(const Ask& ask, NodeSlot node, const ClusterModel& model) {
-  return needs_devices(ask) || !ask.required_node.empty() || !model.nodes[node].room.reservations.empty();
-}
-
-// Whether the planner knows all that the node would answer.
-bool needs_no_answer(const NodeDecision& change, const ClusterModel& model) {
+// Whether the planner knows all that the node would answer. Only the node knows whether devices are free.
+bool needs_no_answer(const NodeDecision& change) {
   const auto* commit = std::get_if<to_node::Commit>(&change.event);
-  return commit != nullptr && !node_may_refuse(*commit->allocation.ask, change.node, model);
+  return commit != nullptr && !needs_devices(*commit->allocation.ask);
 }
 
 // Whether its application may hear of it before the rest of the plan. After each batch an application reviews its gang
 // and pairs placeholders, which could cross the decisions that are yet to come.
 bool may_go_ahead(const Decision& decision, const ClusterModel& model) {
   const auto* grant = std::get_if<to_application::Grant>(&decision.event);
-  return grant != nullptr && grant->ask->task_group.empty() &&
-         !node_may_refuse(*grant->ask, grant->node->slot, model) &&
+  return grant != nullptr && grant->ask->task_group.empty() && !needs_devices(*grant->ask) &&
          !model.applications.at(decision.application).offer->gang.life;
 }
 
@@ -165,7 +160,9 @@ void Partition::take_inputs() {
   for (; !inputs_.empty() && inputs_taken_ < model_.batch_sizes.inputs_per_round; inputs_.pop_front()) {
     auto* request = std::get_if<Request>(&inputs_.front());
     if (request == nullptr || !intake_.take(*request)) break;
-    if (request->is_of_shim) inputs_taken_ += request->inputs.size();
+    if (!request->is_of_shim) continue;
+    inputs_taken_ += request->inputs.size();
+    awaits_sequel_ = request->has_sequel;
   }
   intake_.end_round();
 }
@@ -210,7 +207,7 @@ void Partition::match_flavors_anew() {
 void Partition::make_plan() {
   recorder_.note_capacity(now_, model_.nodes.capacity());
   const Time began = recorder_.clock();
-  Plan made = decides_ ? plan(model_, planner_memory_, now_, planner_options_) : Plan();
+  Plan made = decides_ && !awaits_sequel_ ? plan(model_, planner_memory_, now_, planner_options_) : Plan();
   recorder_.note_plan(now_, began, made, model_.queues);
   plan_deadline_ = made.deadline;
   unfinished_ = made.decided() || made.wants_allocation_lists;
@@ -234,8 +231,7 @@ void Partition::commit_slice(std::span<Decision> so_far) {
 void Partition::begin_commit(Plan plan) {
   phase_ = Phase::Commit;
   if (!plan.node_changes.empty()) commit_began_ = recorder_.clock();
-  if (std::ranges::all_of(plan.node_changes,
-                          [this](const NodeDecision& each) { return needs_no_answer(each, model_); })) {
+  if (std::ranges::all_of(plan.node_changes, needs_no_answer)) {
     keep_grants(std::move(plan.node_changes));
   } else {
     for (NodeDecision& change : plan.node_changes) outgoing_.post(change.node, std::move(change.event));
@@ -248,11 +244,7 @@ void Partition::begin_commit(Plan plan) {
 void Partition::keep_grants(std::vector<NodeDecision> commits) {
   for (const NodeDecision& commit : commits)
     planner_memory_.note_node(commit.node, model_.nodes[commit.node].room, false);
-  if (grants_.commits.empty()) {
-    grants_.commits = std::move(commits);
-  } else {
-    std::ranges::move(commits, std::back_inserter(grants_.commits));
-  }
+  append(grants_.commits, std::move(commits));
 }
 
 // Grants wait for the next round's plan, beside which the nodes cost no time, unless the nodes are needed before or

@@ -122,8 +122,9 @@ class Partition {
   Time round_began_;
   Time commit_began_ = never;  // while a plan's placements are being committed
   std::size_t awaited_ = 0;
-  bool query_next_ = false;  // rounds and query slices take turns
-  bool unfinished_ = false;  // the last round ended with more to decide
+  bool query_next_ = false;     // rounds and query slices take turns
+  bool unfinished_ = false;     // the last round ended with more to decide
+  bool awaits_sequel_ = false;  // of the last request
   int plans_ = 0;
   std::size_t inputs_taken_ = 0;
   std::size_t reloads_taken_ = 0;

@@ -1,24 +1,15 @@
 #include "actors/queue/queue.hpp"
 
 #include <algorithm>
-#include <iterator>
 
 #include <absl/container/flat_hash_set.h>
 #include <fmt/format.h>
 
 #include "messages/names.hpp"
+#include "messages/support/append.hpp"
 
 namespace troupe {
 namespace {
-
-template <class Item>
-void append(std::vector<Item>& all, std::vector<Item>& more) {
-  if (all.empty()) {
-    all.swap(more);
-  } else {
-    all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
-  }
-}
 
 template <class Offer>
 const Offer& or_nothing(const std::shared_ptr<const Offer>& offer) {
@@ -120,8 +111,8 @@ void Queue::take(QueueReport report) {
     children_.erase(after->id);
   }
   report_.usage_reported = std::max(report_.usage_reported, report.usage_reported);
-  append(report_.offers, report.offers);
-  append(report_.applications, report.applications);
+  append(report_.offers, std::move(report.offers));
+  append(report_.applications, std::move(report.applications));
   --awaited_;
 }
 

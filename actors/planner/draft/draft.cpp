@@ -270,6 +270,10 @@ void Draft::reserve(ApplicationDraft& application, const WaitingAsk& waiting, No
   if (before.awaits_victims) application.count_awaiting(waiting.ask->charge(), -1);
   if (awaits_victims) application.count_awaiting(ask->charge(), 1);
   if (awaits_victims) application.count_as_running();
+  // A reservation that becomes firm lets asks that require the node pass, so the node must hear of it before their
+  // grants.
+  if (awaits_victims && nodes()[node].room.is_reserved_for(*ask))
+    plan_.node_changes.push_back({node, to_node::Reserve{{ask, awaits_victims}}});
   save_room(node);
   model_.nodes.reserve(node, {ask, awaits_victims});
   kept_devices_.reset();
@@ -325,11 +329,21 @@ void Draft::note_gang_evicted(const Evictable& part) {
   if (!gang->offer().priorities.empty() || !gang->offer().resources.off_nodes.empty()) stop();
 }
 
+void Draft::tell(ApplicationId application, ApplicationEvent event) {
+  constexpr std::size_t long_plan = 256;
+  // Growing by doubling would touch twice the memory.
+  if (plan_.decisions.size() == long_plan) {
+    plan_.decisions.reserve(model_.batch_sizes.decisions_per_plan);
+    plan_.node_changes.reserve(model_.batch_sizes.decisions_per_plan);
+  }
+  plan_.decisions.push_back({application, std::move(event)});
+}
+
 void Draft::note_comebacks(const Ask& preemptor, std::span<Evictable* const> victims) {
   for (const Evictable* victim : victims) {
     const QueuePolicy& policy = queue(victim->ask->queue).policy();
     const Duration slack = std::max({policy.preemption_delay, policy.min_runtime, policy.notice});
-    model_.comebacks.note_eviction(victim->ask->application, now_, slack);
+    model_.comebacks.note_eviction(*victim->ask, preemptor.queue, now_, slack);
   }
   if (!victims.empty()) model_.comebacks.note_preemption(preemptor.application, now_);
 }
@@ -347,12 +361,6 @@ void Draft::set_first_gang(const FirstGang& first) {
 void Draft::update_follower() {
   // Each slice costs a message to every queue in it, and only the last is committed after the plan.
   constexpr std::size_t slices_per_plan = 3;
-  constexpr std::size_t long_plan = 256;
-  // Growing by doubling would touch twice the memory.
-  if (plan_.decisions.size() == long_plan) {
-    plan_.decisions.reserve(model_.batch_sizes.decisions_per_plan);
-    plan_.node_changes.reserve(model_.batch_sizes.decisions_per_plan);
-  }
   const std::size_t fresh = plan_.decisions.size() - decisions_followed_;
   if (follower_ == nullptr || fresh * slices_per_plan < model_.batch_sizes.decisions_per_plan) return;
   decisions_followed_ = plan_.decisions.size();

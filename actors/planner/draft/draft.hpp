@@ -116,9 +116,7 @@ class Draft {
   // The same before a firm reservation. It opens the node to nobody else, so the plan goes on.
   void displace(const Ask& ask, NodeSlot node);
   void evict(Evictable& victim, std::string_view why, AskPtr preemptor = nullptr);
-  void tell(ApplicationId application, ApplicationEvent event) {
-    plan_.decisions.push_back({application, std::move(event)});
-  }
+  void tell(ApplicationId application, ApplicationEvent event);
   // Not for use after a checkpoint.
   void note_comebacks(const Ask& preemptor, std::span<Evictable* const> victims);
   void note_plan(const Ask& preemptor);

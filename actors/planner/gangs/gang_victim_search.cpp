@@ -227,6 +227,8 @@ std::optional<GangVictimSearch::Result> GangVictimSearch::with_victims(const Spa
     result = under(context_.claim, spaces);
   if (!result && spaces.size() <= few_spaces && context_.claim.is_within_guarantee())
     result = with_a_large_last_resort(spaces);
+  if (!result && context_.claim.is_within_guarantee() && gang_.total.size() > 1)
+    try_order(context_.claim, spaces, result, /*for_several_members=*/true);
   return result;
 }
 
@@ -281,13 +283,14 @@ std::optional<GangVictimSearch::Result> GangVictimSearch::under(const VictimPoli
   return best;
 }
 
-void GangVictimSearch::try_order(const VictimPolicy& policy, Spaces spaces, std::optional<Result>& best) {
+void GangVictimSearch::try_order(const VictimPolicy& policy, Spaces spaces, std::optional<Result>& best,
+                                 bool for_several_members) {
   visits_ += spaces.size();
   const VictimSet none;
   const auto free_headroom = [&](VictimChooser& chooser) {
     return context_.headroom.free_headroom(context_.claim, chooser);
   };
-  const Packer::Eviction eviction{policy, none, free_headroom};
+  const Packer::Eviction eviction{policy, none, free_headroom, for_several_members};
   Packer packer(draft_, gang_, context_.claim.flavors(), &eviction);
   std::optional<Packing> packing = packer.pack(std::move(spaces), Packer::Preference::BestFit);
   if (!packing) return;

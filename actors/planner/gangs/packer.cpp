@@ -6,6 +6,24 @@
 #include <absl/container/btree_set.h>
 
 namespace troupe {
+namespace {
+
+// Members that share a node may lack a type of which there is enough for one, and the victims may borrow only that
+// type. Returns the total size of the fewest members that lack each such type, the least first.
+std::vector<Resources> totals_with_new_lack(const Resources& size, std::int64_t members, const Resources& room) {
+  absl::btree_set<int> counts;
+  for (const auto& each : size) {
+    if (each.amount() <= 0 || room[each.type()] < each.amount()) continue;
+    if (const auto count = room[each.type()] / each.amount() + 1; count <= members)
+      counts.insert(static_cast<int>(count));
+  }
+  std::vector<Resources> totals;
+  totals.reserve(counts.size());
+  for (const int count : counts) totals.emplace_back().add(size, count);
+  return totals;
+}
+
+}  // namespace
 
 struct Packer::Attempt {
   bool passes(NodeSlot node, const NodeFilter& filter) const {
@@ -159,7 +177,8 @@ void Packer::place_run(Attempt& attempt, Members& rest) {
       if (attempt.passes(heap.back().second->node, filter)) chosen = heap.back().second;
     }
     if (chosen == nullptr && attempt.chooser != nullptr) {
-      chosen = clear_a_space(attempt, ask, filter, stuck);
+      const bool may_share = eviction_->for_several_members && !filter.with_devices_free().depends_on_allocations();
+      chosen = clear_a_space(attempt, ask, filter, stuck, may_share ? std::ssize(rest) : 1);
       for (NodeSpace* freed : std::exchange(attempt.freed, {})) offer(*freed);
     }
     if (chosen == nullptr) {
@@ -171,22 +190,27 @@ void Packer::place_run(Attempt& attempt, Members& rest) {
   }
 }
 
-// The first space, from `next` on, that victims can clear for the ask. Null if there is none.
-NodeSpace* Packer::clear_a_space(Attempt& attempt, const Ask& ask, const NodeFilter& filter, std::size_t& next) {
+// The first space, from `next` on, that victims can clear for the ask, with up to `members` like it in all. Null if
+// there is none.
+NodeSpace* Packer::clear_a_space(Attempt& attempt, const Ask& ask, const NodeFilter& filter, std::size_t& next,
+                                 std::int64_t members) {
   for (; next < attempt.spaces.size(); ++next) {
     NodeSpace& space = attempt.spaces[next];
-    if (!admits(ask, space.node) || !make_room(attempt, ask, filter, space)) continue;
+    const auto clears = [&](const Resources& size) { return make_room(attempt, size, filter, space); };
+    if (!admits(ask, space.node)) continue;
+    if (std::ranges::none_of(totals_with_new_lack(ask.size(), members, space.room), clears) && !clears(ask.size()))
+      continue;
     absl::erase_if(attempt.freed, [&](const NodeSpace* freed) { return !admits(ask, freed->node); });
     return &space;
   }
   return nullptr;
 }
 
-// Adds victims' room to the spaces until the ask fits. If it cannot, it changes nothing and returns false.
-bool Packer::make_room(Attempt& attempt, const Ask& ask, const NodeFilter& filter, NodeSpace& space) {
+// Adds victims' room to the spaces until `size` fits. If it cannot, it changes nothing and returns false.
+bool Packer::make_room(Attempt& attempt, const Resources& size, const NodeFilter& filter, NodeSpace& space) {
   const std::vector<Victim>& victims = attempt.chooser->chosen().victims;
   const std::size_t earlier = victims.size();
-  if (!attempt.chooser->clear(space.node, ask.size(), space.room, filter)) return false;
+  if (!attempt.chooser->clear(space.node, size, space.room, filter)) return false;
   for (const Victim& victim : std::span(victims).subspan(earlier)) {
     if (victim.whole && attempt.by_node.empty()) {
       for (NodeSpace& each : attempt.spaces) attempt.by_node[each.node] = &each;

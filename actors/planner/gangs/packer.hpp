@@ -31,6 +31,7 @@ class Packer {
     const VictimSet& gone;  // chosen already; the spaces have their room
     // Called once every member has a node. It may add victims, and returns whether the packing will do.
     absl::FunctionRef<bool(VictimChooser&)> complete;
+    bool for_several_members = false;  // a node is first cleared for several at once
   };
 
   Packer(Draft& draft, const Gang& gang, FlavorQuota flavors, const Eviction* eviction = nullptr)
@@ -55,8 +56,9 @@ class Packer {
                                        std::vector<Members>& runs);
   void place_run(Attempt& attempt, Members& rest);
   void put_member(Attempt& attempt, const Members& rest, NodeSpace& space, const NodeFilter& filter);
-  NodeSpace* clear_a_space(Attempt& attempt, const Ask& ask, const NodeFilter& filter, std::size_t& next);
-  static bool make_room(Attempt& attempt, const Ask& ask, const NodeFilter& filter, NodeSpace& space);
+  NodeSpace* clear_a_space(Attempt& attempt, const Ask& ask, const NodeFilter& filter, std::size_t& next,
+                           std::int64_t members);
+  static bool make_room(Attempt& attempt, const Resources& size, const NodeFilter& filter, NodeSpace& space);
   bool admits(const Ask& ask, NodeSlot node) const;
   double cost_of(const NodeSpace& space, const Resources& size, Preference preference) const;
 

@@ -96,6 +96,8 @@ void ApplicationIndex::count(const ApplicationOffer& offer, int sign) {
   if (!offer.priorities.empty()) waiting_ += sign;
   if (!offer.noticed.empty() && sign > 0) under_notice_.insert(offer.id);
   if (!offer.noticed.empty() && sign < 0) under_notice_.erase(offer.id);
+  if (offer.summary.any_requires_node && sign > 0) requiring_nodes_.insert(offer.id);
+  if (offer.summary.any_requires_node && sign < 0) requiring_nodes_.erase(offer.id);
   const GangOffer* gang = offer.gang.life.get();
   if (gang == nullptr) return;
   if (sign < 0) {

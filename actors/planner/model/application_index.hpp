@@ -65,6 +65,9 @@ class ApplicationIndex {
   // The applications that have allocations under notice of eviction, oldest first.
   const std::set<ApplicationId>& under_notice() const { return under_notice_; }
 
+  // The applications with a waiting ask that requires a node.
+  const absl::flat_hash_set<ApplicationId>& requiring_nodes() const { return requiring_nodes_; }
+
   bool any_has_topology() const { return with_topology_ > 0; }
   // The applications that have allocations and a maximum running time, by when that runs out.
   const ByEnd& by_end() const { return by_end_; }
@@ -100,6 +103,7 @@ class ApplicationIndex {
   std::uint64_t urgent_changes_ = 0;
   absl::flat_hash_set<ApplicationId> indivisible_gangs_;
   std::set<ApplicationId> under_notice_;
+  absl::flat_hash_set<ApplicationId> requiring_nodes_;
   LimitUsages limits_;
   std::int64_t allocations_ = 0;
   std::int64_t running_ = 0;

@@ -7,8 +7,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "messages/ids.hpp"
-#include "messages/time.hpp"
+#include "messages/ask.hpp"
 
 namespace troupe {
 
@@ -27,10 +26,14 @@ class Comebacks {
     record.touched = now;
   }
 
-  // `slack` is how much its queue's settings slow a ring down.
-  void note_eviction(const std::string& application, Time now, Duration slack) {
-    const auto known = records_.find(application);
-    if (known == records_.end() || !std::exchange(known->second.has_preempted, false)) return;
+  // `slack` is how much the victim's queue's settings slow a ring down. Every queue of a ring loses work, so an
+  // eviction for one that has lost none is no round.
+  void note_eviction(const Ask& victim, QueueId for_leaf, Time now, Duration slack) {
+    const auto loss = losses_.find(for_leaf);
+    const bool may_be_a_ring = loss != losses_.end() && now <= later(loss->second, slack);
+    losses_[victim.queue] = later(later(now, window), slack);
+    const auto known = records_.find(victim.application);
+    if (known == records_.end() || !std::exchange(known->second.has_preempted, false) || !may_be_a_ring) return;
     Record& record = known->second;
     record.rounds = now <= record.until ? record.rounds + 1 : 1;
     record.until = later(later(now, window), slack);
@@ -60,6 +63,7 @@ class Comebacks {
 
   void clear() {
     records_.clear();
+    losses_.clear();
     plans_.clear();
   }
 
@@ -88,6 +92,7 @@ class Comebacks {
     absl::erase_if(records_, [&](const auto& each) {
       return later(each.second.touched, each.second.rounds > 0 ? kept_for : 24 * window) < now;
     });
+    absl::erase_if(losses_, [&](const auto& each) { return later(each.second, kept_for) < now; });
     next_sweep_ = 2 * records_.size() + 256;
   }
 
@@ -102,6 +107,7 @@ class Comebacks {
   absl::flat_hash_map<AskId, Plans> plans_;
   std::size_t next_sweep_of_plans_ = 0;
   absl::flat_hash_map<std::string, Record> records_;
+  absl::flat_hash_map<QueueId, Time> losses_;  // until when a leaf counts as having lost work
   std::size_t next_sweep_ = 0;
 };
 

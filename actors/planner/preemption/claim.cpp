@@ -43,7 +43,10 @@ Claim::Claim(Draft& draft, const QueueDraft& leaf, const Ask& ask, FlavorChoice 
       is_within_guarantee_(fits_guarantee(leaf, charge())),
       is_looping_(draft.model().comebacks.is_looping(ask.application, ask.created)),
       spares_work_since_(draft.model().comebacks.spares_work_since(lasting_id_of(ask))) {
-  if (const auto first = excess()) full_queue_ = first->queue;
+  if (auto first = excess()) {
+    full_queue_ = first->queue;
+    quota_lack_ = std::move(first->lack);
+  }
 }
 
 PreemptionBar Claim::bar() const {
@@ -84,9 +87,14 @@ Shield Claim::shield_of(const Victim& victim, const Resources& lack, const Victi
 bool Claim::is_borrowed(const QueueDraft& holder, const Victim& victim, const Resources& lack,
                         const VictimSet& earlier) const {
   const Resources spare = victim.whole ? earlier.size_of_members(*victim.gang) : Resources();
-  return borrows(leaf_, holder, victim.size(), without_device_aliases(lack, ask_, leaf_, holder), spare) &&
-         (charge().overlaps(guarantor_of(leaf_)->guaranteed()) ||
-          !falls_below_guarantee(leaf_, holder, victim.size(), lack));
+  const auto borrows_any_of = [&](const Resources& types) {
+    return borrows(leaf_, holder, victim.size(), without_device_aliases(types, ask_, leaf_, holder), spare) &&
+           (charge().overlaps(guarantor_of(leaf_)->guaranteed()) ||
+            !falls_below_guarantee(leaf_, holder, victim.size(), types));
+  };
+  // A victim that is wanted for its room may be borrowed only in the quota that it frees too.
+  return borrows_any_of(lack) ||
+         (full_queue_ != nullptr && holder.is_at_or_below(*full_queue_) && borrows_any_of(quota_lack_));
 }
 
 bool Claim::would_start_a_loop(const QueueDraft& holder, const Victim& victim, const Resources& lack,
@@ -128,8 +136,7 @@ bool Claim::could_evict_back(const Victim& gone, const Resources& lack, const Vi
   Resources contested = lack;
   // A victim for devices, quota or room is chosen for that alone, whatever else the ask lacks.
   contested.raise_to((ask_.size() - coming_room_for(ask_, draft_.nodes()[node].room)).positive());
-  if (full_queue_ != nullptr && holder.is_at_or_below(*full_queue_))
-    contested.raise_to(full_queue_->projected_excess_with(charge()));
+  if (full_queue_ != nullptr && holder.is_at_or_below(*full_queue_)) contested.raise_to(quota_lack_);
   contested = without_device_aliases(std::move(contested), ask_, holder, leaf_);
   contested.lower_to(returning);
   return borrows(holder, leaf_, in_its_place, contested, in_its_place);

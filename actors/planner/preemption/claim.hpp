@@ -79,6 +79,7 @@ class Claim : public VictimPolicy {
   bool is_looping_;
   Time spares_work_since_;
   const QueueDraft* full_queue_ = nullptr;  // that of the first `excess`
+  Resources quota_lack_;                    // under its maximum, before any victim
   mutable Time next_unshielded_ = never;
 };
 

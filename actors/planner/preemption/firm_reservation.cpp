@@ -37,10 +37,16 @@ bool must_leave_free_room(const Ask& ask, NodeSlot node, Draft& draft) {
   bool is_ahead = true;  // of the ask, in waiting for victims
   for (const Reservation& other : room.reservations) {
     is_ahead &= other.ask->id != ask.id || !other.awaits_victims;
-    if (!other.awaits_victims || other.ask->id == ask.id || !other.ask->size().fits_in(free)) continue;
-    if ((is_ahead && !other.ask->required_node.empty() && has_quota(*other.ask, draft)) ||
-        (other.ask->owner != ask.owner && has_victim_of_its_own(ask, *other.ask, node, draft)))
+    if (!other.awaits_victims || other.ask->id == ask.id) continue;
+    const bool goes_first = is_ahead && !other.ask->required_node.empty() && other.ask->size().fits_in(free) &&
+                            has_quota(*other.ask, draft);
+    if (goes_first) {
       free -= other.ask->size();
+    } else if (other.ask->owner != ask.owner && has_victim_of_its_own(ask, *other.ask, node, draft)) {
+      // If the other does not fit yet, it keeps what the leaving room will not cover beside this ask.
+      free -= other.ask->size().fits_in(free) ? other.ask->size()
+                                              : (other.ask->size() - (room.leaving - ask.size()).positive()).positive();
+    }
   }
   return !ask.size().fits_in(free);
 }

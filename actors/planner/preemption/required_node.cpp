@@ -52,7 +52,30 @@ bool knows_victims_on(Draft& draft, NodeSlot node) {
   return lists.all_fresh() || (lists.fresh(node) && std::ranges::none_of(lists[node].candidates, is_in_gang));
 }
 
+bool would_get(const NodeIndex::Entry& node, const Ask& ask, const ApplicationDraft& application, Draft& draft) {
+  return ask.size().fits_in(node.room.free) && application.within_limits(ask.size()) &&
+         application.leaf().has_quota(ask.size()) && draft.filter_for(ask).passes(node.node->slot);
+}
+
 }  // namespace
+
+RequiredRoom room_required_before(std::int32_t priority, Draft& draft) {
+  RequiredRoom required;
+  const ApplicationIndex& applications = draft.model().applications;
+  for (const ApplicationId id : applications.requiring_nodes()) {
+    const ApplicationEntry& entry = applications.at(id);
+    const ApplicationDraft application = draft.application(entry);
+    if (entry.is_stopped() || !application.may_run()) continue;
+    for (const auto& chunk : entry.offer->asks[Step::Ordinary]) {
+      for (const WaitingAsk& each : chunk->items) {
+        const Ask& ask = *each.ask;
+        const NodeIndex::Entry* node = ask.priority < priority ? nullptr : draft.nodes().find(ask.required_node);
+        if (node != nullptr && would_get(*node, ask, application, draft)) required[node->node->slot] += ask.size();
+      }
+    }
+  }
+  return required;
+}
 
 bool place_on_required_node(Draft& draft, ApplicationDraft& application, const WaitingAsk& waiting,
                             const NodeFilter& filter) {

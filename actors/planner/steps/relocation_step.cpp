@@ -1,6 +1,7 @@
 #include "actors/planner/steps/relocation_step.hpp"
 
 #include "actors/planner/draft/flavor_quota.hpp"
+#include "actors/planner/steps/swap_step.hpp"
 #include "actors/planner/walk/choose_node.hpp"
 
 namespace troupe {
@@ -30,6 +31,7 @@ const IdlePlaceholder* RelocationStep::placeholder_on_a_fit_node(ApplicationDraf
   if (!ask.traits || search == failed_) return nullptr;
   const IdlePlaceholder* found = application.find_placeholder(ask, [&](const IdlePlaceholder& each) {
     return (ask.required_node.empty() || ask.required_node == each.node->name) &&
+           fits_in_place_of(each, ask, draft_.nodes()[each.node->slot].room.free) &&
            !filter.first_unmet(each.node->slot, {.asks = {&each.ask->id, 1}});
   });
   if (found == nullptr) failed_ = search;

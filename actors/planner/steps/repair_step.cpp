@@ -5,11 +5,14 @@
 #include <tuple>
 
 #include "actors/planner/gangs/whole_gang.hpp"
+#include "actors/planner/preemption/required_node.hpp"
 #include "actors/planner/steps/swap_step.hpp"
 #include "actors/planner/walk/choose_node.hpp"
 
 namespace troupe {
 namespace {
+
+constexpr Duration required_room_recheck = std::chrono::seconds(1);
 
 // Repairs one gang that has started.
 class Repair {
@@ -114,9 +117,20 @@ class Repair {
     const NodeRef& own = member.reservation.node;
     if (own && draft_.nodes()[own->slot].room.has_room_for(ask) && filter.passes(own->slot)) return own->slot;
     std::optional<NodeSlot> node = choose_node(draft_, ask, filter);
+    if (node && ask.required_node.empty() && !leaves_required_room(ask, *node)) {
+      node = choose_node(draft_, ask, filter, [&](NodeSlot other) { return leaves_required_room(ask, other); });
+      if (!node) draft_.retry_at(draft_.now() + required_room_recheck);
+    }
     if (!node && ask.required_node.empty()) node = draft_.nodes().first_reserved_with_room(ask.shape, filter);
     if (!node) filter.await();
     return node;
+  }
+
+  // An ask that requires the node would evict the replacement, and with it the whole gang.
+  bool leaves_required_room(const Ask& ask, NodeSlot node) {
+    if (!required_room_) required_room_ = room_required_before(ask.priority, draft_);
+    const auto required = required_room_->find(node);
+    return required == required_room_->end() || (ask.size() + required->second).fits_in(draft_.nodes()[node].room.free);
   }
 
   void find_room_for(const Vacancy& vacancy) {
@@ -140,6 +154,7 @@ class Repair {
   ApplicationDraft& application_;
   const GangOffer& gang_;
   std::deque<const Vacancy*> vacancies_;  // those that no replacement has taken
+  std::optional<RequiredRoom> required_room_;
 };
 
 // After a restart, the room of a gang that was starting is free. So gangs that have not started go first, then the one

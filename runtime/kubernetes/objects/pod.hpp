@@ -24,7 +24,7 @@ enum class Phase : std::uint8_t { Pending, Running, Succeeded, Failed };  // Unk
 // What the scheduler has noted on a pod of a gang with task groups, so that a restart finds the gang as it was.
 enum class GangMark : std::uint8_t {
   None,
-  WithoutPlaceholders,  // they were refused, so its members are placed directly
+  WithoutPlaceholders,  // its members are placed directly, as when placeholders are refused
   Starting,             // every placeholder was bound
   Dissolved,            // its pods are scheduled one by one
 };

@@ -52,6 +52,8 @@ class ApplicationGrouper {
   // These two update the application's real pods and their count by namespace.
   void add_real(TrackedApplication& app, Newcomer& newcomer);
   static void remove_real(TrackedApplication& app, const TrackedPodPtr& tracked);
+  // In no order.
+  const absl::flat_hash_set<TrackedApplicationPtr>& all() const { return applications_; }
 
  private:
   TrackedApplication* recorded_application(const AdmissionRecord& record) const;

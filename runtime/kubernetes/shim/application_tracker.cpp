@@ -173,9 +173,10 @@ void ApplicationTracker::reconcile(TrackedApplication& app) {
 }
 
 void ApplicationTracker::submit(TrackedApplication& app) {
-  // Wait for the next step, so that the core ends the old application of this name before it answers for the new.
+  // It waits for the next request, so that the core ends the old application of this name before it answers for the
+  // new.
   if (removed_names_.contains(app.name)) {
-    context_.timers.after({}, [this, waiting = app.shared_from_this()] { context_.mark_dirty(*waiting); });
+    successors_.push_back(app.shared_from_this());
     return;
   }
   choose_record(app);
@@ -232,9 +233,11 @@ void ApplicationTracker::retire(TrackedApplication& app) {
   grouper_.drop_name(app);
 }
 
-void ApplicationTracker::send_removals() {
+bool ApplicationTracker::send_removals() {
   for (RemoveApplication& removal : std::exchange(removals_, {})) context_.inputs.emplace_back(std::move(removal));
   removed_names_.clear();
+  for (const TrackedApplicationPtr& app : successors_) context_.mark_dirty(*app);
+  return !std::exchange(successors_, {}).empty();
 }
 
 void ApplicationTracker::handle(const ApplicationVerdict& verdict) {
@@ -292,7 +295,14 @@ void ApplicationTracker::retry(const TrackedPodPtr& tracked) {
   if (others->second.erase(tracked) > 0 && others->second.empty()) rejected_.erase(others);
 }
 
-void ApplicationTracker::retry_rejected() {
+void ApplicationTracker::handle_reload() {
+  // A waiting gang's queue may have ceased to place gangs whole.
+  std::vector<TrackedApplication*> gangs;
+  for (const TrackedApplicationPtr& app : grouper_.all()) {
+    if (app->submission && app->submission->gang && app->submission->gang->is_starting()) gangs.push_back(app.get());
+  }
+  std::ranges::sort(gangs, {}, &TrackedApplication::name);
+  for (TrackedApplication* app : gangs) context_.mark_dirty(*app);
   while (!rejected_.empty()) retry_rejected_in(std::string(rejected_.begin()->first));
 }
 

@@ -25,8 +25,9 @@ class ApplicationTracker {
   // Adds each of these pods to an application or takes it out, as its state requires.
   void assign_pods(const std::vector<TrackedPodPtr>& pods);
   void reconcile(TrackedApplication& app);
-  // Call it at the end of a step: an application's removal must follow the releases of its pods.
-  void send_removals();
+  // Call it at the end of a request: an application's removal must follow the releases of its pods. Returns whether new
+  // applications take their names, which needs another request.
+  bool send_removals();
   void handle_acts_change() { acts_.handle_map_change(); }
   void handle(const ApplicationVerdict& verdict);
   void handle(const StateChange& change);
@@ -34,7 +35,7 @@ class ApplicationTracker {
   void handle(const TrackedPodPtr& tracked, const Placed& placed);
 
   // These let pods whose application was rejected try again.
-  void retry_rejected();
+  void handle_reload();
   void retry_rejected_in(const std::string& ns);
 
  private:
@@ -64,8 +65,9 @@ class ApplicationTracker {
   ApplicationGrouper grouper_{context_};
   ActKeeper acts_{context_, pods_, grouper_};
   absl::flat_hash_map<std::string, int> unanswered_;  // verdicts awaited, by application
-  std::vector<RemoveApplication> removals_;           // to send at the end of this step
+  std::vector<RemoveApplication> removals_;           // to send at the end of this request
   absl::flat_hash_set<std::string> removed_names_;    // the applications in `removals_`
+  std::vector<TrackedApplicationPtr> successors_;     // those that wait for one of the names
   absl::btree_map<std::string, PodSet> rejected_;     // by namespace
   bool has_loaded_ = false;                           // the pods of the first step have joined
 };

@@ -11,6 +11,15 @@ namespace {
 // After this many requests with no answer, the bind of a pod that still has no node counts as failed.
 constexpr int max_unanswered = 3;
 
+bool is_gang_member(const TrackedPod& tracked) {
+  const Submission* submission = tracked.app != nullptr ? tracked.app->submission.get() : nullptr;
+  return submission != nullptr && submission->gang && submission->gang->roster.contains(tracked);
+}
+
+Event bind_failure(const TrackedPod& tracked, const std::string& failure) {
+  return warning("PodBindFailure", fmt::format("Could not bind to {}: {}", tracked.life.target(), failure));
+}
+
 // The node of the pod in `body`. Empty if it has none, or if its name now belongs to another pod.
 std::string node_in(const std::string& body, const std::string& uid) {
   simdjson::dom::parser parser;
@@ -29,8 +38,7 @@ bool Binder::Attempt::wanted() const {
 }
 
 void Binder::start(const TrackedPodPtr& tracked) {
-  const Submission* submission = tracked->app != nullptr ? tracked->app->submission.get() : nullptr;
-  if (submission != nullptr && submission->gang && submission->gang->roster.contains(*tracked)) {
+  if (is_gang_member(*tracked)) {
     if (tracked->life.apply(BindEvent::HeldForGang)) context_.mark_dirty(tracked);
   } else if (tracked->life.apply(BindEvent::ClaimsReady)) {
     send({tracked, tracked->life.bind_serial()});
@@ -81,7 +89,9 @@ void Binder::read_back(const Attempt& attempt, bool may_yet_land, const std::str
     } else if (!node.empty()) {
       tracked->life.apply(BindEvent::Confirmed, std::move(node));  // somebody else has bound it
       context_.mark_dirty(tracked);
-    } else if (may_yet_land && attempt.unanswered + 1 < max_unanswered) {
+    } else if (may_yet_land && (attempt.unanswered + 1 < max_unanswered || is_gang_member(*tracked))) {
+      // A gang's member keeps its node, as the others may have started.
+      if (attempt.unanswered + 1 == max_unanswered) context_.events.post(tracked->pod, bind_failure(*tracked, failure));
       const Attempt next{tracked, attempt.serial, attempt.unanswered + 1};
       context_.timers.after(context_.back_off(tracked->setbacks.edit().backoff), [this, next] { send(next); });
     } else {
@@ -102,7 +112,7 @@ void Binder::succeed(const TrackedPodPtr& tracked) {
 }
 
 void Binder::fail(const TrackedPodPtr& tracked, const std::string& failure) {
-  give_up(tracked, warning("PodBindFailure", fmt::format("Could not bind to {}: {}", tracked->life.target(), failure)));
+  give_up(tracked, bind_failure(*tracked, failure));
 }
 
 void Binder::give_up(const TrackedPodPtr& tracked, Event event) {

@@ -13,8 +13,13 @@ const Reason* reason_to_stay_waiting(const TrackedPod& tracked) {
   return reason.code == Reason::Code::AwaitingRelease || reason.code == Reason::Code::Next ? nullptr : &reason;
 }
 
+bool awaits_placeholders(const TrackedPod& tracked) {
+  const Submission* submission = tracked.app != nullptr ? tracked.app->submission.get() : nullptr;
+  return submission != nullptr && submission->stage == Submission::Stage::Reserving && !tracked.placeholder;
+}
+
 bool is_stuck(const TrackedPod& tracked) {
-  return !tracked.setbacks->blocked_reason.empty() || tracked.life.rejected() ||
+  return awaits_placeholders(tracked) || !tracked.setbacks->blocked_reason.empty() || tracked.life.rejected() ||
          reason_to_stay_waiting(tracked) != nullptr;
 }
 

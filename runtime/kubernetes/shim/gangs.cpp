@@ -69,6 +69,7 @@ void Gangs::start(TrackedApplication& app) {
   Headcount wanted;
   if (TrackedGang* gang = submission.gang.get()) {
     const GangMark mark = gang_mark_on(app);
+    gang->is_marked = mark != GangMark::None;
     gang->rules.was_starting = mark == GangMark::Starting && !gang->started;
     if (mark == GangMark::Dissolved) {
       submission.stage = Stage::Dissolved;
@@ -143,6 +144,7 @@ void Gangs::reconcile(TrackedApplication& app) {
   }
   if (task_groups_of(submission) != nullptr) placeholders_.provide(app, wanted_placeholders(submission));
   if (!gang.refusal.empty()) handle_refusal(app);
+  mark_direct_start(app);
   send_rules(app);
   barrier_.reconcile(app);
 }
@@ -161,6 +163,7 @@ void Gangs::take_stock(TrackedApplication& app) const {
   const bool started = runs || gang.lack_with({}).empty();
   if (std::exchange(gang.started, started) != started) ++gang.run;
   gang.falls_back &= !started;
+  gang.is_marked &= !started;
   gang.has_started |= !running.empty();
   gang.rules.was_starting = was_starting && !started;
 }
@@ -201,6 +204,7 @@ void Gangs::handle_refusal(TrackedApplication& app) {
 // The placeholders are about to go, so the mark must be there first: nothing else would tell a new process of them.
 void Gangs::open_after_marking(TrackedApplication& app, GangMark mark) {
   if (std::exchange(app.submission->gang->marking, true)) return;
+  app.submission->gang->is_marked = true;
   if (mark == GangMark::Starting) post_event(app, false, "GangReservationComplete", "Every placeholder has a node");
   write_gang_mark(
       context_, *app.real.begin(), mark, [this, mark, app = app.shared_from_this(), submission = app.submission] {
@@ -209,6 +213,18 @@ void Gangs::open_after_marking(TrackedApplication& app, GangMark mark) {
         if (mark == GangMark::Starting) fall_back_at(*app, later(first_bound, timeout_of(*submission)));
         enter_stage(*app, Stage::Open);
       });
+}
+
+// A gang that has run before, or whose queue placed gangs whole when it came, waits without placeholders for the
+// members that exist. A new process would gather them.
+void Gangs::mark_direct_start(TrackedApplication& app) {
+  TrackedGang& gang = *app.submission->gang;
+  if (gang.is_marked || app.submission->stage != Stage::Open || !gang.is_starting() || !uses_placeholders_for_all(app))
+    return;
+  const auto waits = [](const TrackedPodPtr& each) { return each->node().empty() && !each->pod->terminating; };
+  const auto carrier = std::ranges::find_if(app.real, waits);
+  gang.is_marked = carrier != app.real.end();
+  if (gang.is_marked) write_gang_mark(context_, *carrier, GangMark::WithoutPlaceholders);
 }
 
 // The core's timer stops with the last placeholder, and a gang gives up those that its members cannot use.

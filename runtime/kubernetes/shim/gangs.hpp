@@ -53,6 +53,7 @@ class Gangs {
   void send_rules(TrackedApplication& app);
   void handle_placeholder_change(TrackedApplication& app, const TrackedPodPtr& tracked);
   void handle_refusal(TrackedApplication& app);
+  void mark_direct_start(TrackedApplication& app);
   void open_after_marking(TrackedApplication& app, GangMark mark);
   void fall_back_at(TrackedApplication& app, Time time);
   void dissolve(TrackedApplication& app);

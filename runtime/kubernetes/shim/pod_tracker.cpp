@@ -115,7 +115,12 @@ void PodTracker::keep_in_core(TrackedPod& tracked, const Assignment& assignment,
     if (needs_ack) ++acks_awaited_[assignment.node];
   }
   Shape size = DeviceDemands::size_of(tracked);
-  if (tracked.allocation->size != size || tracked.allocation->traits != traits || has_eviction_to_report(tracked)) {
+  // A bind can come long after the placement, as when volumes are provisioned first.
+  const bool has_start_to_report =
+      context_.placer.has_min_runtime() && !tracked.pod->node.empty() && !tracked.allocation->has_start;
+  if (tracked.allocation->size != size || tracked.allocation->traits != traits || has_start_to_report ||
+      has_eviction_to_report(tracked)) {
+    tracked.allocation->has_start = !tracked.pod->node.empty();
     tracked.allocation->size = std::move(size);
     tracked.allocation->traits = std::move(traits);
     put(tracked);

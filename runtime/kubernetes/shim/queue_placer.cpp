@@ -6,12 +6,18 @@
 #include "runtime/kubernetes/objects/core_values.hpp"
 
 namespace troupe::kube {
+namespace {
+
+bool sets_min_runtime(const Properties& properties) { return read_policy(properties).min_runtime > Duration(); }
+
+}  // namespace
 
 bool QueuePlacer::use(std::shared_ptr<const Registration> registration) {
   groups_.clear();
   if (registration == registration_) return false;
   registration_ = std::move(registration);
   partition_ = nullptr;
+  has_min_runtime_ = false;
   queues_.clear();
   std::vector<std::pair<std::string, const QueueConfig*>> unvisited;
   for (const PartitionConfig& each : registration_->configuration->partitions) {
@@ -23,6 +29,8 @@ bool QueuePlacer::use(std::shared_ptr<const Registration> registration) {
     auto [path, queue] = std::move(unvisited.back());
     unvisited.pop_back();
     for (const QueueConfig& child : queue->children) unvisited.emplace_back(path + '.' + child.name, &child);
+    has_min_runtime_ = has_min_runtime_ || sets_min_runtime(queue->properties) ||
+                       (queue->child_template && sets_min_runtime(queue->child_template->properties));
     queues_.emplace(std::move(path), queue);
   }
   return true;

@@ -32,11 +32,14 @@ class QueuePlacer {
   Placement place(const Pod& pod, const ApplicationInfo& app_info, Time now) const;
   // Whether that queue places gangs whole, or the queue of `admission` if that is not null.
   bool places_gangs_whole(const Pod& pod, const Admission* admission, Time now) const;
+  // Whether any queue has, or would get, a `preemption.minRuntime`.
+  bool has_min_runtime() const { return has_min_runtime_; }
 
  private:
   const Store& store_;
   std::shared_ptr<const Registration> registration_;
   const PartitionConfig* partition_ = nullptr;
+  bool has_min_runtime_ = false;
   absl::flat_hash_map<std::string, const QueueConfig*> queues_;  // by path
   mutable std::map<std::string, UserGroups> groups_;             // by user, for this step
 };

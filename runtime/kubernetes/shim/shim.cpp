@@ -25,7 +25,7 @@ class Shim::Parts {
   void take(CallId id, Answer answer) { answers_.emplace_back(id, std::move(answer)); }
 
   Effects step(Time now) {
-    if (context_.placer.use(context_.options.registration())) applications_.retry_rejected();
+    if (context_.placer.use(context_.options.registration())) applications_.handle_reload();
     const bool is_first = context_.timers.start() == never;
     if (const Time again = is_first ? group_waits_.prepare_start(now) : never; again != never)
       return {.next_step = again};
@@ -38,14 +38,8 @@ class Shim::Parts {
     }
     evictor_.close_batches();
     handle_changes();  // those that the ClaimBinder has just assumed
-    while (!context_.dirty_pods.empty() || !context_.dirty_applications.empty()) reconcile_dirty();
-    applications_.send_removals();
-    devices_.send_changes();
-
-    Effects effects{.calls = context_.writes.take_calls()};
-    for (std::vector<Input>* inputs : {&context_.node_removals, &context_.inputs}) {
-      if (!inputs->empty()) effects.requests.push_back({std::string(default_partition), std::exchange(*inputs, {})});
-    }
+    Effects effects{.requests = make_requests()};
+    effects.calls = context_.writes.take_calls();
     effects.next_step = std::min(context_.timers.next(), context_.writes.next());
     return effects;
   }
@@ -66,6 +60,24 @@ class Shim::Parts {
   }
 
  private:
+  // A new run takes over the last one's placeholders in a second request. Their quota is free between the two.
+  std::vector<Request> make_requests() {
+    std::vector<Request> requests;
+    const auto add = [&](std::vector<Input>& inputs) {
+      requests.push_back({std::string(default_partition), std::exchange(inputs, {})});
+    };
+    for (bool goes_on = true; goes_on;) {
+      const bool is_sequel = !requests.empty();
+      while (!context_.dirty_pods.empty() || !context_.dirty_applications.empty()) reconcile_dirty();
+      goes_on = applications_.send_removals();
+      devices_.send_changes();
+      if (!context_.node_removals.empty()) add(context_.node_removals);
+      if (!context_.inputs.empty() || is_sequel) add(context_.inputs);
+      if (goes_on) requests.back().has_sequel = true;
+    }
+    return requests;
+  }
+
   void handle_changes() {
     for (const ObjectKey& object_key : context_.store.take_changes()) handle_change(object_key);
   }

@@ -46,7 +46,8 @@ struct TrackedGang {
   bool falls_back = false;  // a timer was set at which this Soft gang is dissolved
   bool status_refresh_due = false;
   bool stall_check_due = false;
-  bool marking = false;  // the mark that ends Reserving is being written
+  bool is_marked = false;  // a waiting member has a mark, or is being given one
+  bool marking = false;    // the mark that ends Reserving is being written
 
   Shortfall lack_with(const Headcount& pods) const { return rules.minimum.lack_with(pods); }
   bool any_member_in(const Headcount& pods) const {

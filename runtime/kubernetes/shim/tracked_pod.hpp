@@ -38,6 +38,7 @@ struct CoreAllocation {
   TraitsPtr traits;
   std::uint32_t serial = 0;
   bool outside_gang = false;
+  bool has_start = false;      // it was sent with the time of its bind
   bool awaits_ack = false;     // sent as running, and the core has not confirmed it yet
   Termination release_type{};  // why the core wants it back, in CoreState::Releasing
 

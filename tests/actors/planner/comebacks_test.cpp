@@ -8,10 +8,12 @@ TEST_CASE("an application loops only once it has preempted and been evicted thre
   using namespace std::chrono_literals;
   Comebacks comebacks;
   Time now{1h};
-  const auto go_round = [&](Duration after) {
+  const auto go_round = [&](Duration after, QueueId by = QueueId{2}) {
     now += after;
     comebacks.note_preemption("job", now);
-    for (int pod = 0; pod < 5; ++pod) comebacks.note_eviction("job", now, 30s);
+    comebacks.note_eviction({.application = "other", .queue = QueueId{2}}, QueueId{1}, now, 30s);
+    for (int pod = 0; pod < 5; ++pod)
+      comebacks.note_eviction({.application = "job", .queue = QueueId{1}}, by, now, 30s);
   };
   go_round(1min);
   go_round(1min);
@@ -22,6 +24,10 @@ TEST_CASE("an application loops only once it has preempted and been evicted thre
     CHECK(comebacks.is_looping("job", now + 1min));
     CHECK_FALSE(comebacks.is_looping("job", now + 2h));
     CHECK_FALSE(comebacks.is_looping("other", now));
+  }
+  SUBCASE("but not if it goes for a queue that has lost nothing") {
+    go_round(1min, QueueId{3});
+    CHECK_FALSE(comebacks.is_looping("job", now));
   }
   SUBCASE("so a long pause starts the count again") {
     go_round(2h);
