@@ -187,7 +187,9 @@ struct EndVacancy {
 };
 
 // A member cannot use any of the gang's placeholders, so the members that exist are to be placed without them.
-struct SparePlaceholders {};
+struct SparePlaceholders {
+  AskPtr only;  // if set, only this one goes, as it overfills its node
+};
 
 // A replacement has waited too long. The other members are evicted, so that the gang queues whole.
 struct GiveUpRepair {};

@@ -105,7 +105,7 @@ class Application {
   void handle(to_application::SparePlaceholders& event);
   void handle(to_application::GiveUpRepair& event);
   void set_gang(GangRulesPtr rules);
-  void release_spare_placeholders();
+  void release_as_spare(const std::vector<AllocationEntry*>& placeholders);
   void cancel_swaps();
   void review_gang();
 

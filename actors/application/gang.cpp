@@ -25,10 +25,12 @@ void Application::handle(to_application::MoveVacancy& event) {
 
 void Application::handle(to_application::EndVacancy& event) { gang_->vacancies().end(event.vacancy); }
 
-void Application::handle(to_application::SparePlaceholders& /*event*/) { release_spare_placeholders(); }
+void Application::handle(to_application::SparePlaceholders& event) {
+  release_as_spare(event.only ? std::vector{&entry_of(event.only)} : gang_->spare_placeholders());
+}
 
-void Application::release_spare_placeholders() {
-  for (AllocationEntry* spare : gang_->spare_placeholders()) {
+void Application::release_as_spare(const std::vector<AllocationEntry*>& placeholders) {
+  for (AllocationEntry* spare : placeholders) {
     spare->spare = true;
     time_out(*spare, "its member is placed without it", Released::Cause::Spare);
   }
@@ -61,7 +63,7 @@ void Application::review_gang() {
   const bool had_started = gang_->started();
   gang_->review(now_);
   if (had_started && holdings_.roll().running.empty()) run_.over = true;
-  if (gang_->starts_directly()) release_spare_placeholders();
+  if (gang_->starts_directly()) release_as_spare(gang_->spare_placeholders());
   holdings_.set_may_hold(!gang_->starts_directly());
   holdings_.pass_on(gang_->vacancies().take_node_changes());
 }

@@ -14,6 +14,7 @@
 #include "actors/application/allocation_entry.hpp"
 #include "actors/application/roll.hpp"
 #include "messages/lifecycle.hpp"
+#include "messages/support/append.hpp"
 #include "messages/work.hpp"
 
 namespace troupe {
@@ -84,7 +85,7 @@ class Holdings {
   // Starts to offer as the anchor the node of some allocation in a task group. Call it before the first is added.
   void keep_anchor() { grouped_.emplace(); }
   void give_back(NodeRef node, AskId ask) { node_changes_.push_back({std::move(node), to_node::Vacate{ask}}); }
-  void pass_on(std::vector<NodeChange> changes) { std::ranges::move(changes, std::back_inserter(node_changes_)); }
+  void pass_on(std::vector<NodeChange> changes) { append(node_changes_, std::move(changes)); }
   std::vector<NodeChange> take_node_changes() { return std::exchange(node_changes_, {}); }
   // What has happened since the application's last report.
   EventBatch& event_batch() { return event_batch_; }

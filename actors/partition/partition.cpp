@@ -192,7 +192,8 @@ void Partition::take_reload(const Reload& config) {
     outgoing_.post(each->id, to_application::Suspend{cut_off});
   }
   if (model_.flavors.configure(config->flavors)) match_flavors_anew();
-  model_.comebacks.clear();
+  model_.comebacks = {};
+  model_.repeated_plans = {};
   planner_memory_.note_reload();
 }
 

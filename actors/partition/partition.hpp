@@ -124,7 +124,7 @@ class Partition {
   std::size_t awaited_ = 0;
   bool query_next_ = false;     // rounds and query slices take turns
   bool unfinished_ = false;     // the last round ended with more to decide
-  bool awaits_sequel_ = false;  // of the last request
+  bool awaits_sequel_ = false;  // the shim's last request has one, so nothing is planned yet
   int plans_ = 0;
   std::size_t inputs_taken_ = 0;
   std::size_t reloads_taken_ = 0;

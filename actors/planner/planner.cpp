@@ -82,7 +82,7 @@ Plan decide(ClusterModel& model, PlannerMemory& memory, Time now, const PlannerO
 }  // namespace
 
 Plan plan(ClusterModel& model, PlannerMemory& memory, Time now, const PlannerOptions& options) {
-  if (model.nodes.capacity().empty()) Draft(model, now).set_first_gang({});
+  if (model.nodes.capacity().empty()) model.first_gang = {};
   // With no nodes there is nothing to decide, but an autoscaler must still hear that some are wanted.
   Plan plan = model.nodes.capacity().empty() ? Plan() : decide(model, memory, now, options);
   if (plan.decided() || plan.wants_allocation_lists) return plan;

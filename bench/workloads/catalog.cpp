@@ -46,7 +46,8 @@ const Workload& workload_named(const std::string& name) {
     if (workload.name == name) return workload;
     known += fmt::format("{}{}", known.empty() ? "" : ", ", workload.name);
   }
-  throw std::invalid_argument(fmt::format("there is no workload '{}'; choose from {}", name, known));
+  throw std::invalid_argument(fmt::format(
+      "there is no workload '{}'; choose from {}, or see --help for those that need --in-process", name, known));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "messages/support/append.hpp"
 #include "runtime/base/log.hpp"
 #include "runtime/history/summary_line.hpp"
 #include "runtime/records/event_log.hpp"
@@ -37,7 +38,7 @@ Keeper::Keeper(Options options)
 void Keeper::take(std::shared_ptr<const EventSlice> slice, std::vector<ApplicationViewPtr> finished) {
   const std::scoped_lock lock(inbox_mutex_);
   inbox_.push_back({std::move(slice)});
-  std::ranges::move(finished, std::back_inserter(finished_));
+  append(finished_, std::move(finished));
 }
 
 void Keeper::start_over(Time now) {

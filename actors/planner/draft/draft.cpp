@@ -1,6 +1,5 @@
 #include "actors/planner/draft/draft.hpp"
 
-#include "actors/planner/model/lasting_id.hpp"
 #include "messages/support/overloaded.hpp"
 
 namespace troupe {
@@ -341,16 +340,12 @@ void Draft::tell(ApplicationId application, ApplicationEvent event) {
 
 void Draft::note_comebacks(const Ask& preemptor, std::span<Evictable* const> victims) {
   for (const Evictable* victim : victims) {
-    const QueuePolicy& policy = queue(victim->ask->queue).policy();
-    const Duration slack = std::max({policy.preemption_delay, policy.min_runtime, policy.notice});
-    model_.comebacks.note_eviction(*victim->ask, preemptor.queue, now_, slack);
+    const QueueSettings& leaf = *queue(victim->ask->queue).offer().settings;
+    const Duration slack = std::max({leaf.policy.preemption_delay, leaf.policy.min_runtime, leaf.policy.notice});
+    model_.comebacks.note_eviction(
+        {victim->ask->application, leaf.path, queue(preemptor.queue).offer().settings->path, slack}, now_);
   }
   if (!victims.empty()) model_.comebacks.note_preemption(preemptor.application, now_);
-}
-
-// The ask may plan alone next time, or with its gang.
-void Draft::note_plan(const Ask& preemptor) {
-  for (const AskId id : {lasting_id_of(preemptor), preemptor.id}) model_.comebacks.note_plan(id, now_);
 }
 
 void Draft::set_first_gang(const FirstGang& first) {

@@ -119,7 +119,7 @@ class Draft {
   void tell(ApplicationId application, ApplicationEvent event);
   // Not for use after a checkpoint.
   void note_comebacks(const Ask& preemptor, std::span<Evictable* const> victims);
-  void note_plan(const Ask& preemptor);
+  void note_plan(const Ask& preemptor) { model_.repeated_plans.note(preemptor, now_); }
   void set_first_gang(const FirstGang& first);
   void note_quota_enforced(EnforcedQuota quota) { plan_.quotas_enforced.push_back(std::move(quota)); }
   void note_victim_search(Duration took) { plan_.victim_searches.push_back(took); }

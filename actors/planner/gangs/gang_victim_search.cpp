@@ -211,7 +211,7 @@ std::optional<GangVictimSearch::Result> GangVictimSearch::without_victims(Spaces
   visits_ += spaces.size();
   const NoVictims policy;
   const auto has_quota = [&](VictimChooser& /*chooser*/) { return !context_.claim.excess(); };
-  const Packer::Eviction eviction{policy, gone, has_quota};
+  const Packer::Eviction eviction{policy, gone, has_quota, Packer::Clearing::Never};
   std::optional<Packing> packing =
       Packer(draft_, gang_, context_.claim.flavors(), &eviction).pack(std::move(spaces), Packer::Preference::BestFit);
   return packing ? std::optional(Result{std::move(*packing), gone}) : std::nullopt;
@@ -228,7 +228,7 @@ std::optional<GangVictimSearch::Result> GangVictimSearch::with_victims(const Spa
   if (!result && spaces.size() <= few_spaces && context_.claim.is_within_guarantee())
     result = with_a_large_last_resort(spaces);
   if (!result && context_.claim.is_within_guarantee() && gang_.total.size() > 1)
-    try_order(context_.claim, spaces, result, /*for_several_members=*/true);
+    try_order(context_.claim, spaces, result, Packer::Clearing::FirstForSeveral);
   return result;
 }
 
@@ -284,13 +284,13 @@ std::optional<GangVictimSearch::Result> GangVictimSearch::under(const VictimPoli
 }
 
 void GangVictimSearch::try_order(const VictimPolicy& policy, Spaces spaces, std::optional<Result>& best,
-                                 bool for_several_members) {
+                                 Packer::Clearing clearing) {
   visits_ += spaces.size();
   const VictimSet none;
   const auto free_headroom = [&](VictimChooser& chooser) {
     return context_.headroom.free_headroom(context_.claim, chooser);
   };
-  const Packer::Eviction eviction{policy, none, free_headroom, for_several_members};
+  const Packer::Eviction eviction{policy, none, free_headroom, clearing};
   Packer packer(draft_, gang_, context_.claim.flavors(), &eviction);
   std::optional<Packing> packing = packer.pack(std::move(spaces), Packer::Preference::BestFit);
   if (!packing) return;

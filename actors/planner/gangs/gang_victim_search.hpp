@@ -32,7 +32,7 @@ class GangVictimSearch {
   std::optional<Result> with_a_large_last_resort(const Spaces& spaces);
   std::optional<Result> under(const VictimPolicy& policy, const Spaces& spaces);
   void try_order(const VictimPolicy& policy, Spaces spaces, std::optional<Result>& best,
-                 bool for_several_members = false);
+                 Packer::Clearing clearing = Packer::Clearing::ForOneMember);
   std::pair<bool, std::size_t> gangs_in_the_way(const VictimPolicy& policy, const NodeSpace& space);
   void spare_the_needless(Result& result, const Spaces& spaces);
 

@@ -177,7 +177,8 @@ void Packer::place_run(Attempt& attempt, Members& rest) {
       if (attempt.passes(heap.back().second->node, filter)) chosen = heap.back().second;
     }
     if (chosen == nullptr && attempt.chooser != nullptr) {
-      const bool may_share = eviction_->for_several_members && !filter.with_devices_free().depends_on_allocations();
+      const bool may_share =
+          eviction_->clearing == Clearing::FirstForSeveral && !filter.with_devices_free().depends_on_allocations();
       chosen = clear_a_space(attempt, ask, filter, stuck, may_share ? std::ssize(rest) : 1);
       for (NodeSpace* freed : std::exchange(attempt.freed, {})) offer(*freed);
     }
@@ -197,7 +198,8 @@ NodeSpace* Packer::clear_a_space(Attempt& attempt, const Ask& ask, const NodeFil
   for (; next < attempt.spaces.size(); ++next) {
     NodeSpace& space = attempt.spaces[next];
     const auto clears = [&](const Resources& size) { return make_room(attempt, size, filter, space); };
-    if (!admits(ask, space.node)) continue;
+    if (!admits(ask, space.node) || (eviction_->clearing == Clearing::Never && !ask.size().fits_in(space.room)))
+      continue;
     if (std::ranges::none_of(totals_with_new_lack(ask.size(), members, space.room), clears) && !clears(ask.size()))
       continue;
     absl::erase_if(attempt.freed, [&](const NodeSpace* freed) { return !admits(ask, freed->node); });

@@ -25,13 +25,16 @@ class Packer {
     BestFit,
   };
 
+  // How a node is cleared of further victims.
+  enum class Clearing : std::uint8_t { Never, ForOneMember, FirstForSeveral };
+
   // Lets a member that finds no room get it from victims. What is leaving then counts as gone.
   struct Eviction {
     const VictimPolicy& policy;
     const VictimSet& gone;  // chosen already; the spaces have their room
     // Called once every member has a node. It may add victims, and returns whether the packing will do.
     absl::FunctionRef<bool(VictimChooser&)> complete;
-    bool for_several_members = false;  // a node is first cleared for several at once
+    Clearing clearing = Clearing::ForOneMember;
   };
 
   Packer(Draft& draft, const Gang& gang, FlavorQuota flavors, const Eviction* eviction = nullptr)

@@ -13,6 +13,7 @@
 #include "actors/planner/model/node_groups.hpp"
 #include "actors/planner/model/node_index.hpp"
 #include "actors/planner/model/queue_index.hpp"
+#include "actors/planner/model/repeated_plans.hpp"
 #include "actors/planner/model/visits.hpp"
 #include "messages/batch_sizes.hpp"
 #include "messages/work.hpp"
@@ -44,6 +45,7 @@ struct ClusterModel {
   FirstGang first_gang;
   DisruptionBudgets disruption_budgets;
   Comebacks comebacks;
+  RepeatedPlans repeated_plans;
   std::uint64_t ask_visits = 0;
 
   Visits visits() const {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <tuple>
 
-#include "actors/planner/model/lasting_id.hpp"
 #include "actors/planner/preemption/borrowing.hpp"
 #include "actors/planner/preemption/coming_room.hpp"
 
@@ -42,7 +41,7 @@ Claim::Claim(Draft& draft, const QueueDraft& leaf, const Ask& ask, FlavorChoice 
       flavors_(std::move(flavors)),
       is_within_guarantee_(fits_guarantee(leaf, charge())),
       is_looping_(draft.model().comebacks.is_looping(ask.application, ask.created)),
-      spares_work_since_(draft.model().comebacks.spares_work_since(lasting_id_of(ask))) {
+      spares_work_since_(draft.model().repeated_plans.spares_work_since(ask)) {
   if (auto first = excess()) {
     full_queue_ = first->queue;
     quota_lack_ = std::move(first->lack);
@@ -92,7 +91,7 @@ bool Claim::is_borrowed(const QueueDraft& holder, const Victim& victim, const Re
            (charge().overlaps(guarantor_of(leaf_)->guaranteed()) ||
             !falls_below_guarantee(leaf_, holder, victim.size(), types));
   };
-  // A victim that is wanted for its room may be borrowed only in the quota that it frees too.
+  // A victim that is chosen for its room also counts as borrowed in a type that the ask lacks under a maximum.
   return borrows_any_of(lack) ||
          (full_queue_ != nullptr && holder.is_at_or_below(*full_queue_) && borrows_any_of(quota_lack_));
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "actors/planner/model/lasting_id.hpp"
 #include "actors/planner/preemption/borrowing.hpp"
 #include "actors/planner/preemption/firm_reservation.hpp"
 #include "actors/planner/preemption/victim_search.hpp"
@@ -75,7 +74,7 @@ std::optional<QueuePreemption::Result> QueuePreemption::find_for_ask(const Appli
   const Ask& ask = *waiting.ask;
   const NodeRef& own = waiting.reservation.node;
   const bool is_special = own || draft_.model().comebacks.is_looping(ask.application, ask.created) ||
-                          draft_.model().comebacks.spares_work_since(lasting_id_of(ask)) != never;
+                          draft_.model().repeated_plans.spares_work_since(ask) != never;
   const FailedPreemptions::Key key{ask.queue, ask.shape, ask.priority,
                                    2 * filter.kind() + (first_gang != nullptr ? 1 : 0), is_special ? ask.id : AskId{}};
   if (has_failed(key)) return std::nullopt;

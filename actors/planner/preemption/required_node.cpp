@@ -53,8 +53,9 @@ bool knows_victims_on(Draft& draft, NodeSlot node) {
 }
 
 bool would_get(const NodeIndex::Entry& node, const Ask& ask, const ApplicationDraft& application, Draft& draft) {
-  return ask.size().fits_in(node.room.free) && application.within_limits(ask.size()) &&
-         application.leaf().has_quota(ask.size()) && draft.filter_for(ask).passes(node.node->slot);
+  return !application.is_in_whole_gang(ask) && ask.size().fits_in(node.room.free) &&
+         application.within_limits(ask.size()) && application.leaf().has_quota(ask.size()) &&
+         draft.filter_for(ask).passes(node.node->slot);
 }
 
 }  // namespace
@@ -67,6 +68,7 @@ RequiredRoom room_required_before(std::int32_t priority, Draft& draft) {
     const ApplicationDraft application = draft.application(entry);
     if (entry.is_stopped() || !application.may_run()) continue;
     for (const auto& chunk : entry.offer->asks[Step::Ordinary]) {
+      if (!chunk->summary.any_requires_node) continue;
       for (const WaitingAsk& each : chunk->items) {
         const Ask& ask = *each.ask;
         const NodeIndex::Entry* node = ask.priority < priority ? nullptr : draft.nodes().find(ask.required_node);
@@ -75,6 +77,30 @@ RequiredRoom room_required_before(std::int32_t priority, Draft& draft) {
     }
   }
   return required;
+}
+
+// Every change to a reserved node is a trigger, but another must grow. A gang there is judged by its other members too.
+std::optional<Triggers> await_required_node(Draft& draft, const ApplicationDraft& application,
+                                            const WaitingAsk& waiting, const NodeFilter& filter) {
+  const Ask& ask = *waiting.ask;
+  const bool is_reserved = waiting.reservation.node != nullptr;
+  Triggers triggers;
+  if (!is_reserved || filter.depends_on_allocations()) triggers.emplace_back(Subject(Happening::ConstraintsEased));
+  if (!application.leaf().flavors().empty() || !application.leaf().has_quota(ask.size()))
+    await_any_quota(application, triggers);
+  const NodeIndex::Entry* entry = draft.nodes().find(ask.required_node);
+  if (entry == nullptr) return triggers;
+  const NodeSlot node = entry->node->slot;
+  const AllocationLists& lists = draft.model().allocations;
+  const auto is_in_gang = [&](const Evictable& each) { return draft.is_in_running_gang(*each.ask); };
+  const bool may_have_gang = !draft.model().applications.indivisible_gangs().empty() &&
+                             (!lists.fresh(node) || std::ranges::any_of(lists[node].candidates, is_in_gang));
+  const bool has_room = ask.size().fits_in(entry->room.free);
+  if (filter.devices() != nullptr || (filter.depends_on_allocations() && !is_reserved) ||
+      (is_reserved && (may_have_gang || has_room)))
+    return std::nullopt;
+  triggers.emplace_back(Subject(node));
+  return triggers;
 }
 
 bool place_on_required_node(Draft& draft, ApplicationDraft& application, const WaitingAsk& waiting,

@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "actors/planner/draft/draft.hpp"
+#include "actors/planner/walk/triggers.hpp"
 
 namespace troupe {
 
@@ -15,5 +16,9 @@ RequiredRoom room_required_before(std::int32_t priority, Draft& draft);
 // allocated. If the node lacks room, the ask reserves it, and evicts only if that frees enough.
 bool place_on_required_node(Draft& draft, ApplicationDraft& application, const WaitingAsk& waiting,
                             const NodeFilter& filter);
+
+// What could give the ask its node, or victims there, once it has got neither. None if that is not known.
+std::optional<Triggers> await_required_node(Draft& draft, const ApplicationDraft& application,
+                                            const WaitingAsk& waiting, const NodeFilter& filter);
 
 }  // namespace troupe

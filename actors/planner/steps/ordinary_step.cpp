@@ -98,6 +98,7 @@ std::optional<Triggers> OrdinaryStep::triggers_of(const ApplicationDraft& applic
   using enum Protection::Access;
   const Ask& ask = *waiting.ask;
   const QueueDraft& leaf = application.leaf();
+  if (!ask.required_node.empty()) return await_required_node(draft_, application, waiting, filter);
   if (!can_await_room(ask, filter, draft_) || preempts_only_with_its_gang(ask, application)) return std::nullopt;
   Triggers triggers;
   const bool may_search = ask.may_preempt && preemption_.await_claim(leaf, ask.size(), triggers);

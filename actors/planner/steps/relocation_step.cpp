@@ -18,11 +18,24 @@ StepHandler::Verdict RelocationStep::consider(ApplicationDraft& application, con
   const std::optional<NodeSlot> node = choose_node(draft_, ask, filter);
   if (!node) {
     filter.await();
+    give_up_an_overfilling_placeholder(application, ask);
     return Verdict::Passed;
   }
   draft_.open_to(ask, *node);
   draft_.relocate(application, waiting.ask, *node);
   return Verdict::Placed;
+}
+
+// It is of no use where it is, and the gang's others on that node may fit without it.
+void RelocationStep::give_up_an_overfilling_placeholder(ApplicationDraft& application, const Ask& ask) {
+  if (!ask.traits || draft_.nodes().overcommit().empty()) return;
+  const IdlePlaceholder* found = application.find_placeholder(ask, [&](const IdlePlaceholder& each) {
+    const NodeRoom& room = draft_.nodes()[each.node->slot].room;
+    return !fits_in_place_of(each, ask, room.free + room.leaving);
+  });
+  if (found == nullptr) return;
+  draft_.tell(application.id(), to_application::SparePlaceholders{found->ask});
+  draft_.stop();
 }
 
 const IdlePlaceholder* RelocationStep::placeholder_on_a_fit_node(ApplicationDraft& application, const Ask& ask,

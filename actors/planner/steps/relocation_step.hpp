@@ -17,6 +17,7 @@ class RelocationStep : public StepHandler {
   using Search =
       std::tuple<ApplicationId, std::string_view, std::string_view, const Resources*, std::uint64_t, std::uint64_t>;
 
+  void give_up_an_overfilling_placeholder(ApplicationDraft& application, const Ask& ask);
   const IdlePlaceholder* placeholder_on_a_fit_node(ApplicationDraft& application, const Ask& ask,
                                                    const NodeFilter& filter);
 

@@ -197,7 +197,7 @@ Time see_to_urgent_gangs(Draft& draft, GangMemory& memory) {
     const Time retry = draft.take_retry();
     deadline = std::min(deadline, retry);
     if (draft.stopped()) break;
-    if (phase == GangOffer::Phase::Started && !draft.decided()) memory.stuck_repairs.add(application, retry);
+    if (phase >= GangOffer::Phase::Swapping && !draft.decided()) memory.stuck_repairs.add(application, retry);
   }
   return deadline;
 }

@@ -3,6 +3,7 @@
 #include "actors/planner/gangs/reserved_gang.hpp"
 #include "actors/planner/gangs/shared_quota.hpp"
 #include "actors/planner/preemption/firm_reservation.hpp"
+#include "actors/planner/preemption/required_node.hpp"
 #include "actors/planner/walk/choose_node.hpp"
 #include "actors/planner/walk/reservation_picker.hpp"
 
@@ -81,15 +82,40 @@ void ReservedStep::note_no_node(const ApplicationDraft& application, const Waiti
   filter.await();
   // Another ask's placement can rule out the reserved node without a retry of this ask, so it is polled.
   if (ask.traits || !flavors.limits_nothing()) draft_.retry_at(draft_.now() + reservation_recheck);
-  if (!ask.required_node.empty()) return;
+  if (!ask.required_node.empty()) {
+    std::optional<Triggers> triggers = await_required_node(draft_, application, waiting, filter);
+    if (triggers && waiting.reservation.awaits_victims) await_any_quota(application, *triggers);
+    set_triggers(std::move(triggers));
+    return;
+  }
   if (can_await_room(ask, filter, draft_)) {
     Triggers triggers = triggers_of_reservation(application, waiting);
     await_room(application, waiting.ask, filter, flavors, RoomTrigger::When::Now, triggers);
-    if (filter.depends_on_allocations()) triggers.emplace_back(Subject(Happening::ConstraintsEased));
+    // Other pods matter for the reserved node if it has room, or if the plan could fail without them.
+    const bool has_room = ask.size().fits_in(draft_.nodes()[waiting.reservation.node->slot].room.free);
+    if (filter.depends_on_allocations() && (has_room || waiting.reservation.awaits_victims || filter.needs_peers()))
+      triggers.emplace_back(Subject(Happening::ConstraintsEased));
     set_triggers(std::move(triggers));
   }
+  note_lack_of_room(ask);
+}
+
+void ReservedStep::note_lack_of_room(const Ask& ask) {
   if (!smallest_without_room_) smallest_without_room_ = ask.size();
   smallest_without_room_->lower_to(ask.size());
+}
+
+void ReservedStep::note_waiting_member(const ApplicationDraft& application, const WaitingAsk& waiting) {
+  const Ask& ask = *waiting.ask;
+  const NodeFilter filter = draft_.filter_for(ask);
+  // With room for this member, the gang may wait for anything.
+  if (filter.depends_on_allocations() || !can_await_room(ask, filter, draft_) ||
+      draft_.nodes().first_with_room(ask.shape, filter))
+    return;
+  Triggers triggers = triggers_of_reservation(application, waiting);
+  await_room(application, waiting.ask, filter, {}, RoomTrigger::When::Now, triggers);
+  set_triggers(std::move(triggers));
+  note_lack_of_room(ask);
 }
 
 // A replacement is placed by its gang's repair.
@@ -103,9 +129,13 @@ StepHandler::Verdict ReservedStep::consider_member(ApplicationDraft& application
       end(waiting);
     return Verdict::Passed;
   }
-  if (!gangs_seen_.insert(application.id()).second) return Verdict::Passed;
-  const ReservedGang outcome = place_reserved_gang(application, draft_);
-  if (outcome != ReservedGang::Failed) return outcome == ReservedGang::Placed ? Verdict::Placed : Verdict::Passed;
+  const bool is_first = gangs_seen_.insert(application.id()).second;
+  const ReservedGang outcome = is_first ? place_reserved_gang(application, draft_) : ReservedGang::Waits;
+  if (outcome == ReservedGang::Placed) return Verdict::Placed;
+  if (outcome == ReservedGang::Waits) {
+    note_waiting_member(application, waiting);
+    return Verdict::Passed;
+  }
   for (const auto& chunk : application.offer().asks[Step::Reserved]) {
     for (const WaitingAsk& each : chunk->items) {
       if (application.is_in_whole_gang(*each.ask)) end(each);

@@ -18,6 +18,11 @@ class ReservedStep : public StepHandler {
       : draft_(draft), failures_(failures), smallest_without_room_(std::move(smallest_skipped)) {}
 
   Verdict consider(ApplicationDraft& application, const WaitingAsk& waiting) override;
+  // Its members name the triggers.
+  Verdict consider_gang(ApplicationDraft& /*application*/) override {
+    set_triggers(Triggers());
+    return Verdict::Passed;
+  }
 
  private:
   Verdict consider_member(ApplicationDraft& application, const WaitingAsk& waiting);
@@ -26,6 +31,8 @@ class ReservedStep : public StepHandler {
   void note_no_quota(const ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter);
   void note_no_node(const ApplicationDraft& application, const WaitingAsk& waiting, const NodeFilter& filter,
                     const FlavorQuota& flavors);
+  void note_lack_of_room(const Ask& ask);
+  void note_waiting_member(const ApplicationDraft& application, const WaitingAsk& waiting);
   void end(const WaitingAsk& waiting);
 
   Draft& draft_;

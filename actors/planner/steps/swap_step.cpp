@@ -6,6 +6,8 @@
 namespace troupe {
 namespace {
 
+constexpr Duration swap_recheck = std::chrono::milliseconds(250);
+
 enum class Swap : std::uint8_t { Done, Later, Never };
 
 // It is Later if only a pod that is leaving keeps the member off a placeholder's node.
@@ -65,6 +67,7 @@ void swap_members(Draft& draft, ApplicationDraft& application) {
     Trial trial(draft);
     const Swap outcome = swap_all(draft, application);
     if (outcome == Swap::Done) trial.keep();
+    if (outcome == Swap::Later) draft.retry_at(draft.now() + swap_recheck);
     if (outcome != Swap::Never) return;
   }
   draft.tell(application.id(), to_application::SparePlaceholders{});

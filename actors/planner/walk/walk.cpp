@@ -185,8 +185,10 @@ Walk::Outcome Walk::advance(ApplicationCursor& cursor) {
     return is_futile(application, chunk->summary, position);
   };
   const AskChunks& asks = application.offer().asks[step_];
-  // With a back-off count or idle placeholders, a chunk's outcome depends on more than the chunk, so it is not cached.
-  const bool remember = backoff_asks == 0 && step_ != Step::Relocation;
+  // With a back-off count, idle placeholders or a gang that awaits victims, a chunk's outcome depends on more than the
+  // chunk, so it is not cached.
+  const bool remember = backoff_asks == 0 && step_ != Step::Relocation &&
+                        (step_ != Step::Reserved || !application.offer().gang.waits_whole(leaf.policy()));
   while (backoff_asks == 0 || cursor.unplaced.size() < backoff_asks) {
     const WaitingAsk* waiting = next(asks, position, remember, futile);
     if (waiting == nullptr) return Outcome::Exhausted;

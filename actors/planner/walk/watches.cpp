@@ -9,6 +9,7 @@ namespace {
 
 // So many leaves are quicker to wake than to put on standby.
 constexpr std::size_t few_leaves = 4;
+constexpr std::size_t few_watches = 32;
 
 void wake_sleepers(const auto& sleepers, Watches::Wake wake, const Recheck* recheck = nullptr) {
   for (const auto& [leaf, tags] : sleepers) wake(leaf, tags, recheck);
@@ -34,8 +35,14 @@ void Watches::add(const Trigger& trigger, const Leaf& leaf, std::uint64_t tag) {
 }
 
 Watches::Sleepers& Watches::sleepers_of(const RoomTrigger& trigger) {
-  const auto [known, is_new] = rooms_[trigger.label.value_or(no_label)].try_emplace(
-      RoomTrigger::Key(*trigger.size, trigger.when, trigger.filter_kind));
+  const Traits* traits = trigger.ask ? trigger.ask->traits.get() : nullptr;
+  RoomGroup& group =
+      rooms_[trigger.label.value_or(no_label)][traits != nullptr ? Needs(true, traits->constraints->node) : Needs()];
+  if (group.watches.empty()) group = {.smallest = *trigger.size};
+  group.smallest.lower_to(*trigger.size);
+  group.any_for_ever |= trigger.when == RoomTrigger::When::Ever;
+  const auto [known, is_new] =
+      group.watches.try_emplace(RoomTrigger::Key(*trigger.size, trigger.when, trigger.filter_kind));
   RoomWatch& watch = known->second;
   if (is_new) {
     ++added_;
@@ -110,6 +117,12 @@ Recheck Watches::TestWatch::recheck(const TestTrigger::Key& key) const {
   return {key, [test = trigger](Draft& draft) { return passes(test, draft); }};
 }
 
+bool Watches::may_suit(const Needs& needs, const RoomGroup& group, NodeSlot node, const Draft& draft) {
+  if (!group.any_for_ever && !group.smallest.fits_in(draft.nodes()[node].room.free)) return false;
+  const ConstraintNode& entry = draft.model().constraints[node];
+  return !needs.first || !first_unmet(needs.second, *entry.traits, entry.node->name);
+}
+
 void Watches::look_at_node(NodeSlot node, Draft& draft, Wake wake) {
   fire(node, wake);
   if (rooms_.empty() || !draft.nodes().is_open(node)) return;
@@ -120,10 +133,11 @@ void Watches::look_at_node(NodeSlot node, Draft& draft, Wake wake) {
     return watch.may_pass(draft, [&](const NodeFilter& filter) { return filter.passes(node); });
   };
   const auto look_under = [&](LabelHash label) {
-    const auto watches = rooms_.find(label);
-    if (watches == rooms_.end()) return;
-    fire_if(watches->second, wake, suits);
-    if (watches->second.empty()) rooms_.erase(watches);
+    const auto groups = rooms_.find(label);
+    if (groups == rooms_.end()) return;
+    for (auto& [needs, group] : groups->second) {
+      if (may_suit(needs, group, node, draft)) fire_if(group.watches, wake, suits);
+    }
   };
   look_under(no_label);
   for (const auto& [key, value] : draft.model().constraints[node].traits->labels) look_under(hash_of_label(key, value));
@@ -133,7 +147,17 @@ void Watches::look_for_eased_rules(Draft& draft, Wake wake) {
   const auto is_eased = [&](const RoomTrigger::Key& /*key*/, const RoomWatch& watch) {
     return watch.trigger.depends_on_allocations && watch.may_find_a_node(watch.size.lock(), draft);
   };
-  for (auto& [label, watches] : rooms_) fire_if(watches, wake, is_eased);
+  // One search spares a large group its own, if its nodes are all full or reserved.
+  const auto may_have_a_node = [&](const Needs& needs, const RoomGroup& group) {
+    const auto suits = [&](NodeSlot node) { return may_suit(needs, group, node, draft); };
+    return group.watches.size() <= few_watches ||
+           draft.nodes().first_within({}, group.any_for_ever ? Resources() : group.smallest, {}, suits).has_value();
+  };
+  for (auto& [label, groups] : rooms_) {
+    for (auto& [needs, group] : groups) {
+      if (may_have_a_node(needs, group)) fire_if(group.watches, wake, is_eased);
+    }
+  }
 }
 
 void Watches::repeat_tests_of(QueueId queue, Draft& draft, Wake wake) {
@@ -148,11 +172,16 @@ void Watches::sweep(Wake wake) {
   if (added_ < next_sweep_) return;
   added_ = 0;
   next_sweep_ = first_sweep;
-  for (auto& [label, watches] : rooms_) {
-    fire_if(watches, wake, [](const RoomTrigger::Key& /*key*/, const RoomWatch& watch) {
-      return watch.trigger.filter_kind == 0 ? watch.size.expired() : watch.ask.expired();
-    });
-    next_sweep_ += watches.size();
+  const auto has_gone = [](const RoomTrigger::Key& /*key*/, const RoomWatch& watch) {
+    return watch.trigger.filter_kind == 0 ? watch.size.expired() : watch.ask.expired();
+  };
+  const auto is_empty = [](const auto& each) { return each.second.watches.empty(); };
+  for (auto& [label, groups] : rooms_) {
+    for (auto& [needs, group] : groups) {
+      fire_if(group.watches, wake, has_gone);
+      next_sweep_ += group.watches.size();
+    }
+    absl::erase_if(groups, is_empty);
   }
   absl::erase_if(rooms_, [](const auto& each) { return each.second.empty(); });
 }

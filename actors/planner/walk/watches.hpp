@@ -31,7 +31,7 @@ class Watches {
   void look_for_eased_rules(Draft& draft, Wake wake);
   // Those that are tied to no queue.
   void repeat_tests(Draft& draft, Wake wake) { repeat_tests_of(QueueId{}, draft, wake); }
-  // So that they do not pile up, those for asks that have gone.
+  // Fires the watches for room whose asks have gone, so that they do not pile up.
   void sweep(Wake wake);
 
  private:
@@ -40,7 +40,7 @@ class Watches {
 
   using Sleepers = absl::flat_hash_map<Leaf, std::uint64_t>;  // with their tags
   struct RoomWatch {
-    RoomTrigger trigger;  // without its ask
+    RoomTrigger trigger;  // without its ask and size
     std::weak_ptr<const Ask> ask;
     std::weak_ptr<const Resources> size;
     Sleepers sleepers;
@@ -57,15 +57,24 @@ class Watches {
     Recheck recheck(const TestTrigger::Key& key) const;
   };
   using RoomWatches = absl::flat_hash_map<RoomTrigger::Key, RoomWatch>;
+  // The watches of asks that need the same of a node's labels and taints, and so differ only in size and peers.
+  struct RoomGroup {
+    RoomWatches watches;
+    Resources smallest;
+    bool any_for_ever = false;  // with `When::Ever`
+  };
+  using Needs = std::pair<bool, NodeNeeds>;  // false: the asks have no traits, and take any node
+  using RoomGroups = absl::flat_hash_map<Needs, RoomGroup>;
   using TestWatches = absl::flat_hash_map<TestTrigger::Key, TestWatch>;
 
   Sleepers& sleepers_of(const Subject& subject) { return subjects_[subject]; }
   Sleepers& sleepers_of(const RoomTrigger& trigger);
   Sleepers& sleepers_of(const TestTrigger& trigger);
+  static bool may_suit(const Needs& needs, const RoomGroup& group, NodeSlot node, const Draft& draft);
   void repeat_tests_of(QueueId queue, Draft& draft, Wake wake);
 
   absl::flat_hash_map<Subject, Sleepers> subjects_;
-  absl::flat_hash_map<LabelHash, RoomWatches> rooms_;  // by the label that the node must have
+  absl::flat_hash_map<LabelHash, RoomGroups> rooms_;  // by the label that the node must have
   absl::flat_hash_map<QueueId, TestWatches> tests_;
   std::size_t added_ = 0;  // watches for room, since the last sweep
   std::size_t next_sweep_ = first_sweep;

@@ -141,8 +141,8 @@ Call mark_called_off(PodRef pod, bool was_target, Time now) {
 
 Call mark_gang(PodRef pod, GangMark mark, Time now) {
   constexpr std::array<std::string_view, gang_mark_reasons.size()> messages{
-      "", "Its gang is placed whole, as its placeholders were refused.", "Its gang has had every placeholder bound.",
-      "Its gang was given up, and its pods are scheduled one by one."};
+      "", "Its gang is placed whole, without placeholders for the members that exist.",
+      "Its gang has had every placeholder bound.", "Its gang was given up, and its pods are scheduled one by one."};
   const auto index = static_cast<std::size_t>(mark);
   Json patch = status_patch(pod);
   add_condition(patch, condition_json(gang_condition, true, gang_mark_reasons.at(index), messages.at(index)), now);

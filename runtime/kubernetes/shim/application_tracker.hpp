@@ -34,7 +34,7 @@ class ApplicationTracker {
   // If the pod may not run where it was placed, this makes its ask stale.
   void handle(const TrackedPodPtr& tracked, const Placed& placed);
 
-  // These let pods whose application was rejected try again.
+  // Looks again at waiting gangs, and lets all pods whose application was rejected try again.
   void handle_reload();
   void retry_rejected_in(const std::string& ns);
 

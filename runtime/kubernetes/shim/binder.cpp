@@ -8,13 +8,9 @@
 namespace troupe::kube {
 namespace {
 
-// After this many requests with no answer, the bind of a pod that still has no node counts as failed.
+// After this many requests with no answer, the bind of a pod that still has no node counts as failed. A gang's member
+// only gets a warning.
 constexpr int max_unanswered = 3;
-
-bool is_gang_member(const TrackedPod& tracked) {
-  const Submission* submission = tracked.app != nullptr ? tracked.app->submission.get() : nullptr;
-  return submission != nullptr && submission->gang && submission->gang->roster.contains(tracked);
-}
 
 Event bind_failure(const TrackedPod& tracked, const std::string& failure) {
   return warning("PodBindFailure", fmt::format("Could not bind to {}: {}", tracked.life.target(), failure));
@@ -38,7 +34,7 @@ bool Binder::Attempt::wanted() const {
 }
 
 void Binder::start(const TrackedPodPtr& tracked) {
-  if (is_gang_member(*tracked)) {
+  if (is_in_roster(*tracked)) {
     if (tracked->life.apply(BindEvent::HeldForGang)) context_.mark_dirty(tracked);
   } else if (tracked->life.apply(BindEvent::ClaimsReady)) {
     send({tracked, tracked->life.bind_serial()});
@@ -89,7 +85,7 @@ void Binder::read_back(const Attempt& attempt, bool may_yet_land, const std::str
     } else if (!node.empty()) {
       tracked->life.apply(BindEvent::Confirmed, std::move(node));  // somebody else has bound it
       context_.mark_dirty(tracked);
-    } else if (may_yet_land && (attempt.unanswered + 1 < max_unanswered || is_gang_member(*tracked))) {
+    } else if (may_yet_land && (attempt.unanswered + 1 < max_unanswered || is_in_roster(*tracked))) {
       // A gang's member keeps its node, as the others may have started.
       if (attempt.unanswered + 1 == max_unanswered) context_.events.post(tracked->pod, bind_failure(*tracked, failure));
       const Attempt next{tracked, attempt.serial, attempt.unanswered + 1};

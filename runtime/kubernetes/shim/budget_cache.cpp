@@ -45,11 +45,15 @@ void BudgetCache::remove(const std::string& key, ChangeLog& changes) {
 void BudgetCache::file(Filed& filed, const PodsByUid& pods) {
   const DisruptionBudget& budget = filed.budget;
   if (!budget.pods) return;
-  const auto shelves = pods_.shelves_for(budget.ns, *budget.pods, [&](LabelIndex<const Pod*>::Add add) {
+  const auto list_ours = [&](PodLabelIndex<const Pod*>::Add add) {
     pods_visited_ += pods.size();
     for (const PodPtr& pod : pods) {
       if (pod->ours()) add(pod->ns, pod->labels, pod.get());
     }
+  };
+  const auto shelves = pods_.shelves_for(budget.ns, *budget.pods, list_ours, [this](Shelf shelf) {
+    const auto found = budgets_by_shelf_.find(shelf);
+    return found == budgets_by_shelf_.end() ? 0 : found->second.size();
   });
   filed.by_label = shelves.has_value();
   filed.shelves = shelves.value_or(std::vector{shelf_of(budget.ns)});
@@ -85,8 +89,13 @@ std::vector<std::string> BudgetCache::covering(const Pod& pod) const {
   const auto look_on = [&](Shelf shelf) {
     const auto found = budgets_by_shelf_.find(shelf);
     if (found == budgets_by_shelf_.end()) return;
-    std::ranges::copy_if(found->second, std::back_inserter(keys),
-                         [&](const std::string& key) { return covers(budgets_.at(key).budget, pod); });
+    for (const std::string& key : found->second) {
+      if (covers(budgets_.at(key).budget, pod)) {
+        keys.push_back(key);
+      } else {
+        ++pods_visited_;
+      }
+    }
   };
   look_on(shelf_of(pod.ns));
   pods_.visit_shelves(pod.ns, pod.labels, look_on);

@@ -13,7 +13,7 @@
 #include "runtime/kubernetes/objects/cluster.hpp"
 #include "runtime/kubernetes/objects/pod.hpp"
 #include "runtime/kubernetes/shim/by_uid.hpp"
-#include "runtime/kubernetes/shim/label_index.hpp"
+#include "runtime/kubernetes/shim/pod_label_index.hpp"
 
 namespace troupe::kube {
 
@@ -46,8 +46,8 @@ class BudgetCache {
 
   Table<Filed> budgets_;
   absl::flat_hash_map<Shelf, absl::btree_set<std::string>> budgets_by_shelf_;
-  LabelIndex<const Pod*> pods_;  // ours
-  std::uint64_t pods_visited_ = 0;
+  PodLabelIndex<const Pod*> pods_;  // ours
+  mutable std::uint64_t pods_visited_ = 0;
 };
 
 }  // namespace troupe::kube

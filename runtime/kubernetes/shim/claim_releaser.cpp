@@ -14,7 +14,7 @@ const Reason* reason_to_stay_waiting(const TrackedPod& tracked) {
 }
 
 bool awaits_placeholders(const TrackedPod& tracked) {
-  const Submission* submission = tracked.app != nullptr ? tracked.app->submission.get() : nullptr;
+  const Submission* submission = submission_of(tracked);
   return submission != nullptr && submission->stage == Submission::Stage::Reserving && !tracked.placeholder;
 }
 

@@ -44,7 +44,7 @@ bool ClaimUsers::pays_for(const TrackedPod& tracked, const std::string& claim) c
   const auto& [place, first] = *users_.at(claim).begin();
   if (first.get() == &tracked) return true;
   if (place.first != UserRank::Waiting) return false;
-  const Submission* submission = tracked.app == nullptr ? nullptr : tracked.app->submission.get();
+  const Submission* submission = submission_of(tracked);
   if (submission == nullptr || !submission->gang) return true;
   return !submission->gang->roster.contains(tracked) || !submission->gang->roster.contains(*first);
 }

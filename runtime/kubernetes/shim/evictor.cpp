@@ -76,7 +76,7 @@ void Evictor::evict(const TrackedPodPtr& tracked, std::string_view why) {
 }
 
 std::shared_ptr<DeletionBatch> Evictor::batch_for(const TrackedPod& tracked) {
-  const Submission* submission = tracked.app == nullptr ? nullptr : tracked.app->submission.get();
+  const Submission* submission = submission_of(tracked);
   if (submission == nullptr || !submission->gang || !submission->gang->rules.indivisible) {
     return std::make_shared<DeletionBatch>();
   }

@@ -216,7 +216,7 @@ void Gangs::open_after_marking(TrackedApplication& app, GangMark mark) {
 }
 
 // A gang that has run before, or whose queue placed gangs whole when it came, waits without placeholders for the
-// members that exist. A new process would gather them.
+// members that exist. Without the mark, a new process would create placeholders for them all.
 void Gangs::mark_direct_start(TrackedApplication& app) {
   TrackedGang& gang = *app.submission->gang;
   if (gang.is_marked || app.submission->stage != Stage::Open || !gang.is_starting() || !uses_placeholders_for_all(app))
@@ -296,6 +296,7 @@ void Gangs::handle_leave(TrackedApplication& app, const TrackedPod& tracked) {
     placeholders_.drop(app, tracked);
   } else if (app.submission && app.submission->gang) {
     app.submission->gang->roster.remove(tracked, context_.store);
+    app.submission->gang->is_marked &= tracked.pod->gang_mark != GangMark::WithoutPlaceholders;
   }
   if (app.real.empty()) gated_.forget(app, *tracked.pod);
 }

@@ -63,7 +63,7 @@ void OutsidePods::note_sought_peers(const TrackedPod& tracked) {
 
 void OutsidePods::add_sought(const Selector& selector) {
   if (sought_[selector]++ > 0) return;
-  const auto list_hidden = [this](LabelIndex<TrackedPodPtr>::Add add) {
+  const auto list_hidden = [this](PodLabelIndex<TrackedPodPtr>::Add add) {
     context_.visits.pods += placed_.size();
     for (const auto& [tracked, placed] : placed_) {
       if (!placed.matters) add("", placed.labels, tracked);
@@ -72,7 +72,7 @@ void OutsidePods::add_sought(const Selector& selector) {
   const auto wake_if_sought = [&](const TrackedPodPtr& tracked) {
     if (matches(selector, tracked->pod->labels)) context_.mark_dirty(tracked);
   };
-  if (const auto shelves = hidden_.shelves_for("", selector, list_hidden)) {
+  if (const auto shelves = hidden_.shelves_for("", selector, list_hidden, [](Shelf) { return 0U; })) {
     hidden_.visit_items(*shelves, [&](const TrackedPodPtr& tracked) {
       ++context_.visits.pods;
       wake_if_sought(tracked);

@@ -7,8 +7,8 @@
 #include <absl/container/btree_map.h>
 #include <absl/container/flat_hash_map.h>
 
-#include "runtime/kubernetes/shim/label_index.hpp"
 #include "runtime/kubernetes/shim/node_tracker.hpp"
+#include "runtime/kubernetes/shim/pod_label_index.hpp"
 
 namespace troupe::kube {
 
@@ -39,7 +39,7 @@ class OutsidePods {
   Context& context_;
   NodeTracker& nodes_;
   absl::btree_map<TrackedPodPtr, Place, ByArrival> placed_;
-  LabelIndex<TrackedPodPtr> hidden_;  // those that do not matter, as if they had one namespace
+  PodLabelIndex<TrackedPodPtr> hidden_;  // those that do not matter, as if they had one namespace
   // The labels that our waiting pods seek or shun on other nodes: those of each pod, and how many pods name each.
   absl::flat_hash_map<const TrackedPod*, std::vector<Selector>> sought_by_;
   absl::flat_hash_map<Selector, std::size_t> sought_;

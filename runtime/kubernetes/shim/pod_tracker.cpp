@@ -9,13 +9,8 @@ namespace {
 using Stage = Submission::Stage;
 
 const Submission* submission_for(const TrackedPod& tracked) {
-  const Submission* submission = tracked.app == nullptr ? nullptr : tracked.app->submission.get();
+  const Submission* submission = submission_of(tracked);
   return submission == nullptr || submission->stage == Stage::Failed ? nullptr : submission;
-}
-
-bool is_in_roster(const TrackedPod& tracked) {
-  const Submission* submission = tracked.app == nullptr ? nullptr : tracked.app->submission.get();
-  return submission != nullptr && submission->gang && submission->gang->roster.contains(tracked);
 }
 
 bool may_be_placed(const TrackedPod& tracked) {
@@ -91,6 +86,14 @@ void PodTracker::resync_pods_on(const std::string& node) {
     tracked->life.apply(CoreEvent::Invalidated);
     context_.mark_dirty(tracked);
   }
+}
+
+void PodTracker::report_starts() {
+  PodSet bound;
+  for (const TrackedPodPtr& tracked : pods_) {
+    if (tracked->allocation && !tracked->allocation->has_start && !tracked->pod->node.empty()) bound.insert(tracked);
+  }
+  for (const TrackedPodPtr& tracked : bound) context_.mark_dirty(tracked);
 }
 
 TrackedPodPtr PodTracker::find(const std::string& uid) const {

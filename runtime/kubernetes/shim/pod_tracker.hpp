@@ -27,6 +27,8 @@ class PodTracker {
   void mark_dependants_dirty(const ObjectKey& object_key);
   // Sends the pods of a node to the core anew, after the node was added, removed or replaced.
   void resync_pods_on(const std::string& node);
+  // Has the core told when the running pods were bound.
+  void report_starts();
   // Null if no pod has this UID.
   TrackedPodPtr find(const std::string& uid) const;
   // The pod that a notice from the core is about. Null if the shim has withdrawn that ask since.

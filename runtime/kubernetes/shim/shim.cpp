@@ -25,7 +25,9 @@ class Shim::Parts {
   void take(CallId id, Answer answer) { answers_.emplace_back(id, std::move(answer)); }
 
   Effects step(Time now) {
+    const bool had_min_runtime = context_.placer.has_min_runtime();
     if (context_.placer.use(context_.options.registration())) applications_.handle_reload();
+    if (context_.placer.has_min_runtime() && !had_min_runtime) pods_.report_starts();
     const bool is_first = context_.timers.start() == never;
     if (const Time again = is_first ? group_waits_.prepare_start(now) : never; again != never)
       return {.next_step = again};

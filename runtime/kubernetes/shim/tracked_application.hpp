@@ -69,6 +69,16 @@ struct TrackedApplication : std::enable_shared_from_this<TrackedApplication> {
   bool in_recovery = false;  // it is in the recovery queue, which has no limits, so no waiting pod may join
 };
 
+// Null unless the core has the pod's application.
+inline const Submission* submission_of(const TrackedPod& tracked) {
+  return tracked.app == nullptr ? nullptr : tracked.app->submission.get();
+}
+
+inline bool is_in_roster(const TrackedPod& tracked) {
+  const Submission* submission = submission_of(tracked);
+  return submission != nullptr && submission->gang && submission->gang->roster.contains(tracked);
+}
+
 using TrackedApplicationPtr = std::shared_ptr<TrackedApplication>;
 
 }  // namespace troupe::kube

@@ -8,12 +8,11 @@ TEST_CASE("an application loops only once it has preempted and been evicted thre
   using namespace std::chrono_literals;
   Comebacks comebacks;
   Time now{1h};
-  const auto go_round = [&](Duration after, QueueId by = QueueId{2}) {
+  const auto go_round = [&](Duration after, const std::string& for_leaf = "root.b") {
     now += after;
     comebacks.note_preemption("job", now);
-    comebacks.note_eviction({.application = "other", .queue = QueueId{2}}, QueueId{1}, now, 30s);
-    for (int pod = 0; pod < 5; ++pod)
-      comebacks.note_eviction({.application = "job", .queue = QueueId{1}}, by, now, 30s);
+    comebacks.note_eviction({"other", "root.b", "root.a", 30s}, now);
+    for (int pod = 0; pod < 5; ++pod) comebacks.note_eviction({"job", "root.a", for_leaf, 30s}, now);
   };
   go_round(1min);
   go_round(1min);
@@ -26,7 +25,7 @@ TEST_CASE("an application loops only once it has preempted and been evicted thre
     CHECK_FALSE(comebacks.is_looping("other", now));
   }
   SUBCASE("but not if it goes for a queue that has lost nothing") {
-    go_round(1min, QueueId{3});
+    go_round(1min, "root.c");
     CHECK_FALSE(comebacks.is_looping("job", now));
   }
   SUBCASE("so a long pause starts the count again") {

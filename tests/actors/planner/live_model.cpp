@@ -49,8 +49,10 @@ void LiveModel::submit(const Job& job, const std::string& node) {
   const Shape& shape = shapes_.try_emplace(job.size, shape_of(job.size)).first->second;
   for (int member = 0; member < std::max(job.members, 1); ++member) {
     entry.asks.push_back(std::make_shared<const Ask>(Ask{.application = job.name,
+                                                         .required_node = job.required_node,
                                                          .shape = shape,
                                                          .traits = job.traits,
+                                                         .priority = job.priority,
                                                          .placeholder = job.members > 0,
                                                          .may_be_preempted = true,
                                                          .may_preempt = job.may_preempt,
@@ -124,7 +126,7 @@ ApplicationOffer LiveModel::offer_of(const Entry& entry) const {
     life.members.push_back(waiting);
     life.total += ask->size();
     offer.summary.add(waiting);
-    offer.priorities.add(0, 1);
+    offer.priorities.add(entry.job.priority, 1);
     offer.gang.waiting += ask->placeholder ? 1 : 0;
   }
   offer.asks[Step::Ordinary] = pending.snapshot();

@@ -27,6 +27,8 @@ class LiveModel {
     TraitsPtr traits;
     std::string user = "ann";
     bool may_preempt = false;
+    std::string required_node;
+    std::int32_t priority = 0;
   };
 
   // The queues below the root, and the flavors, as YAML.

@@ -21,7 +21,8 @@ constexpr const char* queues_with_triggers =
     "  queues: [{name: a}, {name: b}]},"
     " {name: fair, properties: {fairshare.halfLife: 1m}, queues: [{name: a}, {name: b}]},"
     " {name: flavored, resources: {max: {memory@first: 3}}},"
-    " {name: owner, resources: {guaranteed: {memory: 6}}, properties: {preemption.delay: 1s}},"
+    " {name: owner, resources: {guaranteed: {memory: 6}},"
+    "  properties: {preemption.delay: 1s, gang.placement: whole}},"
     " {name: gangs, properties: {gang.placement: whole, backfill: enabled, preemption.policy: disabled}}]";
 
 class ChancyCluster : public LiveModel {
@@ -74,8 +75,13 @@ class ChancyCluster : public LiveModel {
             .traits = dice_.percent(50) ? dice_.any_of(traits_) : nullptr,
             .user = dice_.one_of({"ann", "bob"}),
             .may_preempt = true};
-    if (job.leaf != "gangs") return job;
+    if (job.leaf != "gangs" && (job.leaf != "owner" || dice_.percent(50))) {
+      if (dice_.percent(15))
+        job.required_node = fmt::format("n{}", dice_.between(0, static_cast<int>(model.nodes.size())));
+      return job;
+    }
     job.members = dice_.between(2, 4);
+    job.priority = 1;  // LiveModel cannot evict a gang
     if (dice_.percent(30)) job.topology = "zone";
     return job;
   }

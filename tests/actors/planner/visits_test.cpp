@@ -123,6 +123,10 @@ TEST_CASE("planner: a small pod costs next to nothing more beside asks that lack
     cluster.add_work({.size = "memory:1"},
                      [](LiveModel::Job& job, int team) { job.traits = selecting("rack", std::to_string(team)); });
   }
+  SUBCASE("that they require") {
+    cluster.add_work({.size = "memory:9"},
+                     [](LiveModel::Job& job, int team) { job.required_node = fmt::format("n{}", team); });
+  }
   SUBCASE("away from their peers") {
     cluster.submit({.name = "peer", .leaf = "small", .size = "memory:1", .traits = apart_by("zone")}, "spare");
     cluster.add_work({.size = "memory:1", .traits = apart_by("zone")});
@@ -224,9 +228,20 @@ TEST_CASE("planner: a small pod costs next to nothing more beside asks that woul
   SUBCASE("beyond their guarantees") { job.size = "memory:5"; }
   SUBCASE("with no victim in the rack that they select") { job.traits = selecting("rack", "none"); }
   SUBCASE("while their victims are under notice") { notices = teams / 2; }
-  cluster.add_work(job);
+  SUBCASE("on the nodes that they require") { notices = teams; }
+  cluster.add_work(job, [&](LiveModel::Job& each, int team) {
+    if (notices == teams) each.required_node = fmt::format("n{}", team);
+  });
   cluster.pass(1min);
   REQUIRE(cluster.model.applications.under_notice().size() == notices);
+  cluster.check_small_pods();
+}
+
+TEST_CASE("planner: a small pod costs next to nothing more beside gangs whose victims are under notice") {
+  TeamCluster cluster("properties: {gang.placement: whole}", "resources: {guaranteed: {memory: 8}}");
+  cluster.add_work({.size = "memory:4", .members = 2, .may_preempt = true});
+  cluster.pass(1min);
+  REQUIRE(cluster.model.applications.under_notice().size() == teams);
   cluster.check_small_pods();
 }
 
@@ -264,6 +279,23 @@ TEST_CASE("planner: a change to a node costs next to nothing more beside spread 
   const std::uint64_t alone = cluster.visits_for(relabel);
   cluster.add_work({.size = "memory:1", .traits = spread_over("zone")});
   cluster.check_small_pods(teams - 1);
+  CHECK(cluster.visits_for(relabel) < alone + next_to_nothing);
+}
+
+TEST_CASE("planner: a node that they do not select costs next to nothing more beside many different spread rules") {
+  TeamCluster cluster;
+  const auto relabel = [&] {
+    cluster.relabel("spare", {{"host", "spare"}, {"zone", "0"}});
+    cluster.settle();
+  };
+  const std::uint64_t alone = cluster.visits_for(relabel);
+  cluster.add_work({.size = "memory:1"}, [](LiveModel::Job& job, int team) {
+    PeerTerm own = members_by("zone");
+    own.labels.front().values = {std::to_string(team)};
+    job.traits = member_traits(
+        {.node = {.choices = {{NodeRule::NodeSelector, {{{"rack", Requirement::Test::Exists}}}}}}, .spreads = {{own}}});
+  });
+  cluster.check_small_pods();
   CHECK(cluster.visits_for(relabel) < alone + next_to_nothing);
 }
 

@@ -124,6 +124,14 @@ TEST_CASE_FIXTURE(CrowdedRig, "shim costs: one event visits only what it can cha
   CHECK((of_the_act > 0 && of_the_act <= visits_of_a_pod));
 }
 
+TEST_CASE_FIXTURE(CrowdedRig, "shim costs: budgets that come before their pods are filed by what tells them apart") {
+  for (int job = 0; job < 200; ++job)
+    cover(fmt::format("b{}", job), fmt::format("{{'matchLabels':{{'app':'spark','job':'{}'}}}}", job));
+  pass(3s);
+  const auto labels = expanded("{'metadata':{'labels':{'app':'spark','job':'7'}}}");
+  CHECK(visits_for(*this, [&] { api.create({.name = "executor", .extra = labels}); }) <= 2 * visits_of_a_pod);
+}
+
 TEST_CASE_FIXTURE(Rig, "shim costs: a pod with an affinity visits only its peers outside the node selector") {
   pod_options.node_selector = parse_selector("canary");
   api.put_node("inside", 2, expanded("{'metadata':{'labels':{'canary':'','zone':'a'}}}"));

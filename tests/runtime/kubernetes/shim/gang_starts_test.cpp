@@ -59,6 +59,19 @@ TEST_CASE_FIXTURE(LifeRig, "gang: a whole queue makes placeholders only for memb
   CHECK(faults() == "");
 }
 
+TEST_CASE_FIXTURE(LifeRig, "gang: a late member gives up a placeholder that overfills its node, and takes another") {
+  declared = Declared::InPartialQueue;
+  api.put_node("n1", 3);
+  add("m1");
+  pass(5s);
+  REQUIRE(running() == 1);
+  api.put_node("n1", 2);
+  add("m2");
+  pass(2s);
+  CHECK(running() == 2);
+  CHECK(placeholders().empty());
+}
+
 TEST_CASE_FIXTURE(LifeRig, "gang: no member starts while one cannot use the node that its task group would get") {
   each_way();
   add_nodes({"n1", "n2", "n3"});

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
@@ -27,7 +28,7 @@ inline Shelf shelf_of(std::string_view ns, std::string_view key = {}, std::optio
 // Finds the pods that a selector may match, without a look at the others. Pods are indexed only by the label keys that
 // some selector has named.
 template <class Item>
-class LabelIndex {
+class PodLabelIndex {
  public:
   using Add = absl::FunctionRef<void(std::string_view ns, const SharedLabels& labels, const Item& item)>;
   // Calls `add` for every item that is in the index.
@@ -44,15 +45,25 @@ class LabelIndex {
     });
   }
 
-  // The shelves of the requirement that the fewest items meet. Nothing if the selector requires no label.
-  std::optional<std::vector<Shelf>> shelves_for(std::string_view ns, const Selector& selector, ListAll list_all) {
+  // The shelves of the requirement that the fewest items meet. Nothing if the selector requires no label. Ties go to
+  // the fewest `selectors_on`, as there may be no items yet.
+  std::optional<std::vector<Shelf>> shelves_for(std::string_view ns, const Selector& selector, ListAll list_all,
+                                                absl::FunctionRef<std::size_t(Shelf)> selectors_on) {
+    const auto load_of = [&](const std::vector<Shelf>& shelves) {
+      std::pair<std::size_t, std::size_t> load;
+      for (const Shelf shelf : shelves) {
+        if (const auto found = items_.find(shelf); found != items_.end()) load.first += found->second.size();
+        load.second += selectors_on(shelf);
+      }
+      return load;
+    };
     std::optional<std::vector<Shelf>> best;
     for (const Requirement& each : selector) {
       if (!index_for(each, list_all)) continue;
       std::vector<Shelf> shelves;
       if (each.test == Requirement::Test::Exists) shelves.push_back(shelf_of(ns, each.key));
       for (const std::string& value : each.values) shelves.push_back(shelf_of(ns, each.key, value));
-      if (!best || count_on(shelves) < count_on(*best)) best = std::move(shelves);
+      if (!best || load_of(shelves) < load_of(*best)) best = std::move(shelves);
     }
     return best;
   }
@@ -96,14 +107,6 @@ class LabelIndex {
       });
     }
     return true;
-  }
-
-  std::size_t count_on(const std::vector<Shelf>& shelves) const {
-    std::size_t count = 0;
-    for (const Shelf shelf : shelves) {
-      if (const auto found = items_.find(shelf); found != items_.end()) count += found->second.size();
-    }
-    return count;
   }
 
   absl::flat_hash_map<std::string, Indexed> keys_;
