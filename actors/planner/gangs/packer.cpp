@@ -177,9 +177,7 @@ void Packer::place_run(Attempt& attempt, Members& rest) {
       if (attempt.passes(heap.back().second->node, filter)) chosen = heap.back().second;
     }
     if (chosen == nullptr && attempt.chooser != nullptr) {
-      const bool may_share =
-          eviction_->clearing == Clearing::FirstForSeveral && !filter.with_devices_free().depends_on_allocations();
-      chosen = clear_a_space(attempt, ask, filter, stuck, may_share ? std::ssize(rest) : 1);
+      chosen = clear_a_space(attempt, rest, filter, stuck);
       for (NodeSpace* freed : std::exchange(attempt.freed, {})) offer(*freed);
     }
     if (chosen == nullptr) {
@@ -191,10 +189,12 @@ void Packer::place_run(Attempt& attempt, Members& rest) {
   }
 }
 
-// The first space, from `next` on, that victims can clear for the ask, with up to `members` like it in all. Null if
-// there is none.
-NodeSpace* Packer::clear_a_space(Attempt& attempt, const Ask& ask, const NodeFilter& filter, std::size_t& next,
-                                 std::int64_t members) {
+// The first space, from `next` on, that victims can clear for the first of `rest`. Null if there is none.
+NodeSpace* Packer::clear_a_space(Attempt& attempt, const Members& rest, const NodeFilter& filter, std::size_t& next) {
+  const Ask& ask = *rest.front()->ask;
+  const bool may_share =
+      eviction_->clearing == Clearing::FirstForSeveral && !filter.with_devices_free().depends_on_allocations();
+  const std::int64_t members = may_share ? std::ssize(rest) : 1;
   for (; next < attempt.spaces.size(); ++next) {
     NodeSpace& space = attempt.spaces[next];
     const auto clears = [&](const Resources& size) { return make_room(attempt, size, filter, space); };

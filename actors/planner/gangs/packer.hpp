@@ -59,8 +59,7 @@ class Packer {
                                        std::vector<Members>& runs);
   void place_run(Attempt& attempt, Members& rest);
   void put_member(Attempt& attempt, const Members& rest, NodeSpace& space, const NodeFilter& filter);
-  NodeSpace* clear_a_space(Attempt& attempt, const Ask& ask, const NodeFilter& filter, std::size_t& next,
-                           std::int64_t members);
+  NodeSpace* clear_a_space(Attempt& attempt, const Members& rest, const NodeFilter& filter, std::size_t& next);
   static bool make_room(Attempt& attempt, const Resources& size, const NodeFilter& filter, NodeSpace& space);
   bool admits(const Ask& ask, NodeSlot node) const;
   double cost_of(const NodeSpace& space, const Resources& size, Preference preference) const;
