@@ -13,6 +13,15 @@ class Guarantees final : public Check {
  public:
   using Check::Check;
 
+  // With no outside cause, a pod loses its nomination only if it is placed, and evicted before its bind.
+  void observe(const Pod& pod, PodEvent event) override {
+    const Time since = world.now() - patience;
+    if (event == PodEvent::Nominated && pod.waits() && pod.nominated_node.empty() &&
+        world.undisturbed_since() < since && !gangs.has_cluster_changed_since(since) &&
+        any_pod([&](const Pod& other) { return other.bound != never && other.bound >= since; }))
+      evicted_unbound_.insert(pod.job);
+  }
+
  private:
   void compare(const Scene& /*before*/, const Scene& scene) override {
     if (!scene.is_clear) return;
@@ -77,6 +86,11 @@ class Guarantees final : public Check {
     if (may_be_in_a_ring(own)) return;
     const Scene open = with_comebacks_staying(unplanned, own);
     const Pods victims = Preemptor(open, ask, Certainty::Surely).find_victims();
+    // Whole rounds of a ring can pass between placements and their binds.
+    const auto is_guaranteed = [&](const Pod* victim) {
+      return scene.queues->effective(scene.state_of(*victim).queue).guaranteed != Amount();
+    };
+    if (evicted_unbound_.contains(pod.job) && std::ranges::any_of(victims, is_guaranteed)) return;
     require_soon(victims.empty(), rule_for(preemptor), pod, "waits, though it could evict " + names_of(victims));
     for (const PodState& state : scene.pods) {
       const char* shield = state.stage == Stage::Running ? preemptor.shield_of(state) : nullptr;
@@ -154,6 +168,8 @@ class Guarantees final : public Check {
         std::ranges::count(usable, Placement{state.node}) > 0 && without.fits(pod, {state.node}, Certainty::Possibly),
         "plan-will-work", *state.pod, "is nominated for a node where it will not fit");
   }
+
+  std::set<const Job*> evicted_unbound_;
 };
 
 }  // namespace

@@ -268,6 +268,16 @@ Pods Preemptor::candidates_for(const Placement& placement) const {
   return candidates;
 }
 
+// A needless victim could make the others lawful, by bringing the ask's parent back within its guarantee.
+bool Preemptor::fits_only_without(const Pods& pods, const Placement& placement) const {
+  const Scene without = scene_.with(pods, Stage::Leaving);
+  if (!without.fits(ask_, placement, certainty_)) return false;
+  const std::optional<std::vector<Pods>> victims = as_victims(scene_, pods);
+  return victims && std::ranges::none_of(*victims, [&](const Pods& victim) {
+           return without.with(victim, Stage::Running).fits(ask_, placement, certainty_);
+         });
+}
+
 Pods Preemptor::find_victims() const {
   for (const Placement& placement : scene_.placements_of(ask_)) {
     if (scene_.fits(ask_, placement, Certainty::Possibly)) continue;
@@ -275,7 +285,7 @@ Pods Preemptor::find_victims() const {
     if (!scene_.with(candidates, Stage::Leaving).fits_maximums(ask_, certainty_)) continue;
     for (unsigned bits = 1; bits < 1U << candidates.size(); ++bits) {
       Pods pods = subset_of(candidates, bits);
-      if (scene_.with(pods, Stage::Leaving).fits(ask_, placement, certainty_) && may_take(pods, placement)) return pods;
+      if (fits_only_without(pods, placement) && may_take(pods, placement)) return pods;
     }
   }
   return {};

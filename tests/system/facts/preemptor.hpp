@@ -43,6 +43,7 @@ class Preemptor {
   bool frees_borrowed(const Scene& turn, const Pods& victim, const Placement& placement) const;
   bool could_evict_back(const Scene& after, const Pods& victim) const;
   bool lacks_claim_to_last_resort(const Scene& after, const Pods& victim) const;
+  bool fits_only_without(const Pods& pods, const Placement& placement) const;
   Pods candidates_for(const Placement& placement) const;
 
   const Scene& scene_;
