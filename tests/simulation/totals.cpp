@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "tests/simulation/held_quota.hpp"
+
 namespace troupe::simulation {
 namespace {
 
@@ -39,8 +41,7 @@ Totals::Totals(const Ledger& ledger, const PartitionView& view) {
   std::set<std::string> awaiting_victims;  // their places under `maxapplications` are held
   for (const ApplicationViewPtr& each : view.applications) {
     by_job[each->spec->name] = each->in_flight_charge;
-    if (std::ranges::any_of(each->asks, [](const WaitingAsk& ask) { return ask.reservation.awaits_victims; }))
-      awaiting_victims.insert(each->spec->name);
+    if (!awaiting_in(*each).empty()) awaiting_victims.insert(each->spec->name);
   }
   for (const auto& [name, pod] : ledger.pods) {
     if (!pod.allocated()) continue;

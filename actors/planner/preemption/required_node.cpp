@@ -43,13 +43,19 @@ std::vector<Evictable*> choose_victims(Draft& draft, const Ask& ask, NodeSlot no
   return chooser.take().allocations();
 }
 
+// Whether a member of one may be on the node. A stale list of allocations cannot rule that out.
+bool may_have_running_gang(const Draft& draft, NodeSlot node) {
+  const AllocationLists& lists = draft.model().allocations;
+  const auto is_in_gang = [&](const Evictable& candidate) { return draft.is_in_running_gang(*candidate.ask); };
+  return !lists.fresh(node) || std::ranges::any_of(lists[node].candidates, is_in_gang);
+}
+
 // A gang's member may take members on other nodes with it, and any node may hold a shared pool's devices, so then all
 // lists are needed too.
 bool knows_victims_on(Draft& draft, NodeSlot node) {
   const AllocationLists& lists = draft.model().allocations;
   if (draft.model().constraints.devices().has_shared_pools()) return lists.all_fresh();
-  const auto is_in_gang = [&](const Evictable& candidate) { return draft.is_in_running_gang(*candidate.ask); };
-  return lists.all_fresh() || (lists.fresh(node) && std::ranges::none_of(lists[node].candidates, is_in_gang));
+  return lists.all_fresh() || !may_have_running_gang(draft, node);
 }
 
 bool would_get(const NodeIndex::Entry& node, const Ask& ask, const ApplicationDraft& application, Draft& draft) {
@@ -91,10 +97,8 @@ std::optional<Triggers> await_required_node(Draft& draft, const ApplicationDraft
   const NodeIndex::Entry* entry = draft.nodes().find(ask.required_node);
   if (entry == nullptr) return triggers;
   const NodeSlot node = entry->node->slot;
-  const AllocationLists& lists = draft.model().allocations;
-  const auto is_in_gang = [&](const Evictable& each) { return draft.is_in_running_gang(*each.ask); };
-  const bool may_have_gang = !draft.model().applications.indivisible_gangs().empty() &&
-                             (!lists.fresh(node) || std::ranges::any_of(lists[node].candidates, is_in_gang));
+  const bool may_have_gang =
+      !draft.model().applications.indivisible_gangs().empty() && may_have_running_gang(draft, node);
   const bool has_room = ask.size().fits_in(entry->room.free);
   if (filter.devices() != nullptr || (filter.depends_on_allocations() && !is_reserved) ||
       (is_reserved && (may_have_gang || has_room)))
